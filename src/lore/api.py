@@ -259,9 +259,10 @@ class Project:
         forbid: Texts = (),
         forbid_text: Texts = (),
         forbid_dep: Texts = (),
+        forbid_import: Texts = (),
         allow_secret: bool = False,
     ) -> EntryChange:
-        checks = zip(CHECK_TAGS, (forbid, forbid_text, forbid_dep), strict=True)
+        checks = zip(CHECK_TAGS, (forbid, forbid_text, forbid_dep, forbid_import), strict=True)
         tags = [("pin", "")] * pin
         tags += [(name, value) for name, values in checks for value in _several(values)]
         candidate = Candidate(text, layer, scope, _several(paths), replaces, tags=tuple(tags))

@@ -8,7 +8,7 @@ from lore.formats.bank_layout import LAYER_FILES, layer_of, scope_of
 from lore.formats.code_spans import without_code
 from lore.formats.globs import split_globs
 
-CHECK_TAGS = ("forbid", "forbid-text", "forbid-dep")
+CHECK_TAGS = ("forbid", "forbid-text", "forbid-dep", "forbid-import")
 DAY_TAGS = ("added", "verified", "stale", "refined")
 REPEATING_TAGS = ("paths", *CHECK_TAGS)
 VALUED_TAGS = (*DAY_TAGS, "superseded-by", "source", "reason", *REPEATING_TAGS)

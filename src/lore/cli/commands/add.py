@@ -14,6 +14,7 @@ _CHECKS = {
     "forbid": ("PATTERN", "code that breaks the rule, as an ast-grep pattern"),
     "forbid-text": ("REGEX", "text that breaks it"),
     "forbid-dep": ("NAME", "a dependency that breaks it"),
+    "forbid-import": ("NAME", "a module whose import breaks it"),
 }
 
 
