@@ -1,17 +1,19 @@
 """Match ast-grep patterns, which are written with no word on their language."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
 
-from lore.formats.languages import COMPONENT_EXTENSIONS, JAVASCRIPT_FAMILY, LANGUAGES
+from lore.formats.languages import COMPONENT_EXTENSIONS, JAVASCRIPT_FAMILY, LANGUAGES, LENIENT
+from lore.formats.pattern_slips import wildcard_slip
 from lore.formats.patterns import compile_pattern
 from lore.formats.source_text import Hit
 
 _METAVARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
+_MANY = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?")
 # In these languages any words at all parse, as one of these kinds.
 _PROSE = {
     "yaml": ("string_scalar", "single_quote_scalar", "double_quote_scalar"),
@@ -33,23 +35,43 @@ class Code:
             text = _code_only(text, _SCRIPT_BLOCK)
         elif language == "php":
             text = _code_only(text, _PHP_BLOCK)
-        self._root = SgRoot(text, language).root()
+        self.root = SgRoot(text, language).root()
 
     def find(self, pattern: str) -> list[Hit]:
-        nodes = self._root.find_all(any=readings(pattern, self._language))
+        nodes = self.root.find_all(any=readings(pattern, self._language))
         return [_as_hit(node) for node in nodes]
 
     def first_fault(self) -> int | None:
         """The first line that the grammar could not make sense of."""
-        return next((node.range().start.line + 1 for node in _faults(self._root)), None)
+        return next((node.range().start.line + 1 for node in _faults(self.root)), None)
 
     def comments_with(self, word: str) -> list[Hit]:
-        holders = self._root.find_all(regex=re.escape(word))
+        holders = self.root.find_all(regex=re.escape(word))
         return [_as_hit(node) for node in holders if "comment" in node.kind()]
 
 
 def parses_anywhere(pattern: str) -> bool:
     return any(readings(pattern, language) for language in LANGUAGES)
+
+
+def why_dead(pattern: str, languages: Collection[str]) -> str | None:
+    """Why a pattern cannot match what its author meant, and the fix. None if it can.
+
+    `languages` are those of the files that the rule reads. With none, any language will do.
+    """
+    pattern = pattern.strip()
+    readers = [language for language in languages or LANGUAGES if readings(pattern, language)]
+    # A stray shell script does not make `print($msg)` a pattern for the shell.
+    strict = [language for language in readers if language not in LENIENT]
+    is_shell = "bash" in readers and not re.search(r"\w\(", pattern)
+    if slip := wildcard_slip(pattern, readers if is_shell else strict or set(languages) - {"bash"}):
+        return slip
+    if not readers or any(_matches_itself(pattern, language) for language in readers):
+        return None
+    return (
+        f"`{pattern}` does not match even the code that it spells out. A wildcard stands for a "
+        "whole name, string or expression, never for part of one. Use --forbid-text for a part."
+    )
 
 
 def may_match(pattern: str, text: str) -> bool:
@@ -75,6 +97,17 @@ def readings(pattern: str, language: str) -> list[Any]:
     # What can be a call is one, though in a class the same words would declare a method.
     calls = [rule for (_, kind), rule in rules.items() if re.search("call|invocation", kind)]
     return calls or list(rules.values())
+
+
+def _matches_itself(pattern: str, language: str) -> bool:
+    """Whether it finds some code that is made by filling in its wildcards."""
+    for one, many in (("v", "v"), ("v", ""), ("v", "v;"), ("V", "V"), ("$v", "$v"), ("1", "v: 1")):
+        sample = _METAVARIABLE.sub(one, _MANY.sub(many, pattern))
+        for context in ("§", *LANGUAGES[language].contexts):
+            text = ("<?php " if language == "php" else "") + context.replace("§", sample)
+            if Code("", text, language).find(pattern):
+                return True
+    return False
 
 
 @cache
