@@ -131,7 +131,7 @@ import (
 )
 var s = "net/http"
 """),
-    ("internal/db", "a.go", 'package a\nimport "a.io/m/internal/db"§\nimport "a.io/m/internal/dbx"'),
+    ("internal/db", "a.go", 'package a\nimport "a.io/internal/db"§\nimport "a.io/internal/dbx"'),
     ("serde-json", "src/a.rs", """
 use serde_json;§
 pub(crate) use ::serde_json::Value as V;§
@@ -148,6 +148,9 @@ fn f() {
 
 use serde_json5::Value;
 use crate::serde_json;
+fn f() { serde_json::f(); }
+
+mod serde_json;
 fn f() { serde_json::f(); }
 """),
     ("std::process", "src/a.rs", """
@@ -270,7 +273,7 @@ import 'http.dart';
 """),
     ("dart:io", "a.dart", "import 'dart:io';§\nimport 'dart:isolate';"),
     ("solmate", "a.sol", 'import {A} from "solmate/A.sol";§\nimport "solmates/A.sol";'),
-    ("zap", "a.zig", 'const a = @import("zap");§\nconst b = @import("zapx");'),
+    ("zap", "a.zig", 'const a = @import("zap");§\nconst b = @import("zap.zig");'),
     ("socket.http", "a.lua", """
 local a = require("socket.http")§
 require "socket/http"§
@@ -307,7 +310,7 @@ source bin/old.sh§
 . "$HERE"/old.sh§
 cat bin/old.sh
 """),
-    ("bootstrap", "a.css", '@import "bootstrap/a.css";§\n@import url(bootstrap/a.css);§\n@import "b";'),
+    ("bulma", "a.css", '@import "bulma/a.css";§\n@import url(bulma/a.css);§\n@import "b";'),
 ]  # fmt: skip
 FILES = [
     (name, path, text)

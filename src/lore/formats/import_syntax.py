@@ -12,6 +12,8 @@ class Syntax(NamedTuple):
     strings: tuple[Rule, ...] = ()
     # Strings that name a file from the importing file's folder, even without a leading `./`.
     nearby: tuple[Rule, ...] = ()
+    # Whether such a file is also sought in other folders, where the libraries are.
+    has_search_path: bool = False
     # What may stand before a module's name in a string and is no part of it.
     prefix: str = ""
     # Statements that name modules in words, as in `use a::{b, c as d}`.
@@ -60,14 +62,22 @@ _TYPED_STRINGS = (
 )
 _PYTHON_CALL = _having("call", "function", r"(?:\w+\.)?(?:import_module|__import__)")
 _C = Syntax(
+    has_search_path=True,
     strings=(_kind("system_lib_string", inside=_kind("preproc_include")),),
     nearby=(
         _kind("string_literal", inside=_kind("preproc_include")),
-        _kind("preproc_arg", inside=_having("preproc_call", "directive", r"#\s*(?:import|include_next)")),
+        _kind(
+            "preproc_arg",
+            inside=_having("preproc_call", "directive", r"#\s*(?:import|include_next)"),
+        ),
     ),
 )
-_PHP_INCLUDES = "require_expression require_once_expression include_expression include_once_expression"
+_PHP_INCLUDES = (
+    "require_expression require_once_expression include_expression include_once_expression"
+)
 _ELIXIR_DIRECTIVE = _having("call", "target", "alias|import|require|use")
+_DART_URI = _within("uri", _kind("import_or_export"))
+_ZIG_PATH = _argument("string", _kind("builtin_function", regex=r"^@(?:import|cInclude)\b"))
 _ENDS_IN_A_CLASS = r".*\.[A-Z][A-Z0-9]*[a-z]"
 
 SYNTAX = {
@@ -76,7 +86,10 @@ SYNTAX = {
             _argument("string binary_operator", _PYTHON_CALL),
             _kind(
                 "string",
-                inside={**_having("keyword_argument", "name", "name"), "inside": {"inside": _PYTHON_CALL}},
+                inside={
+                    **_having("keyword_argument", "name", "name"),
+                    "inside": {"inside": _PYTHON_CALL},
+                },
             ),
         ),
         statements=(_kind("import_statement import_from_statement future_import_statement"),),
@@ -122,7 +135,9 @@ SYNTAX = {
         declarations=(
             _kind(
                 "qualified_name identifier",
-                inside=_kind("namespace_declaration file_scoped_namespace_declaration", field="name"),
+                inside=_kind(
+                    "namespace_declaration file_scoped_namespace_declaration", field="name"
+                ),
             ),
         ),
     ),
@@ -133,6 +148,7 @@ SYNTAX = {
     ),
     "php": Syntax(
         nearby=(_within("string encapsed_string", _kind(_PHP_INCLUDES)),),
+        has_search_path=True,
         prefix="/",
         statements=(_kind("namespace_use_declaration"),),
         separator="\\",
@@ -149,12 +165,21 @@ SYNTAX = {
     "swift": Syntax(
         statements=(_kind("identifier", inside=_kind("import_declaration")),), separator="."
     ),
-    "dart": Syntax(nearby=(_within("uri", _kind("import_or_export")),), prefix="package:"),
+    "dart": Syntax(
+        strings=({**_DART_URI, "regex": ":"},),
+        nearby=({**_DART_URI, "not": {"regex": ":"}},),
+        prefix="package:",
+    ),
     "solidity": Syntax((_kind("string", inside=_kind("import_directive")),)),
-    "zig": Syntax(nearby=(_argument("string", _kind("builtin_function", regex=r"^@(?:import|cInclude)\b")),)),
+    "zig": Syntax(
+        strings=({**_ZIG_PATH, "not": {"regex": r"\.zig"}},),
+        nearby=({**_ZIG_PATH, "regex": r"\.zig"},),
+    ),
     "lua": Syntax(
         strings=(
-            _argument("string binary_expression", _having("function_call", "name", "require|dofile")),
+            _argument(
+                "string binary_expression", _having("function_call", "name", "require|dofile")
+            ),
             _argument("string", _kind("function_call", regex=r"^pcall\s*\(\s*require\s*,"), 2),
         ),
         separator=".",
@@ -172,15 +197,25 @@ SYNTAX = {
     ),
     "nix": Syntax(
         (
-            _kind("path_expression spath_expression", follows={"regex": r"^(?:\w+\.)?(?:import|callPackage)$"}),
-            _kind("path_expression spath_expression", inside={"inside": _having("binding", "attrpath", "imports")}),
+            _kind(
+                "path_expression spath_expression",
+                follows={"regex": r"^(?:\w+\.)?(?:import|callPackage)$"},
+            ),
+            _kind(
+                "path_expression spath_expression",
+                inside={"inside": _having("binding", "attrpath", "imports")},
+            ),
         )
     ),
     "hcl": Syntax(
         (
             _within(
                 "string_lit",
-                _kind("attribute", regex=r"^source\b", inside={"inside": _kind("block", regex=r"^module\b")}),
+                _kind(
+                    "attribute",
+                    regex=r"^source\b",
+                    inside={"inside": _kind("block", regex=r"^module\b")},
+                ),
             ),
         )
     ),
@@ -191,8 +226,13 @@ SYNTAX = {
                 follows=_kind("command_name", regex=r"^(?:source|\.)$"),
             ),
         ),
+        has_search_path=True,
         # A variable or a command that gives the folder.
         prefix=r"\$(?:\w+|\{.*\}|\(.*\))/",
     ),
-    "css": Syntax(nearby=(_within("string_value plain_value", _kind("import_statement")),), prefix="~"),
+    "css": Syntax(
+        nearby=(_within("string_value plain_value", _kind("import_statement")),),
+        has_search_path=True,
+        prefix="~",
+    ),
 }

@@ -42,7 +42,9 @@ def find_imports(code: Code, path: str, language: str, name: str) -> list[Hit]:
     hits: dict[int, Hit] = {}
     for node in (*search.in_strings(), *search.in_words()):
         start = node.range().start
-        hit = Hit.starting_at(start.line + 1, start.column + 1, node.text().partition("\n")[0].rstrip())
+        hit = Hit.starting_at(
+            start.line + 1, start.column + 1, node.text().partition("\n")[0].rstrip()
+        )
         hits.setdefault(hit.line, hit._replace(text=lines[start.line - top.line].strip()))
     return sorted(hits.values())
 
@@ -105,6 +107,9 @@ class _Search:
             heads |= {name[0] for name in spellings}
         if self._language == "rust":
             heads |= {"self", "super"}
+            # The file's own `mod log;` hides a crate of that name.
+            for node in self._root.find_all(kind="identifier", inside={"kind": "mod_item"}):
+                bound[node.text()] = self._absolute(("self", node.text()), node.parent() or node)
         for node, written in self._names_starting_with(heads):
             parts = self._module.split(written)
             if parts[0] in bound and not written.startswith(self._syntax.separator):
@@ -142,11 +147,11 @@ class _Search:
                 yield node, self._syntax.separator * is_joined + "".join(written[0].split())
 
     def _imported_by(self, statement: SgNode) -> Iterator[_Import]:
-        """Unfold lists, groups and aliases, which all these languages write in much the same way."""
+        """Unfold lists, groups and aliases, which these languages write much alike."""
         groups, current, is_alias_next = [_Import()], _Import(), False
         for token in _tokens(statement):
             word = token.text()
-            if word in (",", "}", ";"):
+            if word in (",", "}", ";", "<"):
                 if current.parts and current is not groups[-1]:
                     yield current
                 if word == "}" and len(groups) > 1:
@@ -158,15 +163,18 @@ class _Search:
                 is_alias_next = True
             elif word == "=" and current.parts:
                 current = _Import(alias=current.parts[0])
-            elif word == "<" and current.parts:
-                break
             elif is_alias_next:
                 # In Scala, `a => _` hides a name.
                 is_hidden = word == "_" and self._language == "scala"
-                current = groups[-1] if is_hidden else current._replace(alias="".join(self._module.split(word)))
+                current = (
+                    groups[-1]
+                    if is_hidden
+                    else current._replace(alias="".join(self._module.split(word)))
+                )
             elif word in ("*", "_", "given"):
                 current = current._replace(is_wildcard=True)
             elif word == "self" and current.parts:
+                # A copy, since `a::{self}` imports the group's own name.
                 current = current._replace()
             elif parts := self._parts_of(token, current):
                 current = current._replace(
@@ -177,6 +185,8 @@ class _Search:
 
     def _parts_of(self, token: SgNode, current: _Import) -> Parts:
         word = token.text()
+        if word == "crate" and (before := token.prev()) and before.text() == "extern":
+            return ()
         if token.kind() == "import_prefix":
             return ("." * word.count("."),)
         is_keyword = word in ("_root_", "global", "import", "export") and not current.parts

@@ -59,7 +59,8 @@ class Module:
             return True
         if self._language == "go" and self._name.startswith(_GO_FOLDERS):
             return f"/{self._name}/" in f"/{written}/"
-        places = [] if is_relative or (is_nearby and self._language == "ruby") else [written]
+        is_sought = not is_nearby or SYNTAX[self._language].has_search_path
+        places = [written] if is_sought and not is_relative else []
         if is_relative or is_nearby:
             place = posixpath.normpath(posixpath.join(self._folder, written))
             # `./moment` is a file of the project, even at its top, and `moment` is a package.
