@@ -161,7 +161,7 @@ def test_paths_that_would_miss_their_files_are_pointed_out(repo):
     assert "matches no file" in repo.lore("add", "Be brief", "--paths", "scr/**").stderr
     repo.out("add", "Stay calm", "--paths", repo.path / "src/a.py")
     assert briefed(repo, "src/a.py") == ["Stay calm"]
-    slips = ["#paths: src/**", "#paths:lib/**, src/**", "#path:src/**", "#added:2026-13-45"]
+    slips = ["#paths:`src/**", "#paths:lib/** src/**", "#pahts:src/**", "#added:2026-13-45"]
     repo.write(RULES, "".join(f"- [CONV-{n}] Rule {slip}\n" for n, slip in enumerate(slips)))
     assert all(f"CONV-{n} has" in repo.out("doctor") for n in range(len(slips)))
 

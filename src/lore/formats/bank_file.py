@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lore.formats.bank_problem import Problem
-from lore.formats.code_spans import without_code
 from lore.formats.entry import DAY_TAGS, Entry, day_in
 from lore.formats.entry_file import (
+    loose_tags,
     nameless,
     read_bullets,
     scope_notes,
@@ -14,14 +14,10 @@ from lore.formats.entry_file import (
     without_conflicts,
 )
 from lore.formats.entry_fold import by_id, fold_copies
+from lore.formats.tag_faults import is_meant_to_check, tag_faults
 
 _FIX = "`lore doctor --fix`"
-_MISSPELLINGS = {
-    "path": "paths",
-    "pinned": "pin",
-    "forbids": "forbid",
-    "superseded": "superseded-by",
-}
+_MISSPELLINGS = {"pinned": "pin", "superseded": "superseded-by"}
 
 
 class EntryFile(NamedTuple):
@@ -46,8 +42,13 @@ def read_entry_file(file: str, text: str) -> EntryFile:
     lines, marker = without_conflicts(split_lines(text))
     bullets = read_bullets(file, lines)
     problems = [
-        Problem("warning", file, bullet.entry.line, f"this bullet has no id; {_FIX} gives it one")
+        _without_id(bullet.entry, f"this bullet has no id; {_FIX} gives it one")
         for bullet in nameless(bullets)
+    ]
+    problems += [
+        _without_id(entry, "these tags belong to no entry; put them on their entry's line")
+        for entry in loose_tags(file, lines, bullets)
+        if entry.paths or is_meant_to_check(entry)
     ]
     if marker:
         problems = [Problem("error", file, marker, f"a merge conflict; {_FIX} resolves it")]
@@ -56,6 +57,11 @@ def read_entry_file(file: str, text: str) -> EntryFile:
         entries += (folded := fold_copies(copies))
         problems += [Problem("warning", file, folded[0].line, each) for each in _doubts(folded)]
     return EntryFile(entries, sorted(problems), *scope_notes(text))
+
+
+def _without_id(entry: Entry, message: str) -> Problem:
+    is_check = is_meant_to_check(entry) and not entry.is_marked_inactive
+    return Problem("warning", entry.file, entry.line, message, entry.written if is_check else "")
 
 
 def _doubts(folded: list[Entry]) -> Iterator[str]:
@@ -71,10 +77,9 @@ def _doubts(folded: list[Entry]) -> Iterator[str]:
 
 
 def _slips(entry: Entry) -> Iterator[str]:
-    """Mistyped tags, which would leave a rule in force for the wrong files."""
-    has_tag_as_text = "#paths:" in entry.text and "#paths:" in without_code(entry.text)
-    if has_tag_as_text or any(value.endswith(",") for value in entry.values("paths")):
-        yield "a space in its #paths, which ends the tag; write #paths:a/**,b/**"
+    """Mistyped tags. Those of an entry with a check are named by whatever runs the checks."""
+    if not entry.is_marked_inactive and not is_meant_to_check(entry):
+        yield from (f"a damaged tag: {fault}" for fault in tag_faults(entry))
     for tag in entry.tags:
         if meant := _MISSPELLINGS.get(tag.name):
             yield f"the tag #{tag.name}, which means nothing; did you mean #{meant}?"

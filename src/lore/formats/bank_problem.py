@@ -12,6 +12,8 @@ class Problem(NamedTuple):
     file: str
     line: int
     message: str
+    # The text and tags of a line that has a check and no id, so that the gates can name it.
+    unnamed_check: str = ""
 
     def __str__(self) -> str:
         return f"{BANK}/{self.file}{f', line {self.line}' if self.line else ''}: {self.message}"

@@ -14,6 +14,8 @@ REPEATING_TAGS = ("paths", *CHECK_TAGS)
 VALUED_TAGS = (*DAY_TAGS, "superseded-by", "source", "reason", *REPEATING_TAGS)
 ID = r"(?i:ARCH|DEC|CONV)-[\w.-]*\w|[A-Z]{2,12}-[0-9]{4}-?[0-9]{2}[\w.-]*\w"
 _MOST_ATTEMPTS = 50
+# What no Markdown formatter takes for markup. Any other value is written as a code span.
+_PLAIN_VALUE = r"(?:[^\W_]|[./@:+!-])*(?:[^\W_]|/)"
 
 
 class Tag(NamedTuple):
@@ -75,14 +77,7 @@ class Entry(NamedTuple):
 
     @property
     def paths(self) -> tuple[str, ...]:
-        """A code span holds one glob; a bare value may hold several."""
-        return tuple(
-            glob
-            for tag in self.tags
-            if tag.name == "paths"
-            for glob in ([tag.value] if tag.written.endswith("`") else split_globs(tag.value))
-            if glob
-        )
+        return tuple(glob for tag in self.tags if tag.name == "paths" for glob in _globs(tag))
 
     def with_tag(self, name: str, value: str = "") -> "Entry":
         """In the place of the tag of that name, unless such tags repeat."""
@@ -96,11 +91,23 @@ class Entry(NamedTuple):
 
     def with_paths(self, globs: Iterable[str]) -> "Entry":
         globs = list(globs)
-        if globs and not any(re.search(r"[\s,`]", glob) for glob in globs):
+        if globs and all(re.fullmatch(_PLAIN_VALUE, glob) for glob in globs):
             tags = [Tag("paths", ",".join(globs), "#paths:" + ",".join(globs))]
         else:
             tags = [make_tag("paths", glob, self.text) for glob in globs]
         return self._replace(tags=(*self.without("paths").tags, *tags))
+
+    def respelled(self) -> "Entry":
+        """With its paths and checks in the spelling that formatters leave alone."""
+        tags: list[Tag] = []
+        for tag in self.tags:
+            if tag.name not in REPEATING_TAGS or tag.written.startswith(f"#{tag.name}:`"):
+                tags.append(tag)
+            elif tag.name == "paths":
+                tags += self._replace(tags=()).with_paths(_globs(tag)).tags
+            else:
+                tags.append(make_tag(tag.name, tag.value, self.text))
+        return self._replace(tags=tuple(tags))
 
     def without(self, name: str) -> "Entry":
         return self._replace(tags=tuple(tag for tag in self.tags if tag.name != name))
@@ -111,11 +118,20 @@ class Entry(NamedTuple):
         return " ".join(filter(None, [self.text, *(tag.written for tag in self.tags)]))
 
 
+def _globs(tag: Tag) -> list[str]:
+    """A bare value may hold several. A code span holds one, unless it is plainly a list."""
+    globs = split_globs(tag.value)
+    if tag.written.endswith("`") and len(globs) > 1:
+        is_list = "{" in tag.value or all(re.search(r"[/*]", glob) for glob in globs)
+        globs = [glob.strip() for glob in globs] if is_list else [tag.value]
+    return [glob for glob in globs if glob]
+
+
 def make_tag(name: str, value: str, beside: str = "") -> Tag:
     """`beside` is the entry's text, whose stray backtick must not pair with the tag's."""
     if not value:
         return Tag(name, "", f"#{name}")
-    if name not in ("reason", "forbid", "forbid-text") and not re.search(r"[\s,`]", value):
+    if name not in ("reason", "forbid", "forbid-text") and re.fullmatch(_PLAIN_VALUE, value):
         return Tag(name, value, f"#{name}:{value}")
     stray = without_code(beside)
     taken = set(re.findall("`+", f"{value} {stray}"))

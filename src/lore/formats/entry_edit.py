@@ -15,6 +15,7 @@ from lore.formats.entry_file import (
 )
 from lore.formats.entry_fold import by_id, fold_copies
 from lore.formats.entry_tags import split_tags
+from lore.formats.tag_faults import tag_faults
 
 Revision = Callable[[Entry], Entry]
 
@@ -55,7 +56,10 @@ def append(text: str, entries: Sequence[Entry]) -> str:
 
 
 def repair(file: str, text: str, today: str, taken: set[str]) -> str:
-    """Resolve conflict markers, write folds back, and give ids. New ids join `taken`."""
+    """Resolve conflict markers, write folds back, give ids and respell tags.
+
+    New ids join `taken`.
+    """
     lines = without_conflicts(split_lines(text))[0]
     bullets = read_bullets(file, lines)
     for bullet in nameless(bullets):
@@ -67,7 +71,18 @@ def repair(file: str, text: str, today: str, taken: set[str]) -> str:
         _put(lines, bullet._replace(head=f"{bullet.head}[{entry_id}]"), entry)
     groups = by_id(bullet.entry for bullet in bullets)
     doubled = [entry_id for entry_id, copies in groups.items() if _can_fold(copies)]
-    return revise(file, "".join(lines), dict.fromkeys(doubled, lambda entry: entry))
+    lines = split_lines(revise(file, "".join(lines), dict.fromkeys(doubled, lambda entry: entry)))
+    for bullet in read_bullets(file, lines):
+        if needs_respelling(bullet.entry):
+            _put(lines, bullet, bullet.entry.respelled())
+    return "".join(lines)
+
+
+def needs_respelling(entry: Entry) -> bool:
+    """A damaged tag is left as it is: a new spelling would hide the damage and keep the harm."""
+    if not entry.id or entry.is_marked_inactive or (respelled := entry.respelled()) == entry:
+        return False
+    return not tag_faults(entry) and _reads_back(respelled)
 
 
 def _can_fold(copies: list[Entry]) -> bool:
@@ -84,7 +99,10 @@ def _reads_back(entry: Entry) -> bool:
 def faithful(entry: Entry) -> Entry:
     """Refuse an entry that would read as anything but itself."""
     if not _reads_back(entry):
-        hint = "put a word such as `#pin` or `#stale:...` in backticks, and close each backtick"
+        hint = (
+            "give paths and checks as options, such as --paths and --forbid; "
+            "put a word such as `#pin` or `#stale:...` in backticks, and close each backtick"
+        )
         raise LoreError("part of the text would be read as a tag", hint=hint, field="text")
     return entry
 

@@ -10,7 +10,7 @@ from lore.formats.entry_tags import split_tags
 from lore.formats.lines import fenced_lines
 
 _BULLET = re.compile(r"(\ufeff?[ \t]*)(?:[-*+]|[0-9]{1,9}[.)])[ \t\xa0\u3000]+(?=\S)")
-_ID_MARK = re.compile(rf"(\*\*|`|)\[(?:\*\*|`)?({ID})(?:\*\*|`)?\]\1(?!\():?")
+_ID_MARK = re.compile(rf"(\*\*|`|)\\?\[(?:\*\*|`)?({ID})(?:\*\*|`)?\\?\]\1(?!\():?")
 _BREAKS_OFF = re.compile(r"\s*(?:$|#{1,6}(?:\s|$)|(?:[-*_=]\s*){3,}$|[>|]|<{7}|[-*+]\s*$)")
 _NOTE = re.compile(r"<!--\s*(description|paths)\s*:(.{0,2000}?)-->", re.IGNORECASE | re.DOTALL)
 
@@ -87,8 +87,23 @@ def scope_notes(text: str) -> tuple[str, tuple[str, ...]]:
 def nameless(bullets: list[Bullet]) -> Iterator[Bullet]:
     """The bullets that were meant as entries and have no id. Other files may hold any list."""
     for bullet in bullets:
-        if not bullet.entry.id and bullet.entry.text and layer_of(bullet.entry.file):
+        if (
+            not bullet.entry.id
+            and (bullet.entry.text or bullet.entry.checks)
+            and layer_of(bullet.entry.file)
+        ):
             yield bullet
+
+
+def loose_tags(file: str, lines: list[str], bullets: list[Bullet]) -> Iterator[Entry]:
+    """Lines that start with a tag and belong to no bullet, as after a blank line."""
+    starts = [n for n, line in enumerate(lines) if re.match(r"\s*#[A-Za-z]", line)]
+    if starts and layer_of(file):
+        taken = hidden_lines(lines)
+        taken.update(b.entry.line - 1 + n for b in bullets for n in range(b.length))
+        for number in starts:
+            if number not in taken:
+                yield Entry("", file, number + 1, *split_tags(lines[number].strip()))
 
 
 def without_conflicts(lines: list[str]) -> tuple[list[str], int | None]:

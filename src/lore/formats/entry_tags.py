@@ -5,8 +5,12 @@ from collections.abc import Iterator
 
 from lore.formats.code_spans import span_closers
 from lore.formats.entry import DAY_TAGS, ID, VALUED_TAGS, Tag, day_in
+from lore.formats.tag_values import meant_name, read_value, span_content
 
-_MARKS = re.compile(r"`+|<!--|(?:(?<![^\s。.;])|(?<=[^\x00-\x7f]))#([A-Za-z][A-Za-z-]*)(:?)")
+_MARKS = re.compile(r"`+|<!--|#([A-Za-z][A-Za-z_-]*)(:?)")
+_TAG_START = re.compile(r"(?<![^\s。.;])|(?<=[^\x00-\x7f])")
+_OTHER_COLON = re.compile(r" ?[:=：]")
+_TAG_OPENING = re.compile(r"\s#[a-z-]+:`+$")
 _WORD = re.compile(r"\S*")
 _SPACED_VALUE = re.compile(rf" +(?:[0-9]{{4}}-[0-9-]{{5}}|{ID})(?!\S)")
 
@@ -43,7 +47,17 @@ def _candidates(written: str) -> Iterator[tuple[int, int, Tag]]:
                 at = written.index("-->", at) + 3
                 yield start, at, Tag("", "", written[start:at])
         elif mark[1] is None:
-            at = closers.get(start, at)
+            if start in closers and not _is_stray(written, start, closers):
+                at = closers[start]
+        elif (name := meant_name(mark[1])) and (colon := _OTHER_COLON.match(written, mark.end(1))):
+            # A code span shows that a tag was meant, even if no space comes before it.
+            is_tag = _TAG_START.match(written, start) or colon.end() in closers
+            # What cannot be read stays in the text, where `tag_faults` finds it.
+            if is_tag and (read := read_value(name, written, colon.end(), closers)):
+                value, at = read
+                yield start, at, Tag(name, value, written[start:at])
+        elif "_" in mark[1] or not _TAG_START.match(written, start):
+            continue
         elif mark[2]:
             value, at = _value(written, at, closers)
             yield start, at, _tag(mark[1].lower(), value, written[start:at])
@@ -51,11 +65,17 @@ def _candidates(written: str) -> Iterator[tuple[int, int, Tag]]:
             yield start, at, Tag(mark[1].lower(), "", mark[0])
 
 
+def _is_stray(written: str, start: int, closers: dict[int, int]) -> bool:
+    """Whether the backtick that would close this one opens the value of a tag."""
+    end = closers[start]
+    opening = _TAG_OPENING.search(written, max(start, end - 40), end)
+    value_end = opening and closers.get(opening.start() + opening[0].index("`"))
+    return bool(value_end and not written[value_end : value_end + 1].strip())
+
+
 def _value(written: str, start: int, closers: dict[int, int]) -> tuple[str, int]:
     if end := closers.get(start):
-        inner = written[start:end].strip("`")
-        is_padded = inner[0] == inner[-1] == " " and inner.strip()
-        return inner[1:-1] if is_padded else inner, end
+        return span_content(written[start:end]), end
     word = _SPACED_VALUE.match(written, start) or _WORD.match(written, start)
     assert word
     return word[0].strip(), word.end()

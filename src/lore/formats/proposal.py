@@ -41,7 +41,7 @@ class Item(NamedTuple):
     old_text: str | None = None
     # For STALE: the entry that takes its place.
     successor: str | None = None
-    # For NEW, all its tags; for REFINED, its new paths.
+    # For NEW, all its tags; for REFINED, its new paths and the checks and pin that it gains.
     tags: tuple[Tag, ...] = ()
     # For a NEW that opens a scope: the scope's folders.
     scope_paths: tuple[str, ...] = ()

@@ -36,6 +36,7 @@ def refresh_entries(db: Database, files: BankFiles) -> None:
 
 def _load_file(db: Database, file: str, digest: str, content: bytes | str) -> None:
     from lore.formats.bank_file import read_entry_bytes
+    from lore.formats.tag_faults import is_meant_to_check
 
     read = read_entry_bytes(file, content)
     db.execute(
@@ -49,7 +50,8 @@ def _load_file(db: Database, file: str, digest: str, content: bytes | str) -> No
         key = (entry.id, entry.text, json.dumps(entry.tags))
         if (row := known.pop(key, None)) is None:
             facts = (entry.scope, not entry.is_marked_inactive, entry.value("source"))
-            added.append((*key, file, entry.line, *facts, bool(entry.paths), bool(entry.checks)))
+            has = (bool(entry.paths), is_meant_to_check(entry))
+            added.append((*key, file, entry.line, *facts, *has))
         elif row[1] != entry.line:
             moved.append((entry.line, row[0]))
     db.execute(f"DELETE FROM entries WHERE id IN {LISTED}", [listed(r[0] for r in known.values())])
@@ -100,7 +102,19 @@ def has_retired_promotions(db: Database) -> bool:
 
 
 def with_checks(db: Database) -> "list[Entry]":
-    return list(_select(db, "has_checks AND unmarked").values())
+    """Also those whose check is damaged, and lines with a check and no id. Their id is empty."""
+    found = list(_select(db, "has_checks AND unmarked").values())
+    for (problems,) in db.execute("SELECT problems FROM bank_files WHERE problems != '[]'"):
+        from lore.formats.bank_problem import Problem
+        from lore.formats.entry import Entry
+        from lore.formats.entry_tags import split_tags
+
+        found += [
+            Entry("", problem.file, problem.line, *split_tags(problem.unnamed_check))
+            for problem in (Problem(*fields) for fields in json.loads(problems))
+            if problem.unnamed_check
+        ]
+    return found
 
 
 def unmarked_in(db: Database, scopes: Iterable[str]) -> "list[Entry]":

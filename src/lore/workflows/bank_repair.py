@@ -49,9 +49,11 @@ def _describe(file: str, old: str, new: str) -> str:
         for entry_id, copies in by_id(bullet.entry for bullet in before).items()
     )
     named = len(list(nameless(before)))
+    respelled = sum(entry_edit.needs_respelling(bullet.entry) for bullet in before)
     steps = {
         f"folded {counted(folded, 'entry', 'entries')}": folded,
         f"gave an id to {counted(named, 'bullet')}": named,
+        f"respelled the tags of {counted(respelled, 'entry', 'entries')}": respelled,
         "resolved the merge conflict, so `git add` it": marker,
     }
     return "; ".join(step for step, is_taken in steps.items() if is_taken)

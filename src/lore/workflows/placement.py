@@ -6,10 +6,11 @@ from typing import NamedTuple
 from lore.errors import LoreError, UnknownScopeError
 from lore.formats.bank_layout import GLOBAL, file_for, parse_scope
 from lore.formats.candidate import Candidate, infer_layer, tidied_candidate, with_extras
-from lore.formats.entry import Entry, new_entry_id
+from lore.formats.entry import CHECK_TAGS, Entry, new_entry_id
 from lore.formats.entry_edit import faithful
 from lore.formats.globs import fixed_folder, inclusions, selects
 from lore.formats.likeness import Wording, is_near, similarity, wording
+from lore.formats.tag_faults import damaged_names
 from lore.queries.bank import Bank
 
 
@@ -37,22 +38,16 @@ class Placer:
         candidate = tidied_candidate(candidate)
         ref = candidate.replaces or candidate.refines
         target = require_active(self._bank, ref) if ref else None
-        if target and not candidate.paths:
-            candidate = candidate._replace(paths=target.paths)
-        if target and target.is_pinned:
-            candidate = candidate._replace(tags=(*candidate.tags, ("pin", "")))
+        if target:
+            candidate = _inheriting(candidate, target)
         scope = self._scope(candidate, target)
         layer = candidate.layer or (target.layer if target else infer_layer(candidate.text))
         entry = new_entry(candidate, scope, layer, self._today, self._taken)
+        for fault in damaged_names(entry).values():
+            hint = "give paths and checks as options, such as --paths and --forbid, not in the text"
+            raise LoreError(fault, hint=f"{hint}; put a tag in backticks to quote it", field="text")
         ours = wording(entry.text)
-        alike = [
-            (other, theirs)
-            for other, theirs in self._worded
-            if is_near(ours, theirs)
-            and (other.scope == scope or GLOBAL in (other.scope, scope))
-            and other.citation not in leaving
-        ]
-        alike.sort(key=lambda pair: -similarity(ours, pair[1]))
+        alike = [pair for pair in self.alike(entry) if pair[0].citation not in leaving]
         same = (
             other
             for other, theirs in alike
@@ -61,6 +56,17 @@ class Placer:
         duplicate = next(same, None)
         near = [other for other, _ in alike if other not in (target, duplicate)]
         return Placement(entry, candidate, target, duplicate, near)
+
+    def alike(self, entry: Entry) -> list[tuple[Entry, Wording]]:
+        """The near matches that hold where it does, closest first."""
+        ours = wording(entry.text)
+        found = [
+            (other, theirs)
+            for other, theirs in self._worded
+            if is_near(ours, theirs)
+            and (other.scope == entry.scope or GLOBAL in (other.scope, entry.scope))
+        ]
+        return sorted(found, key=lambda pair: -similarity(ours, pair[1]))
 
     def expect(self, entry: Entry) -> None:
         self._taken.add(entry.id)
@@ -81,6 +87,17 @@ class Placer:
             if folders and all(folder and selects(scope.paths, folder) for folder in folders)
         ]
         return homes[0] if len(homes) == 1 else GLOBAL
+
+
+def _inheriting(candidate: Candidate, old: Entry) -> Candidate:
+    """With the old entry's pin, and its paths and each kind of check unless they are given anew."""
+    given = {name for name, _ in candidate.tags} | ({"paths"} if candidate.paths else set())
+    for name, fault in damaged_names(old).items():
+        if name not in given:
+            hint = f"correct the tag in .lore/{old.file}, or give --{name} anew with `lore add`"
+            raise LoreError(f"{old.id} has a damaged tag: {fault}", hint=hint, field="replaces")
+    kept = [tag[:2] for tag in old.tags if tag.name in {"pin", *CHECK_TAGS} - given]
+    return candidate._replace(paths=candidate.paths or old.paths, tags=(*candidate.tags, *kept))
 
 
 def new_entry(candidate: Candidate, scope: str, layer: str, today: str, taken: set[str]) -> Entry:

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable
 
 from lore.errors import LoreError
 from lore.formats.candidate import Candidate
-from lore.formats.entry import Entry
+from lore.formats.entry import CHECK_TAGS, Entry
 from lore.formats.likeness import relation, wording
 from lore.formats.proposal import ALERT, NEW, REFINED, STALE, Item, Request
 from lore.queries.memory import Memory
@@ -123,7 +123,7 @@ class Proposer:
                 raise LoreError(f"a refinement cannot move {target.id}", hint=hint, field="refines")
             rival = duplicate if duplicate != target else None
             # What stood beside the entry before is no new conflict.
-            old = self._placer.place(Candidate(target.text, refines=target.citation)).near
+            old = [other for other, _ in self._placer.alike(target)]
             rival = rival or next((other for other in near if other not in old), None)
             if rival:
                 self._disputed.add(target.citation)
@@ -135,6 +135,8 @@ class Proposer:
             return [self._alert(entry, near[0])]
         if duplicate:
             items = [_confirmation(duplicate)] if duplicate.line else []
+            if target:
+                self._hand_over(entry, duplicate, items)
         else:
             items = [Item(NEW, entry.id, entry.file, entry.text, evidence, tags=entry.tags)]
         if target:
@@ -142,6 +144,15 @@ class Proposer:
             cause = why_stale or f'replaced by "{successor.text}"'
             items.append(about(target, STALE, cause)._replace(successor=successor.id))
         return items
+
+    def _hand_over(self, entry: Entry, successor: Entry, items: list[Item]) -> None:
+        """A successor that exists or is proposed already gets the checks and pin that it lacks."""
+        held = {tag[:2] for tag in successor.tags}
+        tags = tuple(t for t in entry.tags if t.name in ("pin", *CHECK_TAGS) and t[:2] not in held)
+        holder = items if successor.line else self._items
+        for number, item in enumerate(holder):
+            if item.citation == successor.citation and item.marker in (NEW, REFINED):
+                holder[number] = item._replace(tags=tuple(dict.fromkeys((*item.tags, *tags))))
 
     def _alert(self, entry: Entry, other: Entry) -> Item:
         self._disputed.add(other.citation)

@@ -192,7 +192,10 @@ def _revision(item: Item, today: str) -> Revision:
         entry = entry.with_tag("verified", today)
         if item.is_tags_only:
             return entry
-        entry = entry.with_paths(item.as_entry().paths) if item.tags else entry
+        if paths := item.as_entry().paths:
+            entry = entry.with_paths(paths)
+        for tag in item.tags:
+            entry = entry if tag.name == "paths" else entry.with_tag(tag.name, tag.value)
         return faithful(entry._replace(text=item.text).with_tag("refined", today))
 
     return revise
