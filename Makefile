@@ -2,14 +2,14 @@ PYTHON ?= python3
 ARGS ?= brief
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-HUSKY := .venv/npm/node_modules/husky/bin.js
+PRETTIER := .venv/npm/node_modules/prettier/bin/prettier.cjs
 
 .PHONY: run test bench docs
 
 run: .venv/.installed
 	@$(BIN)/lore $(ARGS)
 
-test: .venv/.installed-dev $(if $(shell command -v npm),$(HUSKY))
+test: .venv/.installed-dev $(if $(shell command -v npm),$(PRETTIER))
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -31,7 +31,7 @@ docs: .venv/.installed
 	$(INSTALL) --requirement requirements-dev.txt
 	@touch $@
 
-# Without npm, the test with the real husky skips.
-$(HUSKY): | .venv/.installed
+# Without npm, the tests with the real husky and Prettier skip. One install brings both.
+$(PRETTIER): | .venv/.installed
 	npm install --prefix .venv/npm --no-save --no-package-lock --ignore-scripts \
-		--no-audit --no-fund --loglevel=error husky@9.1.7
+		--no-audit --no-fund --loglevel=error husky@9.1.7 prettier@3.10.3

@@ -35,7 +35,7 @@ from lore.workflows.audit import audit_and_report
 from lore.workflows.commit import CommitOptions, Committed, commit
 from lore.workflows.compress import Compressed, compress
 from lore.workflows.doctor import Diagnosis, doctor
-from lore.workflows.entries import EntryChange, add, verify
+from lore.workflows.entries import EntryChange, add
 from lore.workflows.init import Action, Initialized, init
 from lore.workflows.mirror import Mirrored, mirror
 from lore.workflows.report import Report, write_report
@@ -43,6 +43,7 @@ from lore.workflows.retire import retire
 from lore.workflows.setup import SetUp, setup
 from lore.workflows.squash import Squash, squash
 from lore.workflows.sync import Proposal, sync
+from lore.workflows.verify import verify
 
 __all__ = [
     "Answer",

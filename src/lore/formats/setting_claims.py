@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lore.formats.code_style import has_no_other_subject, names_code, speaks_of_code
 from lore.formats.mentions import Reading
 from lore.formats.stance import Stance
 
@@ -12,6 +13,7 @@ _OFF = ("false", "off", "disabled", "no", "never", "none", "allow", "asneeded")
 _WIDTH_KEYS = ("linelength", "maxlinelength", "printwidth", "maxwidth", "linewidth")
 _INDENT_KEYS = ("tabwidth", "indentsize", "indentwidth", "tabspaces")
 _NOT_CODE = r"(?i)commit|subject|docstring|comment|markdown|yaml|makefile|json|sql|shell|output|csv"
+_COUNTED = r"(?i)\b(?:[0-9]+|two|three|four|five|six|several|many|more|browser|open) $"
 _PHRASE_END = r"[;,.(]\s|\b(?:and|but|except|while)\b"
 _OURS = r"\b(?:package|project|repo|repository|codebase|code) is (?:an? |pure |plain |native )?"
 # A pattern, and for each key the value that it stands for; None is the pattern's first group.
@@ -73,16 +75,36 @@ def phrased_claims(reading: Reading) -> dict[str, list[SettingClaim]]:
         for match in reading.finditer(f"(?i){pattern}"):
             if reading.stances[match.end() - 1] == Stance.DENIED and match[0][-1].isalpha():
                 continue
-            is_sure = is_about_code and reading.is_affirmed(match.start())
+            is_meant = _is_about_setting(reading.text, match, set(values))
+            if is_meant is False:
+                continue
+            is_sure = bool(is_meant) and is_about_code and reading.is_affirmed(match.start())
             words = match[0] + re.split(r"\W", reading.text[match.end() :])[0]
             for key, value in _for_its_subject(values, reading.text, match.start()).items():
                 claim = SettingClaim(value or plain(match[1]), words, is_sure)
                 found.setdefault(key, []).append(claim)
     for pattern, keys in _SWITCHES.items():
         for match in re.finditer(f"(?i){pattern}", reading.text):
-            for key in keys:
-                found.setdefault(key, []).append(_switch(reading, match, is_about_code))
+            is_meant = _is_about_setting(reading.text, match, set(keys))
+            for key in keys if is_meant is not False else ():
+                claim = _switch(reading, match, bool(is_meant) and is_about_code)
+                found.setdefault(key, []).append(claim)
     return found
+
+
+def _is_about_setting(text: str, match: re.Match[str], keys: set[str]) -> bool | None:
+    """None if it may be: then it counts only against a setting that agreed and has changed."""
+    if keys & {"type", "msrv"}:
+        return True
+    start, end = match.span()
+    if match[0].lower() == "tabs" and re.search(_COUNTED, text[max(0, start - 20) : start]):
+        return False
+    if speaks_of_code(text, start, end):
+        return True
+    if "usetabs" in keys:
+        return None if "indent" in text.lower() else False
+    is_seldom_other = keys & {"singlequote", "trailingcomma", "endofline"} or "indent" in text
+    return None if is_seldom_other or has_no_other_subject(text, start, end) else False
 
 
 def keyed_claims(
@@ -94,6 +116,10 @@ def keyed_claims(
         starts_code = reading.is_code(match.start()) and reading.text[match.start() - 1] != " "
         is_literal = starts_code or (len(words) > 1 and " " not in match[0])
         if not is_literal and not is_tool_named:
+            continue
+        # Style sheets and charts have a `max-width` and a `lineWidth` of their own.
+        is_shared = plain(key) in ("maxwidth", "linewidth") and match[0] != "max_width"
+        if is_shared and not is_tool_named and not names_code(reading.text):
             continue
         after = re.match(rf"{_LINK}([`'\"]*)([\w.+/-]*\w)", reading.text[match.end() :])
         value = plain(after[2]) if after else ""

@@ -1,7 +1,7 @@
 """`audit`: hold every active entry against the code, and against the others."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lore.errors import LoreError
@@ -64,12 +64,19 @@ def disagreements(memory: Memory, survey: Survey) -> list[Finding]:
     Moves(memory, survey.tree).warn_of_scopes(memory.bank.scopes)
     found = [
         *_failed_checks(memory, survey.tree),
-        *_contradictions(memory),
-        *find_drift(memory, memory.bank.active, survey),
+        *(each for each in inferred(memory, memory.bank.active, survey) if not each.is_accepted),
     ]
     for warning in survey.warnings:
         memory.warn(warning)
     return found
+
+
+def inferred(memory: Memory, entries: Sequence[Entry], survey: Survey) -> list[Finding]:
+    """What the words of these entries seem to get wrong, also where `verify` overruled it."""
+    wanted = {entry.citation for entry in entries}
+    found = [each for each in _contradictions(memory) if each.entry.citation in wanted]
+    found += find_drift(memory, entries, survey)
+    return [each._replace(is_inferred=True) for each in found]
 
 
 def _failed_checks(memory: Memory, tree: Tree) -> Iterator[Finding]:
@@ -97,7 +104,8 @@ def _contradictions(memory: Memory) -> Iterator[Finding]:
         is_numeric = is_numeric and one.scope == other.scope and series[one.scope, ours.core] == 2
         is_clash = (pair.reason == "opposite" or is_numeric) and ours.core == theirs.core
         if is_clash and _overlap(memory, one, other):
-            older, newer = sorted((one, other), key=lambda entry: entry.last_confirmed or "")
+            # By the day added: by the day verified, `verify` would only pass the finding on.
+            older, newer = sorted((one, other), key=lambda entry: (entry.added or "", entry.line))
             evidence = f'{place_of(newer)} has {newer.id}, which says "{newer.text}"'
             yield Finding(CONFLICT, older, evidence)
 

@@ -35,5 +35,10 @@ def audit_text(found: Audit, style: Style) -> str:
     lines.append(f"{checked}: {tally or 'no finding'}.")
     lines += [f"Report: {found.report}"] if found.report else []
     if totals:
-        lines.append("Correct the code or the entry, or run `lore retire ID` or `lore verify ID`.")
+        lines.append("Correct the code or the entry, or run `lore retire ID`.")
+    if any(each.is_cleared_by_verify for each in found.findings):
+        advice = "If an entry is right as it stands, `lore verify ID` clears its findings"
+        rest = dict.fromkeys(each.id for each in found.findings if not each.is_cleared_by_verify)
+        named = ", ".join(list(rest)[:3]) + (" and others" if len(rest) > 3 else "")
+        lines.append(f"{advice}, except those of {named}." if rest else f"{advice}.")
     return "\n".join([*lines, ""])
