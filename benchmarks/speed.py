@@ -15,6 +15,7 @@ import agent_speed
 import audit_speed
 import bank_growth
 import bank_query
+import check_growth
 import checking
 import commit_hook
 import history_speed
@@ -87,7 +88,7 @@ def measure_all(bench, real_source):
     for history in (large, real):
         history_speed.warm_question(bench, history)
     history_speed.moved_head(bench, large)
-    for benchmark in (commit_hook, bank_query, bank_growth, checking, audit_speed):
+    for benchmark in (commit_hook, bank_query, bank_growth, checking, check_growth, audit_speed):
         benchmark.measure(bench)
 
 

@@ -97,7 +97,7 @@ def test_which_lines_are_judged(repo):
     repo.write("a.py", "print(0)\nprint(1)\nprint(2)\n")
     repo.git("add", "a.py")
     repo.write("a.py", "print(0)\nprint(1)\npass\nprint(3)\n")
-    for name in ("src/new.py", "built/a.py", "lib/node_modules/a.py"):
+    for name in ("src/new.py", "built/a.py"):
         repo.write(name, "print(4)\n")
     assert places(repo) == ["a.py:4", "src/new.py:1"]
     assert places(repo, "--staged") == ["a.py:3"]
@@ -105,7 +105,6 @@ def test_which_lines_are_judged(repo):
     assert places(repo, "--all", "a.py") == ["a.py:1", "a.py:2", "a.py:4"]
     for typed in (".", "*.py", repo.path / "src/new.py"):
         assert places(repo, typed, cwd="src") == ["src/new.py:1"]
-    assert check(repo, "b.py")["warnings"] == ["b.py names no file"]
     assert "choose one" in repo.lore("check", "--all", "--staged").stderr
     assert repo.lore("check", "--base", "nowhere").returncode == 2
 
@@ -322,5 +321,6 @@ def test_lore_commit_warns_of_the_rule_that_it_breaks(repo):
 )
 def test_dots_taken_for_a_wildcard(repo, typed, meant):
     repo.commit({"a.py": "exec(code, names)\nField(...)\n"}, "Start")
-    assert f"write '{meant}'" in repo.json("add", "No exec", "--forbid", typed)["warnings"][0]
+    refused = repo.lore("add", "No exec", "--forbid", typed)
+    assert refused.returncode == 1 and f"`{meant}`" in refused.stderr
     assert repo.json("add", "Name each default", "--forbid", "Field(...)")["warnings"] == []

@@ -1,4 +1,4 @@
-"""A project's file as text: decoding it, searching it, and telling which lines are new."""
+"""A project's file as text: decoding it and searching it."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,6 @@ _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # As much as git looks at.
 SNIFFED_BYTES = 8000
 _LONGEST_SHOWN = 200
-_MOST_LINES_COMPARED_EXACTLY = 2000
 
 
 class Hit(NamedTuple):
@@ -70,25 +69,3 @@ def find_text(expression: Any, text: str) -> Iterator[Hit]:
 def excerpt(text: str) -> str:
     text = re.sub(r"\n\s*", " ", text.strip())
     return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 1] + "…"
-
-
-def added_lines(old: str, new: str) -> set[int]:
-    from difflib import SequenceMatcher
-
-    before, after = old.split("\n"), new.split("\n")
-    head = _shared_start(before, after)
-    tail = _shared_start(before[head:][::-1], after[head:][::-1])
-    before, after = before[head : len(before) - tail], after[head : len(after) - tail]
-    # Lines that recur make the exact comparison quadratic.
-    is_long = len(after) > _MOST_LINES_COMPARED_EXACTLY
-    return {
-        head + number + 1
-        for action, _, _, start, end in SequenceMatcher(None, before, after, is_long).get_opcodes()
-        if action != "equal"
-        for number in range(start, end)
-    }
-
-
-def _shared_start(ours: list[str], theirs: list[str]) -> int:
-    pairs = enumerate(zip(ours, theirs, strict=False))
-    return next((n for n, (one, other) in pairs if one != other), min(len(ours), len(theirs)))

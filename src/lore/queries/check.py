@@ -1,11 +1,12 @@
 """`check`: hold a change, or every line, against the checks that entries carry."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from lore.errors import LoreError
-from lore.formats.globs import is_glob, is_within, matches_pathspec
+from lore.formats.globs import ancestors, is_glob, matches_pathspec
+from lore.formats.plain_text import one_line
 from lore.git.work_tree import fork_point
 from lore.queries.memory import Memory
 from lore.queries.targets import from_root
@@ -13,6 +14,8 @@ from lore.queries.violation import Check, Violation
 
 if TYPE_CHECKING:
     from lore.formats.entry import Entry
+    from lore.queries.dead_checks import Gap
+    from lore.queries.rules import Rule
     from lore.scan.tree import Tree
 
 
@@ -31,29 +34,25 @@ def check(
     places = {typed: from_root(repo, typed) for typed in paths}
     start = repo.head if base is None else fork_point(repo, base)
     entries = list(memory.bank.with_checks()) if memory.has_bank else []
-    if not entries:
+    if not entries and all(os.path.lexists(repo.on_disk(place)) for place in places.values()):
         return Check((), (), (), 0, 0, memory.warnings())
 
     from lore.queries.change import Change
-    from lore.queries.drift_moves import Moves
     from lore.queries.judge import distinct, judge
-    from lore.queries.rules import rules_of
     from lore.scan.tree import Tree
 
-    rules, broken = rules_of(memory.bank, entries)
     change = None if everything else Change(repo, start, staged=staged)
     tree = change.tree if change else Tree(repo)
-    moves = Moves(memory, tree)
-    moves.warn_of_scopes(entry.scope for entry in entries)
-    moves.warn_of_rules(rules)
-    rules = moves.following(rules)
+    rules, broken, gaps = live_rules(memory, entries, tree)
+    idle = {gap.rule for gap in gaps if gap.extent != "partial"}
+    # A rule for a kind of file that the project does not have yet misses nothing in a change.
+    said = [gap for gap in gaps if everything or gap.extent != "waiting"]
     files = change.files if change else tree.files
-    for typed, place in places.items():
-        is_there = os.path.lexists(repo.on_disk(place))
-        if not is_there and not any(_names(place, file) for file in tree.files):
-            memory.warn(f"{typed} names no file")
     if places:
-        files = [file for file in files if any(_names(place, file) for place in places.values())]
+        known = [*tree.files, *(change.former_names if change else ())]
+        broken += _mistyped(memory, places, known)
+        named = _named_by(places.values())
+        files = list(filter(named, files))
     judged = judge(rules, tree, files, change)
     found = [breach.violation for breach in judged.breaches]
     return Check(
@@ -62,8 +61,25 @@ def check(
         broken=tuple(broken),
         checks=len(rules),
         files=len(judged.files),
-        warnings=(*memory.warnings(), *judged.warnings),
+        warnings=(*memory.warnings(), *dict.fromkeys(g.warning for g in said), *judged.warnings),
+        idle=len(idle),
     )
+
+
+def live_rules(
+    memory: Memory, entries: list["Entry"], tree: "Tree"
+) -> tuple[list["Rule"], list[str], list["Gap"]]:
+    """The entries' rules where their code is today, the broken checks, and the dead ones."""
+    from lore.queries.dead_checks import find_gaps
+    from lore.queries.drift_moves import Moves
+    from lore.queries.rules import rules_of
+
+    rules, broken = rules_of(memory.unchecked_bank, entries)
+    moves = Moves(memory, tree)
+    moves.warn_of_scopes(entry.scope for entry in entries)
+    moves.warn_of_rules(rules)
+    rules = moves.following(rules)
+    return rules, broken, find_gaps(rules, tree)
 
 
 def violations_of(
@@ -78,10 +94,28 @@ def violations_of(
     from lore.queries.rules import rules_of
 
     rules, broken = rules_of(memory.bank, checked)
-    judged = judge(Moves(memory, tree).following(rules), tree, tree.files, parse_all=False)
+    judged = judge(Moves(memory, tree).following(rules), tree, tree.files, is_gate=False)
     found = distinct(each.violation for each in judged.breaches if not each.violation.allowed)
     return list(found), [*broken, *judged.warnings]
 
 
-def _names(place: str, file: str) -> bool:
-    return is_within(file, place) or (is_glob(place) and matches_pathspec(place, file))
+def _mistyped(memory: Memory, places: dict[str, str], known: list[str]) -> list[str]:
+    """A fault for each typed path that names nothing. One that git ignores gets a warning."""
+    present = {place for file in known for place in ancestors(file)}
+    faults = []
+    for typed, place in places.items():
+        if place in present or (is_glob(place) and any(map(_named_by([place]), known))):
+            continue
+        if os.path.lexists(memory.repo.on_disk(place)):
+            memory.warn(f"{typed} was not checked: it is ignored, empty, a link or not staged")
+        else:
+            faults.append(one_line(f"{typed} names no file, so nothing was checked there"))
+    return faults
+
+
+def _named_by(places: Iterable[str]) -> Callable[[str], bool]:
+    exact = set(places)
+    globs = list(filter(is_glob, exact))
+    return lambda file: (
+        not exact.isdisjoint(ancestors(file)) or any(matches_pathspec(g, file) for g in globs)
+    )

@@ -1,26 +1,19 @@
-"""Run rules over files."""
+"""Run rules over files, and say which files in their paths could not be judged."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from lore.errors import LoreError
+from lore.formats.file_kinds import extension_of, may_be_unparsed_code
 from lore.formats.globs import fixed_folder
-from lore.formats.languages import COMPONENT_EXTENSIONS, LENIENT, language_of
-from lore.formats.mirror import START
-from lore.formats.overrides import MARK, Override, overrides_in
-from lore.formats.patterns import compile_pattern
-from lore.formats.plain_text import one_line
-from lore.formats.source_text import SNIFFED_BYTES, Hit, as_text, excerpt, find_text, is_binary
-from lore.queries.change import Change
-from lore.queries.rules import Rule, names_dependency
+from lore.formats.plain_text import counted, one_line
+from lore.formats.source_text import SNIFFED_BYTES, as_text, is_binary
+from lore.queries.change import Change, Earlier
+from lore.queries.checked_file import CheckedFile
+from lore.queries.rules import Rule
 from lore.queries.violation import Violation
 from lore.scan.tree import Tree
 from lore.store.files import is_inside
-
-if TYPE_CHECKING:
-    from lore.formats.code_patterns import Code
 
 
 class Breach(NamedTuple):
@@ -42,41 +35,47 @@ def judge(
     paths: Iterable[str],
     change: Change | None = None,
     *,
-    parse_all: bool = True,
+    is_gate: bool = True,
 ) -> Judgement:
-    """With a change, only what it adds.
+    """With a change, only the breaches that it brings.
 
-    Without `parse_all`, a file that lacks a pattern's words is not parsed to see if it could be.
+    A gate also accounts for the files that it skips, and for those that do not parse.
     """
-    governed = {path: own for path in paths if (own := [r for r in rules if r.reads(path)])}
+    governed, vendored = _governed(rules, paths)
     _read_manifests_ahead(tree, governed)
-    breaches: list[Breach] = []
+    breaches: dict[str, list[Breach]] = {}
     files, warnings, texts = [], [], {}
+    unparsed: dict[str, list[str]] = {}
     for path, content in tree.contents(governed) if governed else ():
-        is_source = any(rule.check.name != "forbid-text" for rule in governed[path])
-        on_disk = tree.repo.on_disk(path)
-        if os.path.islink(on_disk) or os.path.isdir(on_disk):
+        if (isinstance(content, str) or tree.revision is None) and _is_no_file(tree, path):
             continue
         if isinstance(content, str) or is_binary(content):
-            reason = content if isinstance(content, str) else "it is not text"
-            if is_source or (isinstance(content, str) and not _starts_as_binary(tree, on_disk)):
-                warnings.append(f"{path} was not checked: {reason}")
+            warnings += _unread(tree, path, content, governed[path])
             continue
-        file = _File(tree, path, content)
-        if not is_source and f"\n{START}\n" in f"\n{file.text}":
-            continue  # a mirror under a name of the project's choosing
-        found = [Breach(r, v) for r in governed[path] for v in file.violations(r, parse_all)]
-        if found and change:
-            texts[path] = file.text
-        breaches += found
+        text, doubt = as_text(content)
+        file = CheckedFile(tree, path, text)
+        able = [r for r in governed[path] if not r.parses_code or r.knows(file.language)]
+        unable = (r for r in governed[path] if r.parses_code and not file.language)
+        if (extension_of(path) or text.startswith("#!")) and any(map(file.may_break, unable)):
+            unparsed.setdefault(extension_of(path), []).append(path)
+        if not able:
+            continue
+        if doubt:
+            file.doubt(doubt)
+        if found := [Breach(r, v) for r in able for v in file.violations(r, is_gate)]:
+            breaches[path], texts[path] = found, text if change else ""
         files.append(path)
         warnings += file.warnings
     if change:
-        earlier = change.earlier_versions(texts)
-        unknown = [path for path in texts if not earlier[path] and not change.is_new(path)]
-        warnings += [f"{path} is judged whole: its earlier text cannot be read" for path in unknown]
-        breaches = [each for each in breaches if _is_new(each, earlier, change)]
-    return Judgement(breaches, files, list(dict.fromkeys(map(one_line, warnings))))
+        for path, versions in change.earlier_versions(texts).items():
+            if not versions and not change.is_new(path):
+                warnings.append(f"{path} is judged whole: its earlier text cannot be read")
+            for version in versions:
+                breaches[path] = _new_since(version, texts[path], breaches[path], change)
+    if is_gate:
+        warnings += _skipped(unparsed, vendored)
+    every = [breach for found in breaches.values() for breach in found]
+    return Judgement(every, files, list(dict.fromkeys(map(one_line, warnings))))
 
 
 def distinct(violations: Iterable[Violation]) -> tuple[Violation, ...]:
@@ -87,6 +86,41 @@ def distinct(violations: Iterable[Violation]) -> tuple[Violation, ...]:
     return tuple(found.values())
 
 
+def _governed(
+    rules: Sequence[Rule], paths: Iterable[str]
+) -> tuple[dict[str, list[Rule]], dict[str, set[str]]]:
+    """The rules that may read each file, and the files that each vendored folder hides."""
+    governed: dict[str, list[Rule]] = {}
+    vendored: dict[str, set[str]] = {}
+    for path in paths:
+        is_unknown = may_be_unparsed_code(path)
+        for rule in rules:
+            suits = rule.suits(path)
+            if not ((suits or (is_unknown and rule.parses_code)) and rule.covers(path)):
+                continue
+            if not (folder := rule.vendored_folder(path)):
+                governed.setdefault(path, []).append(rule)
+            elif suits:
+                vendored.setdefault(folder, set()).add(path)
+    return governed, vendored
+
+
+def _skipped(unparsed: dict[str, list[str]], vendored: dict[str, set[str]]) -> Iterator[str]:
+    for extension, (first, *others) in unparsed.items():
+        kind = f".{extension} files" if extension else "the language of this script"
+        more = f" and {counted(len(others), 'other file')} were" if others else " was"
+        yield (
+            f"{first}{more} not checked: lore cannot parse {kind}; "
+            "a --forbid-text check reads any language"
+        )
+    for folder, paths in vendored.items():
+        yield (
+            f"{counted(len(paths), 'file')} in {folder}/ {'were' if len(paths) > 1 else 'was'} "
+            "not checked: the folder counts as vendored code; name it in the entry's #paths to "
+            f"check it, or as !{folder} to leave it out"
+        )
+
+
 def _read_manifests_ahead(tree: Tree, governed: dict[str, list[Rule]]) -> None:
     paths = [p for p, own in governed.items() if any(r.check.name == "forbid-dep" for r in own)]
     if paths:
@@ -95,16 +129,53 @@ def _read_manifests_ahead(tree: Tree, governed: dict[str, list[Rule]]) -> None:
         fetch_manifests(tree, paths)
 
 
-def _is_new(breach: Breach, earlier: dict[str, list[tuple[str, set[int]]]], change: Change) -> bool:
+def _new_since(version: Earlier, text: str, found: list[Breach], change: Change) -> list[Breach]:
+    """A breach is new if it has an added line, or if its lines were no breach before.
+
+    Taking out comment marks, or a `lore-allow` comment, makes a breach and adds no line.
+    """
+    earlier = CheckedFile(version.tree, version.path, version.text)
+    new = []
+    by_rule: dict[Rule, list[Breach]] = {}
+    for breach in found:
+        by_rule.setdefault(breach.rule, []).append(breach)
+    for rule, breaches in by_rule.items():
+        if not _reached(rule, version.path, breaches[0].violation.file, change):
+            new += breaches
+        elif version.text != text:
+            old = list(earlier.violations(rule))
+            matched = {each.line for each in old}
+            unexcused = {each.line for each in old if not each.allowed}
+            for breach in breaches:
+                now = breach.violation
+                lines = [version.kept.get(line) for line in range(now.line, now.end_line + 1)]
+                if None in lines or lines[0] not in (matched if now.allowed else unexcused):
+                    new.append(breach)
+    return new
+
+
+def _reached(rule: Rule, old: str, new: str, change: Change) -> bool:
     """A file that moves into a rule's reach is new to it, unless the reach moved along."""
-    rule, path = breach.rule, breach.violation.file
-    folders = [fixed_folder(glob.strip("/")) for glob in rule.globs]
-    lines = range(breach.violation.line, breach.violation.end_line + 1)
-    return all(
-        not added.isdisjoint(lines)
-        for name, added in earlier[path]
-        if rule.reads(name) or any(change.moved_with(folder, name, path) for folder in folders)
-    )
+    folders = (fixed_folder(glob.strip("/")) for glob in rule.globs)
+    is_alike = extension_of(old) == extension_of(new) == "" or rule.suits(old)
+    was_covered = is_alike and rule.covers(old) and not rule.vendored_folder(old)
+    return old == new or was_covered or any(change.moved_with(f, old, new) for f in folders)
+
+
+def _is_no_file(tree: Tree, path: str) -> bool:
+    """A link's target is judged under its own name, and a submodule by its own rules."""
+    on_disk = tree.repo.on_disk(path)
+    return os.path.islink(on_disk) or os.path.isdir(on_disk)
+
+
+def _unread(tree: Tree, path: str, content: bytes | str, rules: list[Rule]) -> list[str]:
+    """An image is no loss to a check, but a file that is named like code or holds text is."""
+    is_source = any(rule.check.name != "forbid-text" and rule.suits(path) for rule in rules)
+    if isinstance(content, bytes):
+        return [f"{path} was not checked: it is not text"] * is_source
+    if is_source or not _starts_as_binary(tree, tree.repo.on_disk(path)):
+        return [f"{path} was not checked: {content}"]
+    return []
 
 
 def _starts_as_binary(tree: Tree, on_disk: str) -> bool:
@@ -114,75 +185,3 @@ def _starts_as_binary(tree: Tree, on_disk: str) -> bool:
         return False
     with open(on_disk, "rb") as file:
         return is_binary(file.read(SNIFFED_BYTES))
-
-
-class _File:
-    def __init__(self, tree: Tree, path: str, content: bytes) -> None:
-        self._tree, self._path, self._language = tree, path, language_of(path)
-        self.text, doubt = as_text(content)
-        self.warnings: list[str] = []
-        if doubt:
-            self._doubt(doubt)
-
-    def violations(self, rule: Rule, parse_all: bool) -> Iterator[Violation]:
-        entry = rule.entry
-        for hit in self._hits(rule, parse_all):
-            overrides = [each for each in self._overrides if each.covers(entry.id, hit)]
-            reason = next((each.reason for each in overrides if each.reason), None)
-            if overrides and not reason:
-                where = f"{self._path}:{overrides[0].line}"
-                self.warnings.append(f"{where}: `{MARK} {entry.id}` counts only with a reason")
-            place = hit.column, hit.end_line, hit.end_column
-            found = entry.id, self._path, hit.line, excerpt(hit.text)
-            yield Violation(*found, *place, entry.citation, entry.text, reason)
-
-    def _hits(self, rule: Rule, parse_all: bool) -> Iterable[Hit]:
-        name, value, _ = rule.check
-        if name == "forbid-text":
-            return find_text(compile_pattern(f"(?m){value}", rule.entry.id), self.text)
-        if name == "forbid-dep":
-            return self._declarations(value)
-        from lore.formats.code_patterns import may_match
-
-        is_possible = may_match(value, self.text)
-        is_wanted = is_possible or (parse_all and self._language not in LENIENT)
-        if is_wanted and self._first_fault:
-            self._doubt(f"line {self._first_fault} does not parse as {self._language}")
-        return self._code.find(value) if is_possible else ()
-
-    def _declarations(self, name: str) -> Iterator[Hit]:
-        from lore.scan.manifests import read_manifest
-
-        try:
-            declared = read_manifest(self._tree, self._path).dependencies
-        except LoreError as error:
-            self.warnings.append(f"dependencies were not checked in {error}")
-            return
-        lines = self.text.split("\n")
-        for each in declared:
-            if each.group != "indirect" and names_dependency(name, each):
-                line = min(max(each.spot.line, 1), len(lines))
-                yield Hit.starting_at(line, 1, lines[line - 1])
-
-    def _doubt(self, cause: str) -> None:
-        self.warnings.append(f"{self._path} may not be fully checked: {cause}")
-
-    @cached_property
-    def _code(self) -> "Code":
-        from lore.formats.code_patterns import Code
-
-        assert self._language
-        return Code(self._path, self.text, self._language)
-
-    @cached_property
-    def _first_fault(self) -> int | None:
-        return self._code.first_fault()
-
-    @cached_property
-    def _overrides(self) -> list[Override]:
-        if MARK not in self.text:
-            return []
-        # JSON has no comments, and a component's markup is not parsed.
-        if self._language in (None, "json") or self._path.endswith(COMPONENT_EXTENSIONS):
-            return list(overrides_in([Hit.starting_at(1, 1, self.text)]))
-        return list(overrides_in(self._code.comments_with(MARK)))

@@ -13,6 +13,7 @@ from lore.git.changes import default_base
 from lore.git.work_tree import fork_point
 from lore.queries.brief import brief
 from lore.queries.change import Change
+from lore.queries.dead_checks import find_gaps
 from lore.queries.drift_moves import Moves
 from lore.queries.judge import Breach, distinct, judge
 from lore.queries.knowledge_diff import AtRisk, Counterparts, Statement, fate, knowledge_diff
@@ -79,6 +80,9 @@ def _review(memory: Memory, base: _Base) -> Review:
     moves.warn_of_rules(now.rules)
     rules = moves.following(base.at_tip.rules + own)
     judged = judge(rules, change.tree, change.files, change)
+    for gap in find_gaps(moves.following(now.rules), change.tree):
+        if gap.extent != "waiting":
+            memory.warn(gap.warning)
     found = list(_with_notes(memory, base, now, judged.breaches))
     for fault in base.at_tip.broken:
         memory.warn(f"on {base.name}, {fault}")

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from lore.errors import LoreError
 from lore.formats.bank_layout import BANK
 from lore.formats.entry import Entry, Tag
-from lore.formats.globs import is_within, selects
+from lore.formats.globs import ancestors, inclusions, is_within, selects
 from lore.formats.languages import language_of
 from lore.formats.mirror import MIRROR_TARGETS
 from lore.formats.patterns import compile_pattern
 from lore.formats.plain_text import one_line
+from lore.formats.tag_faults import tag_faults
 from lore.scan.tree import is_vendored
 
 if TYPE_CHECKING:
@@ -27,38 +28,61 @@ class Rule(NamedTuple):
     # If the code has moved: the globs for where it was, and for where it is.
     followed: tuple[str, ...] = ()
 
+    @property
+    def parses_code(self) -> bool:
+        return self.check.name in ("forbid", "forbid-import")
+
     def reads(self, path: str) -> bool:
-        return self._suits(path) and is_judged(path) and selects(self.followed or self.globs, path)
+        return self.suits(path) and self.covers(path) and not self.vendored_folder(path)
 
-    def _suits(self, path: str) -> bool:
-        if self.check.name == "forbid":
-            from lore.formats.code_patterns import readings
+    def covers(self, path: str) -> bool:
+        """Whether the file is in its paths. The bank and its mirrors quote what they forbid."""
+        is_memory = is_within(path, BANK) or path in MIRROR_TARGETS
+        return not is_memory and selects(self.followed or self.globs, path)
 
-            language = language_of(path)
-            return bool(language and readings(self.check.value, language))
+    def suits(self, path: str) -> bool:
+        """Whether a check of this kind can read a file of this name."""
         if self.check.name == "forbid-dep":
             from lore.scan.manifests import is_manifest
 
             return is_manifest(path)
-        return True
+        return not self.parses_code or self.knows(language_of(path))
 
+    def knows(self, language: str | None) -> bool:
+        if self.check.name == "forbid-import":
+            from lore.formats.imports import IMPORT_LANGUAGES
 
-def is_judged(path: str) -> bool:
-    """The bank and its mirrors quote what they forbid."""
-    return not (is_within(path, BANK) or path in MIRROR_TARGETS or is_vendored(path))
+            return language in IMPORT_LANGUAGES
+        from lore.formats.code_patterns import readings
+
+        return bool(language and readings(self.check.value, language))
+
+    def vendored_folder(self, path: str) -> str | None:
+        """The folder of other people's code that holds the file, unless the paths name it."""
+        if not is_vendored(path):
+            return None
+        own = (glob for glob in inclusions(self.followed or self.globs) if selects([glob], path))
+        named = {name for glob in own for name in glob.split("/")}
+        for folder in ancestors(path)[1:-1]:
+            name = folder.rpartition("/")[2]
+            if is_vendored(f"{name}/") and name not in named:
+                return folder
+        return None
 
 
 def rules_of(bank: "Bank", entries: list[Entry]) -> tuple[list[Rule], list[str]]:
     """The checks that can be run, and what is wrong with the others."""
     rules, broken = [], []
     for entry in entries:
-        for check in entry.checks:
+        faults = tag_faults(entry)
+        for check in () if faults else entry.checks:
             try:
                 require_sound(check.name, check.value, f"#{check.name}")
                 rules.append(Rule(entry, check, bank.globs_of(entry)))
             except LoreError as error:
-                where = f"{BANK}/{entry.file}, line {entry.line}"
-                broken.append(one_line(f"{where}: {entry.id} cannot be checked: {error}"))
+                faults.append(str(error))
+        where = f"{BANK}/{entry.file}, line {entry.line}"
+        broken += [one_line(f"{where}: {entry.id} cannot be checked: {each}") for each in faults]
     return rules, broken
 
 
@@ -73,6 +97,10 @@ def require_sound(name: str, value: str, label: str) -> None:
         if not parses_anywhere(value):
             hint = "write one whole piece of code, such as `fetch($$$)`, or use forbid-text"
             raise LoreError(f"{label}: {value!r} does not parse as code", hint=hint, field=name)
+    elif name == "forbid-import":
+        if not re.fullmatch(r"[@#$]?[\w./:\\~+-]*\w[/+]*", value):
+            hint = "give the module's name alone, such as `requests`; its submodules are included"
+            raise LoreError(f"{label}: {value!r} is no module's name", hint=hint, field=name)
     elif not re.fullmatch(r"@?[\w./:~+-]+", value):
         hint = "give one name with no version, such as `moment`"
         raise LoreError(f"{label}: {value!r} is no package's name", hint=hint, field=name)

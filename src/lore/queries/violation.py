@@ -34,7 +34,10 @@ class Tally(NamedTuple):
 
 
 class Check(NamedTuple):
-    """`broken` names each check that cannot be run. `files` counts those that a check read."""
+    """`broken` names each check that cannot be run, and each given path that names no file.
+
+    `files` counts the files that a check read, and `idle` the checks that can match in none.
+    """
 
     violations: tuple[Violation, ...]
     allowed: tuple[Violation, ...]
@@ -42,6 +45,7 @@ class Check(NamedTuple):
     checks: int
     files: int
     warnings: tuple[str, ...]
+    idle: int = 0
 
     @property
     def passed(self) -> bool:

@@ -28,7 +28,8 @@ def check_text(found: Check) -> str:
         return "No entry has a check. `lore add TEXT --forbid PATTERN` writes one.\n"
     allowed = f", {len(found.allowed)} allowed by comment" if found.allowed else ""
     read = f"{counted(found.checks, 'check')}, {counted(found.files, 'file')}"
-    return f"No violations ({read}{allowed}).\n"
+    idle = f" {counted(found.idle, 'check')} had nothing to judge." if found.idle else ""
+    return f"No violations ({read}{allowed}).{idle}\n"
 
 
 def tallies_text(tallies: Iterable[Tally]) -> str:

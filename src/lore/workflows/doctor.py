@@ -11,8 +11,10 @@ from lore.git.repo import Repo
 from lore.index import commits
 from lore.index.cache import delete_index, index_file
 from lore.queries.bank_health import bank_checks
+from lore.queries.check import live_rules
 from lore.queries.health import HealthCheck, check_of, record_checks
 from lore.queries.memory import Memory, Session
+from lore.scan.tree import Tree
 from lore.store.config import load_config
 from lore.workflows.bank_repair import repair_bank
 from lore.workflows.git_hooks import installed_in
@@ -45,6 +47,7 @@ def doctor(session: Session, *, inactive_too: bool = False, fix: bool = False) -
         _config(repo),
         *session.ask(lambda memory: [*record_checks(memory, inactive_too), _index(memory)]),
         *session.ask(bank_checks),
+        *session.ask(_checks),
         check_of("Mirrors", mirror_problems(session), "none is out of date"),
         _hook(repo),
         _ignored(repo),
@@ -61,6 +64,19 @@ def _config(repo: Repo) -> HealthCheck:
     return HealthCheck(
         "Config file", "ok", f"{CONFIG_FILE} is valid" if exists else "the defaults hold"
     )
+
+
+def _checks(memory: Memory) -> list[HealthCheck]:
+    entries = list(memory.unchecked_bank.with_checks())
+    if not entries:
+        return []
+    try:
+        rules, broken, gaps = live_rules(memory, entries, Tree(memory.repo))
+    except LoreError as error:
+        return [HealthCheck("Checks", "error", f"none can be run: {error}")]
+    faults = [*broken, *dict.fromkeys(gap.warning for gap in gaps)]
+    fine = f"{counted(len(rules), 'check')}, each with files to read"
+    return [check_of("Checks", faults, fine, "error" if broken else "warning")]
 
 
 def _index(memory: Memory) -> HealthCheck:

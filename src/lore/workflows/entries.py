@@ -9,7 +9,7 @@ from lore.errors import LoreError
 from lore.formats.bank_layout import BANK
 from lore.formats.candidate import COMFORTABLE_ENTRY, Candidate, tidy_text, with_extras
 from lore.formats.credentials import refuse_credentials
-from lore.formats.entry import Entry
+from lore.formats.entry import CHECK_TAGS, Entry
 from lore.formats.entry_edit import Revision, faithful
 from lore.formats.globs import fixed_folder, from_ignore_style, inclusions
 from lore.queries.memory import Memory, Session
@@ -31,13 +31,18 @@ class EntryChange(NamedTuple):
     matches: tuple[Tally, ...] = ()
 
 
-def add(session: Session, candidate: Candidate, allow_secret: bool = False) -> EntryChange:
+def add(
+    session: Session,
+    candidate: Candidate,
+    allow_secret: bool = False,
+    allow_unmatched: bool = False,
+) -> EntryChange:
     def plan(memory: Memory, edit: BankEdit) -> EntryChange:
         today = memory.today
         paths = tuple(_without_root(memory.repo.root, typed) for typed in candidate.paths)
         placed = Placer(memory.bank, today).place(candidate._replace(paths=paths))
         entry, tidy, replaced, duplicate, near = placed
-        for glob in inclusions(tidy.paths):
+        for glob in () if entry.checks else inclusions(tidy.paths):
             folder = fixed_folder(from_ignore_style(glob))
             if not os.path.lexists(os.path.join(memory.repo.root, folder)):
                 memory.warn(f"{glob} matches no file yet; paths start at the repository's root")
@@ -47,7 +52,11 @@ def add(session: Session, candidate: Candidate, allow_secret: bool = False) -> E
         if entry.checks:
             from lore.queries.tally import tally_checks
 
-            matches = tally_checks(memory, entry._replace(id=(duplicate or entry).id))
+            # A check that is only carried over from the replaced entry must not stop a rewording.
+            is_lenient = allow_unmatched or not any(
+                name in CHECK_TAGS for name, _ in candidate.tags
+            )
+            matches = tally_checks(memory, entry._replace(id=(duplicate or entry).id), is_lenient)
         if duplicate:
             edit.revise(duplicate, lambda old: with_extras(old, tidy).with_tag("verified", today))
         else:
