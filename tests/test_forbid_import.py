@@ -1,5 +1,7 @@
 """`--forbid-import`, by a table of spellings and near misses for each language."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -335,6 +337,33 @@ def test_spellings(name, path, text):
     assert [hit.line for hit in hits] == marked(text)
     assert all(hit.text == code.split("\n")[hit.line - 1].strip() for hit in hits)
     assert may_import(name, path, code) or not hits
+
+
+def test_one_rule_holds_in_every_language(repo):
+    names = ("requests", "moment", "net/http", "a.b", "Guzzle\\Http", "std::process", "@mui/core")
+    repo.commit("README.md", "Start")
+    for name in names:
+        repo.out("add", f"Never import {name}.", "--forbid-import", name)
+    repo.commit([], "Add the rules")
+    expected = set()
+    for number, (name, path, text) in enumerate(FILES):
+        if name in names:
+            repo.write(f"p{number}/{path}", text.replace("§", ""))
+            expected |= {(f"p{number}/{path}", line) for line in marked(text)}
+    result = repo.lore("check", "--all", "--json")
+    violations = json.loads(result.stdout)["violations"]
+    assert result.returncode == 1
+    assert {(each["file"], each["line"]) for each in violations} == expected
+
+
+def test_a_name_added_to_an_old_import_is_a_new_violation(repo):
+    repo.commit({"src/app/web/v.py": "from .. import (\n    cache,\n)\n"}, "Start")
+    repo.out("add", "Views do not use the database.", "--forbid-import", "app.db")
+    repo.commit([], "Add a rule")
+    repo.write("src/app/web/v.py", "from .. import (\n    cache,\n    db,\n)\n")
+    result = repo.lore("check")
+    assert result.returncode == 1
+    assert "src/app/web/v.py:3 db," in result.stdout
 
 
 def test_the_table_has_every_language_with_imports():

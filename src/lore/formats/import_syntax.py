@@ -37,7 +37,8 @@ def _having(kinds: str, field: str, expression: str) -> Rule:
 
 def _argument(kinds: str, call: Rule, position: int = 1) -> Rule:
     place = {"position": position, "ofRule": {"not": {"kind": "comment"}}}
-    return _kind(kinds, nthChild=place, inside={"inside": call})
+    # The position is tested last, since counting siblings is quadratic in a long list.
+    return {"all": [_kind(kinds), {"inside": {"inside": call}}, {"nthChild": place}]}
 
 
 def _within(kinds: str, holder: Rule) -> Rule:
