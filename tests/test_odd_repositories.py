@@ -34,7 +34,8 @@ def test_no_object_arrives_in_a_partial_clone(repo, kind):
     assert "partial clone lacks" in told_by_server(clone, "src/a.py")["why"]
     assert clone.git(*listing) == before
     assert not any("promisor" in text for text in found.values())
-    expected = "First rule" if kind == "blob:none" else "partial clone lacks"
+    assert "partial clone lacks" in found["brief", "--", "src/a.py"]
+    expected = "First rule" if kind == "blob:none" else "Never print"
     assert expected in found["brief", "--", "src/a.py"]
     # The origin was within reach all along.
     clone.git("blame", "src/a.py")

@@ -1,6 +1,7 @@
 """Where work has been going on."""
 
-from lore.git.process import decode_path
+from lore.git.missing import FILE_LISTS, lacks_object, note_loss
+from lore.git.process import attempt, decode_path, failure
 from lore.git.repo import Repo
 
 
@@ -10,7 +11,12 @@ def recent_changes(repo: Repo, most: int) -> list[list[str]]:
         return []
     hashes = repo.read("rev-list", "--no-merges", f"--max-count={most}", repo.head, "--")
     args = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--no-renames")
-    fields = iter(decode_path(repo.read(*args, stdin=hashes)).split("\0")[:-1])
+    code, output, complaint = attempt(repo.root, args, hashes)
+    if code and not lacks_object(complaint):
+        raise failure("diff-tree", complaint)
+    if code:
+        note_loss(FILE_LISTS)
+    fields = iter(decode_path(output).split("\0")[:-1])
     commits: list[list[str]] = []
     for field in fields:
         if field.startswith(":"):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lore.errors import LoreError
+from lore.git.missing import OLD_TEXT, lacks_object, note_loss
 from lore.git.process import as_input, attempt, decode, decode_path, failure
 from lore.git.repo import Repo
 
@@ -23,6 +24,12 @@ class Span(NamedTuple):
     last: int
 
 
+class Blame(NamedTuple):
+    spans: list[Span]
+    # False if objects are missing, so that some lines are in no span.
+    is_whole: bool = True
+
+
 class Origin(NamedTuple):
     """Lines that began at line `first` of the file in that commit."""
 
@@ -34,28 +41,42 @@ class Origin(NamedTuple):
     was_renamed: bool
 
 
-def blame(repo: Repo, path: str, lines: tuple[int, int] | None = None) -> list[Span]:
-    """Blame the file as it is on disk, seeing through white space, moves and ignored commits."""
-    args = [*_command(repo), "-M", "-C", *(["-L", "{},{}".format(*lines)] if lines else [])]
-    code, output, complaint = attempt(repo.root, [*args, "--", repo.real_name(path)])
+def blame(repo: Repo, path: str, lines: tuple[int, int] | None = None) -> Blame:
+    """Blame the file as it is on disk, seeing through white space, moves and ignored commits.
+
+    A file that is not checked out is blamed as HEAD has it.
+    """
+    args = [*_command(repo), *(["-L", "{},{}".format(*lines)] if lines else [])]
+    file = [*([] if os.path.lexists(repo.on_disk(path)) else [repo.head]), "--"]
+    file.append(repo.real_name(path))
+    code, output, complaint = attempt(repo.root, [*args, "-M", "-C", *file])
+    if code and lacks_object(complaint):
+        # Looking for moved lines reads other files too. This file's own past may be all there.
+        note_loss(OLD_TEXT)
+        code, output, complaint = attempt(repo.root, [*args, *file])
     if code and (b"no such path" in complaint or not repo.head):
-        return _uncommitted(repo, path, lines)
+        return Blame(_uncommitted(repo, path, lines))
     if short := re.search(rb"has only \d+ lines?", complaint):
         raise LoreError(f"{path} {decode(short[0])}", field="target")
-    if code:
+    if code and not lacks_object(complaint):
         raise failure("blame", complaint)
     found = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", decode(output), re.MULTILINE)
     spans = (
         Span(commit if commit.strip("0") else "", int(first), int(first) + int(count) - 1)
         for commit, first, count in found
     )
-    return sorted(spans, key=lambda span: span.first)
+    return Blame(sorted(spans, key=lambda span: span.first), is_whole=not code)
 
 
 def line_origins(repo: Repo, path: str, stop: str, seconds: float | None) -> list[Origin] | None:
-    """For HEAD's lines in order, going back no further than `stop`. None if git cannot tell."""
+    """For HEAD's lines in order, going back no further than `stop`. None if git cannot tell.
+
+    Raises MissingObjectError if that is for lack of an object.
+    """
     args = [*_command(repo), "--root", repo.head, f"^{stop}", "--", repo.real_name(path)]
-    code, output, _ = attempt(repo.root, args, seconds=seconds)
+    code, output, complaint = attempt(repo.root, args, seconds=seconds)
+    if code and lacks_object(complaint):
+        raise failure("blame", complaint)
     if code:
         return None
     entry = r"(?m)^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n((?:(?!filename ).*\n)*)filename (.*)"
@@ -79,7 +100,10 @@ def _command(repo: Repo) -> list[str]:
 def line_history(repo: Repo, path: str, lines: tuple[int, int]) -> list[str]:
     """Every commit that ever changed these lines of HEAD; none if HEAD lacks them."""
     args = ["log", "--format=%H", "--no-patch", "-L{},{}:{}".format(*lines, repo.real_name(path))]
-    return re.findall(r"^[0-9a-f]{40,64}$", decode(attempt(repo.root, args)[1]), re.MULTILINE)
+    code, output, complaint = attempt(repo.root, args)
+    if code and lacks_object(complaint):
+        note_loss(OLD_TEXT)
+    return re.findall(r"^[0-9a-f]{40,64}$", decode(output), re.MULTILINE)
 
 
 def as_ranges(spans: Iterable[Span]) -> Lines:

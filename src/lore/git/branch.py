@@ -1,6 +1,7 @@
 """Small questions about the current branch's past."""
 
-from lore.git.process import attempt, decode
+from lore.git.missing import FILE_LISTS, note_loss
+from lore.git.process import MissingObjectError, attempt, decode
 from lore.git.repo import Repo
 
 
@@ -18,5 +19,9 @@ def as_ancestor(repo: Repo, revision: str) -> str | None:
 
 
 def last_to_change(repo: Repo, *paths: str) -> str | None:
-    found = repo.lines("rev-list", "-1", repo.head, "--", *paths) if repo.head else []
+    try:
+        found = repo.lines("rev-list", "-1", repo.head, "--", *paths) if repo.head else []
+    except MissingObjectError:
+        note_loss(FILE_LISTS)
+        return None
     return found[0] if found else None

@@ -1,21 +1,41 @@
 """Stream commits and their changed files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from lore.git.process import as_input, decode_path, stream
+from lore.git.missing import lacks_object
+from lore.git.process import as_input, attempt, decode_path, failure, stream
 from lore.git.repo import Repo
 
 LONGEST_MESSAGE = 1 << 20
 _HEADER_ALLOWANCE = 1 << 16
 _SHOWN_OF_OVERSIZED = 200
 # More than git's default, so that a large move is followed; fixed, so that settings do not matter.
-_RENAME_LIMIT = "-l3000"
+RENAME_LIMIT = 3000
+DIFF_TREE = (
+    *("diff-tree", "--stdin", "-r", "-z", "--root", "--always"),
+    *("--no-ext-diff", "--no-textconv", "--ignore-submodules=none"),
+)
 
 # Plain tuples: there is one of these for every commit of the history.
 # Hash, parents with spaces between, author time, author e-mail, message.
 RawCommit = Sequence[str]
 # Git's status letter, the path, and for a rename the path before it.
 Change = tuple[str, str, str]
+
+
+class Gap(NamedTuple):
+    """What is unknown about a commit, and the missing objects that would tell."""
+
+    loss: str
+    objects: list[str]
+
+
+class Diffs(NamedTuple):
+    # Each commit's changes, in the order asked. They can be gone through only once.
+    changes: Iterable[list[Change]]
+    # By a commit's place in that order.
+    gaps: dict[int, Gap]
 
 
 def stream_commits(repo: Repo, revisions: Sequence[str]) -> Iterator[list[RawCommit]]:
@@ -34,14 +54,22 @@ def abridged(text: str) -> str:
     return text[:_SHOWN_OF_OVERSIZED] + "…" if is_oversized(text) else text
 
 
-def diff_commits(repo: Repo, commits: Sequence[str]) -> bytes:
-    """For `read_changes`. Each commit is `HASH FIRST-PARENT`, or a root's hash alone."""
-    return repo.read(
-        *("diff-tree", "--stdin", "-r", "-z", "--name-status", "--root", "--always"),
-        *("--no-ext-diff", "--no-textconv", "--ignore-submodules=none", _RENAME_LIMIT),
-        repo.rename_flag(),
-        stdin=as_input(commits),
-    )
+def diff_commits(repo: Repo, commits: Sequence[str]) -> Diffs:
+    """Each commit is `HASH FIRST-PARENT`, or a root's hash alone. The newest should come first."""
+    args = [*DIFF_TREE, "--name-status", "-M", f"-l{RENAME_LIMIT}"]
+    code, output, complaint = attempt(repo.root, args, as_input(commits))
+    if code and not lacks_object(complaint):
+        raise failure("diff-tree", complaint)
+    if code or skipped_renames(complaint):
+        from lore.git.salvage import salvage
+
+        return salvage(repo, commits)
+    return Diffs(read_changes(output), {})
+
+
+def skipped_renames(complaint: bytes) -> bool:
+    """Whether a commit had too many files for git to compare."""
+    return b"rename detection was skipped" in complaint
 
 
 def read_changes(output: bytes) -> Iterator[list[Change]]:

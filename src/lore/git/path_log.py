@@ -5,8 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 from lore.formats.globs import fixed_folder, from_ignore_style, inclusions, selects
-from lore.git.history import abridged, diff_commits, read_changes
-from lore.git.process import as_input, decode
+from lore.git.history import abridged, diff_commits
+from lore.git.missing import FILE_LISTS, note_loss
+from lore.git.process import MissingObjectError, as_input, decode
 from lore.git.repo import Repo
 
 EVERYTHING = ("**",)
@@ -56,7 +57,12 @@ def commits_to(repo: Repo, selections: Sequence[Selection]) -> list[Dated]:
 
 def _list_commits(repo: Repo, paths: Sequence[str]) -> list[Dated]:
     order = ("--date-order", "--full-history", "--no-merges")
-    lines = repo.lines(*_LOG, *order, "--format=%H,%ad,%P", repo.head, "--", *paths)
+    command = (*_LOG, *order, "--format=%H,%ad,%P", repo.head, "--")
+    try:
+        lines = repo.lines(*command, *paths)
+    except MissingObjectError:
+        # Without paths git reads no tree, and `_trace` sifts the commits.
+        lines = repo.lines(*command)
     return [Dated._make(line.split(",")) for line in lines]
 
 
@@ -66,9 +72,11 @@ def _trace(
     """Those that concern the selections, and whether their files also had names outside."""
     if not commits:
         return [], False
-    commits = commits[::-1]
     asked = [f"{commit.hash} {commit.parent}".strip() for commit in commits]
-    changes = read_changes(diff_commits(repo, asked))
+    diffs = diff_commits(repo, asked)
+    for gap in diffs.gaps.values():
+        note_loss(gap.loss)
+    commits, changes = commits[::-1], list(diffs.changes)[::-1]
     holders: Callable[[str], list[Selection]] = cache(
         lambda path: [each for each in selections if selects(each.globs, path)]
     )
@@ -113,7 +121,11 @@ def deleted_files(repo: Repo, paths: Sequence[str]) -> list[str]:
     if not repo.head or not paths:
         return []
     listing = ("--full-history", "--format=", "-z", "--name-only", "--diff-filter=D")
-    return repo.paths(*_LOG, *listing, repo.head, "--", *paths)
+    try:
+        return repo.paths(*_LOG, *listing, repo.head, "--", *paths)
+    except MissingObjectError:
+        note_loss(FILE_LISTS)
+        return []
 
 
 def describe(repo: Repo, hashes: Iterable[str]) -> dict[str, Described]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from lore.errors import GitError, GitMissingError
+from lore.git.missing import lacks_object, objects_named
 
 _READER_ENVIRONMENT = {
     "LC_ALL": "C",
@@ -32,6 +33,12 @@ _READER_SETTINGS = (
     "core.packedGitWindowSize=8m",
     "core.packedGitLimit=64m",
 )
+
+
+class MissingObjectError(GitError):
+    """Git needs a blob or a tree that this copy of the repository lacks."""
+
+    objects: Sequence[str] = ()
 
 
 def start(folder: str, args: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
@@ -93,15 +100,19 @@ def stream(folder: str, args: Sequence[str], longest: int) -> Iterator[list[byte
 
 
 def failure(command: str, complaint: bytes) -> GitError:
-    if b"promisor remote" in complaint or b"lazy fetching disabled" in complaint:
-        hint = "`git blame FILE` gets one file's past, and a clone without --filter has it all"
-        return GitError(
-            f"git {command} needs objects that this partial clone lacks, and lore never fetches",
-            hint=hint,
-        )
     lines = decode(complaint).strip().splitlines() or ["no reason given"]
     cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
-    return GitError(f"git {command} failed: {cause.removeprefix('fatal: ')}")
+    message, hint = f"git {command} failed: {cause.removeprefix('fatal: ')}", "run `git fsck`"
+    if not lacks_object(complaint):
+        return GitError(message)
+    if b"promisor remote" in complaint or b"lazy fetching disabled" in complaint:
+        message = (
+            f"git {command} needs objects that this partial clone lacks, and lore never fetches"
+        )
+        hint = "`git fetch --refetch --no-filter` brings them"
+    error = MissingObjectError(message, hint=hint)
+    error.objects = objects_named(complaint)
+    return error
 
 
 def as_input(lines: Iterable[str]) -> bytes:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lore.git.process import decode_path
+from lore.git.history import RENAME_LIMIT, diff_commits, skipped_renames
+from lore.git.missing import FILE_LISTS, RENAMES, lacks_object, note_loss
+from lore.git.process import attempt, decode_path, failure
 from lore.git.repo import Repo
 
 
@@ -15,6 +17,7 @@ class Change(NamedTuple):
     path: str
     # None if it was deleted.
     new_path: str | None
+    # Empty for a submodule.
     old_blob: str
 
     @property
@@ -41,8 +44,35 @@ def committed_changes(repo: Repo, most_commits: int, paths: Sequence[str] = ()) 
 
 def _changes(repo: Repo, command: list[str], paths: Sequence[str]) -> list[Change]:
     shape = ["--raw", "-z", "--no-abbrev", "--no-ext-diff", "--no-relative", "--diff-filter=MDR"]
-    output = repo.read(command[0], *shape, repo.rename_flag(), "-l3000", *command[1:], "--", *paths)
-    return list(_parsed(iter(decode_path(output).split("\0")[:-1])))
+    args = [f"-l{RENAME_LIMIT}", *shape, *command[1:], "--", *paths]
+    code, output, complaint = attempt(repo.root, [command[0], "-M", *args])
+    is_whole = not (code or skipped_renames(complaint))
+    if code and lacks_object(complaint):
+        code, output, complaint = attempt(repo.root, [command[0], "-M100%", *args])
+    if code and not lacks_object(complaint):
+        raise failure(command[0], complaint)
+    if code:
+        note_loss(FILE_LISTS)
+    changes = list(_parsed(iter(decode_path(output).split("\0")[:-1])))
+    return changes if is_whole else _with_renames(repo, changes)
+
+
+def _with_renames(repo: Repo, changes: list[Change]) -> list[Change]:
+    """Some of the deletions are renames that git did not look for."""
+    commits = list(dict.fromkeys(change.commit for change in changes if not change.new_path))
+    if commits == [""]:
+        note_loss(RENAMES)
+    if not any(commits):
+        return changes
+    diffs = diff_commits(repo, commits)
+    for gap in diffs.gaps.values():
+        note_loss(gap.loss)
+    new_names = {
+        (commit, old): path
+        for commit, changed in zip(commits, diffs.changes, strict=True)
+        for _, path, old in changed
+    }
+    return [c._replace(new_path=c.new_path or new_names.get((c.commit, c.path))) for c in changes]
 
 
 def _parsed(fields: Iterator[str]) -> Iterator[Change]:
@@ -51,7 +81,7 @@ def _parsed(fields: Iterator[str]) -> Iterator[Change]:
         if not field.lstrip().startswith(":"):
             commit, day = field.split()
             continue
-        _, _, old_blob, _, status = field.split()
+        old_mode, _, old_blob, _, status = field.split()
         path = next(fields)
         new_path = next(fields) if status[0] == "R" else None if status == "D" else path
-        yield Change(commit, day, path, new_path, old_blob)
+        yield Change(commit, day, path, new_path, "" if old_mode == ":160000" else old_blob)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lore.errors import GitError, LoreError, NoRepositoryError
-from lore.git.process import attempt, decode, decode_path, failure, read
+from lore.git.missing import RENAMES, note_loss
+from lore.git.process import MissingObjectError, attempt, decode, decode_path, failure, read
 
 
 class Repo(NamedTuple):
@@ -19,7 +20,15 @@ class Repo(NamedTuple):
     head: str
 
     def read(self, *args: str, stdin: bytes = b"") -> bytes:
-        return read(self.root, args, stdin)
+        """If `-M` needs a blob that is missing, only exact renames are found."""
+        try:
+            return read(self.root, args, stdin)
+        except MissingObjectError:
+            if "-M" not in args:
+                raise
+        note_loss(RENAMES)
+        at = args.index("-M")
+        return read(self.root, [*args[:at], "-M100%", *args[at + 1 :]], stdin)
 
     def lines(self, *args: str) -> list[str]:
         return decode(self.read(*args)).splitlines()
@@ -89,6 +98,13 @@ class Repo(NamedTuple):
     def has_file(self, path: str) -> bool:
         """At HEAD."""
         return bool(self.head and self.read("ls-tree", self.head, "--", self.real_name(path)))
+
+    def outside_checkout(self, path: str) -> list[str]:
+        """The tracked files, at or below a path, that a sparse checkout leaves off the disk."""
+        if not os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout")):
+            return []
+        listed = self.paths("ls-files", "-z", "-t", "--", self.real_name(path) or ".")
+        return [line[2:] for line in listed if line[0] == "S"]
 
     def shallow_boundary(self) -> list[str]:
         """The commits whose parents a shallow clone lacks."""

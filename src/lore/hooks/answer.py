@@ -61,6 +61,11 @@ def answer(event: Event, folder: str, deadline: float, warn: Callable[[str], Non
     for problem in findings.problems:
         warn(problem)
     with opened(repo.git_dir, event.conversation) as conversation:
+        if findings.partial and not conversation.knows_partial:
+            conversation.knows_partial = True
+            for warning in findings.partial:
+                warn(warning)
+                conversation.owed_notice += f"Project memory: {one_line(warning)}.\n"
         return tell(conversation, findings)
 
 

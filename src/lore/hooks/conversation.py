@@ -29,6 +29,7 @@ class Conversation:
         # By path, the most urgent first: how often the work has failed or run out of time.
         self.owed_briefs: dict[str, int] = {}
         self.owed_checks: dict[str, int] = {}
+        self.knows_partial = False
         self.had_notice = False
         self.owed_notice = ""
         self.transcript_size = 0

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from lore.errors import LoreError
 from lore.hooks.conversation import PROJECT, Conversation
 from lore.index import entries
+from lore.index.cache import history_stamp
 from lore.queries.memory import Memory
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class Findings:
 
     def __init__(self, known: Conversation, deadline: float) -> None:
         self._known, self._deadline = known, deadline
-        # Equal while HEAD and the bank are.
+        # Equal while HEAD, the history behind it and the bank are.
         self.stamp = ""
         self.violations: dict[str, list[Violation]] = {}
         # None for a path whose brief would be what it was.
@@ -34,10 +35,12 @@ class Findings:
         self.tried_checks: list[str] = []
         self.tried_briefs: list[str] = []
         self.problems: list[str] = []
+        # Which part of the history the briefs could not see.
+        self.partial: list[str] = []
 
     def gather(self, memory: Memory) -> None:
         digests = repr(entries.indexed_digests(memory.db)).encode(errors="replace")
-        self.stamp = f"{memory.repo.head} {zlib.crc32(digests)}"
+        self.stamp = f"{memory.repo.head} {zlib.crc32(digests)} {history_stamp(memory.db)}"
         self.tried_checks = list(self._known.owed_checks)
         if self.tried_checks:
             try:
@@ -50,7 +53,10 @@ class Findings:
             if size > MOST_BYTES:
                 break
             self.tried_briefs.append(path)
-            found = self.briefs[path] = self._brief(memory, path, told)
+            found = self._brief(memory, path, told)
+            if found:
+                self.partial = memory.partial_history()
+            self.briefs[path] = found
             if found and found.items:
                 told += (item.key for item in found.items)
                 size += len(found.text)

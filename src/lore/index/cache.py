@@ -2,13 +2,15 @@
 
 import os
 import sqlite3
+import zlib
 from collections.abc import Callable
 from contextlib import closing, suppress
 from json import JSONDecodeError
 from typing import TypeVar
 
+from lore.git.grafts import grafts
 from lore.git.repo import Repo
-from lore.index import entries
+from lore.index import entries, gaps
 from lore.index.database import Database
 from lore.index.schema import VERSION
 from lore.store.bank_files import BankFiles
@@ -89,6 +91,12 @@ def with_index(
     return _ask_at(":memory:", repo, bank, ask, progress, waits=True)
 
 
+def history_stamp(db: Database) -> int:
+    """It changes when the same HEAD gets another history, as by a graft or a fetch."""
+    gap_count = db.value("SELECT count(*) FROM gaps")
+    return zlib.crc32(f"{db.state('boundary')} {gap_count}".encode())
+
+
 def delete_index(repo: Repo) -> None:
     for leftover in (index_file(repo) + "-journal", index_file(repo)):
         with suppress(OSError):
@@ -135,7 +143,8 @@ def _ask_at(
     progress: Progress,
     waits: bool,
 ) -> T:
-    boundary = " ".join(repo.shallow_boundary())
+    # All that can give a commit other parents than it was made with.
+    boundary = repr([repo.shallow_boundary(), grafts(repo)])
     digests = entries.digests(bank)
     with closing(_connect(path, waits)) as db:
         # The journal still undoes a killed write. Flushing to disk buys a cache nothing.
@@ -171,7 +180,9 @@ def _is_current(db: Database, repo: Repo, boundary: str) -> bool:
     version = db.value("PRAGMA user_version")
     if version not in (0, VERSION):
         raise OtherVersionError
-    return bool(version and db.state("head") == repo.head and db.state("boundary") == boundary)
+    if not (version and db.state("head") == repo.head and db.state("boundary") == boundary):
+        return False
+    return not gaps.may_be_filled(db, repo)
 
 
 def _start_from_main_worktree(repo: Repo, path: str) -> None:

@@ -10,6 +10,9 @@ import zlib
 from contextlib import suppress
 from typing import NamedTuple
 
+from lore.git.grafts import grafts
+from lore.git.missing import OLD_TEXT, arrival_stamp, note_loss
+from lore.git.process import MissingObjectError
 from lore.git.repo import Repo
 
 # A commit, and how many lines in a row it wrote.
@@ -30,6 +33,8 @@ class _Kept(NamedTuple):
     state: str
     head: str
     runs: list[Run]
+    # If blame failed for lack of objects: those objects, and their `arrival_stamp`.
+    awaited: tuple[list[str], int] | None = None
 
 
 def footprints(runs: list[Run]) -> dict[str, Footprint]:
@@ -44,23 +49,36 @@ def footprints(runs: list[Run]) -> dict[str, Footprint]:
 def blamed_runs(
     repo: Repo, path: str, state: str, oldest: str, seconds: float | None
 ) -> list[Run] | None:
-    """None if HEAD has no such file. Nothing before the commit `oldest` is looked at.
+    """None if HEAD has no such file, or its past is missing.
 
-    Raises TimeoutError after `seconds`.
+    Nothing before the commit `oldest` is looked at. Raises TimeoutError after `seconds`.
     """
     file = os.path.join(repo.git_dir, "lore", "blame", f"{zlib.crc32(os.fsencode(path)):08x}")
-    terms = f"{oldest} {_ignore_stamp(repo)} {zlib.crc32(str(repo.shallow_boundary()).encode())}"
+    shape = zlib.crc32(str([repo.shallow_boundary(), grafts(repo)]).encode())
+    terms = f"{oldest} {_ignore_stamp(repo)} {shape}"
     kept = _load(file)
     kept = kept if kept and kept[:2] == (path, terms) else None
+    if kept and kept.awaited:
+        objects, stamp = kept.awaited
+        if kept.state == state and stamp == arrival_stamp(repo.common_dir, objects):
+            note_loss(OLD_TEXT)
+            return None
+        kept = None
     if kept and kept.state == state:
         return kept.runs
-    runs = _brought_forward(repo, kept, seconds) if kept else None
-    if runs is None:
-        from lore.git.blame import line_origins
+    try:
+        runs = _brought_forward(repo, kept, seconds) if kept else None
+        if runs is None:
+            from lore.git.blame import line_origins
 
-        if (origins := line_origins(repo, path, f"{oldest}^@", seconds)) is None:
-            return None
-        runs = [(origin.commit, origin.length) for origin in origins]
+            if (origins := line_origins(repo, path, f"{oldest}^@", seconds)) is None:
+                return None
+            runs = [(origin.commit, origin.length) for origin in origins]
+    except MissingObjectError as error:
+        awaited = list(error.objects), arrival_stamp(repo.common_dir, error.objects)
+        _save(file, _Kept(path, terms, state, repo.head, [], awaited))
+        note_loss(OLD_TEXT)
+        return None
     _save(file, _Kept(path, terms, state, repo.head, runs))
     return runs
 
@@ -110,4 +128,4 @@ def _save(file: str, kept: _Kept) -> None:
 
 
 def _checksum(content: bytes) -> bytes:
-    return b"v1 %d" % zlib.crc32(content)
+    return b"v2 %d" % zlib.crc32(content)

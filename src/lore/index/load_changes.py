@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
-from lore.git.history import diff_commits, read_changes
+from lore.git.history import Diffs, diff_commits
 from lore.git.repo import Repo
 from lore.index import schema
 from lore.index.cache import Progress
@@ -25,11 +25,11 @@ _MOST_EARLY_PARTS = 30
 
 # Row id, hash, and parents with spaces between.
 Commit = tuple[int, str, str]
-_Part = tuple[list[Commit], bytes]
+_Part = tuple[list[Commit], Diffs]
 
 
 class ChangeLoader:
-    """What the shallow boundary changed is unknown, so it is never asked for."""
+    """What a commit with hidden parents changed is unknown, so it is never asked for."""
 
     def __init__(self, db: Database, repo: Repo, boundary: set[str]) -> None:
         self._db, self._repo, self._boundary = db, repo, boundary
@@ -74,20 +74,20 @@ class ChangeLoader:
                 rest.append(commit_id)
         path_ids = _PathIds(self._db)
         done = 0
-        for part, output in self._diffs(rest):
-            self._store(part, output, unwanted, path_ids)
+        for part, diffs in self._diffs(rest):
+            self._store(part, diffs, unwanted, path_ids)
             done += len(part)
             progress("Reading changed files", min(done, total), total)
         self._db.run_script(schema.CHANGE_INDEXES)
 
     def _store(
-        self, part: list[Commit], output: bytes, unwanted: set[int], path_ids: "_PathIds"
+        self, part: list[Commit], diffs: Diffs, unwanted: set[int], path_ids: "_PathIds"
     ) -> None:
         sql = f"""SELECT id, depth, EXISTS (SELECT 1 FROM copies WHERE commit_id = commits.id)
             FROM commits WHERE id IN {LISTED}"""
         facts = {row[0]: row for row in self._db.execute(sql, [listed(each[0] for each in part)])}
         rows: list[tuple[int, int, str, int, int, int]] = []
-        for (commit_id, _, parents), changes in zip(part, read_changes(output), strict=True):
+        for (commit_id, _, parents), changes in zip(part, diffs.changes, strict=True):
             is_merge = " " in parents
             _, depth, has_record = facts[commit_id]
             for status, path, old_path in () if commit_id in unwanted else changes:
@@ -99,6 +99,8 @@ class ChangeLoader:
                     letter = "x" if is_merge else "X"
                     rows.append((commit_id, old_id, letter, path_id, depth, has_record))
         self._db.insert_all("changes", rows)
+        gaps = [(part[at][0], gap.loss, " ".join(gap.objects)) for at, gap in diffs.gaps.items()]
+        self._db.insert_all("gaps", [gap for gap in gaps if gap[0] not in unwanted])
 
     def _diffs(self, ids: Sequence[int]) -> Iterator[_Part]:
         if not self._running and len(ids) <= _SMALLEST_PART:

@@ -1,7 +1,11 @@
 """Bring the index to HEAD, at the cost of the difference."""
 
+from itertools import chain
+
+from lore.git.grafts import grafted_roots
+from lore.git.missing import arrival_stamp
 from lore.git.repo import Repo
-from lore.index import graph, schema
+from lore.index import gaps, graph, schema
 from lore.index.cache import Progress
 from lore.index.database import LISTED, Database, listed
 from lore.index.load_changes import ChangeLoader
@@ -18,17 +22,19 @@ def refresh(db: Database, repo: Repo, boundary: str, progress: Progress) -> None
         db.execute(f"PRAGMA user_version = {schema.VERSION}")
     old_head = db.state("head")
     if old_head and (db.state("boundary") != boundary or not repo.head):
-        # A moved shallow boundary changes the depth of every commit.
+        # A moved shallow boundary, or a changed graft, changes the depth of every commit.
         for table in ("state", "commits", *schema.TABLES_BY_COMMIT):
             db.execute(f"DELETE FROM {table}")
         old_head = None
 
-    with ChangeLoader(db, repo, set(boundary.split())) as changes:
+    packs = arrival_stamp(repo.common_dir, ())
+    with ChangeLoader(db, repo, {*repo.shallow_boundary(), *grafted_roots(repo)}) as changes:
         first_new = db.value("SELECT coalesce(max(id), 0) + 1 FROM commits")
         load_commits(db, repo, old_head, first_new, changes, progress)
         if old_head:
             _forget(db, [node.id for node in graph.only_in(db, [old_head], [repo.head])])
 
+        again = set(gaps.reopen(db) if gaps.may_be_filled(db, repo) else ())
         old_floor = db.state("floor") or _NO_RECORD
         floor = _floor(db)
         unread = db.execute(
@@ -37,7 +43,9 @@ def refresh(db: Database, repo: Repo, boundary: str, progress: Progress) -> None
             UNION SELECT commit_id FROM reverts WHERE commit_id >= :new ORDER BY 1""",
             {"new": first_new, "floor": floor, "old_floor": old_floor},
         )
-        changes.load((row[0] for row in unread), progress)
+        fresh = (row[0] for row in unread if row[0] not in again)
+        changes.load(chain(fresh, sorted(again)), progress)
+    gaps.watch(db, repo, packs)
     for name, value in (("head", repo.head), ("boundary", boundary), ("floor", floor)):
         db.set_state(name, value)
 

@@ -6,7 +6,7 @@ are in `load_words.py`.
 """
 
 # Raise this whenever a table, the reading of a message, or the terms of a text change.
-VERSION = 6
+VERSION = 7
 
 TABLES = """
 CREATE TABLE state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -33,6 +33,8 @@ CREATE TABLE paths (id INTEGER PRIMARY KEY, path TEXT UNIQUE);
 CREATE TABLE changes (
     commit_id INT, path_id INT, status TEXT, other_id INT, depth INT, has_record INT,
     PRIMARY KEY (commit_id, path_id)) WITHOUT ROWID;
+-- A commit whose changes are known only in part. objects: the missing ones, with spaces between.
+CREATE TABLE gaps (commit_id INTEGER PRIMARY KEY, loss TEXT, objects TEXT);
 CREATE TABLE bank_files (
     file TEXT PRIMARY KEY, digest TEXT, description TEXT, paths TEXT, problems TEXT) WITHOUT ROWID;
 -- name: the entry's own id. unmarked: no tag of its own makes it inactive.
@@ -67,5 +69,5 @@ CREATE INDEX IF NOT EXISTS namings_by_path ON changes (path_id, status, other_id
     WHERE status IN ('A', 'R', 'X', 'r', 'x')
 """
 
-TABLES_BY_COMMIT = ("oversized", "copies", "links", "claims", "reverts", "changes")
+TABLES_BY_COMMIT = ("oversized", "copies", "links", "claims", "reverts", "changes", "gaps")
 HANDLE_LENGTH = 7

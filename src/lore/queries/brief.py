@@ -60,6 +60,7 @@ def brief(
     """
     require_count("budget", budget)
     targets = [parse_target(memory, each) for each in dict.fromkeys(typed)]
+    targets += [link for target in targets for link in target.links()]
     if diff is not None:
         targets += _changed(memory, diff)
     is_for_project = not targets and diff is None
@@ -138,9 +139,9 @@ def _gather(
 
 def _neighbours(memory: Memory, path: str) -> set[Tenure]:
     """The files beside one that is still to be made, in the nearest folder that exists."""
-    files = memory.files
+    files, repo = memory.files, memory.repo
     folder = path.rpartition("/")[0]
-    while folder and not os.path.isdir(os.path.join(memory.repo.root, folder)):
+    while folder and not (os.path.isdir(repo.on_disk(folder)) or repo.outside_checkout(folder)):
         folder = folder.rpartition("/")[0]
     beside = (
         files.tenure_at(path_id)
@@ -161,7 +162,7 @@ def _listing_command(typed: Sequence[str], diff: str | None, targets: Sequence[T
     """One that lists all the commits' guidance for these targets, if there is one."""
     if diff is None and not typed:
         return "lore search"
-    if diff is None and len(targets) == 1 and targets[0].exists:
+    if diff is None and len(set(typed)) == 1 and targets[0].exists:
         file = typed[0].rpartition(":")[0] if targets[0].lines else typed[0]
         return f"lore context {shell_word(file)}"
     return ""

@@ -7,17 +7,19 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from lore.errors import GitError, LoreError, UnknownEntryError
+from lore.errors import LoreError, UnknownEntryError
 from lore.formats.bank_layout import BANK, GLOBAL, folder_for
 from lore.formats.dates import parse_moment
 from lore.formats.entry import Entry, day_in
 from lore.formats.globs import is_glob, matches_pathspec, selects
+from lore.git.missing import note_loss
 from lore.git.path_log import Described, Selection, commits_to, describe, first_to_write
+from lore.git.process import MissingObjectError
 from lore.index import records
 from lore.queries.entry_code import code_of, literal_glob
 from lore.queries.memory import Memory
 from lore.queries.promotion import source_lines
-from lore.queries.targets import from_root
+from lore.queries.targets import from_root, linked_file
 
 EARLIER_COMMITS = 3
 _ID_FORM = r"(?i)\[?(?:(?:ARCH|DEC|CONV)-[0-9].*|.*#[\w-]+\]?|[0-9a-f]{4})"
@@ -93,8 +95,6 @@ def history(
         found = _of_scope(memory, memory.bank.find_scope(scope or ""), since)
     if follow_superseded and not found.entry_id:
         memory.warn("--follow-superseded has an effect only with an entry's id")
-    if memory.repo.is_partial():
-        memory.warn("this is a partial clone, so a file that was renamed and edited at once is new")
     return found._replace(warnings=memory.warnings())
 
 
@@ -154,7 +154,7 @@ def _of_path(memory: Memory, typed: str, since: str | None) -> History:
     path = from_root(memory.repo, typed)
     tracked = memory.repo.tracked_files()
     is_on_disk = os.path.lexists(memory.repo.on_disk(path))
-    globs = [literal_glob(path)]
+    globs = [literal_glob(name) for name in dict.fromkeys([path, linked_file(memory.repo, path)])]
     if is_glob(path) and not is_on_disk:
         globs.append(path)
         # As in git's own patterns, a star also crosses folders.
@@ -188,10 +188,8 @@ def _of_files(memory: Memory, about: Topic, selection: Selection) -> tuple[Histo
 def _adding_commit(memory: Memory, entry: Entry) -> str | None:
     try:
         return first_to_write(memory.repo, f"[{entry.id}]", [f"{BANK}/{GLOBAL}", f"{BANK}/scopes"])
-    except GitError:
-        if not memory.repo.is_partial():
-            raise
-        memory.warn(f"this partial clone lacks the old files that show when {entry.id} was added")
+    except MissingObjectError:
+        note_loss(f"the commit that added {entry.id} is unknown")
         return None
 
 

@@ -6,12 +6,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from lore.formats.config import Config
+from lore.git.missing import collect_losses
 from lore.git.repo import Repo, locate
 from lore.index import commits, entries
 from lore.index.cache import Progress, with_index
 from lore.index.database import Database
 from lore.index.files import Files
 from lore.queries.lifecycle import Lifecycle
+from lore.queries.partial import partial_history
 from lore.store.config import load_config
 from lore.store.journal import read_settled_bank
 
@@ -32,6 +34,7 @@ class Memory:
         self.lifecycle = Lifecycle(db)
         self.now = time.time()
         self._warnings: list[str] = []
+        self._losses = collect_losses()
         # Whether there is any entry file. Without one, a query need not load the bank's code.
         self.has_bank = bool(entries.indexed_digests(db))
         if self.has_bank and entries.has_retired_promotions(db):
@@ -59,14 +62,13 @@ class Memory:
     def warn(self, warning: str) -> None:
         self._warnings.append(warning)
 
+    def partial_history(self) -> list[str]:
+        """The warnings that say which part of the history could not be seen."""
+        return partial_history(self.repo, self.db, self._losses)
+
     def warnings(self) -> tuple[str, ...]:
         """Every reason why the answer may not be the whole truth."""
-        found = list(self._warnings)
-        if commits.depths(self.db, self.db.state("boundary").split()):
-            found.append(
-                "this is a shallow clone, so the answer is partial; "
-                "`git fetch --unshallow` brings the rest"
-            )
+        found = [*self._warnings, *self.partial_history()]
         found += [
             f"commit {commit[:7]} was skipped: its message is over 1 MiB"
             for commit in commits.oversized(self.db)

@@ -11,9 +11,11 @@ from os.path import basename, join, lexists
 
 from lore.formats.bank_layout import BANK
 from lore.formats.entry import Entry
+from lore.git.missing import OLD_TEXT, note_loss
 from lore.git.objects import content_at, read_blobs
 from lore.git.removals import Change, committed_changes, uncommitted_changes
 from lore.git.repo import Repo
+from lore.git.salvage import present_blobs
 from lore.scan.survey import Survey
 from lore.scan.tree import LARGEST_READ, Tree, is_vendored
 
@@ -56,9 +58,13 @@ class Past:
 
     def contents(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[Change, bytes]]:
         """Files as they were before each change, the newest first."""
-        wanted = islice((change for change in self.changes if is_wanted(change.path)), _MOST_FILES)
+        wanted = islice((c for c in self.changes if c.old_blob and is_wanted(c.path)), _MOST_FILES)
         while batch := list(islice(wanted, _BATCH)):
             blobs = read_blobs(self._repo, (change.old_blob for change in batch), LARGEST_READ)
+            # A blob that is there but too large to read is no loss.
+            unread = {c.old_blob for c in batch if c.old_blob not in blobs}
+            if unread - present_blobs(self._repo, unread):
+                note_loss(OLD_TEXT)
             yield from ((c, blobs[c.old_blob]) for c in batch if c.old_blob in blobs)
 
     def surveys(self, is_wanted: Callable[[str], bool]) -> list[tuple[Change, Survey]]:

@@ -1,5 +1,6 @@
 """`stale`: active atoms that may no longer be true, with the signs of it, and entries too."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -218,5 +219,10 @@ class _Signals:
         target = self._target
         if not target or target.kind != "file" or not target.exists:
             return None
-        commits = {span.commit for span in blame(self._memory.repo, target.path)}
+        repo = self._memory.repo
+        links = [link for link in target.links() if os.path.islink(repo.on_disk(link.path))]
+        blames = [blame(repo, each.path) for each in [target, *links]]
+        if not all(each.is_whole for each in blames):
+            return None
+        commits = {span.commit for each in blames for span in each.spans}
         return with_successors(atoms_of_commits(self._memory, commits))

@@ -72,7 +72,8 @@ def _sizes(
     sizes = [(commit, _size(each)) for commit, each in footprints(runs).items()]
     if not target.lines or seconds is not None:
         return sizes
-    asked = [(span.commit, span.last - span.first + 1) for span in blame_target(memory, target)]
+    spans = blame_target(memory, target).spans
+    asked = [(span.commit, span.last - span.first + 1) for span in spans]
     inside = [(commit, _size(each)) for commit, each in footprints(asked).items()]
     return [*inside, *((commit, size * _OUTSIDE_RANGE) for commit, size in sizes)]
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from lore.errors import LoreError
 from lore.formats.globs import ancestors, fixed_folder, is_glob, is_within, matches_pathspec
 from lore.formats.plain_text import describe_lines
-from lore.git.blame import Span, as_ranges, blame, line_history
+from lore.git.blame import Blame, as_ranges, blame, line_history
+from lore.git.missing import note_loss
 from lore.git.process import decode_path
 from lore.git.repo import Repo
 from lore.git.work_tree import name_before_staging
@@ -28,6 +29,12 @@ class Target(NamedTuple):
     lines: tuple[int, int] | None = None
     # It came from a diff, which also lists the name that a renamed file had.
     is_changed: bool = False
+    # The name that was typed, from the root, if it leads to `path` through a symbolic link.
+    link: str = ""
+
+    def links(self) -> list["Target"]:
+        """The link as a target of its own, since guidance may be about either name."""
+        return [Target(self.typed, "file", self.link, True, is_changed=True)] if self.link else []
 
     def holds(self, path: str) -> bool:
         if self.kind == "glob":
@@ -50,21 +57,51 @@ def from_root(repo: Repo, typed: str) -> str:
     return "" if relative == "." else decode_path(os.fsencode(relative.replace(os.sep, "/")))
 
 
+def linked_file(repo: Repo, path: str) -> str:
+    """The project's file that a link leads to. Any other path, or link, stands for itself."""
+    if not os.path.islink(repo.on_disk(path)):
+        return path
+    try:
+        real = from_root(repo, os.path.realpath(repo.on_disk(path)))
+    except LoreError:
+        return path
+    return real if _kind_of(repo, real) == "file" else path
+
+
+def _kind_of(repo: Repo, path: str) -> str | None:
+    """None if nothing has this name. What a sparse checkout leaves out still exists."""
+    if os.path.lexists(repo.on_disk(path)):
+        return "directory" if os.path.isdir(repo.on_disk(path)) else "file"
+    if hidden := repo.outside_checkout(path):
+        return "file" if path in hidden else "directory"
+    return None
+
+
+def _existing(repo: Repo, typed: str) -> Target | None:
+    named = from_root(repo, typed)
+    if not (kind := _kind_of(repo, named)):
+        return None
+    path = linked_file(repo, named)
+    spelled = os.path.relpath(repo.on_disk(os.path.join(repo.prefix, typed)), repo.root)
+    spelled = decode_path(os.fsencode(spelled.replace(os.sep, "/")))
+    # The repository itself may have been reached through a link.
+    link = named if spelled.partition("/")[0] in (".", "..") else spelled
+    return Target(typed, kind, path, True, link=link if link != path else "")
+
+
 def parse_target(memory: Memory, typed: str) -> Target:
     repo = memory.repo
+    if found := _existing(repo, typed):
+        return found
     path = from_root(repo, typed)
-    on_disk = repo.on_disk(os.path.join(repo.prefix, typed))
-    if os.path.isdir(on_disk):
-        return Target(typed, "directory", path, True)
-    if os.path.lexists(on_disk):
-        return Target(typed, "file", path, True)
     if ranged := re.fullmatch(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?", typed, re.DOTALL):
         first, last = int(ranged[2]), int(ranged[3] or ranged[2])
         if not 0 < first <= last:
             hint = "lines count from 1, and the first comes first"
             raise LoreError(f"{typed} is no line range", hint=hint, field="target")
-        exists = os.path.isfile(repo.on_disk(os.path.join(repo.prefix, ranged[1])))
-        return Target(typed, "line-range", from_root(repo, ranged[1]), exists, (first, last))
+        if (file := _existing(repo, ranged[1])) and file.kind == "file":
+            return file._replace(typed=typed, kind="line-range", lines=(first, last))
+        return Target(typed, "line-range", from_root(repo, ranged[1]), False, (first, last))
     path_id = memory.files.id_of(path)
     if path_id and memory.files.has_history([path_id]):
         return Target(typed, "file", path, False)
@@ -151,25 +188,31 @@ def atoms_in(memory: Memory, reach: Reach) -> set[Standing]:
 def atoms_for(memory: Memory, target: Target, *, past_too: bool = False) -> set[Standing]:
     """Every atom that applies to a target, settled, whatever its status."""
     if target.lines:
-        commits = {span.commit for span in blame_target(memory, target)}
+        spans, is_whole = blame_target(memory, target)
+        commits = {span.commit for span in spans}
         if past_too:
             commits.update(line_history(memory.repo, target.path, target.lines))
-        return with_successors(atoms_of_commits(memory, commits))
+        atoms = with_successors(atoms_of_commits(memory, commits))
+        return atoms if is_whole else atoms | atoms_in(memory, reach_of(memory, target))
     reach = reach_of(memory, target, past_too=past_too)
     if not target.exists:
         explain_absence(memory, target, reach)
-    return atoms_in(memory, reach)
+    by_link = (atoms_for(memory, link, past_too=past_too) for link in target.links())
+    return atoms_in(memory, reach).union(*by_link)
 
 
-def blame_target(memory: Memory, target: Target) -> list[Span]:
+def blame_target(memory: Memory, target: Target) -> Blame:
+    """If it is not whole, the caller must fall back on the decisions of the whole file."""
     if not target.exists:
         raise LoreError(f"no such file: {target.path}", field="target")
     if elsewhere := _in_submodule(memory.repo, target.path):
         raise LoreError(elsewhere, field="target")
-    spans = blame(memory.repo, target.path, target.lines)
+    spans, is_whole = blame(memory.repo, target.path, target.lines)
+    if not is_whole:
+        note_loss(f"some lines of {target.path} cannot be traced, so all its decisions count")
     if uncommitted := as_ranges(span for span in spans if not span.commit):
         memory.warn(f"{target.path}: {describe_lines(uncommitted)} not committed yet")
-    return spans
+    return Blame(spans, is_whole)
 
 
 def atoms_of_commits(memory: Memory, hashes: Iterable[str]) -> list[Standing]:

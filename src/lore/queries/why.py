@@ -11,7 +11,7 @@ from lore.index import records
 from lore.queries.atoms import Atom, present
 from lore.queries.lifecycle import newest_first
 from lore.queries.memory import Memory
-from lore.queries.targets import blame_target, parse_target
+from lore.queries.targets import atoms_in, blame_target, parse_target, reach_of
 
 # Each hash goes on git's command line, which Windows keeps short.
 _HASHES_PER_CALL = 400
@@ -44,11 +44,15 @@ def why(memory: Memory, typed: str) -> Why:
         hint = f"`lore context {typed}` shows what applies there"
         raise LoreError("why takes FILE:LINE or FILE:FIRST-LAST", hint=hint, field="target")
     spans: dict[str, list[Span]] = {}
-    for span in blame_target(memory, target):
+    blamed = blame_target(memory, target)
+    for span in blamed.spans:
         spans.setdefault(span.commit, []).append(span)
     uncommitted = as_ranges(spans.pop("", []))
     recorded = records.in_commits(memory.db, spans)
-    atoms = newest_first(memory.lifecycle.settle(identity for _, identity in recorded))
+    found = set(memory.lifecycle.settle(identity for _, identity in recorded))
+    if not blamed.is_whole:
+        found |= {atom for atom in atoms_in(memory, reach_of(memory, target)) if atom.is_active}
+    atoms = newest_first(found)
     lines = {
         atom.shown.lore_id: as_ranges(s for copy in atom.copies for s in spans.get(copy.commit, ()))
         for atom in atoms
