@@ -7,9 +7,12 @@ from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
 
+from lore.formats.call_patterns import call_shape, find_calls
+from lore.formats.call_syntax import only_looks_like_a_call
 from lore.formats.languages import COMPONENT_EXTENSIONS, JAVASCRIPT_FAMILY, LANGUAGES, LENIENT
 from lore.formats.pattern_slips import wildcard_slip
 from lore.formats.patterns import compile_pattern
+from lore.formats.rust_macros import MacroBody, macro_bodies
 from lore.formats.source_text import Hit
 
 _METAVARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
@@ -38,8 +41,14 @@ class Code:
         self.root = SgRoot(text, language).root()
 
     def find(self, pattern: str) -> list[Hit]:
-        nodes = self.root.find_all(any=readings(pattern, self._language))
-        return [_as_hit(node) for node in nodes]
+        pattern = pattern.strip()
+        hits = [_as_hit(node) for node in _matches(self.root, pattern, self._language)]
+        if self._language == "rust" and call_shape(pattern, "rust"):
+            word = max(re.findall(r"\w+", _METAVARIABLE.sub(" ", pattern)), key=len, default="")
+            for body in macro_bodies(self.root, word):
+                hits += [_in_macro(node, body) for node in _matches(body.root, pattern, "rust")]
+        # Both matchers find the plain spelling.
+        return sorted(set(hits), key=lambda hit: (hit.line, hit.column, -len(hit.text)))
 
     def first_fault(self) -> int | None:
         """The first line that the grammar could not make sense of."""
@@ -82,10 +91,24 @@ def may_match(pattern: str, text: str) -> bool:
 
 @cache
 def readings(pattern: str, language: str) -> list[Any]:
-    """A rule for each thing that the pattern can be in a language; none if it is foreign there."""
+    """Each thing that the pattern can be in a language; none if it is foreign there."""
     pattern = pattern.strip()
     if not _METAVARIABLE.sub("", pattern).strip() or not _is_balanced(pattern):
         return []
+    return _rules(pattern, language) or list(filter(None, [call_shape(pattern, language)]))
+
+
+def _matches(root: SgNode, pattern: str, language: str) -> list[SgNode]:
+    if not readings(pattern, language):
+        return []
+    rules = _rules(pattern, language)
+    nodes = (root.find_all(any=rules) if rules else []) + find_calls(root, pattern, language)
+    return [node for node in nodes if not only_looks_like_a_call(node, language)]
+
+
+@cache
+def _rules(pattern: str, language: str) -> list[Any]:
+    """An ast-grep rule for each kind of node that the pattern can be."""
     rules: dict[tuple[str, str], Any] = {}
     for spelling in _spellings(pattern, language):
         for context in ("§", *LANGUAGES[language].contexts):
@@ -120,8 +143,6 @@ def _spellings(pattern: str, language: str) -> list[str]:
     found = [pattern]
     if language in ("python", *JAVASCRIPT_FAMILY) and ("'" in pattern) != ('"' in pattern):
         found.append(pattern.translate(str.maketrans("'\"", "\"'")))
-    if language in ("typescript", "tsx") and re.match(r"(?:new )?[\w$.]+\(", pattern):
-        found += [spelling.replace("(", "<$$$>(", 1) for spelling in found]
     return found
 
 
@@ -180,6 +201,12 @@ def _descendants(root: SgNode) -> Iterator[SgNode]:
 def _as_hit(node: SgNode) -> Hit:
     text, start = node.text().rstrip(), node.range().start
     return Hit.starting_at(start.line + 1, start.column + 1, text)
+
+
+def _in_macro(node: SgNode, body: MacroBody) -> Hit:
+    start = node.range().start
+    column = start.column + (body.columns if start.line == 1 else 0)
+    return Hit.starting_at(start.line + body.lines + 1, column + 1, node.text().rstrip())
 
 
 def _code_only(text: str, block_pattern: str) -> str:

@@ -47,6 +47,26 @@ LANGUAGES = {
     "json": Language("json", ("{§}",)),
     "yaml": Language("yml yaml"),
 }
+# The kinds of node that are a call. Go's grammar reads `f[T](x)` as a conversion.
+CALL_KINDS = {
+    language: kinds.split()
+    for languages, kinds in {
+        "python ruby elixir": "call",
+        "javascript typescript tsx cpp": "call_expression new_expression",
+        "c kotlin solidity zig": "call_expression",
+        "go": "call_expression type_conversion_expression",
+        "rust": "call_expression macro_invocation",
+        "java": "method_invocation object_creation_expression",
+        "csharp": "invocation_expression object_creation_expression",
+        "php": "function_call_expression member_call_expression nullsafe_member_call_expression "
+        "scoped_call_expression object_creation_expression",
+        "swift": "call_expression constructor_expression",
+        "scala": "call_expression instance_expression infix_expression",
+        "dart": "call_expression new_expression const_object_expression",
+        "lua hcl": "function_call",
+    }.items()
+    for language in languages.split()
+}
 JAVASCRIPT_FAMILY = ("javascript", "typescript", "tsx")
 # A pattern meant for another language often parses in these too.
 LENIENT = ("bash", "css", "html", "json", "yaml")
