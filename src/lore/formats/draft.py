@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from lore.errors import LoreError
+from lore.formats.folding import folded
 from lore.formats.json_input import expect_keys, expect_text, expect_texts
 from lore.formats.message import read_as_record, read_message
 from lore.formats.plain_text import require_printable
@@ -31,7 +32,7 @@ class Draft(NamedTuple):
 
     @property
     def text(self) -> str:
-        block = "\n".join(f"{key}: {value}" for key, value in self.trailers)
+        block = "\n".join(folded(key, value) for key, value in self.trailers)
         return "\n\n".join(filter(None, (self.intent, self.body, block))) + "\n"
 
 

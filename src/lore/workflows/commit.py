@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lore.errors import LoreError, NothingStagedError
 from lore.formats.bank_layout import BANK
+from lore.formats.carrying import Carried, message_carrying, split_quotes
 from lore.formats.credentials import refuse_credentials
 from lore.formats.draft import Draft, amended, draft_from_record, new_id, require_faithful, tidied
 from lore.formats.globs import covers, rooted
@@ -13,13 +14,21 @@ from lore.formats.message import read_as_record, read_message
 from lore.formats.record import ids_in
 from lore.formats.record_rules import length_issues, record_issues
 from lore.formats.vocabulary import GUIDANCE, LINKS, split_line_ref, split_rejection
-from lore.git.commit import has_staged_changes, is_merging, run_commit, trailers_of_message
+from lore.git.commit import (
+    author_in_progress,
+    has_staged_changes,
+    is_merging,
+    require_same_head,
+    run_commit,
+    trailers_of_message,
+)
 from lore.git.history import is_oversized, stream_commits
 from lore.git.repo import Repo
 from lore.queries.catalog import Catalog
 from lore.queries.check import check
 from lore.queries.memory import Memory, Session
 from lore.queries.references import problem_with
+from lore.workflows import git_state
 
 
 class CommitOptions(NamedTuple):
@@ -42,6 +51,7 @@ class Committed(NamedTuple):
 def require_something_to_commit(repo: Repo, options: CommitOptions) -> None:
     if options.amend and not repo.head:
         raise LoreError("there is no commit to amend yet")
+    git_state.require_ready_to_commit(repo, options.amend)
     if not (options.amend or options.allow_empty or is_merging(repo) or has_staged_changes(repo)):
         raise NothingStagedError(
             "nothing is staged", hint="`git add` the change first, or pass --allow-empty"
@@ -49,12 +59,23 @@ def require_something_to_commit(repo: Repo, options: CommitOptions) -> None:
 
 
 def commit(session: Session, given: Draft, options: CommitOptions) -> Committed:
+    with git_state.turn_to_commit(session) as current:
+        if options.amend:
+            require_same_head(session.repo, current.repo.head)
+        return _commit(current, given, options)
+
+
+def _commit(session: Session, given: Draft, options: CommitOptions) -> Committed:
     repo = session.repo
     require_something_to_commit(repo, options)
     given = tidied(given)
     if not options.allow_secret:
         refuse_credentials(given.text, "the message")
-    old = _last_draft(repo) if options.amend else Draft(trailers=(("Lore-id", new_id()),))
+    if options.amend:
+        old, carried = _last_draft(repo)
+    else:
+        old = Draft(git_state.prepared_intent(repo), None, (("Lore-id", new_id()),))
+        carried = git_state.pending(repo, given)
     if options.amend and given.values("Lore-id") not in ([], old.values("Lore-id")):
         raise LoreError("--amend keeps the Lore-id", hint="leave it out", field="Lore-id")
     if any(key in LINKS or key == "Lore-id" for key, _ in given.trailers):
@@ -68,41 +89,57 @@ def commit(session: Session, given: Draft, options: CommitOptions) -> Committed:
         warnings += _renumbered(old, draft)
     if (options.allow_empty or options.amend) and _has_no_place(repo, draft, options.amend):
         warnings.append("it applies to no file; --applies-to PATH gives it a place")
-    return commit_draft(session, draft, flags, [*warnings, *_broken_rules(session)])
+    if not options.amend and (kept := read_message(f"Subject\n\n{carried.quotes}").records):
+        ids = ", ".join(record.lore_id for record in kept)
+        warnings.append(f"the commit also keeps {ids} from the message that git had prepared")
+    return commit_draft(session, draft, flags, [*warnings, *_broken_rules(session)], carried)
 
 
 def amend_files_only(session: Session) -> Committed:
     """Add what is staged to the last commit, and leave its message alone."""
-    require_something_to_commit(session.repo, CommitOptions(amend=True))
-    text = _last_message(session.repo)
-    warnings = tuple(_broken_rules(session))
-    commit_hash, said = run_commit(session.repo, None, ["--amend", "--allow-empty"])
+    with git_state.turn_to_commit(session):
+        require_something_to_commit(session.repo, CommitOptions(amend=True))
+        text = _last_message(session.repo)
+        warnings = tuple(_broken_rules(session))
+        commit_hash, said = run_commit(session.repo, None, ["--amend", "--allow-empty"])
     lore_id = next((record.lore_id for record in read_message(text).records), None)
     return Committed(commit_hash, lore_id, text, said, warnings)
 
 
 def commit_draft(
-    session: Session, draft: Draft, flags: Sequence[str], warnings: Sequence[str] = ()
+    session: Session,
+    draft: Draft,
+    flags: Sequence[str],
+    warnings: Sequence[str] = (),
+    carried: Carried | None = None,
 ) -> Committed:
     """Commit only what reads back the same, to lore and to git."""
     text = draft.text
-    if is_oversized(text):
-        raise LoreError("the message is over 1 MiB, so lore would never read it")
+    _require_readable_size(text)
     require_faithful(draft)
+    if carried and any(carried):
+        text = message_carrying(draft, carried, author_in_progress(session.repo))
+        _require_readable_size(text)
     seen = [line.partition(":")[2].strip() for line in trailers_of_message(session.repo, text)]
     if seen != [value for _, value in draft.trailers]:
         hint = (
             "see whether the intent starts with git's comment character, and any trailer.* settings"
         )
         raise LoreError("git would not read the trailers as they were given", hint=hint)
-    (record,) = read_message(text).records
-    issues = [*record_issues(record, session.config), *length_issues(text, session.config)]
+    (record,) = read_message(draft.text).records
+    issues = [*record_issues(record, session.config), *length_issues(draft.text, session.config)]
     for issue in issues:
         if issue.severity == "error":
             raise LoreError(issue.message, field=issue.rule)
-    commit_hash, said = run_commit(session.repo, text, flags)
+    commit_hash, said = run_commit(session.repo, text, flags, record.lore_id)
     notes = [issue.message for issue in issues if issue.rule != "reference-format"]
+    notes += git_state.detached_warnings(session.repo)
     return Committed(commit_hash, record.lore_id, text, said, (*warnings, *notes))
+
+
+def _require_readable_size(text: str) -> None:
+    if is_oversized(text):
+        raise LoreError("the message is over 1 MiB, so lore would never read it")
 
 
 def with_checked_ids(memory: Memory, draft: Draft, options: CommitOptions) -> Draft:
@@ -137,15 +174,31 @@ def _last_message(repo: Repo) -> str:
     return next(raw[4] for batch in stream_commits(repo, ["-1", repo.head]) for raw in batch)
 
 
-def _last_draft(repo: Repo) -> Draft:
+def _last_draft(repo: Repo) -> tuple[Draft, Carried]:
+    """The last commit's own record, and what else its message holds."""
     text = _last_message(repo)
-    records = read_message(text).records
-    if len(records) > 1 or any(record.is_foreign for record in records):
-        what = "several records" if len(records) > 1 else "a record in another tool's format"
+    records, reverts = read_message(text)
+    own, quotes = split_quotes(text)
+    own_records = read_message(own).records
+    quoted_records = read_message(f"Subject\n\n{quotes}").records
+    # Quoted commits are set aside, unless the only record to amend is among them.
+    is_apart = bool(quotes) and (
+        not records or 0 < len(own_records) == len(records) - len(quoted_records)
+    )
+    if is_apart:
+        text, records = own, own_records
+    carried = Carried(quotes if is_apart else "", tuple(reverts))
+    if len(records) > 1 or any(record.is_foreign or record.undone for record in records):
+        one = (
+            "a record and its revert" if records[0].undone else "a record in another tool's format"
+        )
+        what = "several records" if len(records) > 1 else one
         hint = "edit it with `git commit --amend`, or add files with --no-edit"
         raise LoreError(f"the last commit holds {what}, which this would lose", hint=hint)
     draft = draft_from_record(records[0] if records else read_as_record(text))
-    return draft if records else amended(draft, Draft(trailers=(("Lore-id", new_id()),)))
+    if not records:
+        draft = amended(draft, Draft(trailers=(("Lore-id", new_id()),)))
+    return draft, carried
 
 
 def _has_no_place(repo: Repo, draft: Draft, is_amending: bool) -> bool:

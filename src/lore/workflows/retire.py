@@ -2,14 +2,15 @@
 
 import os
 import re
+import textwrap
 
 from lore.errors import LoreError
 from lore.formats.bank_layout import BANK, SUMMARY_FILE
 from lore.formats.credentials import refuse_credentials
 from lore.formats.draft import Draft, new_id, reads_back, tidy_line
+from lore.formats.folding import LONGEST_LINE
 from lore.formats.plain_text import fold
 from lore.formats.vocabulary import split_line_ref
-from lore.git.commit import is_merging
 from lore.index import records
 from lore.queries.atoms import present
 from lore.queries.bank_health import withdrawn_in_summary
@@ -19,6 +20,7 @@ from lore.queries.memory import Memory, Session
 from lore.queries.references import problem_with
 from lore.workflows.commit import Committed, commit_draft
 from lore.workflows.entries import EntryChange, retire_entry
+from lore.workflows.git_state import require_idle, turn_to_commit
 
 
 def names_entry(root: str, ref: str) -> bool:
@@ -44,8 +46,11 @@ def _retire_atom(session: Session, ref: str, reason: str, allow_secret: bool) ->
     reason = tidy_line(" ".join(reason.split()), "reason")
     if not allow_secret:
         refuse_credentials(reason, "the reason")
-    if is_merging(session.repo):
-        raise LoreError("a merge is in progress", hint="finish it first")
+    with turn_to_commit(session) as current:
+        return _commit_retirement(current, ref, reason)
+
+
+def _commit_retirement(session: Session, ref: str, reason: str) -> Committed:
     links, warnings = session.ask(lambda memory: plan_atom_retirement(memory, ref))
     title = "Retire " + ", ".join(target for _, target in links)
     # The retired words are not quoted, or a search would find them again.
@@ -53,12 +58,17 @@ def _retire_atom(session: Session, ref: str, reason: str, allow_secret: bool) ->
     is_too_long = len(draft.intent or "") > session.config.validation_intent_max_length
     if is_too_long or not reads_back(draft):
         draft = draft._replace(intent=title, body=reason)
+        lines = textwrap.wrap(reason, 72, break_long_words=False, break_on_hyphens=False)
+        wrapped = draft._replace(body="\n".join(lines))
+        if len(reason.encode()) > LONGEST_LINE and reads_back(wrapped):
+            draft = wrapped
     # With no path, `--only` commits nothing of what is staged.
     return commit_draft(session, draft, ["--allow-empty", "--only"], warnings)
 
 
 def plan_atom_retirement(memory: Memory, ref: str) -> tuple[list[tuple[str, str]], list[str]]:
     """The trailers that withdraw it, and warnings."""
+    require_idle(memory.repo)
     ref = tidy_line(ref, "ref").strip("[]").lower()
     name, line = split_line_ref(ref)
     key = "Supersedes" if line is None else "Retires"
