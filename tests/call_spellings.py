@@ -172,6 +172,7 @@ SPELLINGS = {
                 "- a.get { }",
             ],
             "a.put($A)": ["a?.put(x)", "a!!.put(x,)", "a.put { x }", "- a.put(x, y)"],
+            "none()": ["none<T>()", "- none { x }"],
             "send($$$, safe = false, $$$)": [
                 "send(safe = false)",
                 "send(x, safe = false) { }",
@@ -213,6 +214,7 @@ SPELLINGS = {
     "php": (
         "<?php\n§;",
         {
+            "eval($code)": ["EVAL($code)", "- eval($CODE)"],
             "dump($$$)": [
                 "\\dump($a)",
                 "DUMP($a,)",
@@ -299,8 +301,13 @@ SPELLINGS = {
     "dart": (
         "void f() async {\n§;\n}",
         {
-            "get($$$)": ["await get<T>(x)", "get!(x,)", "- void get(int x) {}"],
-            "a.put('a', $$$)": ['a?.put("a")', "a!.put<T>('a', 1,)", "- a.put('b')"],
+            "get($$$)": ["await get<T>(x)", "get!(x,)", "- void get(int x) {}", "- a..get(x)"],
+            "a.put('a', $$$)": [
+                'a?.put("a")',
+                "a!.put<T>('a', 1,)",
+                "a..b()..put('a')",
+                "- a.put('b')",
+            ],
             "Box($$$, safe: false, $$$)": [
                 "new Box(safe: false)",
                 "const Box(1, safe: false,)",
@@ -347,6 +354,7 @@ SPELLINGS = {
                 ),
                 *("- defp get(x) when x do 1 end", "- @spec get(t) :: t"),
             ],
+            "$A.fetch($$$)": ["Map.fetch m, k", "m.fetch()", "- m.fetch"],
             "IO.puts($A)": ["IO.puts x", "x |> IO.puts", "x\n|> IO.puts()", "- IO.puts(x, y)"],
             "post($$$, safe: false, $$$)": [
                 "post x, safe: false",

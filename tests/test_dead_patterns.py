@@ -9,7 +9,7 @@ from lore.formats.code_patterns import why_dead
     ("pattern", "languages", "fix"),
     [
         ("console.log($msg)", "typescript", "`console.log($MSG)`"),
-        ("console.log($msg)", "typescript bash yaml json", "`console.log($MSG)`"),
+        ("console.log($msg)", "typescript php bash yaml json", "`console.log($MSG)`"),
         ("print($Msg)", "python bash", "`print($MSG)`"),
         ("$obj.save($a, $b)", "python", "`$OBJ.save($A, $B)`"),
         ("$x as any", "typescript", "`$X as any`"),

@@ -24,6 +24,7 @@ _KEYED = (
     *("keyword_argument", "pair", "named_argument", "keyed_element", "field_initializer"),
     *("argument", "value_argument", "field"),
 )
+_BLOCK_IS_AN_ARGUMENT = ("kotlin", "swift", "scala")
 _RUBY_BLOCKS = ("block", "do_block")
 
 # The code that each named wildcard has stood for so far.
@@ -83,7 +84,7 @@ class _Comparison:
                 return _bind(wildcard[1], other, bound)
             return literal == other
         if wanted.is_leaf():
-            return self._same_word(wanted.text(), node.text())
+            return wanted.text() == node.text()
         if call := read_call(wanted, self._language):
             other_call = read_call(node, self._language)
             return other_call is not None and self._same_call(call, other_call, bound)
@@ -102,6 +103,8 @@ class _Comparison:
         arguments = wanted.arguments + wanted.blocks
         if call.blocks and self._same_list(arguments, call.arguments + call.blocks, bound):
             return True
+        if call.blocks and self._language in _BLOCK_IS_AN_ARGUMENT:
+            return False
         return self._same_list(arguments, call.arguments, bound)
 
     def _same_name(self, wanted: list[Part], parts: list[Part], bound: _Bound) -> bool:
@@ -118,17 +121,19 @@ class _Comparison:
             if is_named and not _bind(wildcard[1], "".join(map(_text, parts[:taken])), bound):
                 return False
             wanted, parts = wanted[1:], parts[taken:]
-        return len(wanted) == len(parts) and all(
-            self._same_word(_text(ours), _text(theirs))
-            if isinstance(ours.code, str) or isinstance(theirs.code, str)
-            else self.same(ours.code, theirs.code, bound)
-            for ours, theirs in zip(wanted[::-1], parts[::-1], strict=True)
-        )
+        if len(wanted) != len(parts):
+            return False
+        pairs = zip(wanted, parts, strict=True)
+        return all(self._same_part(ours, theirs, bound) for ours, theirs in pairs)
 
-    def _same_word(self, wanted: str, word: str) -> bool:
-        # PHP ignores the case of a function's name, but not of a variable's.
-        is_caseless = self._language == "php" and not word.startswith("$")
-        return wanted.lower() == word.lower() if is_caseless else wanted == word
+    def _same_part(self, wanted: Part, part: Part, bound: _Bound) -> bool:
+        if isinstance(wanted.code, str) or isinstance(part.code, str):
+            return _text(wanted) == _text(part)
+        # PHP ignores case in the name of a function or class.
+        is_caseless = self._language == "php" and part.code.kind() == "name"
+        if is_caseless and _text(wanted).lower() == _text(part).lower():
+            return True
+        return self.same(wanted.code, part.code, bound)
 
     def _same_pair(self, wanted: list[SgNode], pair: list[SgNode], bound: _Bound) -> bool:
         key = self._key(wanted[0])

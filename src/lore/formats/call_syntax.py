@@ -99,8 +99,12 @@ def read_call(node: SgNode, language: str) -> Call | None:
     parts = _name(name, language)
     if node.kind() == "macro_invocation":
         parts[-1] = Part("!")
-    if language == "elixir" and (piped := _piped_into(node)):
+    elif node.kind() == "cascade_call_expression":
+        parts = [*_name(_cascade_receiver(node), language), Part("."), *parts]
+    elif language == "elixir" and (piped := _piped_into(node)):
         arguments.insert(0, piped)
+    elif language == "elixir" and len(pieces) == 1 and node.text()[0].islower():
+        return None  # `map.key` reads a field.
     return Call(parts, arguments, blocks)
 
 
@@ -197,6 +201,14 @@ def _opened(nodes: Iterable[SgNode], kinds: Iterable[str]) -> Iterator[SgNode]:
             yield from _opened(node.children(), kinds)
         elif "comment" not in node.kind() and node.kind() != "line_continuation":
             yield node
+
+
+def _cascade_receiver(call: SgNode) -> list[SgNode]:
+    """The `a` of Dart's `a..b()..c()`."""
+    node = call.parent()
+    while node and (node.kind() == "cascade_section" or "comment" in node.kind()):
+        node = node.prev()
+    return [node] if node else []
 
 
 def _piped_into(call: SgNode) -> SgNode | None:

@@ -62,7 +62,7 @@ CALL_KINDS = {
         "scoped_call_expression object_creation_expression",
         "swift": "call_expression constructor_expression",
         "scala": "call_expression instance_expression infix_expression",
-        "dart": "call_expression new_expression const_object_expression",
+        "dart": "call_expression new_expression const_object_expression cascade_call_expression",
         "lua hcl": "function_call",
     }.items()
     for language in languages.split()

@@ -52,7 +52,9 @@ def _is_real_code(found: re.Match[str], languages: Collection[str]) -> bool:
     if not found[2]:
         is_argument = before.endswith(("(", ",")) and after.startswith((")", ","))
         return not is_argument
-    if any(language in _DOLLAR_VARIABLES for language in languages):
+    # `console.log($msg)` parses as PHP, but nobody wrote it for PHP.
+    is_dotted_call = re.search(r"\w\.\w+\(", found.string)
+    if not is_dotted_call and any(language in _DOLLAR_VARIABLES for language in languages):
         return True
     # `$http.get()` and `this.$emit()` name an API. A lone `$msg` was meant to stand for anything.
     names_an_api = before.endswith(".") or (len(found[2]) > 1 and after.startswith((".", "(")))
