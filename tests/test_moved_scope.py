@@ -77,3 +77,32 @@ def test_a_manifest_that_leaves_a_scope_loses_no_dependency(repo):
     start(repo, {HOME: "<!-- paths: apps/web -->\n" + ENTRIES})
     repo.rename("apps/web/package.json", "apps/site/package.json")
     assert "removed" not in repo.out("audit")
+
+
+@pytest.mark.parametrize("home", ["apps/web", "apps/front"])
+@pytest.mark.parametrize("newcomer", ["web", "docs/web"])
+def test_a_new_folder_does_not_take_a_scope_by_its_name(repo, home, newcomer):
+    files = {"package.json": '{"workspaces": ["apps/*"]}', HOME: ENTRIES}
+    repo.commit(files | {f"{home}/package.json": '{"name": "web"}'}, "Start")
+    for folder in (home, newcomer):
+        repo.write(f"{folder}/new.ts", "fetch('/new')\n")
+    assert broken_files(repo, "check") == ([f"{home}/new.ts"], "")
+    repo.commit([], "Add a namesake")
+    assert broken_files(repo, "check", "--all") == ([f"{home}/new.ts"], "")
+    assert "Zod" in repo.out("brief", f"{home}/new.ts")
+
+
+@pytest.mark.parametrize("destination", ["packages/web", "apps/site"])
+def test_a_scope_that_moves_is_not_taken_by_a_namesake(repo, destination):
+    start(repo, {HOME: ENTRIES})
+    repo.rename("apps/web", destination)
+    repo.commit({"web/demo.ts": "fetch('/demo')\n"}, "Add a namesake")
+    assert broken_files(repo, "check", "--all")[0] == [f"{destination}/old.ts"]
+
+
+def test_a_scope_that_could_mean_two_folders_says_so(repo):
+    start(repo, {HOME: ENTRIES, "docs/web/a.md": "", "api/a.py": "", "docs/api/a.md": ""})
+    assert "could mean apps/web or docs/web" in broken_files(repo, "check")[1]
+    added = repo.lore("add", "Version each route", "--scope", "api")
+    assert "could mean api or docs/api" in added.stderr
+    assert "<!-- paths: api -->" in repo.read(".lore/scopes/api/ARCHITECTURE.md")

@@ -1,13 +1,24 @@
 """The files that a change touches, and what each was called before."""
 
 import os
+from contextlib import suppress
 from typing import NamedTuple
 
 from lore.errors import GitError
 from lore.git.repo import Repo
 
 # Each of these overrides a setting of the user's.
-_PLAIN_DIFF = ("-z", "--name-status", "--no-relative", "--no-ext-diff", "--no-textconv", "-l1000")
+_PLAIN_DIFF = (
+    "-z",
+    "--raw",
+    "--no-abbrev",
+    "--no-relative",
+    "--no-ext-diff",
+    "--no-textconv",
+    "-l1000",
+)
+# So many paths fit on any command line.
+_MOST_NAMED = 200
 _USUAL_BASES = ("origin/HEAD", "origin/main", "main", "origin/master", "master")
 
 
@@ -19,24 +30,80 @@ class Touched(NamedTuple):
     untracked: list[str]
 
 
+class _Difference(NamedTuple):
+    status: str
+    path: str
+    # Of a deleted file, the blob that it had. All zeros if only the disk has the content.
+    blob: str
+    old_path: str
+
+
 def touched_since(repo: Repo, commit: str, *, staged: bool) -> Touched:
     """`commit` is empty in a repository that has none."""
     untracked = [] if staged else repo.untracked_files()
     origins: dict[str, str | None] = dict.fromkeys(untracked)
-    deleted = []
     # With no input, that is the empty tree.
     start = commit or repo.lines("hash-object", "-t", "tree", "--stdin")[0]
-    flags = [repo.rename_flag(), *["--cached"] * staged]
-    fields = iter(repo.paths("diff", *_PLAIN_DIFF, "--ignore-submodules", *flags, start, "--"))
-    for status in fields:
-        path = next(fields)
-        if status.startswith("R"):
-            origins[next(fields)] = path
-        elif status == "D" and path not in origins:
+    sides = [*["--cached"] * staged, start]
+    try:
+        found = _differences(repo, "diff", "--no-renames", *sides, "--")
+    except GitError:
+        # This one reads no blob, so it also lists a file that was only touched.
+        found = _differences(repo, "diff-index", "--no-renames", *sides, "--")
+    renames = _renames(repo, sides, found)
+    moved = set(renames.values())
+    deleted = []
+    for status, path, *_ in found:
+        if status == "A":
+            origins[path] = renames.get(path)
+        elif status != "D" or path in origins:
+            origins[path] = path
+        elif path not in moved:
             deleted.append(path)
-        else:
-            origins[path] = None if status == "A" else path
     return Touched(origins, deleted, [path for path in untracked if not origins[path]])
+
+
+def _renames(repo: Repo, sides: list[str], found: list[_Difference]) -> dict[str, str]:
+    """Old names by new. Git takes quadratic time over equal files, so those are paired here."""
+    gone = [each for each in found if each.status == "D"]
+    added = [each for each in found if each.status == "A"]
+    renames: dict[str, str] = {}
+    # Among equal files, the one whose path ends most alike is the source.
+    for depth in (3, 2, 1, 0):
+        sources: dict[tuple[str, ...], list[str]] = {}
+        for each in reversed(gone if added else ()):
+            sources.setdefault(_likeness(each, depth), []).append(each.path)
+        for each in added:
+            if same := sources.get(_likeness(each, depth)):
+                renames[each.path] = same.pop()
+        taken = set(renames.values())
+        gone = [each for each in gone if each.path not in taken]
+        added = [each for each in added if each.path not in renames]
+    if gone and added:
+        rest = {each.path for each in (*gone, *added)}
+        only = map(repo.real_name, rest) if len(rest) <= _MOST_NAMED else ()
+        # If a blob is missing, git cannot say how alike two files are. The exact renames stand.
+        with suppress(GitError):
+            for each in _differences(repo, "diff", repo.rename_flag(), *sides, "--", *only):
+                if each.status == "R" and each.path in rest:
+                    renames[each.path] = each.old_path
+    return renames
+
+
+def _likeness(difference: _Difference, depth: int) -> tuple[str, ...]:
+    return difference.blob, *difference.path.split("/")[::-1][:depth]
+
+
+def _differences(repo: Repo, command: str, *args: str) -> list[_Difference]:
+    fields = iter(repo.paths(command, *_PLAIN_DIFF, "--ignore-submodules", *args))
+    found = []
+    for facts in fields:
+        _, _, old_blob, new_blob, status = facts.split()
+        old_path = next(fields)
+        path = next(fields) if status[0] == "R" else old_path
+        blob = old_blob if status == "D" else new_blob
+        found.append(_Difference(status[0], path, blob, old_path))
+    return found
 
 
 def commits_being_merged(repo: Repo) -> list[str]:

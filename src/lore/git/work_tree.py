@@ -22,8 +22,12 @@ def name_before_staging(repo: Repo, path: str) -> str | None:
     """What HEAD calls a file whose rename is staged."""
     if not repo.head:
         return None
-    args = ["diff-index", "--cached", "-z", "--name-status", repo.rename_flag(), "--diff-filter=R"]
-    fields = repo.paths(*args, repo.head, "--")
+    args = ["diff-index", "--cached", "-z", "--name-status", "--diff-filter=R"]
+    try:
+        fields = repo.paths(*args, repo.rename_flag(), repo.head, "--")
+    except GitError:
+        # Exact renames are found even if a blob is missing.
+        fields = repo.paths(*args, "-M100%", repo.head, "--")
     return dict(zip(fields[2::3], fields[1::3], strict=True)).get(path)
 
 
@@ -38,7 +42,12 @@ def lines_changed_since(repo: Repo, commit: str) -> dict[str, int]:
                 start = file.read(_MOST_COUNTED)
             counts[path] = 0 if b"\0" in start else start.count(b"\n")
     shape = ("-z", "--numstat", "--no-renames", "--no-ext-diff", "--no-textconv")
-    for line in repo.paths("diff", *shape, commit, "--") if commit else ():
+    try:
+        lines = repo.paths("diff", *shape, commit, "--") if commit else []
+    except GitError:
+        # Lines cannot be counted if a blob is missing, but the files are still known.
+        return dict.fromkeys(_differing(repo, commit), 0) | counts
+    for line in lines:
         added, removed, path = line.split("\t", 2)
         counts[path] = int(added) + int(removed) if added.isdigit() else 0
     return counts
@@ -50,5 +59,13 @@ def changed_since(repo: Repo, base: str) -> list[str]:
     if base == "HEAD" and not repo.head:
         return sorted({*repo.paths("ls-files", "-z"), *untracked})
     start = repo.head if base == "HEAD" else fork_point(repo, base)
-    changed = repo.paths("diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", start, "--")
-    return sorted({*changed, *untracked})
+    return sorted({*_differing(repo, start), *untracked})
+
+
+def _differing(repo: Repo, commit: str) -> list[str]:
+    args = ("-z", "--name-only", "--no-renames", "--no-ext-diff", commit, "--")
+    try:
+        return repo.paths("diff", *args)
+    except GitError:
+        # This one reads no blob, so it also lists a file that was only touched.
+        return repo.paths("diff-index", *args)

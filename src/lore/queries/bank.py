@@ -1,9 +1,8 @@
 """The bank as it stands: its entries, which of them hold, and where."""
 
-import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lore.errors import LoreError, UnknownEntryError, UnknownScopeError
 from lore.formats.bank_config import BankConfig
@@ -18,7 +17,11 @@ from lore.index.database import Database
 from lore.queries.lifecycle import Lifecycle
 from lore.queries.promotion import GuidanceLine, is_in_force, source_lines
 from lore.store.config import load_bank_config
+from lore.store.places import is_folder
 from lore.store.scope_folders import folders_named
+
+if TYPE_CHECKING:
+    from lore.queries.scope_homes import Home
 
 
 class Scope(NamedTuple):
@@ -37,7 +40,7 @@ class Bank:
 
     @property
     def exists(self) -> bool:
-        return bool(self._notes) or os.path.isdir(os.path.join(self._root, BANK, GLOBAL))
+        return bool(self._notes) or is_folder(self._root, f"{BANK}/{GLOBAL}")
 
     @property
     def files(self) -> list[str]:
@@ -154,19 +157,33 @@ class Bank:
     @cached_property
     def scopes(self) -> dict[str, Scope]:
         """By name, sorted, and without `_global`."""
+        found = {name: tuple(map(_anchored, home.folders)) for name, home in self._homes.items()}
+        return {
+            name: Scope(name, description, paths or found.get(name, ()))
+            for name, (description, paths) in sorted(self._scope_notes.items())
+        }
+
+    def doubt_about(self, scope: str) -> str | None:
+        """A warning, if several folders could be the scope's."""
+        return self._homes[scope].doubt(scope) if scope in self._homes else None
+
+    @cached_property
+    def _homes(self) -> dict[str, "Home"]:
+        if not (names := [name for name, (_, paths) in self._scope_notes.items() if not paths]):
+            return {}
+        from lore.queries.scope_homes import scope_homes
+
+        return scope_homes(self._repo, names)
+
+    @cached_property
+    def _scope_notes(self) -> dict[str, tuple[str, tuple[str, ...]]]:
+        """Each scope's description and paths, as its files give them."""
         notes: dict[str, tuple[str, tuple[str, ...]]] = {}
         for file, description, paths, _ in self._notes:
             if layer_of(file) == "ARCH" or scope_of(file) not in notes:
                 notes[scope_of(file)] = description, tuple(map(_anchored, paths))
         # A scope's folder that could not be read is listed as a file, and so names no scope.
-        notes = {name: note for name, note in notes.items() if name not in (GLOBAL, "")}
-        found = find_scope_folders(
-            self._repo, [name for name, (_, paths) in notes.items() if not paths]
-        )
-        return {
-            name: Scope(name, description, paths or tuple(map(_anchored, found.get(name, ()))))
-            for name, (description, paths) in sorted(notes.items())
-        }
+        return {name: note for name, note in notes.items() if name not in (GLOBAL, "")}
 
     def find_scope(self, typed: str) -> str:
         """An existing scope's name, in any letter case."""
@@ -205,7 +222,7 @@ class Bank:
 
 
 def find_scope_folders(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
-    """By a folder's name, or else by that of a workspace or package."""
+    """For new scopes: by a folder's name, or else by that of a workspace or package."""
     found = folders_named(repo.root, names)
     if missing := [name for name in names if name not in found]:
         from lore.scan.package_folders import folders_of_packages

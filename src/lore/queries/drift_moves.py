@@ -75,6 +75,8 @@ class Moves:
 
     def warn_of_scopes(self, names: Iterable[str]) -> None:
         for name in dict.fromkeys(names):
+            if doubt := self._memory.bank.doubt_about(name):
+                self._memory.warn(doubt)
             if (now := self.paths_of(name)) != (old := self._written(name)):
                 self._memory.warn(
                     f"scope {name} moved from {_listed(old)} to {_listed(now)}: write "

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from lore.formats.bank_layout import BANK, GLOBAL
+from lore.formats.bank_layout import BANK
 from lore.formats.entry import Entry
 from lore.index.cache import with_index
 from lore.queries.memory import Memory, Session
 from lore.queries.rules import Rule, rules_of
 from lore.scan.tree import Tree
-from lore.store.bank_files import BankFiles
+from lore.store.bank_files import BankFiles, is_entry_file
 
 
 class Snapshot(NamedTuple):
@@ -48,9 +48,6 @@ def _bank_files(tree: Tree) -> BankFiles:
     paths = [
         path
         for path in tree.files
-        if path.startswith((f"{BANK}/{GLOBAL}/", f"{BANK}/scopes/"))
-        and path.lower().endswith(".md")
-        and path.rpartition("/")[0] != f"{BANK}/scopes"
-        and "/." not in path
+        if path.startswith(f"{BANK}/") and is_entry_file(path.removeprefix(f"{BANK}/"))
     ]
     return {path.removeprefix(f"{BANK}/"): content for path, content in tree.contents(paths)}

@@ -9,8 +9,10 @@ from lore.scan.tree import Tree
 from lore.scan.workspaces import safe_name, short_name
 
 
-def folders_of_packages(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
-    survey = Survey(Tree(repo))
+def folders_of_packages(
+    repo: Repo, names: Sequence[str], commit: str | None = None
+) -> dict[str, list[str]]:
+    survey = Survey(Tree(repo, commit))
     found = _among([(each.name, each.folder) for each in survey.workspaces], names)
     if missing := [name for name in names if name not in found]:
         packages = [

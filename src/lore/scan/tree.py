@@ -4,14 +4,18 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 
 from lore.errors import LoreError
+from lore.git.checkout import Tracked, left_out
 from lore.git.objects import read_blobs, staged_blobs, tree_blobs
 from lore.git.repo import Repo
 from lore.store.files import contained, decoded
 
 STAGED = ":staged"
 LARGEST_READ = 5 << 20
+_BATCH = 2000
+_NOT_AT_HAND = "it is outside the sparse checkout, and is over 5 MiB or missing from this clone"
 _VENDORED = frozenset(
     ["node_modules", "bower_components", "vendor", "vendored", "_vendor", "third_party", ".yarn"]
 ) | {"third-party", "site-packages", ".venv"}
@@ -22,7 +26,10 @@ def is_vendored(path: str) -> bool:
 
 
 class Tree:
-    """`revision` is a commit, `STAGED`, or None for the work tree less what git ignores."""
+    """`revision` is a commit, `STAGED`, or None for the work tree less what git ignores.
+
+    The work tree includes what a sparse checkout leaves out, as it is staged.
+    """
 
     def __init__(self, repo: Repo, revision: str | None = None) -> None:
         self.repo, self.revision = repo, revision
@@ -62,10 +69,28 @@ class Tree:
     def contents(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | str]]:
         """Each file's bytes, or the reason why there are none."""
         if self.revision is None:
-            return ((path, self._on_disk(path)) for path in paths)
+            return self._in_work_tree(paths)
         wanted = {path: self._blobs.get(path, "") for path in paths}
         blobs = read_blobs(self.repo, filter(None, wanted.values()), LARGEST_READ)
         return ((p, blobs.get(blob, "it is missing or over 5 MiB")) for p, blob in wanted.items())
+
+    def _in_work_tree(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | str]]:
+        waiting = iter(paths)
+        while batch := list(islice(waiting, _BATCH)):
+            hidden = {path: self._left_out[path] for path in batch if path in self._left_out}
+            wanted = [each.blob for each in hidden.values() if not each.is_submodule]
+            blobs = read_blobs(self.repo, wanted, LARGEST_READ) if wanted else {}
+            for path in batch:
+                if path not in hidden:
+                    yield path, self._on_disk(path)
+                elif hidden[path].is_submodule:
+                    yield path, b""
+                else:
+                    yield path, blobs.get(hidden[path].blob, _NOT_AT_HAND)
+
+    @cached_property
+    def _left_out(self) -> dict[str, Tracked]:
+        return left_out(self.repo.root)
 
     @cached_property
     def _names(self) -> frozenset[str]:

@@ -4,7 +4,10 @@ import os
 
 from lore.errors import LoreError
 from lore.formats.bank_layout import BANK, GLOBAL, LARGEST_FILE
+from lore.git.checkout import left_out, may_be_sparse
 from lore.store.files import contained
+from lore.store.places import could_be_link, is_folder, name_in, resolved
+from lore.store.sparse import contents_from_git, read_left_out
 
 # By name from `.lore/`: the content, or why it cannot be had.
 BankFiles = dict[str, bytes | str]
@@ -12,8 +15,42 @@ BankFiles = dict[str, bytes | str]
 
 def read_bank_files(root: str, base: str = BANK) -> BankFiles:
     """Read whole on every call: a file's size and time do not show every edit."""
-    if not os.path.lexists(os.path.join(root, base)):
+    files = _on_disk(root, base) if os.path.lexists(os.path.join(root, base)) else {}
+    if may_be_sparse(root):
+        for folder in (GLOBAL, "scopes"):
+            files |= _left_out(root, base, folder)
+    return files
+
+
+def is_entry_file(name: str) -> bool:
+    """For a file that is named from `.lore/`."""
+    return (
+        name.startswith((f"{GLOBAL}/", "scopes/"))
+        and name.lower().endswith(".md")
+        and name.rpartition("/")[0] != "scopes"
+        and "/." not in name
+    )
+
+
+def _left_out(root: str, base: str, folder: str, seen: tuple[str, ...] = ()) -> BankFiles:
+    place = name_in(root, resolved(root, f"{base}/{folder}"))
+    if not place or place in seen:
         return {}
+    files: BankFiles = {}
+    wanted = {}
+    for path, tracked in left_out(root, place).items():
+        name = folder + path.removeprefix(place)
+        if tracked.is_link and is_folder(root, path):
+            files |= _left_out(root, base, name, (*seen, place))
+        elif tracked.is_link and is_entry_file(name):
+            files[name] = _linked_content(root, path)
+        elif is_entry_file(name):
+            wanted[path] = tracked
+    contents = contents_from_git(root, wanted)
+    return files | {folder + path.removeprefix(place): got for path, got in contents.items()}
+
+
+def _on_disk(root: str, base: str) -> BankFiles:
     files: BankFiles = {}
     folders = [GLOBAL, "scopes"]
     seen = set()
@@ -35,23 +72,32 @@ def read_bank_files(root: str, base: str = BANK) -> BankFiles:
             name = f"{folder}/{found.name}".encode(errors="replace").decode()
             if found.name.startswith("."):
                 continue
-            if os.path.isdir(found):
+            if os.path.isdir(found) or (folder == "scopes" and is_folder(root, found.path)):
                 folders.append(name)
-            elif name.lower().endswith(".md") and folder != "scopes":
-                files[name] = _content(root, found)
+            elif is_entry_file(name):
+                content = None if found.is_symlink() else _content(found.path)
+                if content is None or (isinstance(content, bytes) and could_be_link(content)):
+                    content = _linked_content(root, found.path)
+                files[name] = content
     return files
 
 
-def _content(root: str, found: os.DirEntry[str]) -> bytes | str:
+def _linked_content(root: str, path: str) -> bytes | str:
     try:
-        path = contained(root, found.path) if found.is_symlink() else found.path
-        if not found.is_file():
+        real = contained(root, path)
+    except LoreError:
+        return "it leads outside the work tree; replace the link with a real file"
+    tracked = read_left_out(root, real)
+    return _content(real) if tracked is None else tracked
+
+
+def _content(path: str) -> bytes | str:
+    try:
+        if not os.path.isfile(path):
             return "it is no ordinary file"
-        if found.stat().st_size > LARGEST_FILE:
+        if os.path.getsize(path) > LARGEST_FILE:
             return "it is over the limit of 20 MiB; split it into scopes"
         with open(path, "rb") as file:
             return file.read()
-    except LoreError:
-        return "it leads outside the work tree; replace the link with a real file"
     except OSError as error:
         return f"it cannot be read: {error.strerror}"

@@ -4,16 +4,20 @@ import os
 
 from lore.errors import LoreError
 from lore.formats.bank_layout import LARGEST_FILE
+from lore.store.places import is_link, resolved
+from lore.store.sparse import read_left_out
 
 
 def contained(root: str, relative: str) -> str:
     """The real path of a file in the work tree. A link that leads elsewhere is refused."""
-    real = os.path.realpath(os.path.join(root, relative))
+    real = resolved(root, relative)
     parts = os.path.relpath(real, os.path.realpath(root)).lower().split(os.sep)
     if parts[0] == os.pardir or ".git" in parts:
         raise LoreError(
             f"{relative} leads outside the work tree", hint="replace the link with a real file"
         )
+    if not os.path.islink(real) and is_link(root, real):
+        raise LoreError(f"{relative} is a link in a loop", hint="replace the link with a real file")
     return real
 
 
@@ -39,8 +43,11 @@ def require_small(path: str, name: str) -> str:
 
 def read_text(root: str, relative: str) -> str | None:
     """A file's text less its byte order mark, or None if there is no such file."""
-    if not os.path.lexists(os.path.join(root, relative)):
-        return None
+    if not os.path.lexists(real := resolved(root, relative)):
+        if (content := read_left_out(root, real)) is not None:
+            return decoded(content, relative).removeprefix("\ufeff")
+        if not os.path.lexists(os.path.join(root, relative)):
+            return None
     try:
         with open(require_small(contained(root, relative), relative), "rb") as file:
             return decoded(file.read(), relative).removeprefix("\ufeff")

@@ -15,6 +15,7 @@ from lore.errors import LoreError
 from lore.store.atomic import TEMPORARY_SUFFIX, replace_file, stage_file
 from lore.store.files import contained, decoded, is_inside, require_small
 from lore.store.journal import journal_file
+from lore.store.sparse import read_left_out, require_checked_out
 
 T = TypeVar("T")
 _LOCK = "lore-write.lock"
@@ -76,7 +77,9 @@ class Transaction:
 
     def _current(self, path: str) -> bytes | None:
         if path not in self._before:
-            self._before[path] = _content(path)
+            content = _content(path)
+            is_absent = content is None and os.path.dirname(path) != self._git_dir
+            self._before[path] = read_left_out(self._root, path) if is_absent else content
         return self._after.get(path, self._before[path])
 
     def _set(self, path: str, text: str | None) -> bool:
@@ -88,6 +91,7 @@ class Transaction:
         changed = {path: new for path, new in self._after.items() if new != self._before[path]}
         if not changed:
             return
+        require_checked_out(self._root, (p for p in changed if os.path.dirname(p) != self._git_dir))
         steps = [_Step(p, _digest(self._before[p]), new is None) for p, new in changed.items()]
         # Text is in its new place, such as a backup, before it leaves the old one.
         steps.sort(key=lambda step: (step.is_deletion, bool(step.before)))

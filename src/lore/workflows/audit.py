@@ -5,6 +5,7 @@ from lore.formats.bank_layout import BANK
 from lore.queries.audit import Audit, audit_existing
 from lore.queries.finding import SEVERITIES
 from lore.queries.memory import Session
+from lore.store.sparse import LeftOutError
 from lore.workflows.bank_edit import locked
 
 
@@ -18,6 +19,8 @@ def audit_and_report(session: Session, days: int) -> Audit:
     try:
         with locked(session) as files:
             files.write(report, audit_report(found.day, found.checked, SEVERITIES, rows))
+    except LeftOutError as error:
+        return found._replace(warnings=(*found.warnings, f"no report was written: {error}"))
     except OSError as error:
         warning = f"{report} was not written: {error.strerror}"
         return found._replace(warnings=(*found.warnings, warning))

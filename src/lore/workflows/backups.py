@@ -1,9 +1,9 @@
 """Keep a user's text before lore replaces it."""
 
-import os
 from itertools import count
 
 from lore.formats.bank_layout import BANK
+from lore.store.places import exists
 from lore.store.transaction import Transaction
 
 
@@ -18,4 +18,4 @@ def free_archive_path(root: str, stem: str, suffix: str = "") -> str:
     """Numbered if need be, so that no earlier backup is overwritten."""
     stems = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     paths = (f"{BANK}/.archive/{each}{suffix}" for each in stems)
-    return next(path for path in paths if not os.path.lexists(os.path.join(root, path)))
+    return next(path for path in paths if not exists(root, path))

@@ -20,6 +20,8 @@ from lore.formats.entry import Entry
 from lore.formats.entry_edit import Revision
 from lore.queries.bank import Bank, find_scope_folders
 from lore.queries.memory import Memory, Session
+from lore.queries.scope_homes import Home
+from lore.store.scope_folders import namesakes
 from lore.store.transaction import Transaction, writing
 
 T = TypeVar("T")
@@ -30,7 +32,7 @@ class BankEdit:
 
     def __init__(self, memory: Memory) -> None:
         memory.bank.require_writable()
-        self._repo = memory.repo
+        self._repo, self._memory = memory.repo, memory
         self._known_scopes = {GLOBAL, *memory.bank.scopes}
         self._new_scopes: dict[str, tuple[str, tuple[str, ...]]] = {}
         self._added: dict[str, list[Entry]] = {}
@@ -45,6 +47,12 @@ class BankEdit:
         if name not in self._known_scopes and name not in self._new_scopes:
             found = paths or tuple(find_scope_folders(self._repo, [name]).get(name, ()))
             self._new_scopes[name] = description, found
+            rivals = namesakes(self._repo.root, [] if paths else [name]).get(name, [])
+            doubt = None if paths else Home(list(found), rivals).doubt(name)
+        else:
+            doubt = self._memory.bank.doubt_about(name)
+        if doubt:
+            self._memory.warn(doubt)
 
     @property
     def homeless_scopes(self) -> list[str]:

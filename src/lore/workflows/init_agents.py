@@ -1,6 +1,5 @@
 """Which agent files become mirrors."""
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from lore.errors import LoreError
 from lore.formats.agents import AGENTS
 from lore.formats.mirror import MIRROR_TARGETS, read_layout
 from lore.store.files import read_text
+from lore.store.places import is_file, is_link
 from lore.workflows.mirror_targets import real_path
 
 
@@ -27,7 +27,7 @@ class Targets(NamedTuple):
 
 def foreign_files(root: str) -> list[str]:
     """The agent files that are no mirrors. One that has several names comes once."""
-    names = sorted(_present(root), key=lambda name: os.path.islink(os.path.join(root, name)))
+    names = sorted(_present(root), key=lambda name: is_link(root, name))
     by_file: dict[str, str] = {}
     for name in names:
         if not _is_mirror(root, name):
@@ -61,7 +61,7 @@ def choose_targets(root: str, choices: AgentChoices, configured: Sequence[str] |
 
 
 def _present(root: str) -> list[str]:
-    return [name for name in MIRROR_TARGETS if os.path.isfile(os.path.join(root, name))]
+    return [name for name in MIRROR_TARGETS if is_file(root, name)]
 
 
 def _is_mirror(root: str, name: str) -> bool:

@@ -21,6 +21,8 @@ from lore.formats.entry import Entry
 from lore.formats.entry_file import read_bullets, scope_notes, split_lines
 from lore.formats.likeness import wording
 from lore.formats.plain_text import one_line
+from lore.git.checkout import left_out
+from lore.store.places import is_file, is_link
 from lore.store.transaction import Transaction
 from lore.workflows.backups import free_archive_path
 from lore.workflows.bank_edit import ensure_attributes
@@ -124,7 +126,8 @@ def files_under(root: str, folder: str) -> list[str]:
     top = os.path.join(root, folder)
     walked = [] if os.path.islink(top) else list(os.walk(top))
     paths = [os.path.join(at, name) for at, folders, names in walked for name in folders + names]
-    if link := next(filter(os.path.islink, [top, *paths]), None):
+    paths += [os.path.join(root, path) for path in left_out(root, folder)]
+    if link := next((path for path in (top, *paths) if is_link(root, path)), None):
         hint = "replace it with a real file, or remove it"
         raise LoreError(f"{os.path.relpath(link, root)} is a link", hint=hint)
-    return sorted(os.path.relpath(p, top).replace(os.sep, "/") for p in paths if os.path.isfile(p))
+    return sorted(os.path.relpath(p, top).replace(os.sep, "/") for p in paths if is_file(root, p))

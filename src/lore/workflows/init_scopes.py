@@ -11,6 +11,7 @@ from lore.formats.globs import is_within
 from lore.formats.plain_text import fold
 from lore.scan.statements import short_description
 from lore.scan.survey import Survey
+from lore.store.places import is_folder
 
 
 class DraftScope(NamedTuple):
@@ -75,7 +76,7 @@ def _folder(root: str, typed: str) -> str:
     path = typed.strip().replace("\\", "/").removesuffix("/**").removesuffix("/*")
     folder = posixpath.normpath(os.path.relpath(path, root) if os.path.isabs(path) else path)
     is_inside = folder.split("/")[0] not in (".", "..", ".git") and folder.isprintable()
-    if not is_inside or not os.path.isdir(os.path.join(root, folder)):
+    if not is_inside or not is_folder(root, folder):
         hint = "name a folder from the repository's root"
         raise LoreError(f"{typed.strip()!r} is no folder of the project", hint=hint, field="scope")
     return folder

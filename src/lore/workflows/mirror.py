@@ -1,6 +1,5 @@
 """Point agents' instruction files at the memory."""
 
-import os
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
@@ -18,6 +17,8 @@ from lore.formats.mirror_index import index_text
 from lore.formats.plain_text import one_line
 from lore.queries.memory import Memory, Session
 from lore.store.files import read_text
+from lore.store.places import is_file, is_link
+from lore.store.sparse import require_checked_out
 from lore.store.transaction import Transaction
 from lore.workflows.backups import back_up
 from lore.workflows.bank_edit import reading_or_writing, require_bank
@@ -93,14 +94,17 @@ def mirror(
         outcomes = []
         first_names: dict[str, str] = {}
         # A file is written under its own name, and a link to it only reported.
-        for name in sorted(names, key=lambda name: os.path.islink(os.path.join(root, name))):
+        for name in sorted(names, key=lambda name: is_link(root, name)):
             try:
                 real = writable_path(root, name)
                 if first_names.setdefault(real, name) != name:
                     outcomes.append(MirrorOutcome(name, "linked", first_names[real]))
                     continue
                 notes = _first_notes(root, name, names)
-                outcome = _update(files, name, wanted.index_text, notes, real in to_take)
+                outcome, text = _update(files, name, wanted.index_text, notes, real in to_take)
+                if outcome.is_change:
+                    require_checked_out(root, [] if check else [real])
+                    files.write(name, text)
             except LoreError as error:
                 outcome = MirrorOutcome(name, "refused", str(error))
             except OSError as error:
@@ -146,7 +150,7 @@ def _wanted(memory: Memory, check: bool) -> _Wanted:
 
 def _first_notes(root: str, name: str, names: list[str]) -> str:
     """What a new file's notes hold."""
-    has_agents = AGENTS_FILE in names or os.path.isfile(os.path.join(root, AGENTS_FILE))
+    has_agents = AGENTS_FILE in names or is_file(root, AGENTS_FILE)
     if (
         name in AGENTS_IMPORTS
         and has_agents
@@ -158,25 +162,24 @@ def _first_notes(root: str, name: str, names: list[str]) -> str:
 
 def _update(
     files: Transaction, name: str, index: str, first_notes: str, takeover: bool
-) -> MirrorOutcome:
+) -> tuple[MirrorOutcome, str]:
+    """What is to happen to the file, and the text that it is to have."""
     text = files.read(name)
     if text is None:
-        files.write(name, taken_over(name, first_notes, index))
-        return MirrorOutcome(name, "created")
+        return MirrorOutcome(name, "created"), taken_over(name, first_notes, index)
     layout = read_layout(text)
     if layout.managed and not layout.fault:
-        changed = files.write(name, refreshed(text, layout.managed, index))
-        return MirrorOutcome(name, "updated" if changed else "unchanged")
+        new = refreshed(text, layout.managed, index)
+        return MirrorOutcome(name, "unchanged" if new == text else "updated"), new
     if takeover:
-        files.write(name, taken_over(name, text, index))
-        return MirrorOutcome(name, "taken-over")
+        return MirrorOutcome(name, "taken-over"), taken_over(name, text, index)
     advice = "`lore mirror --takeover` keeps its text under My notes, or omit it in mirror_targets"
-    return MirrorOutcome(name, "unstructured", f"{name} {layout.fault} and is left alone; {advice}")
+    detail = f"{name} {layout.fault} and is left alone; {advice}"
+    return MirrorOutcome(name, "unstructured", detail), text
 
 
 def _has_marks(root: str, name: str) -> bool:
     try:
-        is_file = os.path.isfile(os.path.join(root, name))
-        return is_file and read_layout(read_text(root, name) or "").has_marks
+        return is_file(root, name) and read_layout(read_text(root, name) or "").has_marks
     except LoreError:
         return False

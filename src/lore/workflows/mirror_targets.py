@@ -10,11 +10,12 @@ from lore.formats.bank_layout import BANK
 from lore.formats.mirror import CLINE_FOLDER_RULE, CLINE_RULES, MIRROR_TARGETS
 from lore.formats.plain_text import one_line
 from lore.store.files import contained, is_inside, nearest_above
+from lore.store.places import exists, is_file, is_folder, resolved
 
 
 def target_names(root: str, chosen: Sequence[str] | None) -> list[str]:
     if chosen is None:
-        chosen = [name for name in MIRROR_TARGETS if os.path.lexists(os.path.join(root, name))]
+        chosen = [name for name in MIRROR_TARGETS if exists(root, name)]
     return list(dict.fromkeys(spelled(root, name) for name in chosen))
 
 
@@ -22,16 +23,15 @@ def spelled(root: str, typed: str) -> str:
     """One name for a target. Cline's is whichever of its two forms the project has."""
     name = posixpath.normpath(typed.replace("\\", "/"))
     if name in (CLINE_RULES, CLINE_FOLDER_RULE):
-        rules = os.path.join(root, CLINE_RULES)
-        if os.path.isfile(rules):
+        if is_file(root, CLINE_RULES):
             return CLINE_RULES
-        if os.path.isdir(rules) or typed.endswith("/"):
+        if is_folder(root, CLINE_RULES) or typed.endswith("/"):
             return CLINE_FOLDER_RULE
     return name
 
 
 def real_path(root: str, name: str) -> str:
-    return os.path.realpath(os.path.join(root, one_line(name)))
+    return resolved(root, one_line(name))
 
 
 def writable_path(root: str, name: str) -> str:
