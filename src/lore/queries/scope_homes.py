@@ -140,7 +140,8 @@ def _from_history(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:
             births[scope_of(field.lstrip("\n").removeprefix(f"{BANK}/"))] = commit
         else:
             commit = field.strip()
-    origins, boundary = {}, repo.shallow_boundary()
+    origins: dict[str, _Origin] = {}
+    boundary = repo.shallow_boundary()
     for commit in {births.get(name, "") for name in names}:
         born = [name for name in names if births.get(name, "") == commit]
         then = namesakes_among(_listed(repo, "-r", "-d", commit or repo.head), born)
