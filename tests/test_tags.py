@@ -175,7 +175,7 @@ def test_damaged_checks_reach_the_gates_and_doctor_respells_the_rest(repo):
     project = lore.Project.open(repo.path)
     for text in ("No printing #forbid: print($$$)", "No os #forbid:import os", "No #path:a/**"):
         refused = repo.lore("add", text)
-        assert refused.returncode == 2 and "--forbid" in refused.stderr
+        assert refused.returncode == 1 and "--forbid" in refused.stderr
     with pytest.raises(LoreError, match="CONV-2 has a damaged tag"):
         project.add("Second", replaces="CONV-2")
     project.add("Second", replaces="CONV-2", forbid="import os")
