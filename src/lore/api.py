@@ -262,12 +262,13 @@ class Project:
         forbid_dep: Texts = (),
         forbid_import: Texts = (),
         allow_secret: bool = False,
+        allow_unmatched: bool = False,
     ) -> EntryChange:
         checks = zip(CHECK_TAGS, (forbid, forbid_text, forbid_dep, forbid_import), strict=True)
         tags = [("pin", "")] * pin
         tags += [(name, value) for name, values in checks for value in _several(values)]
         candidate = Candidate(text, layer, scope, _several(paths), replaces, tags=tuple(tags))
-        return add(self._session, candidate, allow_secret)
+        return add(self._session, candidate, allow_secret, allow_unmatched)
 
     def verify(self, *ids: str) -> tuple[EntryChange, ...]:
         return verify(self._session, ids)

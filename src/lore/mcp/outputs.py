@@ -112,6 +112,7 @@ class Check(Output):
     allowed: list[Violation]
     broken: list[str]
     checks: int
+    idle: int
     files: int
 
 

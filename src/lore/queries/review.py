@@ -141,6 +141,7 @@ def _made_stale(memory: Memory, tree: Tree, fork: str) -> tuple[Statement, ...]:
 
     entries = memory.bank.active
     findings = find_drift(memory, entries, Survey(tree)) if entries else []
+    findings = [finding for finding in findings if not finding.is_accepted]
     if not findings:
         return ()
     drifted = list(dict.fromkeys(finding.entry for finding in findings))

@@ -82,7 +82,8 @@ def rules_of(bank: "Bank", entries: list[Entry]) -> tuple[list[Rule], list[str]]
             except LoreError as error:
                 faults.append(str(error))
         where = f"{BANK}/{entry.file}, line {entry.line}"
-        broken += [one_line(f"{where}: {entry.id} cannot be checked: {each}") for each in faults]
+        name = entry.id or "this line"
+        broken += [one_line(f"{where}: {name} cannot be checked: {each}") for each in faults]
     return rules, broken
 
 

@@ -1,4 +1,4 @@
-"""`add`, `verify`, and `retire` for an entry."""
+"""`add`, and `retire` for an entry."""
 
 import os
 import re
@@ -15,7 +15,7 @@ from lore.formats.globs import fixed_folder, from_ignore_style, inclusions
 from lore.queries.memory import Memory, Session
 from lore.queries.violation import Tally
 from lore.workflows.bank_edit import BankEdit, edit_bank
-from lore.workflows.placement import Placer, require_active
+from lore.workflows.placement import Placer
 
 
 class EntryChange(NamedTuple):
@@ -79,16 +79,6 @@ def add(
 def _without_root(root: str, globs: str) -> str:
     """This machine's name for the root must not be recorded. Commas may part several globs."""
     return re.sub(rf"(?<![^,{{!\s]){re.escape(os.path.join(root, ''))}", "/", globs)
-
-
-def verify(session: Session, refs: Sequence[str]) -> tuple[EntryChange, ...]:
-    def plan(memory: Memory, edit: BankEdit) -> tuple[EntryChange, ...]:
-        found = dict.fromkeys(require_active(memory.bank, ref) for ref in refs)
-        for entry in found:
-            edit.revise(entry, lambda old: old.with_tag("verified", memory.today))
-        return tuple(EntryChange(e.id, e.file, "verified", memory.warnings()) for e in found)
-
-    return edit_bank(session, plan)
 
 
 def retire_entry(session: Session, ref: str, reason: str, allow_secret: bool) -> EntryChange:

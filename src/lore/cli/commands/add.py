@@ -29,6 +29,9 @@ def configure(parser: Parser) -> None:
     parser.add_argument("--replaces", metavar="ID", help="an entry that this makes untrue")
     for name, (metavar, text) in _CHECKS.items():
         parser.add_argument(f"--{name}", dest=name, action="append", metavar=metavar, help=text)
+    parser.add_argument(
+        "--allow-unmatched", action="store_true", help="accept a check that can match nothing yet"
+    )
     add_allow_secret(parser)
 
 
@@ -37,7 +40,7 @@ def run(args: Namespace, console: Console) -> None:
     tags += [(name, value) for name in CHECK_TAGS for value in getattr(args, name) or ()]
     paths = tuple(args.paths or ())
     candidate = Candidate(args.text, args.layer, args.scope, paths, args.replaces, tags=tuple(tags))
-    done = add(console.session, candidate, args.allow_secret)
+    done = add(console.session, candidate, args.allow_secret, args.allow_unmatched)
     lead = "That is known already. " if done.action == "verified" else ""
     console.show(
         lambda: done._asdict() | {"matches": [tally._asdict() for tally in done.matches]},

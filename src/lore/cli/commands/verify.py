@@ -5,7 +5,7 @@ from argparse import Namespace
 from lore.cli.console import Console
 from lore.cli.parser import Parser
 from lore.render.entries_text import entry_change_text
-from lore.workflows.entries import verify
+from lore.workflows.verify import verify
 
 
 def configure(parser: Parser) -> None:
