@@ -112,6 +112,7 @@ def test_an_operation_is_carried_through_or_left_alone(forked, state):
         return
     done = project.commit("Mine", trailers={"Directive": "Own line"})
     assert forked.git("log", "-1", "--format=%(trailers)").endswith("Directive: Own line")
+    assert not [issue for verdict in project.validate().results for issue in verdict.issues]
     assert "Conflicts" not in done.message
     if state == "pick resolved":
         assert forked.git("log", "-1", "--format=%an") == "Side"

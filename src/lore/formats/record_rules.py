@@ -35,6 +35,9 @@ def length_issues(message: str, config: Config) -> Iterator[Issue]:
 def hidden_issues(records: list[Record], seen_by_git: list[str]) -> Iterator[Issue]:
     """`seen_by_git` holds the `Key: value` lines that git's own parser found."""
     seen = Counter(" ".join(line.partition(":")[2].split()) for line in seen_by_git)
+    # When the first record closes the message, the others are commits that it quotes on purpose.
+    if records and records[0].written_id and records[0].written_id in seen:
+        records = records[:1]
     ours = [found for record in records if not record.is_foreign for found in record.trailers]
     meant = Counter(found.written for found in ours if found.key in KEYS and found.written)
     if hidden := (meant - seen).total():
