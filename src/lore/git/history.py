@@ -56,15 +56,17 @@ def abridged(text: str) -> str:
 
 def diff_commits(repo: Repo, commits: Sequence[str]) -> Diffs:
     """Each commit is `HASH FIRST-PARENT`, or a root's hash alone. The newest should come first."""
-    args = [*DIFF_TREE, "--name-status", "-M", f"-l{RENAME_LIMIT}"]
-    code, output, complaint = attempt(repo.root, args, as_input(commits))
-    if code and not lacks_object(complaint):
-        raise failure("diff-tree", complaint)
-    if code or skipped_renames(complaint):
-        from lore.git.salvage import salvage
+    # In a partial clone, an older git would try to fetch the blobs that it wants to compare.
+    if not repo.is_partial():
+        args = [*DIFF_TREE, "--name-status", "-M", f"-l{RENAME_LIMIT}"]
+        code, output, complaint = attempt(repo.root, args, as_input(commits))
+        if not (code or skipped_renames(complaint)):
+            return Diffs(read_changes(output), {})
+        if code and not lacks_object(complaint):
+            raise failure("diff-tree", complaint)
+    from lore.git.salvage import salvage
 
-        return salvage(repo, commits)
-    return Diffs(read_changes(output), {})
+    return salvage(repo, commits)
 
 
 def skipped_renames(complaint: bytes) -> bool:

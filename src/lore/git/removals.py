@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lore.git.history import RENAME_LIMIT, diff_commits, skipped_renames
-from lore.git.missing import FILE_LISTS, RENAMES, lacks_object, note_loss
+from lore.git.missing import FILE_LISTS, lacks_object, note_loss
 from lore.git.process import attempt, decode_path, failure
 from lore.git.repo import Repo
 
@@ -45,8 +45,8 @@ def committed_changes(repo: Repo, most_commits: int, paths: Sequence[str] = ()) 
 def _changes(repo: Repo, command: list[str], paths: Sequence[str]) -> list[Change]:
     shape = ["--raw", "-z", "--no-abbrev", "--no-ext-diff", "--no-relative", "--diff-filter=MDR"]
     args = [f"-l{RENAME_LIMIT}", *shape, *command[1:], "--", *paths]
-    code, output, complaint = attempt(repo.root, [command[0], "-M", *args])
-    is_whole = not (code or skipped_renames(complaint))
+    code, output, complaint = attempt(repo.root, [command[0], repo.rename_flag(), *args])
+    is_whole = not (code or repo.is_partial() or skipped_renames(complaint))
     if code and lacks_object(complaint):
         code, output, complaint = attempt(repo.root, [command[0], "-M100%", *args])
     if code and not lacks_object(complaint):
@@ -60,8 +60,6 @@ def _changes(repo: Repo, command: list[str], paths: Sequence[str]) -> list[Chang
 def _with_renames(repo: Repo, changes: list[Change]) -> list[Change]:
     """Some of the deletions are renames that git did not look for."""
     commits = list(dict.fromkeys(change.commit for change in changes if not change.new_path))
-    if commits == [""]:
-        note_loss(RENAMES)
     if not any(commits):
         return changes
     diffs = diff_commits(repo, commits)
