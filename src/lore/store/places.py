@@ -67,6 +67,10 @@ def _recorded_target(root: str, path: str) -> str | None:
     if os.path.isdir(path) or not (name := name_in(root, path)):
         return None
     if os.path.isfile(path):
+        # No file outside the work tree is opened, not even to see what it is.
+        name = name_in(root, os.path.realpath(path))
+        if not name or ".git" in name.lower().split("/"):
+            return None
         try:
             with open(path, "rb") as file:
                 content = file.read(_LONGEST_TARGET + 1)
