@@ -63,7 +63,8 @@ def test_the_paths_of_an_entry_are_followed_and_refined(repo):
     assert files == ["apps/site/new.ts"] and "lore sync" in warnings
     repo.out("sync")
     repo.out("sync", "--reply", "accept only REFINED")
-    assert "#paths:apps/site/**,!apps/site/old.ts" in repo.read(".lore/_global/CONVENTIONS.md")
+    refined = repo.read(".lore/_global/CONVENTIONS.md")
+    assert "apps/site/**" in refined and "!apps/site/old.ts" in refined and "web" not in refined
 
 
 def test_a_deleted_scope_says_that_it_checks_nothing(repo):
