@@ -64,8 +64,7 @@ class _Reach:
             return None
         from lore.formats.code_patterns import why_dead
 
-        samples = (paths for paths in self._by_language.values() if any(map(rule.reads, paths)))
-        languages = [language_of(paths[0]) or "" for paths in samples]
+        languages = [name for name, own in self._by_language.items() if any(map(rule.covers, own))]
         cause = why_dead(rule.check.value, languages)
         if cause and judge([rule], self._tree, self._tree.files, is_gate=False).breaches:
             return None
