@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lore.errors import LoreError
 from lore.formats.dates import parse_moment
 from lore.formats.plain_text import fold
+from lore.git.process import MissingObjectError
 from lore.index import commits, records
 from lore.index.records import Copy
 from lore.queries.lifecycle import Standing
@@ -77,7 +78,11 @@ def _is_after(memory: Memory, bound: str, flag: str) -> Callable[[Copy], bool]:
 
 def _is_recent(memory: Memory, count: int, paths: Sequence[str]) -> Callable[[Copy], bool]:
     newest = f"--max-count={min(count, 1 << 30)}"
-    hashes = memory.repo.lines("rev-list", newest, memory.repo.head, "--", *filter(None, paths))
+    try:
+        hashes = memory.repo.lines("rev-list", newest, memory.repo.head, "--", *filter(None, paths))
+    except MissingObjectError:
+        memory.warn("--max-commits was not applied, since this clone lacks the trees that it needs")
+        return lambda copy: True
     if len(hashes) < count:
         return lambda copy: True
     if not any(paths):
