@@ -47,7 +47,7 @@ def test_layers_scopes_and_tags(repo):
     chosen = repo.json("add", "Chose Vite over webpack", "--scope", "web", cwd="packages")
     assert chosen["file"] == "scopes/web/DECISIONS.md"
     assert repo.read(".lore/scopes/web/ARCHITECTURE.md").startswith("<!-- paths: packages/web -->")
-    paths = ("--paths", "packages/web/{a,b}/*.{ts,tsx}")
+    paths = ("--paths", "packages/web/{a,b}/*.{ts,tsx}", "--allow-unmatched")
     repo.out("add", "Pages render on the server", *paths, "--pin", "--forbid-text", "a `b` c")
     (entry,) = repo.json("list", "--scope", "web", "--layer", "arch")
     assert entry["tags"] == {

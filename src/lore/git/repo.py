@@ -99,13 +99,6 @@ class Repo(NamedTuple):
         """At HEAD."""
         return bool(self.head and self.read("ls-tree", self.head, "--", self.real_name(path)))
 
-    def outside_checkout(self, path: str) -> list[str]:
-        """The tracked files, at or below a path, that a sparse checkout leaves off the disk."""
-        if not os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout")):
-            return []
-        listed = self.paths("ls-files", "-z", "-t", "--", self.real_name(path) or ".")
-        return [line[2:] for line in listed if line[0] == "S"]
-
     def shallow_boundary(self) -> list[str]:
         """The commits whose parents a shallow clone lacks."""
         try:

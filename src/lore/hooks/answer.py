@@ -16,6 +16,7 @@ from lore.hooks.findings import Findings
 from lore.hooks.telling import tell
 from lore.queries.memory import Session
 from lore.store.files import is_inside
+from lore.store.places import is_folder
 
 # Less than a conversation holds when Gemini CLI compresses it, so the rules come early, not late.
 _BYTES_BETWEEN_COMPACTIONS = 1 << 20
@@ -116,7 +117,7 @@ def _has_compacted(event: Event, conversation: Conversation) -> bool:
 
 def _notice(event: Event, session: Session, deadline: float) -> str:
     """Once a conversation, and only where there is a bank to bring up to date."""
-    if not any(os.path.isdir(os.path.join(session.repo.root, BANK, f)) for f in (GLOBAL, "scopes")):
+    if not any(is_folder(session.repo.root, f"{BANK}/{f}") for f in (GLOBAL, "scopes")):
         return ""
     with opened(session.repo.git_dir, event.conversation) as conversation:
         if conversation.had_notice:

@@ -1,6 +1,5 @@
 """Faults in the bank, for `doctor`. Each check works on a bank that others would refuse."""
 
-import os
 from collections.abc import Iterator
 
 from lore.errors import LoreError
@@ -24,6 +23,7 @@ from lore.queries.health import HealthCheck, check_of
 from lore.queries.memory import Memory
 from lore.queries.stale_entries import broken_chains
 from lore.store.files import read_text
+from lore.store.places import exists
 
 
 def bank_checks(memory: Memory) -> list[HealthCheck]:
@@ -51,9 +51,9 @@ def _settings(bank: Bank, root: str) -> HealthCheck:
         return HealthCheck(name, "error", str(error))
     if too_new:
         return HealthCheck(name, "warning", f"{too_new}; the bank is read, and not written")
-    exists = os.path.exists(os.path.join(root, BANK_CONFIG_FILE))
+    is_there = exists(root, BANK_CONFIG_FILE)
     return HealthCheck(
-        name, "ok", f"{BANK_CONFIG_FILE} is valid" if exists else "the defaults hold"
+        name, "ok", f"{BANK_CONFIG_FILE} is valid" if is_there else "the defaults hold"
     )
 
 
@@ -98,11 +98,12 @@ def _homeless_scopes(bank: Bank, root: str) -> Iterator[str]:
     wanted |= {entry.scope for entry in bank.active}
     for name, _, paths in (scope for scope in bank.scopes.values() if scope.name in wanted):
         file = f"{BANK}/{file_for(name, 'ARCH')}"
+        yield from filter(None, [bank.doubt_about(name)])
         if not paths:
             yield f"no folder is named {name}; open {file} with <!-- paths: FOLDER -->"
         for glob in (path.lstrip("/") for path in inclusions(paths)):
             folder = fixed_folder(glob)
-            if ".." in folder.split("/") or not os.path.lexists(os.path.join(root, folder)):
+            if ".." in folder.split("/") or not exists(root, folder):
                 yield f"{file} names {glob}, which is not in the work tree; correct its paths"
 
 

@@ -1,6 +1,5 @@
 """`brief`: what to know before changing some files, within a budget."""
 
-import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -22,6 +21,7 @@ from lore.queries.targets import (
     parse_target,
     reach_of,
 )
+from lore.store.places import is_folder
 
 DEFAULT_BUDGET = 800
 _NAMED_IN_HEADER = 3
@@ -141,7 +141,7 @@ def _neighbours(memory: Memory, path: str) -> set[Tenure]:
     """The files beside one that is still to be made, in the nearest folder that exists."""
     files, repo = memory.files, memory.repo
     folder = path.rpartition("/")[0]
-    while folder and not (os.path.isdir(repo.on_disk(folder)) or repo.outside_checkout(folder)):
+    while folder and not is_folder(repo.root, repo.real_name(folder)):
         folder = folder.rpartition("/")[0]
     beside = (
         files.tenure_at(path_id)

@@ -66,12 +66,6 @@ class Moves:
                     f"the #paths of {entry.id} moved to {','.join(paths)}, and its checks "
                     "followed; `lore sync` proposes the update"
                 )
-            elif entry.scope != GLOBAL and not inclusions(paths):
-                wanted = inclusions(self.paths_of(entry.scope))
-                if all(map(self._is_missing, wanted)):
-                    unknown = f"no folder is known for scope {entry.scope}"
-                    cause = f"no file is in {_listed(wanted)}" if wanted else unknown
-                    self._memory.warn(f"{entry.id} checks nothing: {cause}")
 
     def warn_of_scopes(self, names: Iterable[str]) -> None:
         for name in dict.fromkeys(names):

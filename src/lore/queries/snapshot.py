@@ -22,7 +22,7 @@ class Snapshot(NamedTuple):
 
 def snapshot(memory: Memory) -> Snapshot:
     bank = memory.unchecked_bank
-    rules, broken = rules_of(bank, bank.active)
+    rules, broken = rules_of(bank, list(bank.with_checks()))
     broken += [str(problem) for problem in bank.problems if problem.severity == "error"]
     atoms = memory.lifecycle.settle_all()
     return Snapshot(

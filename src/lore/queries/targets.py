@@ -9,6 +9,7 @@ from lore.errors import LoreError
 from lore.formats.globs import ancestors, fixed_folder, is_glob, is_within, matches_pathspec
 from lore.formats.plain_text import describe_lines
 from lore.git.blame import Blame, as_ranges, blame, line_history
+from lore.git.checkout import left_out
 from lore.git.missing import note_loss
 from lore.git.process import decode_path
 from lore.git.repo import Repo
@@ -72,7 +73,7 @@ def _kind_of(repo: Repo, path: str) -> str | None:
     """None if nothing has this name. What a sparse checkout leaves out still exists."""
     if os.path.lexists(repo.on_disk(path)):
         return "directory" if os.path.isdir(repo.on_disk(path)) else "file"
-    if hidden := repo.outside_checkout(path):
+    if hidden := left_out(repo.root, path):
         return "file" if path in hidden else "directory"
     return None
 

@@ -16,6 +16,7 @@ from lore.queries.health import HealthCheck, check_of, record_checks
 from lore.queries.memory import Memory, Session
 from lore.scan.tree import Tree
 from lore.store.config import load_config
+from lore.store.places import exists
 from lore.workflows.bank_repair import repair_bank
 from lore.workflows.git_hooks import installed_in
 from lore.workflows.mirror import mirror_problems
@@ -60,9 +61,9 @@ def _config(repo: Repo) -> HealthCheck:
         skip_patterns(load_config(repo.root))
     except LoreError as error:
         return HealthCheck("Config file", "error", str(error))
-    exists = os.path.exists(os.path.join(repo.root, CONFIG_FILE))
+    is_there = exists(repo.root, CONFIG_FILE)
     return HealthCheck(
-        "Config file", "ok", f"{CONFIG_FILE} is valid" if exists else "the defaults hold"
+        "Config file", "ok", f"{CONFIG_FILE} is valid" if is_there else "the defaults hold"
     )
 
 

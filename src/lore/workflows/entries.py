@@ -14,6 +14,7 @@ from lore.formats.entry_edit import Revision, faithful
 from lore.formats.globs import fixed_folder, from_ignore_style, inclusions
 from lore.queries.memory import Memory, Session
 from lore.queries.violation import Tally
+from lore.store.places import exists
 from lore.workflows.bank_edit import BankEdit, edit_bank
 from lore.workflows.placement import Placer
 
@@ -44,7 +45,7 @@ def add(
         entry, tidy, replaced, duplicate, near = placed
         for glob in () if entry.checks else inclusions(tidy.paths):
             folder = fixed_folder(from_ignore_style(glob))
-            if not os.path.lexists(os.path.join(memory.repo.root, folder)):
+            if not exists(memory.repo.root, folder):
                 memory.warn(f"{glob} matches no file yet; paths start at the repository's root")
         if not allow_secret:
             refuse_credentials(entry.written, "the entry")

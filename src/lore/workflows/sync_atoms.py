@@ -1,6 +1,5 @@
 """The guidance in commits that deserves a lasting place in the bank."""
 
-import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from lore.queries.lifecycle import newest_first
 from lore.queries.memory import Memory
 from lore.queries.promotion import promoted_text
 from lore.queries.references import problem_with
+from lore.store.places import exists
 from lore.workflows.proposer import Proposer
 from lore.workflows.sync_state import Baseline
 
@@ -124,7 +124,7 @@ def _places(root: str, atoms: Iterable[Atom]) -> tuple[str, ...]:
     """Where the atoms hold, widened to folders until a few globs say it. No glob: everywhere."""
     places: set[str] = set()
     for atom in atoms:
-        files = (f for f in atom.files_changed if os.path.lexists(os.path.join(root, f)))
+        files = (f for f in atom.files_changed if exists(root, f))
         claimed = map(rooted, atom.trailers.get("Applies-to", ()))
         places.update(list(claimed) or (file for file in files if not is_within(file, BANK)))
     # It stops short of the root: guidance for some files must not become a rule for all.
