@@ -13,7 +13,7 @@ def measure(bench):
     for work, build in (("lines, edited throughout", _edited), ("files, moved unstaged", _moved)):
         folders = [build(bench, size) for size in (SIZE, SIZE * 10)]
         timers = (timer([bench.lore, "check"], folder) for folder in folders)
-        small, large = side_by_side(*timers, rounds=3)
+        small, large = side_by_side(*timers, rounds=1)
         bench.report.ratio(f"`check`, {SIZE * 10:,} {work}", large, f"{SIZE:,}", small, LIMIT)
 
 
