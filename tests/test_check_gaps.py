@@ -80,6 +80,7 @@ def test_a_path_that_names_no_file_fails(repo):
         (("--paths", "lib/**", "--forbid", "print($$$)"), "lib/vendor/"),
         (("--paths", "*.R", "--forbid-dep", "moment"), "no manifest"),
         (("--forbid", "print($msg)"), "print($MSG)"),
+        (("--forbid-text", "print($$$)"), "is the end of a line"),
         (("--forbid", "print(...)"), "print($$$)"),
     ],
 )
@@ -111,6 +112,27 @@ def test_a_damaged_tag_fails_every_gate(repo):
     rule(repo, "#forbid:`print($$$)")
     for result in (repo.lore("check"), review(repo), repo.lore("doctor")):
         assert result.returncode == 1 and f"{ID} cannot be checked" in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("start", ["-", "", "• "])
+def test_a_mistyped_bullet_fails_the_gate(repo, start):
+    lines = f"- [CONV-2026-01-01-aaaa] Be kind\n{start}[{ID}] Log. #added:2026-01-20 {PRINT}\n"
+    repo.commit({BANK: lines, "a.py": ""}, "Start")
+    result = repo.lore("check")
+    assert result.returncode == 1 and "line 2: this line cannot be checked" in result.stderr
+
+
+def test_a_check_that_is_off_by_accident_is_named(repo):
+    rule(repo, PRINT, {"a.py": ""})
+    repo.write("a.py", "print(1)  # lore-allow: b1e8 it is meant\n")
+    assert f"needs the whole id, {ID}" in check(repo)["warnings"][0]
+    repo.write(BANK, f"- [{ID}] Log. {PRINT} #superseded-by:CONV-2026-01-01-ffff\n")
+    assert "which is no entry" in check(repo)["warnings"][0]
+    (repo.path / BANK).unlink()
+    assert f"{ID} was not checked as it is staged" in check(repo, "--staged")["warnings"][0]
+    repo.git("restore", BANK)
+    replaced = repo.json("add", "Log more", "--replaces", ID, "--forbid", "pprint($$$)")
+    assert f"the check {PRINT} ends with {ID}" in replaced["warnings"]
 
 
 def test_code_that_lore_cannot_parse_is_named(repo):

@@ -17,6 +17,7 @@ from lore.formats.entry_fold import by_id, fold_copies
 from lore.formats.tag_faults import is_meant_to_check, tag_faults
 
 _FIX = "`lore doctor --fix`"
+_NO_ENTRY = "this line is in no entry; an entry starts with `- [ID]` and has its tags on its line"
 _MISSPELLINGS = {"pinned": "pin", "superseded": "superseded-by"}
 
 
@@ -46,9 +47,9 @@ def read_entry_file(file: str, text: str) -> EntryFile:
         for bullet in nameless(bullets)
     ]
     problems += [
-        _without_id(entry, "these tags belong to no entry; put them on their entry's line")
+        _without_id(entry, _NO_ENTRY)
         for entry in loose_tags(file, lines, bullets)
-        if entry.paths or is_meant_to_check(entry)
+        if entry.paths or entry.values("added") or is_meant_to_check(entry)
     ]
     if marker:
         problems = [Problem("error", file, marker, f"a merge conflict; {_FIX} resolves it")]
@@ -84,4 +85,5 @@ def _slips(entry: Entry) -> Iterator[str]:
         if meant := _MISSPELLINGS.get(tag.name):
             yield f"the tag #{tag.name}, which means nothing; did you mean #{meant}?"
         elif tag.name in DAY_TAGS and tag.value and not day_in(tag.value):
-            yield f"{tag.written}, which is no day; write YYYY-MM-DD"
+            effect = ", and yet it ends the entry" if tag.name == "stale" else ""
+            yield f"{tag.written}, which is no day{effect}; write YYYY-MM-DD"

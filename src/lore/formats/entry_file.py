@@ -12,6 +12,7 @@ from lore.formats.lines import fenced_lines
 _BULLET = re.compile(r"(\ufeff?[ \t]*)(?:[-*+]|[0-9]{1,9}[.)])[ \t\xa0\u3000]+(?=\S)")
 _ID_MARK = re.compile(rf"(\*\*|`|)\\?\[(?:\*\*|`)?({ID})(?:\*\*|`)?\\?\]\1(?!\():?")
 _BREAKS_OFF = re.compile(r"\s*(?:$|#{1,6}(?:\s|$)|(?:[-*_=]\s*){3,}$|[>|]|<{7}|[-*+]\s*$)")
+_LOOSE = rf"\s*#[A-Za-z]|\W{{0,8}}\[(?:{ID})\]"
 _NOTE = re.compile(r"<!--\s*(description|paths)\s*:(.{0,2000}?)-->", re.IGNORECASE | re.DOTALL)
 
 
@@ -56,7 +57,9 @@ def _continues(line: str, indent: int) -> bool:
     if bullet := _BULLET.match(line):
         is_nested = len(bullet[1].expandtabs(4)) > indent + 1
         return is_nested and not _ID_MARK.match(line, bullet.end())
-    return not _BREAKS_OFF.match(line)
+    # An entry whose dash is mistyped must not lend its tags to the one above.
+    is_own_entry = "#added:" in line and re.match(rf"\W{{0,8}}\[(?:{ID})\]", line)
+    return not (is_own_entry or _BREAKS_OFF.match(line))
 
 
 def hidden_lines(lines: list[str]) -> set[int]:
@@ -96,8 +99,8 @@ def nameless(bullets: list[Bullet]) -> Iterator[Bullet]:
 
 
 def loose_tags(file: str, lines: list[str], bullets: list[Bullet]) -> Iterator[Entry]:
-    """Lines that start with a tag and belong to no bullet, as after a blank line."""
-    starts = [n for n, line in enumerate(lines) if re.match(r"\s*#[A-Za-z]", line)]
+    """Lines that start with a tag or an id and are in no bullet, as when its dash is mistyped."""
+    starts = [n for n, line in enumerate(lines) if re.match(_LOOSE, line)]
     if starts and layer_of(file):
         taken = hidden_lines(lines)
         taken.update(b.entry.line - 1 + n for b in bullets for n in range(b.length))

@@ -47,6 +47,11 @@ class Overrides:
         leading = [each for each in above if each.is_alone and each.line not in lines_hit]
         return [*leading, *first, *last]
 
+    def names_in_part(self, entry_id: str, hit: Hit) -> bool:
+        """Whether a comment beside the match gives only the end of the id, as commands allow."""
+        ending = entry_id.lower().rpartition("-")[2]
+        return any((ending, line) in self._found for line in (hit.line - 1, hit.line, hit.end_line))
+
     def _read(self, line: str, number: int, is_alone: bool) -> None:
         for stated in line.split(MARK)[1:]:
             ref, *rest = stated.split(None, 1) or [""]

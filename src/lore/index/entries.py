@@ -117,6 +117,10 @@ def with_checks(db: Database) -> "list[Entry]":
     return found
 
 
+def ended_checks(db: Database) -> "list[Entry]":
+    return list(_select(db, "has_checks AND NOT unmarked").values())
+
+
 def unmarked_in(db: Database, scopes: Iterable[str]) -> "list[Entry]":
     """Those of these scopes, and all that give their own paths."""
     return list(

@@ -217,6 +217,9 @@ class Bank:
         candidates = entries.unmarked_in(self._db, scopes)
         return [e for e in candidates if reaches(self.globs_of(e)) and self.is_active(e)]
 
+    def superseded_checks(self) -> list[Entry]:
+        return [entry for entry in entries.ended_checks(self._db) if entry.value("superseded-by")]
+
     def with_checks(self) -> Iterable[Entry]:
         return filter(self.is_active, entries.with_checks(self._db))
 

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from lore.errors import LoreError
+from lore.formats.bank_layout import BANK
 from lore.formats.globs import ancestors, is_glob, matches_pathspec
 from lore.formats.plain_text import one_line
 from lore.git.work_tree import fork_point
 from lore.queries.memory import Memory
 from lore.queries.targets import from_root
 from lore.queries.violation import Check, Violation
+from lore.store.bank_files import is_entry_file
 
 if TYPE_CHECKING:
     from lore.formats.entry import Entry
@@ -34,6 +36,10 @@ def check(
     places = {typed: from_root(repo, typed) for typed in paths}
     start = repo.head if base is None else fork_point(repo, base)
     entries = list(memory.bank.with_checks()) if memory.has_bank else []
+    if memory.has_bank:
+        _warn_of_lost_successors(memory)
+    if staged:
+        _warn_of_staged_checks(memory, entries)
     if not entries and all(os.path.lexists(repo.on_disk(place)) for place in places.values()):
         return Check((), (), (), 0, 0, memory.warnings())
 
@@ -97,6 +103,30 @@ def violations_of(
     judged = judge(Moves(memory, tree).following(rules), tree, tree.files, is_gate=False)
     found = distinct(each.violation for each in judged.breaches if not each.violation.allowed)
     return list(found), [*broken, *judged.warnings]
+
+
+def _warn_of_lost_successors(memory: Memory) -> None:
+    for entry in memory.bank.superseded_checks():
+        if not memory.bank.successor(entry):
+            later = entry.value("superseded-by")
+            memory.warn(f"{entry.id} is not checked: its successor is {later}, which is no entry")
+
+
+def _warn_of_staged_checks(memory: Memory, entries: list["Entry"]) -> None:
+    """The rules come from the work tree, but the commit will hold the staged ones."""
+    listing = ("ls-files", "-z", "--modified", "--", BANK)
+    paths = [p for p in memory.repo.paths(*listing) if is_entry_file(p.removeprefix(f"{BANK}/"))]
+    if not paths:
+        return
+    from lore.formats.bank_file import read_entry_bytes
+    from lore.scan.tree import STAGED, Tree
+
+    in_force = {(entry.id, check.value) for entry in entries for check in entry.checks}
+    for path, content in Tree(memory.repo, STAGED).contents(paths):
+        for entry in read_entry_bytes(path.removeprefix(f"{BANK}/"), content).entries:
+            checks = () if entry.is_marked_inactive else entry.checks
+            if any((entry.id, check.value) not in in_force for check in checks):
+                memory.warn(f"{entry.id} was not checked as it is staged: {path} differs on disk")
 
 
 def _mistyped(memory: Memory, places: dict[str, str], known: list[str]) -> list[str]:

@@ -37,6 +37,9 @@ class CheckedFile:
             if overrides and not reason:
                 where = f"{self._path}:{overrides[0].line}"
                 self.warnings.append(f"{where}: `{MARK} {entry.id}` counts only with a reason")
+            elif not overrides and self._overrides.names_in_part(entry.id, hit):
+                where = f"{self._path}:{hit.line}"
+                self.warnings.append(f"{where}: `{MARK}` needs the whole id, {entry.id}")
             place = hit.column, hit.end_line, hit.end_column
             found = entry.id, self._path, hit.line, excerpt(hit.text)
             yield Violation(*found, *place, entry.citation, entry.text, reason)

@@ -1,5 +1,6 @@
 """Find the checks that parse and yet can match nothing, so that none counts as passed."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -60,6 +61,8 @@ class _Reach:
 
     def _slip(self, rule: Rule) -> str | None:
         """A pattern that looks mistaken is still taken at its word if it matches today."""
+        if rule.check.name == "forbid-text" and _has_text_after_the_end(rule.check.value):
+            return "here `$` is the end of a line; write `\\$`, or use --forbid for code"
         if rule.check.name != "forbid":
             return None
         from lore.formats.code_patterns import why_dead
@@ -122,6 +125,11 @@ class _Reach:
             if language := language_of(path):
                 found.setdefault(language, []).append(path)
         return found
+
+
+def _has_text_after_the_end(expression: str) -> bool:
+    bare = re.sub(r"\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]", "%", expression)
+    return bool(re.search(r"\$(?:\$\$|\w)", bare))
 
 
 def _unparsed(rule: Rule, paths: Iterable[str]) -> str | None:

@@ -24,7 +24,8 @@ def tally_checks(memory: Memory, entry: Entry, allow_unmatched: bool = False) ->
         for gap in find_gaps([rule], tree):
             if gap.extent == "dead" and not allow_unmatched:
                 hint = "if the check is meant for code that is still to come, add --allow-unmatched"
-                raise LoreError(f"{label} cannot match: {gap.cause}", hint=hint, field=check.name)
+                cause = f"{label} cannot match: {gap.cause.removesuffix('.')}"
+                raise LoreError(cause, hint=hint, field=check.name)
             extent = "has a dead path" if gap.extent == "partial" else "reads no file yet"
             memory.warn(f"{label} {extent}: {gap.cause}")
         judged = judge([rule], tree, tree.files, is_gate=False)

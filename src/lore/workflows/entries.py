@@ -66,6 +66,9 @@ def add(
         kept = duplicate or entry
         if replaced and replaced != duplicate:
             edit.revise(replaced, lambda old: staled(old, today, kept.id))
+            for check in replaced.checks:
+                if check.value not in (*entry.values(check.name), *kept.values(check.name)):
+                    memory.warn(f"the check {check.written} ends with {replaced.id}")
         for other in [] if duplicate else near[:3]:
             memory.warn(
                 f'it is close to {other.id}: "{other.text}"; '
