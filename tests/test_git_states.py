@@ -215,3 +215,20 @@ def test_the_hash_is_that_of_our_commit_when_a_hook_commits_too(forked, program)
     hook(forked, "post-commit", f'rm "$0"; {program} commit --allow-empty -m Later </dev/null')
     forked.stage("new")
     assert forked.json("commit", "--amend", "--no-edit")["hash"] == forked.git("rev-parse", "@~")
+
+
+@pytest.mark.parametrize("command", [("rebase", "main", "topic"), ("cherry-pick", "-x", "topic")])
+def test_a_picked_commit_keeps_its_author_and_its_message(repo, command):
+    repo.commit({"a.py": "a = 1\n"}, "Start")
+    repo.git("switch", "-qc", "topic")
+    message = "Raise a\n\nOne was too low.\n\nSigned-off-by: Other <other@example.com>\n"
+    repo.commit({"a.py": "a = 2\n"}, message, "--author=Other <other@example.com>")
+    repo.git("switch", "-q", "main")
+    repo.commit({"a.py": "a = 3\n"}, "Raise it further")
+    assert repo.run("git", *command).returncode == 1
+    repo.stage("a.py")
+    repo.out("commit", "--constraint", "Keep a above one")
+    made = repo.git("log", "-1", "--format=%an%n%B")
+    assert made.startswith("Other\nRaise a\n\nOne was too low.")
+    assert "Signed-off-by: Other" in made and "Constraint: Keep a above one" in made
+    assert ("cherry picked from" in made) == ("-x" in command)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from lore.errors import GitError, LoreError
 from lore.git.branch import as_ancestor, current_branch
+from lore.git.operation import commit_being_picked, prepared_message
 from lore.git.process import as_input, attempt, decode, start
 from lore.git.repo import Repo
 
@@ -103,6 +104,13 @@ def trailers_of_commits(repo: Repo, hashes: Sequence[str]) -> dict[str, list[str
 
 def author_of(repo: Repo, commit: str) -> str:
     return repo.lines("log", "-1", "--format=%an <%ae>", commit, "--")[0]
+
+
+def authorship_of_pick(repo: Repo) -> list[str]:
+    """Flags that keep the author of the commit at which a rebase or a cherry-pick has stopped."""
+    picked = commit_being_picked(repo) if prepared_message(repo) else None
+    shape = "--format=--author=%an <%ae>%n--date=%aI"
+    return repo.lines("log", "-1", shape, picked, "--") if picked else []
 
 
 def author_in_progress(repo: Repo) -> str:

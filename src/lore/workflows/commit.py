@@ -1,6 +1,5 @@
 """`commit`: record a decision with what is staged."""
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from lore.formats.record_rules import length_issues, record_issues
 from lore.formats.vocabulary import GUIDANCE, LINKS, split_line_ref, split_rejection
 from lore.git.commit import (
     author_in_progress,
+    authorship_of_pick,
     has_staged_changes,
     is_merging,
     require_same_head,
@@ -28,6 +28,7 @@ from lore.queries.catalog import Catalog
 from lore.queries.check import check
 from lore.queries.memory import Memory, Session
 from lore.queries.references import problem_with
+from lore.store.places import is_folder
 from lore.workflows import git_state
 
 
@@ -74,7 +75,7 @@ def _commit(session: Session, given: Draft, options: CommitOptions) -> Committed
     if options.amend:
         old, carried = _last_draft(repo)
     else:
-        old = Draft(git_state.prepared_intent(repo), None, (("Lore-id", new_id()),))
+        old = amended(git_state.prepared_draft(repo), Draft(trailers=(("Lore-id", new_id()),)))
         carried = git_state.pending(repo, given)
     if options.amend and given.values("Lore-id") not in ([], old.values("Lore-id")):
         raise LoreError("--amend keeps the Lore-id", hint="leave it out", field="Lore-id")
@@ -84,6 +85,7 @@ def _commit(session: Session, given: Draft, options: CommitOptions) -> Committed
     if not draft.intent:
         raise LoreError("the intent is missing", hint="say why in one line", field="intent")
     flags = ["--amend"] * options.amend + ["--allow-empty"] * (options.amend or options.allow_empty)
+    flags += [] if options.amend else authorship_of_pick(repo)
     warnings = list(_doubts(repo, given))
     if options.amend:
         warnings += _renumbered(old, draft)
@@ -218,7 +220,7 @@ def _renumbered(old: Draft, new: Draft) -> Iterator[str]:
 
 def _broken_rules(session: Session) -> list[str]:
     """Only a hook refuses the commit, and a bank that cannot be read must not hold it up."""
-    if not os.path.isdir(os.path.join(session.repo.root, BANK)):
+    if not is_folder(session.repo.root, BANK):
         return []
     try:
         found = session.ask(lambda memory: check(memory, staged=True))

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from lore.errors import LoreError
 from lore.formats.carrying import Carried, quoted, split_quotes
-from lore.formats.draft import Draft
-from lore.formats.message import read_message
+from lore.formats.draft import Draft, draft_from_record
+from lore.formats.message import read_as_record, read_message
 from lore.git import operation
 from lore.git.branch import current_branch
 from lore.git.commit import COMMITTING_IN, author_in_progress, author_of, is_merging
@@ -81,9 +81,14 @@ def pending(repo: Repo, draft: Draft | None = None) -> Carried:
     return carried
 
 
-def prepared_intent(repo: Repo) -> str | None:
-    subject = operation.prepared_message(repo).strip().partition("\n")[0].strip()
-    return subject if subject and not subject.startswith("#") else None
+def prepared_draft(repo: Repo) -> Draft:
+    """What a new message starts from. A message that holds records is quoted whole instead."""
+    text = operation.prepared_message(repo).strip()
+    if not text or text.startswith("#"):
+        return Draft()
+    if operation.commit_being_picked(repo) and not any(read_message(text)):
+        return draft_from_record(read_as_record(text))
+    return Draft(text.partition("\n")[0].strip())
 
 
 def detached_warnings(repo: Repo) -> list[str]:

@@ -1,6 +1,5 @@
 """`retire`: withdraw an entry or, with an empty commit, an atom or one of its guidance lines."""
 
-import os
 import re
 import textwrap
 
@@ -18,6 +17,7 @@ from lore.queries.catalog import Catalog
 from lore.queries.lifecycle import Standing
 from lore.queries.memory import Memory, Session
 from lore.queries.references import problem_with
+from lore.store.places import is_file, is_folder
 from lore.workflows.commit import Committed, commit_draft
 from lore.workflows.entries import EntryChange, retire_entry
 from lore.workflows.git_state import require_idle, turn_to_commit
@@ -26,7 +26,7 @@ from lore.workflows.git_state import require_idle, turn_to_commit
 def names_entry(root: str, ref: str) -> bool:
     """An atom's id and a commit's hash are longer than the hex digits that end an entry's id."""
     names_atom = re.fullmatch(r"(?i)\[?(?:[0-9a-f]{5,64}|r-[\w-]+)(?:\.[0-9]+)?\]?", ref.strip())
-    return not names_atom and ("-" in ref or os.path.isdir(os.path.join(root, BANK)))
+    return not names_atom and ("-" in ref or is_folder(root, BANK))
 
 
 def retire(
@@ -34,7 +34,7 @@ def retire(
 ) -> Committed | EntryChange:
     withdraw = retire_entry if names_entry(session.repo.root, ref) else _retire_atom
     done = withdraw(session, ref, reason, allow_secret)
-    if not os.path.isfile(os.path.join(session.repo.root, SUMMARY_FILE)):
+    if not is_file(session.repo.root, SUMMARY_FILE):
         return done
     if listed := Session(session.repo.root, config=session.config).ask(withdrawn_in_summary):
         warning = f"{SUMMARY_FILE} still lists {', '.join(listed)}; run `lore compress`"
