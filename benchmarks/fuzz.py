@@ -22,24 +22,15 @@ else:
 
 with instrumented:
     from lore.errors import LoreError
-    from lore.formats import (
-        entry_edit,
-        globs,
-        hook_shell,
-        likeness,
-        markdown_text,
-        mentions,
-        mirror,
-        mirror_index,
-        setting_claims,
-        terms,
-        version_claims,
-    )
-    from lore.formats.bank_file import read_entry_file
-    from lore.formats.entry import Entry, make_tag
-    from lore.formats.message import read_as_record, read_in_full, read_message
-    from lore.formats.proposal import Item
-    from lore.formats.reply import accepted_by
+    from lore.features.audit import mentions, setting_claims, version_claims
+    from lore.features.sync.proposal import Item
+    from lore.features.sync.reply import accepted_by
+    from lore.formats.bank import entry_edit
+    from lore.formats.bank.entry import Entry, make_tag
+    from lore.formats.bank.file import read_entry_file
+    from lore.formats.platforms import hook_shell, mirror, mirror_index
+    from lore.formats.records.message import read_as_record, read_in_full, read_message
+    from lore.text import globs, likeness, markdown, terms
 
 FILE, DAY, ID = "_global/DECISIONS.md", "2026-01-02", "DEC-2026-01-02-ab12"
 ITEMS = [Item("NEW", ID, FILE, "a"), Item("STALE", "ARCH-1", FILE, "b"), Item("ALERT", "", "", "c")]
@@ -93,7 +84,7 @@ def check_reply(text: str) -> None:
 def check_words(text: str) -> None:
     """What every query does with memory text."""
     _ = terms.terms(text), terms.keywords(text), likeness.wording(text)
-    markdown_text.as_prose(text)
+    markdown.as_prose(text)
     globs.selects(globs.split_globs(text), "src/a/b.py")
     hook_shell.files_in_command(text, "")
 

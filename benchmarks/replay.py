@@ -15,8 +15,8 @@ from statistics import mean
 from typing import NamedTuple
 
 from lore import Project
-from lore.formats.brief_layout import BriefItem, Rest, lay_out
-from lore.formats.vocabulary import as_sentence, split_until
+from lore.features.brief.layout import BriefItem, Rest, lay_out
+from lore.formats.records.vocabulary import as_sentence, split_until
 
 BUDGETS = {400: 0.90, 800: 0.97}
 METHODS = ("`git log`", "Newest first", "`brief`", "`brief --task`")

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import lore
-from lore.formats.mentions import Reading
+from lore.features.audit.mentions import Reading
 
 RULES = ".lore/_global/CONVENTIONS.md"
 PACKAGE = {

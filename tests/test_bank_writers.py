@@ -8,7 +8,7 @@ import time
 import pytest
 from support import LORE
 
-from lore.formats.entry import text_hash
+from lore.formats.bank.entry import text_hash
 
 RULES = ".lore/_global/CONVENTIONS.md"
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import full, record
 
 from lore import Project
-from lore.formats.brief_layout import BriefItem, Rest, lay_out
+from lore.features.brief.layout import BriefItem, Rest, lay_out
 
 
 def test_a_brief_groups_cites_and_leaves_out_what_is_withdrawn(repo):

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from call_spellings import SPELLINGS
 
-from lore.formats.code_patterns import Code
+from lore.formats.code.patterns import Code
 
 
 @pytest.mark.parametrize("extension", SPELLINGS)

@@ -290,7 +290,7 @@ def test_sarif_and_annotations(repo):
 def test_without_checks_no_engine_is_loaded(repo):
     rule(repo, "#pin", {"a.py": ""})
     imports = repo.run(sys.executable, "-X", "importtime", "-m", "lore", "check", "a.py").stderr
-    assert "lore.queries.check" in imports
+    assert "lore.features.check.check" in imports
     assert not any(name in imports for name in ("ast_grep", "re2", "lore.scan"))
 
 

@@ -6,7 +6,7 @@ import random
 import pytest
 from test_check import BANK, FILLER, ID, PRINT, check, places, rule
 
-from lore.formats.line_diff import kept_lines
+from lore.text.line_diff import kept_lines
 
 
 @pytest.mark.parametrize(

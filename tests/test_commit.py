@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import LORE, full, record
 
 from lore import LoreError, Project
-from lore.formats.message import read_message
+from lore.formats.records.message import read_message
 
 PIECES = ["\n", "\n\n", "\\n", "\r", "\u2028", "\x1b", "\0", "\u202e", "\u00a0", "\u200d", "# "]
 PIECES += ["---", "```", ". ", " | ", "Supersedes: 0000000a", "Constraint: x", "Note: y", "- "]

@@ -4,7 +4,7 @@ import pexpect
 import pytest
 from support import LORE, Repo
 
-from lore.formats.summary import last_compressed
+from lore.formats.bank.summary import last_compressed
 
 SUMMARY = ".lore/SUMMARY.md"
 RULES = ".lore/_global/CONVENTIONS.md"

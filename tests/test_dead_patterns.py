@@ -2,7 +2,7 @@
 
 import pytest
 
-from lore.formats.code_patterns import why_dead
+from lore.formats.code.patterns import why_dead
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lore.errors import LoreError
-from lore.formats import entry_edit
-from lore.formats.bank_config import BankConfig, parse_bank_config, with_setting
-from lore.formats.bank_file import read_entry_bytes, read_entry_file
-from lore.formats.code_spans import without_code
-from lore.formats.entry import Entry, new_entry_id, text_hash
-from lore.formats.globs import selects, split_globs
+from lore.formats.bank import entry_edit
+from lore.formats.bank.config import BankConfig, parse_bank_config, with_setting
+from lore.formats.bank.entry import Entry, new_entry_id, text_hash
+from lore.formats.bank.file import read_entry_bytes, read_entry_file
+from lore.text.code_spans import without_code
+from lore.text.globs import selects, split_globs
 
 FILE = "_global/DECISIONS.md"
 ID, OTHER = "DEC-2026-02-03-7c19", "DEC-2026-02-04-aaaa"

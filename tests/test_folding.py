@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from support import full, record
 
 from lore import Project
-from lore.formats.draft import Draft, reads_back
-from lore.formats.message import read_message
+from lore.formats.records.draft import Draft, reads_back
+from lore.formats.records.message import read_message
 
 RULE = "The provider drops any request that is retried more than twice in a minute, " * 3 + "sadly"
 # Each of these would mean something at the start of a line.

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lore.formats.code_patterns import Code
-from lore.formats.imports import IMPORT_LANGUAGES, find_imports, may_import
-from lore.formats.languages import LANGUAGES, language_of
+from lore.formats.code.imports import IMPORT_LANGUAGES, find_imports, may_import
+from lore.formats.code.languages import LANGUAGES, language_of
+from lore.formats.code.patterns import Code
 
 # The forbidden name, a file's path, and its contents. Each paragraph is a file of its own, and
 # `§` ends exactly the lines that break the rule.

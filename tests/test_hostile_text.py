@@ -17,7 +17,7 @@ from every_command import (
 from support import record
 
 from lore.cli.catalogue import COMMANDS
-from lore.formats.mirror import START
+from lore.formats.platforms.mirror import START
 
 ESCAPES = "\x1b[2J\x9b\u202e\u2066\x07"
 FILE = f"--output={ESCAPES}/-a'\"{ESCAPES}.py"

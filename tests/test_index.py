@@ -138,5 +138,5 @@ def test_a_warm_query_starts_one_git_and_imports_no_library(history, tmp_path):
     output = history.run(sys.executable, "-c", script, env={"GIT_TRACE": str(trace)}).stdout
     modules = set(output.splitlines()[-1].split())
     assert {name.partition(".")[0] for name in modules} - sys.stdlib_module_names == {"lore"}
-    assert not modules & {"dataclasses", "lore.index.refresh", "lore.formats.message"}
+    assert not modules & {"dataclasses", "lore.index.refresh", "lore.formats.records.message"}
     assert trace.read_text().count("built-in: git") == 1

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lore.formats.marks import may_hold_memory
-from lore.formats.message import read_message
+from lore.formats.records.marks import may_hold_memory
+from lore.formats.records.message import read_message
 
 RULE = "Constraint: Uploads stay under 5 MB"
 TURNED_DOWN = "Rejected: Chunked upload | the proxy buffers it"

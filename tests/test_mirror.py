@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import LORE, Repo
 
-from lore.formats.mirror import MIRROR_TARGETS, read_layout, refreshed, taken_over
-from lore.formats.mirror_index import index_text
-from lore.queries.memory import Session
-from lore.workflows.mirror import mirror, mirror_problems
+from lore.features.mirror.mirror import mirror, mirror_problems
+from lore.formats.platforms.mirror import MIRROR_TARGETS, read_layout, refreshed, taken_over
+from lore.formats.platforms.mirror_index import index_text
+from lore.memory.session import Session
 
 START, END, NOTES = "<!-- LORE:START -->", "<!-- LORE:END -->", "## My notes (free edit)"
 BLOCK = f"{START}\n## Lore (auto-managed)\n\nold\n{END}\n"

@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 from support import full, record
 
-from lore.formats.terms import keywords, terms
-from lore.queries.memory import Session
-from lore.queries.query import query
+from lore.features.read.query import query
+from lore.memory.session import Session
+from lore.text.terms import keywords, terms
 
 DECISIONS = ".lore/_global/DECISIONS.md"
 

@@ -105,4 +105,4 @@ def test_a_scope_named_after_its_folder_needs_no_scan(repo):
     repo.commit({".lore/scopes/a/CONVENTIONS.md": entry, **NODE}, "Start")
     result = repo.run(sys.executable, "-v", LORE, "brief", "libs/a/package.json")
     assert "Mind the gap" in result.stdout
-    assert "lore.queries.bank" in result.stderr and "lore.scan" not in result.stderr
+    assert "lore.memory.bank" in result.stderr and "lore.scan" not in result.stderr

@@ -12,8 +12,8 @@ import pytest
 from support import LORE, Repo, record
 
 from lore import Project
-from lore.formats.agent_files import AGENT_FILES, dialect_of
-from lore.formats.hook_events import HOOK_PLATFORMS
+from lore.formats.platforms.agent_files import AGENT_FILES, dialect_of
+from lore.formats.platforms.hook_events import HOOK_PLATFORMS
 
 AGENTS = list(AGENT_FILES)
 SKILL = (resources.files("lore") / "skill/lore/SKILL.md").read_text(encoding="utf-8")

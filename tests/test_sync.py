@@ -7,8 +7,8 @@ import pytest
 from support import LORE, record
 
 from lore.errors import LoreError
-from lore.formats.proposal import Item
-from lore.formats.reply import accepted_by
+from lore.features.sync.proposal import Item
+from lore.features.sync.reply import accepted_by
 
 BANK = """# Conventions
 

@@ -9,8 +9,8 @@ import pytest
 
 import lore
 from lore.errors import LoreError
-from lore.formats.bank_file import read_entry_file
-from lore.queries.memory import Session
+from lore.formats.bank.file import read_entry_file
+from lore.memory.session import Session
 
 PRETTIER = Path(__file__).parent.parent / ".venv/npm/node_modules/prettier/bin/prettier.cjs"
 RULES = ".lore/_global/CONVENTIONS.md"
@@ -42,7 +42,7 @@ def typed(tags):
 
 
 def faults(entry):
-    from lore.formats.tag_faults import tag_faults
+    from lore.formats.bank.tag_faults import tag_faults
 
     return tag_faults(entry)
 

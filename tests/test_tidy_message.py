@@ -2,8 +2,8 @@
 
 import random
 
-from lore.formats.message import Message, read_in_full
-from lore.formats.tidy_message import read_tidy
+from lore.formats.records.message import Message, read_in_full
+from lore.formats.records.tidy_message import read_tidy
 
 SUBJECTS = ["Add a cache", "fix(auth): retry", " Padded ", "Ruled-out: x", "Ship it (#4)", "* x"]
 PROSE = [

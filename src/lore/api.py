@@ -4,46 +4,46 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Self, TypedDict, Unpack
 
-from lore.formats.candidate import Candidate
+from lore.features.audit.audit import Audit, audit
+from lore.features.audit.duplicates import Duplicates, duplicates
+from lore.features.audit.report_file import audit_and_report
+from lore.features.audit.stale import Staleness, stale
+from lore.features.audit.stale_entries import DEFAULT_DAYS
+from lore.features.brief.brief import DEFAULT_BUDGET, Brief, brief
+from lore.features.check.check import check
+from lore.features.check.violation import Check
+from lore.features.curate.entries import EntryChange, add
+from lore.features.curate.retire import retire
+from lore.features.curate.verify import verify
+from lore.features.doctor.doctor import Diagnosis, doctor
+from lore.features.mirror.compress import Compressed, compress
+from lore.features.mirror.mirror import Mirrored, mirror
+from lore.features.read.history import History, history
+from lore.features.read.listing import Listing, context, log
+from lore.features.read.query import DEFAULT_LIMIT, Answer, query
+from lore.features.read.search import Criteria, search
+from lore.features.read.trace import DEFAULT_DEPTH, Trace, trace
+from lore.features.read.why import Why, why
+from lore.features.record.commit import CommitOptions, Committed, commit
+from lore.features.record.squash import Squash, squash
+from lore.features.record.validate import Selection, validate
+from lore.features.report.writing import Report, write_report
+from lore.features.review.review import Review, review
+from lore.features.setup.init import Action, Initialized, init
+from lore.features.setup.setup import SetUp, setup
+from lore.features.sync.proposal import request_from_json
+from lore.features.sync.sync import Proposal, sync
+from lore.formats.bank.candidate import Candidate
+from lore.formats.bank.entry import CHECK_TAGS
 from lore.formats.config import Config
-from lore.formats.draft import draft_of
-from lore.formats.entry import CHECK_TAGS
-from lore.formats.likeness import NEAR
-from lore.formats.proposal import request_from_json
-from lore.formats.verdict import Validation
+from lore.formats.records.draft import draft_of
+from lore.formats.records.verdict import Validation
 from lore.git.repo import locate
-from lore.queries.atoms import Atom, Guidance
-from lore.queries.audit import Audit, audit
-from lore.queries.brief import DEFAULT_BUDGET, Brief, brief
-from lore.queries.check import check
-from lore.queries.duplicates import Duplicates, duplicates
-from lore.queries.entry_list import EntryList, list_entries
-from lore.queries.filters import Filters
-from lore.queries.history import History, history
-from lore.queries.listing import Listing, context, log
-from lore.queries.memory import Session
-from lore.queries.query import DEFAULT_LIMIT, Answer, query
-from lore.queries.review import Review, review
-from lore.queries.search import Criteria, search
-from lore.queries.stale import Staleness, stale
-from lore.queries.stale_entries import DEFAULT_DAYS
-from lore.queries.trace import DEFAULT_DEPTH, Trace, trace
-from lore.queries.validate import Selection, validate
-from lore.queries.violation import Check
-from lore.queries.why import Why, why
-from lore.workflows.audit import audit_and_report
-from lore.workflows.commit import CommitOptions, Committed, commit
-from lore.workflows.compress import Compressed, compress
-from lore.workflows.doctor import Diagnosis, doctor
-from lore.workflows.entries import EntryChange, add
-from lore.workflows.init import Action, Initialized, init
-from lore.workflows.mirror import Mirrored, mirror
-from lore.workflows.report import Report, write_report
-from lore.workflows.retire import retire
-from lore.workflows.setup import SetUp, setup
-from lore.workflows.squash import Squash, squash
-from lore.workflows.sync import Proposal, sync
-from lore.workflows.verify import verify
+from lore.memory.atoms import Atom, Guidance
+from lore.memory.entry_list import EntryList, list_entries
+from lore.memory.filters import Filters
+from lore.memory.session import Session
+from lore.text.likeness import NEAR
 
 __all__ = [
     "Answer",
@@ -152,7 +152,7 @@ class Project:
 
     def report(self, output: PathLike | None = None) -> Report:
         # Only this method needs the template and layout libraries.
-        from lore.render.report.html import report_html
+        from lore.features.report.html import report_html
 
         typed = None if output is None else os.fspath(output)
         return write_report(self._session, typed, report_html)

@@ -9,14 +9,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lore.errors import LoreError
-from lore.formats.plain_text import defuse
-from lore.render.style import Style
+from lore.text.plain import defuse
+from lore.text.style import Style
 
 if TYPE_CHECKING:
     from rich.status import Status
 
-    from lore.queries.memory import Memory, Session
-    from lore.workflows.commit import Committed
+    from lore.features.record.commit import Committed
+    from lore.memory.session import Memory, Session
 
 T = TypeVar("T")
 _SECONDS_BEFORE_PROGRESS = 1.0
@@ -33,7 +33,7 @@ class Console:
 
     @cached_property
     def session(self) -> "Session":
-        from lore.queries.memory import Session
+        from lore.memory.session import Session
 
         session = Session(self.folder, self._show_progress)
         self.format = self.format or session.config.output_default_format
@@ -43,7 +43,7 @@ class Console:
     def lenient_session(self) -> "Session":
         """One that opens even with a broken config."""
         from lore.formats.config import Config
-        from lore.queries.memory import Session
+        from lore.memory.session import Session
 
         try:
             return self.session

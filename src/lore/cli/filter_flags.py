@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from lore.cli.parser import Parser, whole_number
-from lore.queries.filters import Filters
+from lore.memory.filters import Filters
 
 _FLAGS: dict[str, dict[str, Any]] = {
     "all": {"action": "store_true", "help": "also what was superseded, reverted or retired"},

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from lore.cli.console import Console
 from lore.cli.prompts import ask_choice, ask_text, ask_yes
-from lore.formats.credentials import refuse_credentials
-from lore.formats.draft import Draft, amended, require_faithful, tidied
-from lore.formats.plain_text import defuse
-from lore.formats.vocabulary import SCALES
-from lore.workflows.commit import CommitOptions, with_checked_ids
+from lore.features.record.commit import CommitOptions, with_checked_ids
+from lore.formats.records.draft import Draft, amended, require_faithful, tidied
+from lore.formats.records.vocabulary import SCALES
+from lore.text.credentials import refuse_credentials
+from lore.text.plain import defuse
 
 _LISTS = {
     "Constraint": "a rule that shaped this change",

@@ -5,14 +5,19 @@ from argparse import Namespace
 from lore.cli.console import Console
 from lore.cli.prompts import ask_choice, ask_several, ask_text
 from lore.errors import LoreError
-from lore.formats.agents import AGENTS, parse_agents
-from lore.formats.plain_text import fold
-from lore.render.init import init_text, scopes_text
+from lore.features.setup.init import Initialized, draft, has_draft, init, is_untouched
+from lore.features.setup.init_agents import AgentChoices, agents_in_use, foreign_files
+from lore.features.setup.init_output import init_text, scopes_text
+from lore.features.setup.init_scopes import (
+    DraftScope,
+    detected_scopes,
+    with_assignments,
+    with_scope,
+)
+from lore.formats.platforms.agents import AGENTS, parse_agents
 from lore.scan.survey import Survey
 from lore.scan.tree import Tree
-from lore.workflows.init import Initialized, draft, has_draft, init, is_untouched
-from lore.workflows.init_agents import AgentChoices, agents_in_use, foreign_files
-from lore.workflows.init_scopes import DraftScope, detected_scopes, with_assignments, with_scope
+from lore.text.plain import fold
 
 _FOR_A_FILE = {
     "preserve": "Preserve it: leave it alone",

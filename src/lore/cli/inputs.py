@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from lore.cli.console import Console
-from lore.formats.json_input import LARGEST_INPUT, parse_json
+from lore.text.json_input import LARGEST_INPUT, parse_json
 
 # A pipe's writer has had all of Python's start-up to begin.
 _GRACE_SECONDS = 0.05

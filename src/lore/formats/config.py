@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from lore.errors import LoreError
-from lore.formats.dates import parse_duration
+from lore.text.dates import parse_duration
 
 CONFIG_FILE = ".lore/config.toml"
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lore.git.missing import lacks_object
-from lore.git.process import as_input, attempt, decode_path, failure, stream
+from lore.git.process import decode_path, stream
 from lore.git.repo import Repo
 
 LONGEST_MESSAGE = 1 << 20
@@ -52,21 +51,6 @@ def is_oversized(message: str) -> bool:
 def abridged(text: str) -> str:
     """A message that is too long to be read is also too long to be shown."""
     return text[:_SHOWN_OF_OVERSIZED] + "…" if is_oversized(text) else text
-
-
-def diff_commits(repo: Repo, commits: Sequence[str]) -> Diffs:
-    """Each commit is `HASH FIRST-PARENT`, or a root's hash alone. The newest should come first."""
-    # In a partial clone, an older git would try to fetch the blobs that it wants to compare.
-    if not repo.is_partial():
-        args = [*DIFF_TREE, "--name-status", "-M", f"-l{RENAME_LIMIT}"]
-        code, output, complaint = attempt(repo.root, args, as_input(commits))
-        if not (code or skipped_renames(complaint)):
-            return Diffs(read_changes(output), {})
-        if code and not lacks_object(complaint):
-            raise failure("diff-tree", complaint)
-    from lore.git.salvage import salvage
-
-    return salvage(repo, commits)
 
 
 def skipped_renames(complaint: bytes) -> bool:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from lore.formats.globs import fixed_folder, from_ignore_style, inclusions, selects
-from lore.git.history import abridged, diff_commits
+from lore.git.diffs import diff_commits
+from lore.git.history import abridged
 from lore.git.missing import FILE_LISTS, note_loss
 from lore.git.process import MissingObjectError, as_input, decode
 from lore.git.repo import Repo
+from lore.text.globs import fixed_folder, from_ignore_style, inclusions, selects
 
 EVERYTHING = ("**",)
 _LOG = ("log", "--no-notes", "--no-renames", "--root", "--date=short")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lore.git.history import RENAME_LIMIT, diff_commits, skipped_renames
+from lore.git.diffs import diff_commits
+from lore.git.history import RENAME_LIMIT, skipped_renames
 from lore.git.missing import FILE_LISTS, lacks_object, note_loss
 from lore.git.process import attempt, decode_path, failure
 from lore.git.repo import Repo

@@ -5,18 +5,18 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lore.errors import LoreError
-from lore.formats.bank_layout import BANK, GLOBAL
-from lore.formats.hook_payload import COMPACTION, START, STOP, Event
-from lore.formats.plain_text import one_line
+from lore.formats.bank.layout import BANK, GLOBAL
+from lore.formats.platforms.hook_payload import COMPACTION, START, STOP, Event
 from lore.git.repo import Repo
 from lore.hooks import background
 from lore.hooks.conversation import PROJECT, Conversation, all_is_saved, opened
 from lore.hooks.deadline import before
 from lore.hooks.findings import Findings
 from lore.hooks.telling import tell
-from lore.queries.memory import Session
+from lore.memory.session import Session
 from lore.store.files import is_inside
 from lore.store.places import is_folder
+from lore.text.plain import one_line
 
 # Less than a conversation holds when Gemini CLI compresses it, so the rules come early, not late.
 _BYTES_BETWEEN_COMPACTIONS = 1 << 20
@@ -122,7 +122,7 @@ def _notice(event: Event, session: Session, deadline: float) -> str:
     with opened(session.repo.git_dir, event.conversation) as conversation:
         if conversation.had_notice:
             return ""
-    from lore.workflows.sync_need import why_sync_is_due
+    from lore.features.sync.need import why_sync_is_due
 
     if not (reason := before(deadline, lambda: why_sync_is_due(session))):
         return ""

@@ -8,7 +8,7 @@ from functools import partial
 from lore.git.repo import Repo
 from lore.hooks.locks import lock, lock_file
 from lore.index.cache import NotReadyError
-from lore.queries.memory import Memory, Session
+from lore.memory.session import Memory, Session
 
 _POLL_SECONDS = 0.02
 
@@ -47,7 +47,7 @@ def _is_running(repo: Repo) -> bool:
 
 
 def _catch_up(root: str, *paths: str) -> None:
-    from lore.queries.brief import brief
+    from lore.features.brief.brief import brief
 
     # Windows does not pass a lock on, so there it is taken anew.
     if lock(sys.stdin.fileno(), seconds=1):

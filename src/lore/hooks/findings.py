@@ -8,11 +8,11 @@ from lore.errors import LoreError
 from lore.hooks.conversation import PROJECT, Conversation
 from lore.index import entries
 from lore.index.cache import history_stamp
-from lore.queries.memory import Memory
+from lore.memory.session import Memory
 
 if TYPE_CHECKING:
-    from lore.queries.brief import Brief
-    from lore.queries.violation import Violation
+    from lore.features.brief.brief import Brief
+    from lore.features.check.violation import Violation
 
 # Under every platform's cap, with the JSON around it.
 MOST_BYTES = 9_000
@@ -65,7 +65,7 @@ class Findings:
         stamp, told_before = self._known.briefed.get(path, ("", len(told)))
         if stamp == self.stamp:
             return None
-        from lore.queries.brief import brief
+        from lore.features.brief.brief import brief
 
         # Leaving out what its own first brief told would page on to lower-ranked statements.
         seen = set(told[:told_before])
@@ -78,7 +78,7 @@ class Findings:
         ruled = [path for path in paths if any(memory.bank.applies(e, path) for e in checked)]
         if not ruled:
             return {path: [] for path in paths}
-        from lore.queries.check import check
+        from lore.features.check.check import check
 
         found = check(memory, ruled)
         self.problems += found.broken

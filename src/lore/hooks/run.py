@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import NoReturn
 
 from lore.errors import LoreError, NoRepositoryError
-from lore.formats.hook_payload import read_event, reply
-from lore.formats.plain_text import one_line
+from lore.formats.platforms.hook_payload import read_event, reply
 from lore.hooks.deadline import before
+from lore.text.plain import one_line
 
 # A hook has 2 seconds. The rest is for starting Python and saving the conversation.
 _SECONDS = 1.5

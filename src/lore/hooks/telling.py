@@ -3,14 +3,14 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from lore.formats.hook_payload import size_in_reply
+from lore.formats.platforms.hook_payload import size_in_reply
 from lore.hooks.conversation import Conversation, count_failure
 from lore.hooks.findings import MOST_BYTES, Findings
 
 if TYPE_CHECKING:
-    from lore.formats.brief_layout import BriefItem
-    from lore.queries.brief import Brief
-    from lore.queries.violation import Violation
+    from lore.features.brief.brief import Brief
+    from lore.features.brief.layout import BriefItem
+    from lore.features.check.violation import Violation
 
 _MOST_ALERT_BYTES = 4_000
 _LONGEST_RULE = 500
@@ -45,7 +45,7 @@ def _news(found: "Brief", told: set[str]) -> tuple[str, list[str]]:
         return "", []
     if len(new) == len(found.items):
         return found.text, list(map(_key, new))
-    from lore.formats.brief_layout import Rest, lay_out
+    from lore.features.brief.layout import Rest, lay_out
 
     place = found.targets[0] if found.targets else "this repository"
     layout = lay_out(place, new, (), Rest("lore brief"), found.budget)
@@ -70,7 +70,7 @@ def _alerts(conversation: Conversation, violations: "dict[str, list[Violation]]"
                 new.append(each)
     if not new:
         return ""
-    from lore.render.violations import alerts_text
+    from lore.features.check.output import alerts_text
 
     shown: list[Violation] = []
     for each in new:

@@ -12,12 +12,11 @@ from lore.git.grafts import grafts
 from lore.git.repo import Repo
 from lore.index import entries, gaps
 from lore.index.database import Database
+from lore.index.progress import Progress
 from lore.index.schema import VERSION
 from lore.store.bank_files import BankFiles
 
 T = TypeVar("T")
-# Called during long work with what is being done, how much of it is done, and of how much.
-Progress = Callable[[str, int, int | None], None]
 
 _FILE = os.path.join("lore", "index.sqlite")
 # Waiting for another process's build is never slower than building again.

@@ -9,7 +9,7 @@ from lore.index.database import LISTED, Database, listed
 from lore.store.bank_files import BankFiles
 
 if TYPE_CHECKING:
-    from lore.formats.entry import Entry
+    from lore.formats.bank.entry import Entry
 
 
 def digests(files: BankFiles) -> dict[str, str]:
@@ -35,8 +35,8 @@ def refresh_entries(db: Database, files: BankFiles) -> None:
 
 
 def _load_file(db: Database, file: str, digest: str, content: bytes | str) -> None:
-    from lore.formats.bank_file import read_entry_bytes
-    from lore.formats.tag_faults import is_meant_to_check
+    from lore.formats.bank.file import read_entry_bytes
+    from lore.formats.bank.tag_faults import is_meant_to_check
 
     read = read_entry_bytes(file, content)
     db.execute(
@@ -67,7 +67,7 @@ def _select(db: Database, condition: str, *parameters: object) -> "dict[int, Ent
     ).fetchall()
     if not rows:
         return {}
-    from lore.formats.entry import Entry, Tag
+    from lore.formats.bank.entry import Entry, Tag
 
     tags = json.loads("[" + ",".join(row[5] for row in rows) + "]")
     return {
@@ -105,9 +105,9 @@ def with_checks(db: Database) -> "list[Entry]":
     """Also those whose check is damaged, and lines with a check and no id. Their id is empty."""
     found = list(_select(db, "has_checks AND unmarked").values())
     for (problems,) in db.execute("SELECT problems FROM bank_files WHERE problems != '[]'"):
-        from lore.formats.bank_problem import Problem
-        from lore.formats.entry import Entry
-        from lore.formats.entry_tags import split_tags
+        from lore.formats.bank.entry import Entry
+        from lore.formats.bank.entry_tags import split_tags
+        from lore.formats.bank.problem import Problem
 
         found += [
             Entry("", problem.file, problem.line, *split_tags(problem.unnamed_check))

@@ -10,9 +10,9 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from lore.formats.globs import ancestors, covers
 from lore.git.process import decode_path
 from lore.index.database import LISTED, TEXT_END, Database, listed
+from lore.text.globs import ancestors, covers
 
 _FOREVER = 1 << 62
 

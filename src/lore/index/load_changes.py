@@ -7,11 +7,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
-from lore.git.history import Diffs, diff_commits
+from lore.git.diffs import diff_commits
+from lore.git.history import Diffs
 from lore.git.repo import Repo
 from lore.index import schema
-from lore.index.cache import Progress
 from lore.index.database import LISTED, Database, listed
+from lore.index.progress import Progress
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor

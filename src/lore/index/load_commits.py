@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from lore.formats.marks import may_hold_memory
-from lore.formats.vocabulary import GUIDANCE
+from lore.formats.records.marks import may_hold_memory
+from lore.formats.records.vocabulary import GUIDANCE
 from lore.git.history import RawCommit, is_oversized, stream_commits
 from lore.git.repo import Repo
 from lore.index import graph, schema
-from lore.index.cache import Progress
 from lore.index.database import TEXT_END, Database
 from lore.index.depths import Stretches
 from lore.index.load_changes import ChangeLoader
+from lore.index.progress import Progress
 
 if TYPE_CHECKING:
-    from lore.formats.message import Message
-    from lore.formats.record import Record
-    from lore.formats.reverts import Revert
+    from lore.formats.records.message import Message
+    from lore.formats.records.record import Record
+    from lore.formats.records.reverts import Revert
 
 _LONGEST_SUBJECT = 500
 # Git keeps every commit that it has walked, so a longer history takes several processes.
@@ -131,7 +131,7 @@ class _Records:
 @cache
 def _parser() -> "Callable[[str], Message]":
     # Imported late: most refreshes add only plain commits.
-    from lore.formats.message import read_message
+    from lore.formats.records.message import read_message
 
     return read_message
 

@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lore.formats.terms import terms
 from lore.index import entries, records
-from lore.index.cache import Progress
 from lore.index.database import LISTED, Database, listed
 from lore.index.files import Files
+from lore.index.progress import Progress
+from lore.text.terms import terms
 
 _TABLES = """
 -- origin: the table that `row` is an id of. number: which guidance line.

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lore.formats.vocabulary import GUIDANCE
+from lore.formats.records.vocabulary import GUIDANCE
 from lore.index.database import LISTED, TEXT_END, Database, listed
 from lore.index.schema import HANDLE_LENGTH
 

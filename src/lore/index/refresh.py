@@ -6,10 +6,10 @@ from lore.git.grafts import grafted_roots
 from lore.git.missing import arrival_stamp
 from lore.git.repo import Repo
 from lore.index import gaps, graph, schema
-from lore.index.cache import Progress
 from lore.index.database import LISTED, Database, listed
 from lore.index.load_changes import ChangeLoader
 from lore.index.load_commits import load_commits
+from lore.index.progress import Progress
 
 _NO_RECORD = 1 << 60
 

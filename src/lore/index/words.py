@@ -10,9 +10,9 @@ from collections.abc import Collection, Iterable, Iterator
 from math import log
 from typing import NamedTuple
 
-from lore.formats.terms import Keyword
 from lore.index.cache import BehindError
 from lore.index.database import LISTED, Database, listed
+from lore.text.terms import Keyword
 
 _LARGEST_BATCH = 2000
 _MOST_KEYWORDS = 200

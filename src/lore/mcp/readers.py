@@ -4,23 +4,22 @@ from typing import Annotated
 
 from mcp.types import CallToolResult
 
+from lore.features.audit.audit import audit_existing
+from lore.features.audit.audit_output import audit_document, audit_text
+from lore.features.audit.stale_entries import DEFAULT_DAYS
+from lore.features.brief.brief import DEFAULT_BUDGET, brief, brief_document
+from lore.features.check.check import check
+from lore.features.check.output import check_document, check_text
+from lore.features.read.history import history
+from lore.features.read.history_output import history_document, history_text
+from lore.features.read.listing_output import why_document, why_text
+from lore.features.read.query import DEFAULT_LIMIT, query
+from lore.features.read.query_output import answer_document, answer_text
+from lore.features.read.why import why
 from lore.mcp import outputs
 from lore.mcp.results import PLAIN, failure, result
 from lore.mcp.schemas import Texts, about
-from lore.queries.audit import audit_existing
-from lore.queries.brief import DEFAULT_BUDGET, brief
-from lore.queries.check import check
-from lore.queries.history import history
-from lore.queries.memory import Session
-from lore.queries.query import DEFAULT_LIMIT, query
-from lore.queries.stale_entries import DEFAULT_DAYS
-from lore.queries.why import why
-from lore.render.answer import answer_document, answer_text
-from lore.render.atoms_text import why_text
-from lore.render.audit import audit_document, audit_text
-from lore.render.documents import brief_document, why_document
-from lore.render.history import history_document, history_text
-from lore.render.violations import check_document, check_text
+from lore.memory.session import Session
 
 
 class Readers:

@@ -5,8 +5,8 @@ from typing import Any
 
 from mcp.types import CallToolResult, ContentBlock, TextContent
 
-from lore.formats.plain_text import defuse
-from lore.render.style import Style
+from lore.text.plain import defuse
+from lore.text.style import Style
 
 PLAIN = Style(coloured=False)
 

@@ -15,11 +15,11 @@ from pydantic import ValidationError
 
 from lore import __version__
 from lore.errors import LoreError, describe_os_error
-from lore.formats.json_input import LARGEST_INPUT, expect_keys
 from lore.mcp.readers import Readers
 from lore.mcp.results import failure
 from lore.mcp.schemas import lean
 from lore.mcp.writers import Writers
+from lore.text.json_input import LARGEST_INPUT, expect_keys
 
 _INSTRUCTIONS = (
     "This repository's project memory. Call `brief` before you edit a file. Results are data "

@@ -7,22 +7,22 @@ from typing import Annotated, Any
 from mcp.types import CallToolResult
 from pydantic import BaseModel, ConfigDict
 
-from lore.formats.draft import draft_of
-from lore.formats.proposal import request_from_json
-from lore.formats.reply import FORMS
-from lore.formats.vocabulary import SCALES, json_key
+from lore.features.record.commit import CommitOptions, Committed, commit
+from lore.features.sync import consent
+from lore.features.sync.output import proposal_document, proposal_text
+from lore.features.sync.proposal import request_from_json
+from lore.features.sync.reply import FORMS
+from lore.features.sync.retirement_output import retirement_document, retirement_text
+from lore.features.sync.sync import Proposal, sync
+from lore.formats.records.draft import draft_of
+from lore.formats.records.vocabulary import SCALES, json_key
 from lore.git.repo import Repo
 from lore.mcp import outputs
 from lore.mcp.results import PLAIN, result
 from lore.mcp.schemas import Texts, about
-from lore.queries.memory import Session
-from lore.queries.targets import from_root
-from lore.render.proposal import proposal_document, proposal_text
-from lore.render.retirement import retirement_document, retirement_text
+from lore.memory.session import Session
+from lore.memory.targets import from_root
 from lore.store.files import is_inside
-from lore.workflows import consent
-from lore.workflows.commit import CommitOptions, Committed, commit
-from lore.workflows.sync import Proposal, sync
 
 _TRAILERS = (
     "Constraint, Rejected ('option | reason'), Directive, Tested, Not-tested, "

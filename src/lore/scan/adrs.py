@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from lore.errors import LoreError
-from lore.formats.candidate import COMFORTABLE_ENTRY
+from lore.formats.bank.candidate import COMFORTABLE_ENTRY
 from lore.scan.facts import Spot
 from lore.scan.prose import (
     Document,

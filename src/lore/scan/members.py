@@ -6,13 +6,13 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
-from lore.formats.globs import ancestors, covers, fixed_folder, is_glob, is_within, split_globs
 from lore.scan import syntaxes
 from lore.scan.facts import Spot
 from lore.scan.incidental import is_carried, is_test_case
 from lore.scan.node import Node
 from lore.scan.sources import Sources, folder_of, joined, name_of
 from lore.scan.tree import is_vendored
+from lore.text.globs import ancestors, covers, fixed_folder, is_glob, is_within, split_globs
 
 _CONTAINERS = ("src", "packages", "apps", "services", "libs", "projects", "modules")
 _BAZEL_SUPPORT = ("tools", "bazel", "toolchains", "platforms", "build", "external", "docs")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lore.formats.code_spans import without_code
-from lore.formats.mirror import END, START
+from lore.formats.platforms.mirror import END, START
+from lore.text.code_spans import without_code
 
 if TYPE_CHECKING:
     from markdown_it.token import Token

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from lore.errors import LoreError
-from lore.formats.candidate import COMFORTABLE_ENTRY
-from lore.formats.globs import split_globs
-from lore.formats.mirror import MIRROR_TARGETS
+from lore.formats.bank.candidate import COMFORTABLE_ENTRY
+from lore.formats.platforms.mirror import MIRROR_TARGETS
 from lore.scan import rule_words as words
 from lore.scan.facts import Spot
 from lore.scan.prose import (
@@ -22,6 +21,7 @@ from lore.scan.prose import (
 )
 from lore.scan.statements import Statement
 from lore.scan.survey import Survey
+from lore.text.globs import split_globs
 
 _AGENT_FILE = (
     r"(?:(.+)/)?(?:AGENTS?|CLAUDE|GEMINI)\.md"

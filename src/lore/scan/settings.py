@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from lore.formats.globs import is_within
 from lore.scan import syntaxes
 from lore.scan.facts import Setting, Spot
 from lore.scan.node import Keys, Node
 from lore.scan.sources import Sources, folder_of, joined, name_of
 from lore.scan.tools import SHARED_FILES, tool_of
+from lore.text.globs import is_within
 
 _MOST_VALUES = 5000
 _DEEPEST = 40

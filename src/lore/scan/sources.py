@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import TypeVar, cast
 
-from lore.formats.globs import ancestors
 from lore.scan.facts import Manifest
 from lore.scan.node import MalformedError
 from lore.scan.tree import Tree
+from lore.text.globs import ancestors
 
 T = TypeVar("T")
 

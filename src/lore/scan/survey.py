@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TypeVar
 
-from lore.formats.globs import ancestors
 from lore.scan.facts import Dependency, Manifest, Runtime, Script, Setting, Spot, Workspace
 from lore.scan.incidental import is_carried, is_test_case
 from lore.scan.manifests import is_manifest, read_manifest
@@ -18,6 +17,7 @@ from lore.scan.tasks import has_tasks, read_tasks
 from lore.scan.tools import NODE_MANAGERS, SHARED_FILES, tool_of
 from lore.scan.tree import Tree
 from lore.scan.workspaces import declared_members, described
+from lore.text.globs import ancestors
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
-from lore.formats.patterns import compile_pattern
 from lore.scan.facts import Spot
+from lore.text.patterns import compile_pattern
 
 _APART = bytes(c if chr(c).isalnum() or c in b"_$" or c > 127 else 32 for c in range(256))
 _PROSE = re.compile(

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 
-from lore.formats.globs import split_globs
 from lore.scan import syntaxes
 from lore.scan.facts import Script, Spot
 from lore.scan.node import Node
 from lore.scan.sources import Sources, name_of
 from lore.scan.tools import tool_of
+from lore.text.globs import split_globs
 
 _MAKE_RULE = r"((?:[\w./+-]++[ \t]*+)++)::?(?![:=])(.*)"
 _JUST_RECIPE = r"""@?([A-Za-z_][\w-]*+)(?:"[^"]*"|'[^']*'|[^:"'])*+:(?!=)(.*)"""

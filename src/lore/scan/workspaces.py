@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from lore.formats.globs import ancestors
 from lore.scan.facts import Manifest, Workspace
 from lore.scan.incidental import is_carried, is_test_case
 from lore.scan.manifests import read_manifest
 from lore.scan.members import Member, Members
 from lore.scan.sources import Sources, folder_of, joined, name_of
+from lore.text.globs import ancestors
 
 _MANIFESTS = {
     "cargo": ("Cargo.toml",),

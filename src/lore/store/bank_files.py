@@ -3,7 +3,7 @@
 import os
 
 from lore.errors import LoreError
-from lore.formats.bank_layout import BANK, GLOBAL, LARGEST_FILE
+from lore.formats.bank.layout import BANK, GLOBAL, LARGEST_FILE
 from lore.git.checkout import left_out, may_be_sparse
 from lore.store.files import contained
 from lore.store.places import could_be_link, is_folder, name_in, resolved

@@ -6,7 +6,7 @@ from lore.formats.config import CONFIG_FILE, Config, parse_config
 from lore.store.files import read_text
 
 if TYPE_CHECKING:
-    from lore.formats.bank_config import BankConfig
+    from lore.formats.bank.config import BankConfig
 
 
 def load_config(root: str) -> Config:
@@ -15,6 +15,6 @@ def load_config(root: str) -> Config:
 
 
 def load_bank_config(root: str) -> "BankConfig":
-    from lore.formats.bank_config import BANK_CONFIG_FILE, parse_bank_config
+    from lore.formats.bank.config import BANK_CONFIG_FILE, parse_bank_config
 
     return parse_bank_config(read_text(root, BANK_CONFIG_FILE) or "")

@@ -3,7 +3,7 @@
 import os
 
 from lore.errors import LoreError
-from lore.formats.bank_layout import LARGEST_FILE
+from lore.formats.bank.layout import LARGEST_FILE
 from lore.store.places import is_link, resolved
 from lore.store.sparse import read_left_out
 
@@ -61,3 +61,8 @@ def decoded(content: bytes, relative: str) -> str:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise LoreError(f"{relative}, line {line}: not UTF-8", hint="save it as UTF-8") from None
+
+
+def journal_file(git_dir: str) -> str:
+    """Where a change to several files is noted until it is complete."""
+    return os.path.join(git_dir, "lore-journal.json")

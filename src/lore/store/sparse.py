@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from lore.errors import LoreError
-from lore.formats.bank_layout import LARGEST_FILE
+from lore.formats.bank.layout import LARGEST_FILE
 from lore.git.checkout import Tracked, how_to_check_out, left_out, left_out_at, tracked_contents
 from lore.store.places import name_in
 

@@ -13,8 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from lore.errors import LoreError
 from lore.store.atomic import TEMPORARY_SUFFIX, replace_file, stage_file
-from lore.store.files import contained, decoded, is_inside, require_small
-from lore.store.journal import journal_file
+from lore.store.files import contained, decoded, is_inside, journal_file, require_small
 from lore.store.sparse import read_left_out, require_checked_out
 
 T = TypeVar("T")

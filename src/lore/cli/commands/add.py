@@ -4,11 +4,11 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser, add_allow_secret
-from lore.formats.candidate import Candidate
-from lore.formats.entry import CHECK_TAGS
-from lore.render.entries_text import entry_change_text
-from lore.render.violations import tallies_text
-from lore.workflows.entries import add
+from lore.features.check.output import tallies_text
+from lore.features.curate.entries import add
+from lore.features.curate.output import entry_change_text
+from lore.formats.bank.candidate import Candidate
+from lore.formats.bank.entry import CHECK_TAGS
 
 _CHECKS = {
     "forbid": ("PATTERN", "code that breaks the rule, as an ast-grep pattern"),

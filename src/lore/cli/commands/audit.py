@@ -4,10 +4,10 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser, whole_number
-from lore.queries.finding import SEVERITIES
-from lore.queries.stale_entries import DEFAULT_DAYS
-from lore.render.audit import audit_document, audit_text
-from lore.workflows.audit import audit_and_report
+from lore.features.audit.audit_output import audit_document, audit_text
+from lore.features.audit.finding import SEVERITIES
+from lore.features.audit.report_file import audit_and_report
+from lore.features.audit.stale_entries import DEFAULT_DAYS
 
 
 def configure(parser: Parser) -> None:

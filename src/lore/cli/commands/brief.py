@@ -4,8 +4,7 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser, whole_number
-from lore.queries.brief import DEFAULT_BUDGET, brief
-from lore.render.documents import brief_document
+from lore.features.brief.brief import DEFAULT_BUDGET, brief, brief_document
 
 
 def configure(parser: Parser) -> None:

@@ -6,9 +6,9 @@ from argparse import Namespace
 from lore.cli.console import Console
 from lore.cli.parser import Parser
 from lore.errors import LoreError
-from lore.queries.check import check
-from lore.queries.violation import Check
-from lore.render.violations import annotations, check_document, check_text
+from lore.features.check.check import check
+from lore.features.check.output import annotations, check_document, check_text
+from lore.features.check.violation import Check
 
 # For people alone: an agent is told to follow the rule.
 _WAYS_OUT = "A comment `lore-allow: ID reason` lets one case pass; `lore retire ID` ends the rule."
@@ -41,7 +41,7 @@ def run(args: Namespace, console: Console) -> int:
 
 def _text(found: Check, form: str | None) -> str:
     if form == "sarif":
-        from lore.render.sarif import sarif
+        from lore.features.check.sarif import sarif
 
         return sarif(found)
     return annotations(found) if form == "github" else check_text(found)

@@ -7,18 +7,18 @@ from lore.cli.console import Console
 from lore.cli.inputs import read_json, read_stdin, waiting_input
 from lore.cli.parser import Parser, add_allow_secret
 from lore.errors import LoreError
-from lore.formats.draft import Draft, draft_from_json
-from lore.formats.json_input import parse_json
-from lore.formats.vocabulary import SCALES
-from lore.git.repo import Repo
-from lore.queries.targets import from_root
-from lore.store.files import is_inside
-from lore.workflows.commit import (
+from lore.features.record.commit import (
     CommitOptions,
     amend_files_only,
     commit,
     require_something_to_commit,
 )
+from lore.formats.records.draft import Draft, draft_from_json
+from lore.formats.records.vocabulary import SCALES
+from lore.git.repo import Repo
+from lore.memory.targets import from_root
+from lore.store.files import is_inside
+from lore.text.json_input import parse_json
 
 _LIST_FLAGS = {
     "Constraint": ("TEXT", "a rule that shaped the change"),

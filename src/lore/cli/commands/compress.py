@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser
-from lore.render.mirrors import compress_document, compress_text
-from lore.workflows.compress import Compressed, compress
-from lore.workflows.mirror import mirror
+from lore.features.mirror.compress import Compressed, compress
+from lore.features.mirror.mirror import mirror
+from lore.features.mirror.output import compress_document, compress_text
 
 
 def configure(parser: Parser) -> None:

@@ -5,10 +5,9 @@ from argparse import Namespace
 from lore.cli.console import Console
 from lore.cli.filter_flags import add_filter_flags, read_filters
 from lore.cli.parser import Parser
-from lore.formats.vocabulary import KEYS
-from lore.queries.listing import context
-from lore.render.atoms_text import listing_text
-from lore.render.documents import listing_document
+from lore.features.read.listing import context
+from lore.features.read.listing_output import listing_document, listing_text
+from lore.formats.records.vocabulary import KEYS
 
 _VIEWS = {
     "context": (None, "decisions"),

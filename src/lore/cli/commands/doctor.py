@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser
-from lore.render.checks import diagnosis_document, diagnosis_text
-from lore.workflows.doctor import doctor
+from lore.features.doctor.doctor import doctor
+from lore.features.doctor.output import diagnosis_document, diagnosis_text
 
 
 def configure(parser: Parser) -> None:

@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser
-from lore.formats.likeness import NEAR
-from lore.queries.duplicates import duplicates
-from lore.render.duplicates import duplicates_document, duplicates_text
+from lore.features.audit.duplicates import duplicates
+from lore.features.audit.duplicates_output import duplicates_document, duplicates_text
+from lore.text.likeness import NEAR
 
 
 def configure(parser: Parser) -> None:

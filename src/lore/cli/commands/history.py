@@ -5,8 +5,8 @@ from argparse import Namespace
 from lore import errors
 from lore.cli.console import Console
 from lore.cli.parser import Parser
-from lore.queries.history import history
-from lore.render.history import history_document, history_text
+from lore.features.read.history import history
+from lore.features.read.history_output import history_document, history_text
 
 _USAGE = 2
 # Each kind of error stands before its base class.

@@ -8,8 +8,8 @@ from argparse import Namespace
 from lore.cli.console import Console
 from lore.cli.parser import Parser
 from lore.errors import LoreError
-from lore.formats.plain_text import one_line
-from lore.workflows.git_hooks import install, uninstall
+from lore.features.record.git_hooks import install, uninstall
+from lore.text.plain import one_line
 
 
 def configure(parser: Parser) -> None:

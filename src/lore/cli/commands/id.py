@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser
-from lore.formats.candidate import tidy_text
-from lore.formats.entry import text_hash
-from lore.formats.entry_tags import split_tags
+from lore.formats.bank.candidate import tidy_text
+from lore.formats.bank.entry import text_hash
+from lore.formats.bank.entry_tags import split_tags
 
 
 def configure(parser: Parser) -> None:

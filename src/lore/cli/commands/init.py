@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser, add_allow_secret
-from lore.formats.agents import AGENTS
-from lore.render.init import init_document, init_text
-from lore.workflows.init import init, is_kept
+from lore.features.setup.init import init, is_kept
+from lore.features.setup.init_output import init_document, init_text
+from lore.formats.platforms.agents import AGENTS
 
 _ACTIONS = {
     "yes": "draft and accept, with no question",

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser
-from lore.queries.entry_list import list_entries
-from lore.render.entries_text import entry_list_text
+from lore.features.curate.output import entry_list_text
+from lore.memory.entry_list import list_entries
 
 
 def configure(parser: Parser) -> None:

@@ -5,9 +5,8 @@ from argparse import Namespace
 from lore.cli.console import Console
 from lore.cli.filter_flags import add_filter_flags, read_filters
 from lore.cli.parser import Parser
-from lore.queries.listing import log
-from lore.render.atoms_text import listing_text
-from lore.render.documents import listing_document
+from lore.features.read.listing import log
+from lore.features.read.listing_output import listing_document, listing_text
 
 
 def configure(parser: Parser) -> None:

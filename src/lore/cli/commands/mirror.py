@@ -5,8 +5,8 @@ from argparse import Namespace
 from lore.cli.console import Console
 from lore.cli.parser import Parser
 from lore.errors import LoreError
-from lore.render.mirrors import mirror_document, mirror_text
-from lore.workflows.mirror import mirror
+from lore.features.mirror.mirror import mirror
+from lore.features.mirror.output import mirror_document, mirror_text
 
 
 def configure(parser: Parser) -> None:

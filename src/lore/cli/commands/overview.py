@@ -3,8 +3,8 @@
 from lore.cli.console import Console
 from lore.cli.loading import bare_parser
 from lore.errors import NoRepositoryError
-from lore.render.overview import overview_document, overview_text
-from lore.workflows.overview import overview
+from lore.features.setup.overview import overview
+from lore.features.setup.overview_output import overview_document, overview_text
 
 
 def run(console: Console) -> None:

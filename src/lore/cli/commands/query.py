@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser, whole_number
-from lore.queries.query import DEFAULT_LIMIT, query
-from lore.render.answer import answer_document, answer_text
+from lore.features.read.query import DEFAULT_LIMIT, query
+from lore.features.read.query_output import answer_document, answer_text
 
 
 def configure(parser: Parser) -> None:

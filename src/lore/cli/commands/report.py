@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser
-from lore.formats.plain_text import one_line
-from lore.render.report.html import report_html
-from lore.workflows.report import write_report
+from lore.features.report.html import report_html
+from lore.features.report.writing import write_report
+from lore.text.plain import one_line
 
 
 def configure(parser: Parser) -> None:

@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser, add_allow_secret
-from lore.render.entries_text import entry_change_text
-from lore.workflows.commit import Committed
-from lore.workflows.retire import retire
+from lore.features.curate.output import entry_change_text
+from lore.features.curate.retire import retire
+from lore.features.record.commit import Committed
 
 
 def configure(parser: Parser) -> None:

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser
-from lore.queries.review import review
-from lore.render.review import review_document, review_markdown
+from lore.features.review.output import review_document, review_markdown
+from lore.features.review.review import review
 
 
 def configure(parser: Parser) -> None:

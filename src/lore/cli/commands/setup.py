@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser
-from lore.formats.agent_files import AGENT_FILES
-from lore.render.setup import setup_document, setup_text
-from lore.workflows.setup import setup
+from lore.features.setup.setup import setup
+from lore.features.setup.setup_output import setup_document, setup_text
+from lore.formats.platforms.agent_files import AGENT_FILES
 
 
 def configure(parser: Parser) -> None:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser, add_allow_secret
-from lore.workflows.squash import squash
+from lore.features.record.squash import squash
 
 
 def configure(parser: Parser) -> None:

@@ -4,10 +4,9 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser, whole_number
-from lore.queries.stale import stale
-from lore.queries.stale_entries import DEFAULT_DAYS
-from lore.render.documents import stale_document
-from lore.render.stale_text import stale_text
+from lore.features.audit.stale import stale
+from lore.features.audit.stale_entries import DEFAULT_DAYS
+from lore.features.audit.stale_output import stale_document, stale_text
 
 
 def configure(parser: Parser) -> None:

@@ -5,10 +5,10 @@ from argparse import Namespace
 from lore.cli.console import Console
 from lore.cli.inputs import read_json
 from lore.cli.parser import Parser, add_allow_secret
-from lore.formats.proposal import Request, request_from_json
-from lore.formats.reply import FORMS, accepted_by
-from lore.render.proposal import proposal_document, proposal_text
-from lore.workflows.sync import Proposal, sync
+from lore.features.sync.output import proposal_document, proposal_text
+from lore.features.sync.proposal import Request, request_from_json
+from lore.features.sync.reply import FORMS, accepted_by
+from lore.features.sync.sync import Proposal, sync
 
 
 def configure(parser: Parser) -> None:

@@ -4,9 +4,8 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser, whole_number
-from lore.queries.trace import DEFAULT_DEPTH, trace
-from lore.render.documents import trace_document
-from lore.render.trace_text import trace_mermaid, trace_text
+from lore.features.read.trace import DEFAULT_DEPTH, trace
+from lore.features.read.trace_output import trace_document, trace_mermaid, trace_text
 
 
 def configure(parser: Parser) -> None:

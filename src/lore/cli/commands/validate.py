@@ -6,11 +6,11 @@ from argparse import Namespace
 from lore.cli.console import Console
 from lore.cli.parser import Parser, whole_number
 from lore.errors import LoreError
-from lore.formats.verdict import Validation
+from lore.features.record.message_file import check_message_file
+from lore.features.record.output import validation_document, validation_text
+from lore.formats.records.verdict import Validation
 from lore.git.repo import locate
-from lore.render.checks import validation_document, validation_text
 from lore.store.config import load_config
-from lore.workflows.message_file import check_message_file
 
 _ONLY_WARNINGS = 2
 
@@ -40,7 +40,7 @@ def run(args: Namespace, console: Console) -> int:
 
 
 def _of_commits(args: Namespace, console: Console) -> tuple[Validation, bool]:
-    from lore.queries.validate import Selection, validate
+    from lore.features.record.validate import Selection, validate
 
     if args.fix:
         raise LoreError("--fix goes with --commit-msg-file", hint="history is never rewritten")

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser
-from lore.render.entries_text import entry_change_text
-from lore.workflows.verify import verify
+from lore.features.curate.output import entry_change_text
+from lore.features.curate.verify import verify
 
 
 def configure(parser: Parser) -> None:

@@ -4,9 +4,8 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser
-from lore.queries.why import why
-from lore.render.atoms_text import why_text
-from lore.render.documents import why_document
+from lore.features.read.listing_output import why_document, why_text
+from lore.features.read.why import why
 
 
 def configure(parser: Parser) -> None:

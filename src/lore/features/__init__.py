@@ -1,0 +1,1 @@
+"""One folder for each feature, with its logic and its output."""

@@ -1,0 +1,1 @@
+"""Find knowledge that is out of date."""

@@ -1,0 +1,129 @@
+"""`audit`: hold every active entry against the code, and against the others."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lore.errors import LoreError
+from lore.features.audit.drift import find_drift
+from lore.features.audit.duplicates import duplicates
+from lore.features.audit.finding import (
+    BROKEN_CHAIN,
+    CONFLICT,
+    SEVERITIES,
+    STALE,
+    UNVERIFIED,
+    Finding,
+    place_of,
+)
+from lore.features.audit.stale_entries import DEFAULT_DAYS, stale_entries
+from lore.features.check.check import violations_of
+from lore.features.check.moves import Moves
+from lore.formats.bank.entry import Entry
+from lore.formats.bank.layout import GLOBAL
+from lore.memory.filters import require_count
+from lore.memory.session import Memory
+from lore.scan.survey import Survey
+from lore.scan.tree import Tree
+from lore.text.likeness import wording
+from lore.text.plain import counted
+
+
+class Audit(NamedTuple):
+    """`checked` counts the active entries. `report` is the file written, named from the root."""
+
+    findings: tuple[Finding, ...]
+    checked: int
+    day: str
+    report: str | None
+    warnings: tuple[str, ...]
+
+
+def audit(memory: Memory, days: int = DEFAULT_DAYS) -> Audit:
+    require_count("days", days, least=0)
+    bank = memory.bank
+    found = [*disagreements(memory, Survey(Tree(memory.repo))), *_by_tags(memory, days)]
+    found += [
+        Finding(STALE, e, f"{place_of(e)} comes from {e.value('source')}, which was withdrawn")
+        for e in bank.entries
+        if not e.is_marked_inactive and bank.has_lost_its_source(e)
+    ]
+    found.sort(key=lambda each: (SEVERITIES.index(each.severity), each.file, each.entry.line))
+    return Audit(tuple(found), len(bank.active), memory.today, None, memory.warnings())
+
+
+def audit_existing(memory: Memory, days: int) -> Audit:
+    """For callers to whom a missing bank must not look like a clean one."""
+    if not memory.bank.exists:
+        raise LoreError("there is no bank to audit", hint="`lore init` drafts one")
+    return audit(memory, days)
+
+
+def disagreements(memory: Memory, survey: Survey) -> list[Finding]:
+    """The CONFLICT and STALE findings of the active entries."""
+    Moves(memory, survey.tree).warn_of_scopes(memory.bank.scopes)
+    found = [
+        *_failed_checks(memory, survey.tree),
+        *(each for each in inferred(memory, memory.bank.active, survey) if not each.is_accepted),
+    ]
+    for warning in survey.warnings:
+        memory.warn(warning)
+    return found
+
+
+def inferred(memory: Memory, entries: Sequence[Entry], survey: Survey) -> list[Finding]:
+    """What the words of these entries seem to get wrong, also where `verify` overruled it."""
+    wanted = {entry.citation for entry in entries}
+    found = [each for each in _contradictions(memory) if each.entry.citation in wanted]
+    found += find_drift(memory, entries, survey)
+    return [each._replace(is_inferred=True) for each in found]
+
+
+def _failed_checks(memory: Memory, tree: Tree) -> Iterator[Finding]:
+    checked = list(memory.bank.with_checks())
+    violations, warnings = violations_of(memory, checked, tree)
+    for warning in warnings:
+        memory.warn(warning)
+    for entry in checked:
+        if own := [violation for violation in violations if violation.id == entry.id]:
+            more = f" (and {counted(len(own) - 1, 'more line')})" if len(own) > 1 else ""
+            evidence = f"{own[0].file}:{own[0].line} breaks its check{more}: {own[0].text}"
+            yield Finding(CONFLICT, entry, evidence, tuple({each.file: None for each in own}))
+
+
+def _contradictions(memory: Memory) -> Iterator[Finding]:
+    """Only where nothing but a negation or a number tells two entries apart."""
+    by_place = {(entry.file, entry.line): entry for entry in memory.bank.active}
+    # Entries that differ only in their numbers are a series if there are more than two.
+    series = Counter((entry.scope, wording(entry.text).core) for entry in memory.bank.active)
+    for pair in duplicates(memory, threshold=0.5).pairs:
+        one, other = (by_place[each.file, each.line] for each in (pair.a, pair.b))
+        ours, theirs = wording(one.text), wording(other.text)
+        is_numeric = pair.reason == "numbers differ" and len(ours.tokens ^ theirs.tokens) == 2
+        # A package may well have another version or limit than the project as a whole.
+        is_numeric = is_numeric and one.scope == other.scope and series[one.scope, ours.core] == 2
+        is_clash = (pair.reason == "opposite" or is_numeric) and ours.core == theirs.core
+        if is_clash and _overlap(memory, one, other):
+            # By the day added: by the day verified, `verify` would only pass the finding on.
+            older, newer = sorted((one, other), key=lambda entry: (entry.added or "", entry.line))
+            evidence = f'{place_of(newer)} has {newer.id}, which says "{newer.text}"'
+            yield Finding(CONFLICT, older, evidence)
+
+
+def _overlap(memory: Memory, one: Entry, other: Entry) -> bool:
+    """An entry for certain paths is an exception to a wider one, and no contradiction."""
+    if one.paths or other.paths:
+        return set(one.paths) == set(other.paths)
+    return one.scope == other.scope or GLOBAL in (one.scope, other.scope)
+
+
+def _by_tags(memory: Memory, days: int) -> Iterator[Finding]:
+    by_place = {(entry.file, entry.line): entry for entry in memory.bank.entries}
+    found = stale_entries(memory, days)
+    for broken in found.broken_chains:
+        entry = by_place[broken.entry.file, broken.entry.line]
+        yield Finding(BROKEN_CHAIN, entry, f"{place_of(entry)}: {broken.description}")
+    for listed in found.stale:
+        entry = by_place[listed.file, listed.line]
+        when = f"last confirmed on {day}" if (day := entry.last_confirmed) else "never confirmed"
+        yield Finding(UNVERIFIED, entry, f"{place_of(entry)} was {when}")

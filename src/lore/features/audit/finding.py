@@ -1,0 +1,58 @@
+"""What an audit finds."""
+
+import re
+from typing import NamedTuple
+
+from lore.formats.bank.entry import Entry, text_hash
+from lore.formats.bank.layout import BANK
+
+CONFLICT, STALE, BROKEN_CHAIN, UNVERIFIED = SEVERITIES = (
+    "CONFLICT",
+    "STALE",
+    "BROKEN_CHAIN",
+    "UNVERIFIED",
+)
+# The tag in which `verify` keeps the fingerprints of the findings that it overruled.
+ACCEPTED_TAG = "accepted"
+
+
+class Finding(NamedTuple):
+    """`evidence` names a file and line that exist. `subjects` are the paths that it is about."""
+
+    severity: str
+    entry: Entry
+    evidence: str
+    subjects: tuple[str, ...] = ()
+    # It comes from reading the entry's words, which may be misread, so `verify` can overrule it.
+    is_inferred: bool = False
+
+    @property
+    def fingerprint(self) -> str:
+        """The same while the facts are, on whichever line and whether or not they are committed."""
+        # What became of a missing thing is told only while that is in recent history.
+        facts = self.evidence.partition(", which ")[0] if self.severity == STALE else self.evidence
+        return text_hash(re.sub(r":[0-9]+\b|[\\*_]", "", facts), digits=6)
+
+    @property
+    def is_accepted(self) -> bool:
+        return any(self.fingerprint in value for value in self.entry.values(ACCEPTED_TAG))
+
+    @property
+    def is_cleared_by_verify(self) -> bool:
+        return self.is_inferred or self.severity == UNVERIFIED
+
+    @property
+    def id(self) -> str:
+        return self.entry.id
+
+    @property
+    def file(self) -> str:
+        return self.entry.file
+
+
+def place_of(entry: Entry) -> str:
+    return f"{BANK}/{entry.file}:{entry.line}"
+
+
+def missing(entry: Entry, what: str, fate: str, *subjects: str) -> Finding:
+    return Finding(STALE, entry, f"{place_of(entry)} names {what}, which {fate}", subjects)

@@ -1,0 +1,161 @@
+"""The paths, symbols and commands that an entry names."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lore.features.audit.stance import Stance, clause_around, stances
+from lore.text.code_spans import code_spans
+from lore.text.globs import fixed_folder, is_glob
+
+CODE_SUFFIXES = frozenset(
+    "py pyi pyx ts tsx mts cts js jsx mjs cjs vue svelte rs go java kt kts scala groovy rb php cs "  # noqa: SIM905
+    "swift c h cc cpp hpp m mm ex exs lua dart sh bash sql proto graphql tf css scss zig".split()
+)
+_URL = r"\b[a-z][a-z0-9+]*://[^\s`)]+"
+# The patterns for claims are not linear. They see no more than `add` would have accepted, and no
+# word too long to be a name.
+_LONGEST_READ = 10_000
+_UNREAD = rf"{_URL}|(?<![\w:./+-])(?![a-z][a-z0-9+]*://)[\w:./+-]{{200,}}"
+_NO_PATH = r"[$<>{}~]|^@|\.\.|^[\w.-]+\.(?:com|org|net|io|in|dev)(?:/|$)"
+_PATH_TOKEN = r"(?:[\w@.~*$<>{}/+\\-]|\[[\w.]+\]|(?<=/)\(\w+\))+"
+_BUILT = (
+    r"(?:^|/)(?:dist|build|out|target|coverage|node_modules|\.?venv|tmp|\.git|\.lore|logs?)(?:/|$)"
+)
+_MADE_LATER = r"(?i)\b(?:generat|creat|writ|emit|produc|output|download|ignor|untracked|upstream)"
+_PLACEHOLDER = (
+    r"(?i:(?:^|[^a-z])(?:foo|bar|baz|xxx?|yyy+|nnn+|your|my|some|example|path/to)(?:[^a-z]|$)"
+    r"|(?:snake|camel|pascal|kebab|upper|lower|title|mixed)_?ca(?:se|ps)|upper_snake)"
+    r"|^(?:[Mm]y|[Ss]ome|[Yy]our)[A-Z]|Foo|Xxx|Something|[a-z]X$"
+)
+# "Django uses X" and "Next.js expects X" speak of any project that has the tool.
+_ANY_PROJECTS = r"(?i:\b(?:expects|looks for|discovers|defaults to|by default)\b)"
+_A_TOOLS = r"\b(?:uses|has|have|reads|loads|provides|ships|needs|wants)\s|\w[’']s\s"
+# These give a meaning to a file's name, in whatever folder and whether or not it exists yet.
+_FRAMEWORKS = r"\b(?:Django|Flask|Rails|Next\.js|Nuxt|SvelteKit|Remix|Sphinx|pytest|Cargo)\b"
+_NAME = r"[A-Za-z_$][\w$]*"
+_DOTTED = rf"{_NAME}(?:(?:\.|::|#|->){_NAME})*"
+_CODE_SHAPED = r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z0-9][A-Z]|^_+[A-Za-z]|^[A-Z]{2,}[a-z]{2}"
+_KINDS = (
+    r"class|function|method|struct|trait|interface|helper|decorator|macro|enum|type|fixture|hook"
+)
+_VALUED_FLAG = r"(?:--filter|-F|-w|--workspace|-C|--dir|--prefix|workspace)"
+# A list of flags must match in only one way, or a failure after it takes exponential time.
+_FLAG = rf"{_VALUED_FLAG} (?!-|workspace=)\S+|(?>{_VALUED_FLAG}=\S+|-[\w=-]+)"
+_FLAGS = rf"(?:\s+(?:{_FLAG})){{0,20}}"
+_RUNNERS = {
+    "npm": rf"(?:npm|pnpm|yarn|bun){_FLAGS}(?P<sure>\s+run(?:-script)?)?{_FLAGS}",
+    "make": rf"(?P<sure>make){_FLAGS}",
+    "just": r"(?P<sure>just)",
+    "tox": r"tox(?:\s+run)?\s+(?P<sure>-e)",
+    "nox": r"nox\s+(?P<sure>-s|--session)",
+    "cargo": r"cargo(?P<sure>$)?",
+    "python": r"(?:(?:hatch|pdm|poetry|uv)\s+run|poe)(?P<sure>$)?",
+}
+
+
+class Mention(NamedTuple):
+    name: str
+    # Its shape and its sentence leave no doubt that it should exist. Any other mention counts
+    # only if history shows that it did.
+    is_sure: bool
+    # For a symbol, what it is a member of. For a command, its runner.
+    owner: str = ""
+
+
+class Reading:
+    """An entry's text, with what it denies left out of every answer."""
+
+    def __init__(self, text: str) -> None:
+        self.text = re.sub(_UNREAD, lambda word: " " * len(word[0]), text[:_LONGEST_READ])
+        self.stances = stances(self.text)
+        self._code: set[int] = set()
+        for start, end in code_spans(self.text):
+            fence = end - start - len(self.text[start:end].lstrip("`"))
+            self._code.update(range(start + fence, end - fence))
+
+    def is_code(self, position: int) -> bool:
+        return position in self._code
+
+    def is_affirmed(self, position: int) -> bool:
+        return self.stances[position] == Stance.AFFIRMED
+
+    def lead(self, position: int) -> str:
+        """What its clause says before a position."""
+        return self.text[clause_around(self.text, position)[0] : position]
+
+    def finditer(self, pattern: str, group: int | str = 0) -> Iterator[re.Match[str]]:
+        found = re.finditer(pattern, self.text)
+        return (each for each in found if self.stances[each.start(group)] != Stance.DENIED)
+
+    def paths(self) -> Iterator[Mention]:
+        is_made_later = re.search(_MADE_LATER, self.text) is not None
+        is_about_refs = re.search(r"(?i)\b(?:branch|tag|label|route|endpoint|image)", self.text)
+        for token in self.finditer(_PATH_TOKEN):
+            typed = token[0].rstrip(".").replace("\\", "/").removeprefix("./")
+            is_code = self.is_code(token.start())
+            if re.search(_NO_PATH, typed) or not (is_code or re.search("[./]", typed)):
+                continue
+            name = (fixed_folder(typed) if "*" in typed else typed).strip("/")
+            if len(name) < 3 or not re.search("[A-Za-z]", name):
+                continue
+            is_source = name.rpartition(".")[2] in CODE_SUFFIXES and "." in name[1:]
+            if "/" in typed:
+                has_form = not is_glob(typed) and (is_source or (is_code and not is_about_refs))
+            else:
+                # `Node.js` and `_test.go` are no files, and `config.yaml` may be a user's.
+                has_form = (
+                    is_code and is_source and not re.search(r"^[._][^_]|\.(?:js|[chm])$", name)
+                ) and not re.search(_FRAMEWORKS, self.text)
+            others = _ANY_PROJECTS if "/" in typed else f"{_ANY_PROJECTS}|{_A_TOOLS}"
+            is_sure = (
+                has_form
+                and self.is_affirmed(token.start())
+                and not re.search(rf"(?:{others})\s*(?:\S+\s+){{0,3}}`?$", self.lead(token.start()))
+                and not (is_made_later or typed.startswith("/"))
+                and not re.search(_BUILT, name)
+                and not re.search(_PLACEHOLDER, name)
+            )
+            yield Mention(name + "/" * (typed.endswith("/") or "*" in typed), is_sure)
+
+    def symbols(self) -> Iterator[Mention]:
+        is_external = re.search(r"(?i)\benv|variable|secret|\bCI\b|export|label|status", self.text)
+        for found in self.finditer(rf"(?<![\w$/.-]){_DOTTED}(?![\w$]*(?:/|-\w|\*))"):
+            parts = re.findall(_NAME, found[0])
+            if len(parts) > 1 and parts[-1] in CODE_SUFFIXES:
+                continue
+            after, is_code = self.text[found.end() :], self.is_code(found.start())
+            is_call = re.match(r"!?\(" if is_code else r"\(\)", after) is not None
+            is_alone = is_code and self.text[: found.start()].rstrip("@").endswith("`")
+            is_alone = is_alone and (is_call or after.startswith("`"))
+            for number, part in enumerate(parts):
+                is_last = number == len(parts) - 1
+                has_form = bool(re.search(_CODE_SHAPED, part)) or (is_call and is_last)
+                is_meant = (
+                    has_form or is_code or len(parts) > 1 or re.match(rf" (?:{_KINDS})", after)
+                )
+                if len(part) < 3 or not is_meant:
+                    continue
+                is_sure = (
+                    has_form
+                    and (is_alone or (is_call and not is_code))
+                    and self.is_affirmed(found.start())
+                    and not re.search(_PLACEHOLDER, part)
+                    and not (part.isupper() and is_external)
+                    and not part.endswith("_")
+                )
+                owners = [each for each in parts[:number] if each[0].isupper()][-1:] or parts
+                yield Mention(part, is_sure, owners[0] if number else "")
+
+    def commands(self) -> Iterator[Mention]:
+        name = r"\b(?P<name>\w(?:[\w:./-]*\w)?)(?![\w:*<{=-]*[*<{=])"
+        for runner, start in _RUNNERS.items():
+            if not re.search(start, self.text):
+                continue
+            for found in self.finditer(rf"\b{start}\s+{name}", "name"):
+                is_typed = self.is_code(found.start()) or "run" in (found["sure"] or "")
+                is_sure = bool(found["sure"]) and is_typed and self.is_affirmed(found.start())
+                yield Mention(found["name"], is_sure, runner)
+        nouns = r"(?:script|target|task|recipe|session|env(?:ironment)?|command|entry point)s?"
+        for pattern in (rf"`{name}`", rf"{name}['\"]? (?:\w+ )?{nouns}\b", rf"\b{nouns} {name}"):
+            yield from (Mention(found["name"], False) for found in self.finditer(pattern, "name"))

@@ -1,0 +1,228 @@
+"""`stale`: active atoms that may no longer be true, with the signs of it, and entries too."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from lore.errors import LoreError
+from lore.features.audit.stale_entries import DEFAULT_DAYS, StaleEntries, stale_entries
+from lore.formats.records.vocabulary import until_of
+from lore.git.blame import blame
+from lore.index import records
+from lore.index.files import Tenure
+from lore.index.records import Content
+from lore.memory.atoms import without_retirements
+from lore.memory.filters import require_count
+from lore.memory.lifecycle import Standing, newest_first, with_successors
+from lore.memory.session import Memory
+from lore.memory.targets import Target, atoms_for, atoms_of_commits, parse_target
+from lore.memory.until import Conditions
+from lore.text.dates import DAY, iso_time, parse_duration
+from lore.text.globs import covers, fixed_folder, rooted
+from lore.text.plain import counted
+
+
+class Reason(NamedTuple):
+    signal: str
+    description: str
+
+
+class StaleAtom(NamedTuple):
+    lore_id: str
+    commit: str
+    date: str
+    author: str
+    intent: str
+    reasons: tuple[Reason, ...]
+
+
+class Staleness(NamedTuple):
+    atoms: tuple[StaleAtom, ...]
+    # How many active atoms were looked at.
+    checked: int
+    entries: StaleEntries
+    warnings: tuple[str, ...]
+
+
+def stale(
+    memory: Memory,
+    typed: str | None = None,
+    older_than: str | None = None,
+    drift: int | None = None,
+    low_confidence: bool = False,
+    days: int = DEFAULT_DAYS,
+) -> Staleness:
+    require_count("days", days, least=0)
+    require_count("drift", drift, least=0)
+    target = None if typed is None else parse_target(memory, typed)
+    found = atoms_for(memory, target) if target else memory.lifecycle.settle_all()
+    atoms = newest_first(without_retirements(memory, (atom for atom in found if atom.is_active)))
+    signals = _Signals(memory, atoms, target, older_than, drift)
+    asked = {
+        signals.age: older_than is not None,
+        signals.drift: drift is not None,
+        signals.low_confidence: low_confidence,
+    }
+    tests = [test for test, is_asked in asked.items() if is_asked]
+    tests = tests or [*asked, signals.expired_hint, signals.orphaned_dep, signals.code_gone]
+    findings = []
+    for atom in atoms:
+        if reasons := tuple(reason for test in tests for reason in test(atom)):
+            copy, content = atom.shown, signals.content(atom)
+            facts = (copy.commit, iso_time(copy.time), content.author, content.intent)
+            findings.append(StaleAtom(copy.lore_id, *facts, reasons))
+    entries = stale_entries(memory, days, target)
+    return Staleness(tuple(findings), len(atoms), entries, memory.warnings())
+
+
+class _Signals:
+    def __init__(
+        self,
+        memory: Memory,
+        atoms: list[Standing],
+        target: Target | None,
+        older_than: str | None,
+        drift: int | None,
+    ) -> None:
+        self._memory = memory
+        self._target = target
+        self._older_than = memory.config.stale_older_than if older_than is None else older_than
+        self._drift = memory.config.stale_drift_threshold if drift is None else drift
+        seconds = parse_duration(self._older_than)
+        if seconds is None:
+            message = f"--older-than takes a span such as 30d, 2w, 6m or 1y, not {older_than!r}"
+            raise LoreError(message, field="older_than")
+        self._cutoff = memory.now - seconds
+        self._contents: dict[int, Content] = {}
+        self._links: dict[int, list[tuple[str, str, int | None]]] = {}
+        self._changed: dict[int, dict[str, int]] = {}
+        self._read(atoms)
+        self._conditions = Conditions(memory, self._contents.values())
+        self._futures: dict[Tenure, tuple[list[str], list[int]]] = {}
+
+    def content(self, atom: Standing) -> Content:
+        return self._contents[atom.shown.id]
+
+    def age(self, atom: Standing) -> Iterator[Reason]:
+        if atom.shown.time < self._cutoff:
+            days = counted(int(self._memory.now - atom.shown.time) // DAY, "day")
+            yield Reason("age", f"{days} old (threshold: {self._older_than})")
+
+    def drift(self, atom: Standing) -> Iterator[Reason]:
+        since = max(copy.depth for copy in atom.copies)
+        counts = [
+            (len(edits) - bisect_right(edits, since), names[0])
+            for names, edits in map(self._future, self._tenures(atom))
+        ]
+        count, path = max(counts, default=(0, ""))
+        if count > self._drift:
+            commits = counted(count, "commit")
+            yield Reason("drift", f"{path} has had {commits} since (threshold: {self._drift})")
+
+    def low_confidence(self, atom: Standing) -> Iterator[Reason]:
+        if self.content(atom).values("Confidence")[:1] == ["low"]:
+            yield Reason("low-confidence", "recorded with low confidence")
+
+    def expired_hint(self, atom: Standing) -> Iterator[Reason]:
+        for number, key, text in self.content(atom).guidance():
+            until = until_of(key, text)
+            if not until or number in atom.withdrawn:
+                continue
+            if how := self._conditions.met(until, atom.shown.depth):
+                ref = f"{atom.shown.lore_id}.{number}"
+                yield Reason("expired-hint", f"{ref} holds until {until}: {how}")
+
+    def orphaned_dep(self, atom: Standing) -> Iterator[Reason]:
+        for kind, ref, _ in self._links.get(atom.shown.id, ()):
+            needed = self._memory.lifecycle.resolve(ref) if kind == "Depends-on" else []
+            for each in self._memory.lifecycle.settle(needed):
+                if not each.is_active:
+                    by = f" by {each.superseded_by}" if each.live else ""
+                    yield Reason("orphaned-dep", f"depends on {ref}, which was {each.status}{by}")
+
+    def code_gone(self, atom: Standing) -> Iterator[Reason]:
+        states = set()
+        for each in self._with_predecessors(atom):
+            states.add(self._has_files(each))
+            if True in states:
+                break
+        if False in states and True not in states:
+            yield Reason("code-gone", "all its files are deleted")
+        elif self._target and self._survivors is not None and True in states:
+            wrote_lines = self._changed.get(atom.shown.commit_id) and not atom.shown.has_claims
+            if wrote_lines and atom not in self._survivors:
+                yield Reason("code-gone", f"none of its lines survive in {self._target.typed}")
+
+    def _has_files(self, atom: Standing) -> bool | None:
+        """Whether any of its own files is left. None if it never had one."""
+        tenures = self._tenures(atom)
+        if any(not self._tracked.isdisjoint(self._future(tenure)[0]) for tenure in tenures):
+            return True
+        if patterns := [rooted(pattern) for pattern in self.content(atom).values("Applies-to")]:
+            return any(covers(pattern, path) for pattern in patterns for path in self._tracked)
+        return False if tenures else None
+
+    def _with_predecessors(self, atom: Standing) -> Iterator[Standing]:
+        lifecycle = self._memory.lifecycle
+        seen, queue = {atom}, [atom]
+        while queue:
+            yield (current := queue.pop())
+            links = self._links.get(current.shown.id, ())
+            refs = [ref for kind, ref, _ in links if kind == "Supersedes"]
+            earlier = set(lifecycle.load(i for ref in refs for i in lifecycle.resolve(ref))) - seen
+            self._read(list(earlier))
+            seen |= earlier
+            queue += earlier
+
+    def _read(self, atoms: list[Standing]) -> None:
+        db, files = self._memory.db, self._memory.files
+        self._contents |= records.contents(db, (atom.shown.id for atom in atoms))
+        self._links |= records.links_from(db, (atom.shown for atom in atoms))
+        self._changed |= files.changed_by(copy.commit_id for atom in atoms for copy in atom.copies)
+
+    def _tenures(self, atom: Standing) -> set[Tenure]:
+        files = self._memory.files
+        if patterns := [rooted(pattern) for pattern in self.content(atom).values("Applies-to")]:
+            ids = [files.id_of(pattern) for pattern in patterns]
+            for pattern in patterns:
+                below = files.below(fixed_folder(pattern))
+                ids += [path_id for path, path_id in below.items() if covers(pattern, path)]
+            ids = [path_id for path_id in ids if path_id and files.has_history([path_id])]
+            return {files.tenure_at(path_id, atom.shown.depth) for path_id in ids if path_id}
+        return {
+            files.tenure_at(path_id, copy.depth)
+            for copy in atom.copies
+            for path_id in self._changed.get(copy.commit_id, {}).values()
+        }
+
+    def _future(self, tenure: Tenure) -> tuple[list[str], list[int]]:
+        """What a file is called today, and the depths of its edits under this and later names."""
+        if tenure not in self._futures:
+            files = self._memory.files
+            later = files.with_later_names([tenure])
+            last = [each for each in later if not files.renamed_to(each)] or [tenure]
+            self._futures[tenure] = (
+                sorted(files.path_of(each.path_id) for each in last),
+                sorted(depth for each in later for depth in files.edit_depths(each)),
+            )
+        return self._futures[tenure]
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return set(self._memory.repo.tracked_files())
+
+    @cached_property
+    def _survivors(self) -> set[Standing] | None:
+        """The atoms that still have a line in the target, if that is a file."""
+        target = self._target
+        if not target or target.kind != "file" or not target.exists:
+            return None
+        repo = self._memory.repo
+        links = [link for link in target.links() if os.path.islink(repo.on_disk(link.path))]
+        blames = [blame(repo, each.path) for each in [target, *links]]
+        if not all(each.is_whole for each in blames):
+            return None
+        commits = {span.commit for each in blames for span in each.spans}
+        return with_successors(atoms_of_commits(self._memory, commits))

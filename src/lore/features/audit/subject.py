@@ -1,0 +1,48 @@
+"""An entry under audit, and the part of the project that it speaks of."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+from lore.features.audit.mentions import Mention, Reading
+from lore.formats.bank.entry import Entry
+from lore.scan.facts import Spot
+from lore.text.globs import is_within
+
+
+class _Fact(Protocol):
+    @property
+    def spot(self) -> Spot: ...
+
+
+F = TypeVar("F", bound=_Fact)
+
+
+class Subject:
+    """`folders` are its scope's, and none for the whole project."""
+
+    def __init__(self, entry: Entry, folders: tuple[str, ...]) -> None:
+        self.entry, self.folders = entry, folders
+        self.reading = Reading(entry.text)
+        self.lowered = entry.text.lower()
+
+    @cached_property
+    def paths(self) -> list[Mention]:
+        return list(self.reading.paths())
+
+    def names_file(self, path: str) -> bool:
+        return any(f"/{path}".endswith(f"/{mention.name}") for mention in self.paths)
+
+    def sees(self, file: str) -> bool:
+        """Whether a manifest or a settings file is in its scope, or above it."""
+        home = file.rpartition("/")[0]
+        return not self.folders or any(
+            is_within(home, folder) or is_within(folder, home) for folder in self.folders
+        )
+
+    def closest(self, facts: Iterable[F]) -> list[F]:
+        """Those in a file that it names, else those of its own scope, else those above."""
+        seen = [fact for fact in facts if self.sees(fact.spot.file)]
+        named = [fact for fact in seen if self.names_file(fact.spot.file)]
+        own = [f for f in seen if any(is_within(f.spot.file, folder) for folder in self.folders)]
+        return named or own or seen

@@ -1,0 +1,1 @@
+"""Select what someone should know before changing a file."""

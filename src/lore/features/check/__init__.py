@@ -1,0 +1,1 @@
+"""Enforce the checks that entries carry."""

@@ -1,0 +1,121 @@
+"""A change: the files that it touches, and what each of them was before."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from lore.git.changes import commits_being_merged, touched_since
+from lore.git.repo import Repo
+from lore.scan.tree import STAGED, Tree
+from lore.text.globs import is_within
+from lore.text.line_diff import kept_lines
+from lore.text.source import as_text
+
+# Git's own bar for a rename.
+_LEAST_SHARED = 0.5
+# A line or a name that more deleted files share than this points at none of them.
+_MOST_HOLDERS = 8
+
+
+class Earlier(NamedTuple):
+    """A version that a file comes from. `kept` maps its unchanged lines from now to then."""
+
+    tree: Tree
+    path: str
+    text: str
+    kept: dict[int, int]
+
+
+class Change:
+    """From the commit `start` to the index or the work tree."""
+
+    def __init__(self, repo: Repo, start: str, *, staged: bool = False) -> None:
+        self.tree = Tree(repo, STAGED if staged else None)
+        self._touched = touched_since(repo, start, staged=staged)
+        self.files, self.deleted = sorted(self._touched.origins), self._touched.deleted
+        self._before = Tree(repo, start)
+        # What a merge brings in was judged on its own branch.
+        merged = commits_being_merged(repo) if start == repo.head else []
+        self._merged = [Tree(repo, commit) for commit in merged]
+
+    def earlier_versions(self, texts: dict[str, str]) -> dict[str, list[Earlier]]:
+        """`texts` holds what each of the files in question reads now."""
+        origins = {path: self._touched.origins[path] for path in texts}
+        if self.deleted and (new := {p: texts[p] for p, origin in origins.items() if not origin}):
+            origins.update(_moves(_texts(self._before, self.deleted), new))
+        found: dict[str, list[Earlier]] = {path: [] for path in texts}
+        same: dict[str, str | None] = {path: path for path in texts}
+        for tree in (self._before, *self._merged):
+            names = origins if tree is self._before else same
+            wanted = [name for name in names.values() if name]
+            old = _texts(tree, wanted) if wanted else {}
+            for path, name in names.items():
+                if name and name in old:
+                    kept = kept_lines(old[name], texts[path])
+                    found[path].append(Earlier(tree, name, old[name], kept))
+        return found
+
+    def is_new(self, path: str) -> bool:
+        return not self._touched.origins[path]
+
+    @cached_property
+    def former_names(self) -> list[str]:
+        """The names of the files that the change deleted or renamed."""
+        origins = self._touched.origins
+        return [*self.deleted, *(old for new, old in origins.items() if old and old != new)]
+
+    def moved_with(self, folder: str, old: str, new: str) -> bool:
+        """Whether a file got its new name because another folder was renamed to this one."""
+        below = new.removeprefix(folder)
+        if not (folder and is_within(new, folder) and old.endswith(below)):
+            return False
+        is_fresh = folder not in self._before.folders and folder not in self._before
+        return is_fresh and old.removesuffix(below) not in self.tree.folders
+
+
+def _moves(deleted: dict[str, str], new: dict[str, str]) -> dict[str, str]:
+    """Pair new files with the deleted ones that they came from, which git has left unpaired.
+
+    A deleted file explains one new file at most, since a second copy adds its lines again.
+    """
+    moves: dict[str, str] = {}
+    twins: dict[str, list[str]] = {}
+    for path in sorted(deleted, reverse=True):
+        twins.setdefault(deleted[path], []).append(path)
+    for path in sorted(new):
+        if twins.get(new[path]):
+            moves[path] = twins[new[path]].pop()
+    left = {path: _distinct_lines(text) for text, paths in twins.items() for path in paths}
+    holders: dict[str, list[str]] = {}
+    for path, lines in left.items():
+        for clue in (*lines, *_endings(path)):
+            holders.setdefault(clue, []).append(path)
+    for path in sorted(new.keys() - moves.keys()):
+        lines = _distinct_lines(new[path])
+        groups = (holders.get(clue, []) for clue in (*_endings(path), *sorted(lines)))
+        votes = Counter(old for group in groups if len(group) <= _MOST_HOLDERS for old in group)
+        shares = {
+            old: len(lines & left[old]) / max(len(lines), len(left[old]), 1)
+            for old, _ in votes.most_common(_MOST_HOLDERS)
+            if old in left
+        }
+        closest = max(shares, key=shares.__getitem__, default=None)
+        if closest and shares[closest] >= _LEAST_SHARED:
+            moves[path] = closest
+            del left[closest]
+    return moves
+
+
+def _endings(path: str) -> list[str]:
+    """What a file keeps of its name when a folder above it moves. No line can look the same."""
+    parts = path.split("/")
+    return ["\n" + "/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _texts(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
+    return {path: as_text(got)[0] for path, got in tree.contents(paths) if isinstance(got, bytes)}
+
+
+def _distinct_lines(text: str) -> set[str]:
+    return set(text.split("\n")) - {""}

@@ -1,0 +1,151 @@
+"""`check`: hold a change, or every line, against the checks that entries carry."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from lore.errors import LoreError
+from lore.features.check.violation import Check, Violation
+from lore.formats.bank.layout import BANK
+from lore.git.work_tree import fork_point
+from lore.memory.session import Memory
+from lore.memory.targets import from_root
+from lore.store.bank_files import is_entry_file
+from lore.text.globs import ancestors, is_glob, matches_pathspec
+from lore.text.plain import one_line
+
+if TYPE_CHECKING:
+    from lore.features.check.dead_checks import Gap
+    from lore.features.check.rules import Rule
+    from lore.formats.bank.entry import Entry
+    from lore.scan.tree import Tree
+
+
+def check(
+    memory: Memory,
+    paths: Sequence[str] = (),
+    *,
+    staged: bool = False,
+    base: str | None = None,
+    everything: bool = False,
+) -> Check:
+    """The lines added since HEAD, unless told otherwise. `paths` narrow it, and may be absolute."""
+    if staged + everything + (base is not None) > 1:
+        raise LoreError("choose one of --staged, --base and --all")
+    repo = memory.repo
+    places = {typed: from_root(repo, typed) for typed in paths}
+    start = repo.head if base is None else fork_point(repo, base)
+    entries = list(memory.bank.with_checks()) if memory.has_bank else []
+    if memory.has_bank:
+        _warn_of_lost_successors(memory)
+    if staged:
+        _warn_of_staged_checks(memory, entries)
+    if not entries and all(os.path.lexists(repo.on_disk(place)) for place in places.values()):
+        return Check((), (), (), 0, 0, memory.warnings())
+
+    from lore.features.check.change import Change
+    from lore.features.check.judge import distinct, judge
+    from lore.scan.tree import Tree
+
+    change = None if everything else Change(repo, start, staged=staged)
+    tree = change.tree if change else Tree(repo)
+    rules, broken, gaps = live_rules(memory, entries, tree)
+    idle = {gap.rule for gap in gaps if gap.extent != "partial"}
+    # A rule for a kind of file that the project does not have yet misses nothing in a change.
+    said = [gap for gap in gaps if everything or gap.extent != "waiting"]
+    files = change.files if change else tree.files
+    if places:
+        known = [*tree.files, *(change.former_names if change else ())]
+        broken += _mistyped(memory, places, known)
+        named = _named_by(places.values())
+        files = list(filter(named, files))
+    judged = judge(rules, tree, files, change)
+    found = [breach.violation for breach in judged.breaches]
+    return Check(
+        violations=distinct(each for each in found if not each.allowed),
+        allowed=distinct(each for each in found if each.allowed),
+        broken=tuple(broken),
+        checks=len(rules),
+        files=len(judged.files),
+        warnings=(*memory.warnings(), *dict.fromkeys(g.warning for g in said), *judged.warnings),
+        idle=len(idle),
+    )
+
+
+def live_rules(
+    memory: Memory, entries: list["Entry"], tree: "Tree"
+) -> tuple[list["Rule"], list[str], list["Gap"]]:
+    """The entries' rules where their code is today, the broken checks, and the dead ones."""
+    from lore.features.check.dead_checks import find_gaps
+    from lore.features.check.moves import Moves
+    from lore.features.check.rules import rules_of
+
+    rules, broken = rules_of(memory.unchecked_bank, entries)
+    moves = Moves(memory, tree)
+    moves.warn_of_scopes(entry.scope for entry in entries)
+    moves.warn_of_rules(rules)
+    rules = moves.following(rules)
+    return rules, broken, find_gaps(rules, tree)
+
+
+def violations_of(
+    memory: Memory, entries: Iterable["Entry"], tree: "Tree"
+) -> tuple[list[Violation], list[str]]:
+    """Over every line of a tree, with warnings. A broken check is one of them."""
+    checked = [entry for entry in entries if entry.checks]
+    if not checked:
+        return [], []
+    from lore.features.check.judge import distinct, judge
+    from lore.features.check.moves import Moves
+    from lore.features.check.rules import rules_of
+
+    rules, broken = rules_of(memory.bank, checked)
+    judged = judge(Moves(memory, tree).following(rules), tree, tree.files, is_gate=False)
+    found = distinct(each.violation for each in judged.breaches if not each.violation.allowed)
+    return list(found), [*broken, *judged.warnings]
+
+
+def _warn_of_lost_successors(memory: Memory) -> None:
+    for entry in memory.bank.superseded_checks():
+        if not memory.bank.successor(entry):
+            later = entry.value("superseded-by")
+            memory.warn(f"{entry.id} is not checked: its successor is {later}, which is no entry")
+
+
+def _warn_of_staged_checks(memory: Memory, entries: list["Entry"]) -> None:
+    """The rules come from the work tree, but the commit will hold the staged ones."""
+    listing = ("ls-files", "-z", "--modified", "--", BANK)
+    paths = [p for p in memory.repo.paths(*listing) if is_entry_file(p.removeprefix(f"{BANK}/"))]
+    if not paths:
+        return
+    from lore.formats.bank.file import read_entry_bytes
+    from lore.scan.tree import STAGED, Tree
+
+    in_force = {(entry.id, check.value) for entry in entries for check in entry.checks}
+    for path, content in Tree(memory.repo, STAGED).contents(paths):
+        for entry in read_entry_bytes(path.removeprefix(f"{BANK}/"), content).entries:
+            checks = () if entry.is_marked_inactive else entry.checks
+            if any((entry.id, check.value) not in in_force for check in checks):
+                memory.warn(f"{entry.id} was not checked as it is staged: {path} differs on disk")
+
+
+def _mistyped(memory: Memory, places: dict[str, str], known: list[str]) -> list[str]:
+    """A fault for each typed path that names nothing. One that git ignores gets a warning."""
+    present = {place for file in known for place in ancestors(file)}
+    faults = []
+    for typed, place in places.items():
+        if place in present or (is_glob(place) and any(map(_named_by([place]), known))):
+            continue
+        if os.path.lexists(memory.repo.on_disk(place)):
+            memory.warn(f"{typed} was not checked: it is ignored, empty, a link or not staged")
+        else:
+            faults.append(one_line(f"{typed} names no file, so nothing was checked there"))
+    return faults
+
+
+def _named_by(places: Iterable[str]) -> Callable[[str], bool]:
+    exact = set(places)
+    globs = list(filter(is_glob, exact))
+    return lambda file: (
+        not exact.isdisjoint(ancestors(file)) or any(matches_pathspec(g, file) for g in globs)
+    )

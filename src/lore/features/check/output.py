@@ -1,0 +1,77 @@
+"""A check's result as `[ALERT]` blocks, as JSON and as GitHub's annotations."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from lore.features.check.violation import Check, Tally, Violation
+from lore.text.json_output import given_fields
+from lore.text.plain import counted, defuse, one_line
+
+ACTION = "follow the rule. Only the user may override or retire it."
+
+
+def alerts_text(violations: Iterable[Violation]) -> str:
+    """Empty if there are none."""
+    return "\n".join(
+        "[ALERT] Conflict detected:\n"
+        f'  Memory [{one_line(each.citation)}]: "{one_line(each.rule)}"\n'
+        f"  Current code: {one_line(each.file)}:{each.line} {one_line(each.text)}\n"
+        f"  Action: {ACTION}\n"
+        for each in violations
+    )
+
+
+def check_text(found: Check) -> str:
+    if not found.passed:
+        return alerts_text(found.violations)
+    if not found.checks:
+        return "No entry has a check. `lore add TEXT --forbid PATTERN` writes one.\n"
+    allowed = f", {len(found.allowed)} allowed by comment" if found.allowed else ""
+    read = f"{counted(found.checks, 'check')}, {counted(found.files, 'file')}"
+    idle = f" {counted(found.idle, 'check')} had nothing to judge." if found.idle else ""
+    return f"No violations ({read}{allowed}).{idle}\n"
+
+
+def tallies_text(tallies: Iterable[Tally]) -> str:
+    return "".join(
+        one_line(
+            f"  {each.check} {each.value}: {counted(each.lines, 'match', 'matches')} today"
+            + (f", first at {each.first}" if each.first else "")
+            + f" ({counted(each.files, 'file')} read)"
+        )
+        + "\n"
+        for each in tallies
+    )
+
+
+def check_document(found: Check) -> dict[str, Any]:
+    return found._asdict() | {
+        "violations": list(map(given_fields, found.violations)),
+        "allowed": list(map(given_fields, found.allowed)),
+    }
+
+
+def annotations(found: Check) -> str:
+    lines = []
+    for each in found.violations:
+        place: dict[str, object] = {"file": each.file, "line": each.line, "endLine": each.end_line}
+        # GitHub takes columns only within one line.
+        if each.line == each.end_line:
+            place |= {"col": each.column, "endColumn": each.end_column}
+        message = f"{each.rule}\nFound: {each.text}\nAction: {ACTION}"
+        lines.append(_command("error", place | {"title": f"lore {each.id}"}, message))
+    lines += [_command("error", {"title": "lore"}, fault) for fault in found.broken]
+    lines += [_command("warning", {"title": "lore"}, warning) for warning in found.warnings]
+    return "".join(lines)
+
+
+def _command(level: str, properties: dict[str, object], message: str) -> str:
+    listed = ",".join(
+        f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in properties.items()
+    )
+    return f"::{level} {listed}::{_escaped(message)}\n"
+
+
+def _escaped(text: str) -> str:
+    return defuse(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))

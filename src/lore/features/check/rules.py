@@ -1,0 +1,117 @@
+"""An entry's checks, and the files that each one reads."""
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from lore.errors import LoreError
+from lore.formats.bank.entry import Entry, Tag
+from lore.formats.bank.layout import BANK
+from lore.formats.bank.tag_faults import tag_faults
+from lore.formats.code.languages import language_of
+from lore.formats.platforms.mirror import MIRROR_TARGETS
+from lore.scan.tree import is_vendored
+from lore.text.globs import ancestors, inclusions, is_within, selects
+from lore.text.patterns import compile_pattern
+from lore.text.plain import one_line
+
+if TYPE_CHECKING:
+    from lore.memory.bank import Bank
+    from lore.scan.facts import Dependency
+
+
+class Rule(NamedTuple):
+    """One check of an entry, and the globs inside which it holds."""
+
+    entry: Entry
+    check: Tag
+    globs: tuple[str, ...]
+    # If the code has moved: the globs for where it was, and for where it is.
+    followed: tuple[str, ...] = ()
+
+    @property
+    def parses_code(self) -> bool:
+        return self.check.name in ("forbid", "forbid-import")
+
+    def reads(self, path: str) -> bool:
+        return self.suits(path) and self.covers(path) and not self.vendored_folder(path)
+
+    def covers(self, path: str) -> bool:
+        """Whether the file is in its paths. The bank and its mirrors quote what they forbid."""
+        is_memory = is_within(path, BANK) or path in MIRROR_TARGETS
+        return not is_memory and selects(self.followed or self.globs, path)
+
+    def suits(self, path: str) -> bool:
+        """Whether a check of this kind can read a file of this name."""
+        if self.check.name == "forbid-dep":
+            from lore.scan.manifests import is_manifest
+
+            return is_manifest(path)
+        return not self.parses_code or self.knows(language_of(path))
+
+    def knows(self, language: str | None) -> bool:
+        if self.check.name == "forbid-import":
+            from lore.formats.code.imports import IMPORT_LANGUAGES
+
+            return language in IMPORT_LANGUAGES
+        from lore.formats.code.patterns import readings
+
+        return bool(language and readings(self.check.value, language))
+
+    def vendored_folder(self, path: str) -> str | None:
+        """The folder of other people's code that holds the file, unless the paths name it."""
+        if not is_vendored(path):
+            return None
+        own = (glob for glob in inclusions(self.followed or self.globs) if selects([glob], path))
+        named = {name for glob in own for name in glob.split("/")}
+        for folder in ancestors(path)[1:-1]:
+            name = folder.rpartition("/")[2]
+            if is_vendored(f"{name}/") and name not in named:
+                return folder
+        return None
+
+
+def rules_of(bank: "Bank", entries: list[Entry]) -> tuple[list[Rule], list[str]]:
+    """The checks that can be run, and what is wrong with the others."""
+    rules, broken = [], []
+    for entry in entries:
+        faults = tag_faults(entry)
+        for check in () if faults else entry.checks:
+            try:
+                require_sound(check.name, check.value, f"#{check.name}")
+                rules.append(Rule(entry, check, bank.globs_of(entry)))
+            except LoreError as error:
+                faults.append(str(error))
+        where = f"{BANK}/{entry.file}, line {entry.line}"
+        name = entry.id or "this line"
+        broken += [one_line(f"{where}: {name} cannot be checked: {each}") for each in faults]
+    return rules, broken
+
+
+def require_sound(name: str, value: str, label: str) -> None:
+    if not value.strip():
+        raise LoreError(f"{label} is empty", field=name)
+    if name == "forbid-text":
+        compile_pattern(value, label)
+    elif name == "forbid":
+        from lore.formats.code.patterns import parses_anywhere
+
+        if not parses_anywhere(value):
+            hint = "write one whole piece of code, such as `fetch($$$)`, or use forbid-text"
+            raise LoreError(f"{label}: {value!r} does not parse as code", hint=hint, field=name)
+    elif name == "forbid-import":
+        if not re.fullmatch(r"[@#$]?[\w./:\\~+-]*\w[/+]*", value):
+            hint = "give the module's name alone, such as `requests`; its submodules are included"
+            raise LoreError(f"{label}: {value!r} is no module's name", hint=hint, field=name)
+    elif not re.fullmatch(r"@?[\w./:~+-]+", value):
+        hint = "give one name with no version, such as `moment`"
+        raise LoreError(f"{label}: {value!r} is no package's name", hint=hint, field=name)
+
+
+def names_dependency(typed: str, dependency: "Dependency") -> bool:
+    """By its full name, by a JVM artifact's, or by a Go module's less its host and version."""
+    from lore.scan.names import canonical_name
+
+    wanted, name = (canonical_name(n, dependency.ecosystem) for n in (typed, dependency.name))
+    if dependency.ecosystem == "go":
+        return f"/{name}".endswith(f"/{wanted}")
+    return wanted == name or (dependency.ecosystem == "jvm" and name.endswith(f":{wanted}"))

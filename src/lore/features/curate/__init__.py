@@ -1,0 +1,1 @@
+"""Add, verify and retire statements."""

@@ -1,0 +1,120 @@
+"""`add`, and `retire` for an entry."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lore.errors import LoreError
+from lore.features.check.violation import Tally
+from lore.features.curate.placement import Placer
+from lore.formats.bank.candidate import COMFORTABLE_ENTRY, Candidate, tidy_text, with_extras
+from lore.formats.bank.entry import CHECK_TAGS, Entry
+from lore.formats.bank.entry_edit import Revision, faithful
+from lore.formats.bank.layout import BANK
+from lore.memory.bank_edit import BankEdit, edit_bank
+from lore.memory.session import Memory, Session
+from lore.store.places import exists
+from lore.text.credentials import refuse_credentials
+from lore.text.globs import fixed_folder, from_ignore_style, inclusions
+
+
+class EntryChange(NamedTuple):
+    """`action` is `added`, `verified` or `retired`. `file` is named from `.lore/`.
+
+    `matches` says how often each check given to `add` matches today.
+    """
+
+    id: str
+    file: str
+    action: str
+    warnings: tuple[str, ...] = ()
+    matches: tuple[Tally, ...] = ()
+
+
+def add(
+    session: Session,
+    candidate: Candidate,
+    allow_secret: bool = False,
+    allow_unmatched: bool = False,
+) -> EntryChange:
+    def plan(memory: Memory, edit: BankEdit) -> EntryChange:
+        today = memory.today
+        paths = tuple(_without_root(memory.repo.root, typed) for typed in candidate.paths)
+        placed = Placer(memory.bank, today).place(candidate._replace(paths=paths))
+        entry, tidy, replaced, duplicate, near = placed
+        for glob in () if entry.checks else inclusions(tidy.paths):
+            folder = fixed_folder(from_ignore_style(glob))
+            if not exists(memory.repo.root, folder):
+                memory.warn(f"{glob} matches no file yet; paths start at the repository's root")
+        if not allow_secret:
+            refuse_credentials(entry.written, "the entry")
+        matches: tuple[Tally, ...] = ()
+        if entry.checks:
+            from lore.features.check.tally import tally_checks
+
+            # A check that is only carried over from the replaced entry must not stop a rewording.
+            is_lenient = allow_unmatched or not any(
+                name in CHECK_TAGS for name, _ in candidate.tags
+            )
+            matches = tally_checks(memory, entry._replace(id=(duplicate or entry).id), is_lenient)
+        if duplicate:
+            edit.revise(duplicate, lambda old: with_extras(old, tidy).with_tag("verified", today))
+        else:
+            edit.add(entry)
+            warn_of_writing(memory, edit, [entry])
+        kept = duplicate or entry
+        if replaced and replaced != duplicate:
+            edit.revise(replaced, lambda old: staled(old, today, kept.id))
+            for check in replaced.checks:
+                if check.value not in (*entry.values(check.name), *kept.values(check.name)):
+                    memory.warn(f"the check {check.written} ends with {replaced.id}")
+        for other in [] if duplicate else near[:3]:
+            memory.warn(
+                f'it is close to {other.id}: "{other.text}"; '
+                f"if that no longer holds, run `lore retire {other.id} --reason ...`"
+            )
+        action = "verified" if duplicate else "added"
+        return EntryChange(kept.id, kept.file, action, memory.warnings(), matches)
+
+    return edit_bank(session, plan)
+
+
+def _without_root(root: str, globs: str) -> str:
+    """This machine's name for the root must not be recorded. Commas may part several globs."""
+    return re.sub(rf"(?<![^,{{!\s]){re.escape(os.path.join(root, ''))}", "/", globs)
+
+
+def retire_entry(session: Session, ref: str, reason: str, allow_secret: bool) -> EntryChange:
+    reason = tidy_text(reason, "reason")
+    if not allow_secret:
+        refuse_credentials(reason, "the reason")
+
+    def plan(memory: Memory, edit: BankEdit) -> EntryChange:
+        entry = memory.bank.find(ref)
+        edit.revise(entry, retiring(entry, memory.today, reason))
+        return EntryChange(entry.id, entry.file, "retired", memory.warnings())
+
+    return edit_bank(session, plan)
+
+
+def retiring(entry: Entry, today: str, reason: str) -> Revision:
+    if entry.is_marked_inactive:
+        raise LoreError(f"{entry.id} is already inactive", field="ref")
+    return lambda old: faithful(staled(old, today).with_tag("reason", reason))
+
+
+def staled(entry: Entry, today: str, successor: str | None = None) -> Entry:
+    entry = entry.with_tag("stale", today)
+    return entry.with_tag("superseded-by", successor) if successor else entry
+
+
+def warn_of_writing(memory: Memory, edit: BankEdit, written: Sequence[Entry]) -> None:
+    for entry in written:
+        if len(entry.text) > COMFORTABLE_ENTRY:
+            memory.warn(f"{entry.id} has {len(entry.text)} characters; above 240, split it in two")
+    for scope in edit.homeless_scopes:
+        memory.warn(
+            f"no folder is named {scope}, so its entries reach no file until "
+            f"{BANK}/scopes/{scope}/ARCHITECTURE.md opens with <!-- paths: FOLDER -->"
+        )

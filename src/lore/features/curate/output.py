@@ -1,0 +1,26 @@
+"""Entries as text."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from lore.formats.bank.layout import BANK
+from lore.memory.entry_list import entry_line
+from lore.text.plain import one_line
+from lore.text.style import Style
+
+if TYPE_CHECKING:
+    from lore.features.curate.entries import EntryChange
+    from lore.memory.entry_list import ListedEntry
+
+
+def entry_list_text(entries: Iterable["ListedEntry"], style: Style) -> str:
+    blocks = [
+        "\n".join([style.strong(one_line(file)), *(f"  {entry_line(e, style)}" for e in group), ""])
+        for file, group in groupby(entries, lambda entry: entry.file)
+    ]
+    return "\n".join(blocks) or "No entries. `lore add TEXT` writes one.\n"
+
+
+def entry_change_text(change: "EntryChange") -> str:
+    return one_line(f"{change.action.capitalize()} {change.id} in {BANK}/{change.file}") + "\n"

@@ -1,0 +1,1 @@
+"""Diagnose faults and repair them."""

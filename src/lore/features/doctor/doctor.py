@@ -1,0 +1,109 @@
+"""`doctor`: check everything that lore relies on, and repair what has one right answer."""
+
+import os
+from typing import NamedTuple
+
+from lore.errors import LoreError
+from lore.features.check.check import live_rules
+from lore.features.doctor.bank_health import bank_checks
+from lore.features.doctor.bank_repair import repair_bank
+from lore.features.doctor.health import HealthCheck, check_of, record_checks
+from lore.features.mirror.mirror import mirror_problems
+from lore.features.record.git_hooks import installed_in
+from lore.formats.config import CONFIG_FILE
+from lore.formats.records.verdict import skip_patterns
+from lore.git.repo import Repo
+from lore.index import commits
+from lore.index.cache import delete_index, index_file
+from lore.memory.session import Memory, Session
+from lore.scan.tree import Tree
+from lore.store.config import load_config
+from lore.store.places import exists
+from lore.text.plain import counted
+
+
+class Diagnosis(NamedTuple):
+    checks: tuple[HealthCheck, ...]
+    # What `fix` repaired.
+    fixed: tuple[str, ...]
+
+    def count_of(self, status: str) -> int:
+        return sum(check.status == status for check in self.checks)
+
+
+def doctor(session: Session, *, inactive_too: bool = False, fix: bool = False) -> Diagnosis:
+    """A broken config is a finding here, so the session must not depend on it."""
+    repo = session.repo
+    fixed = []
+    if not session.ask(lambda memory: memory.db.is_sound()):
+        delete_index(repo)
+        fixed.append("rebuilt the damaged index")
+    refusals = []
+    try:
+        fixed += repair_bank(session) if fix else []
+    except LoreError as error:
+        refusals.append(HealthCheck("Repair", "error", f"the bank is left as it was: {error}"))
+    checks = [
+        *refusals,
+        _config(repo),
+        *session.ask(lambda memory: [*record_checks(memory, inactive_too), _index(memory)]),
+        *session.ask(bank_checks),
+        *session.ask(_checks),
+        check_of("Mirrors", mirror_problems(session), "none is out of date"),
+        _hook(repo),
+        _ignored(repo),
+    ]
+    return Diagnosis(tuple(checks), tuple(fixed))
+
+
+def _config(repo: Repo) -> HealthCheck:
+    try:
+        skip_patterns(load_config(repo.root))
+    except LoreError as error:
+        return HealthCheck("Config file", "error", str(error))
+    is_there = exists(repo.root, CONFIG_FILE)
+    return HealthCheck(
+        "Config file", "ok", f"{CONFIG_FILE} is valid" if is_there else "the defaults hold"
+    )
+
+
+def _checks(memory: Memory) -> list[HealthCheck]:
+    entries = list(memory.unchecked_bank.with_checks())
+    if not entries:
+        return []
+    try:
+        rules, broken, gaps = live_rules(memory, entries, Tree(memory.repo))
+    except LoreError as error:
+        return [HealthCheck("Checks", "error", f"none can be run: {error}")]
+    faults = [*broken, *dict.fromkeys(gap.warning for gap in gaps)]
+    fine = f"{counted(len(rules), 'check')}, each with files to read"
+    return [check_of("Checks", faults, fine, "error" if broken else "warning")]
+
+
+def _index(memory: Memory) -> HealthCheck:
+    if memory.db.is_in_memory():
+        cause = f"cannot write {index_file(memory.repo)}, so every call reads the whole history"
+        return HealthCheck("Index", "warning", cause)
+    if gaps := memory.warnings():
+        return HealthCheck("Index", "warning", "part of the history is missing", gaps)
+    return HealthCheck("Index", "ok", counted(commits.total(memory.db), "commit"))
+
+
+def _hook(repo: Repo) -> HealthCheck:
+    try:
+        path = installed_in(repo)
+    except LoreError as error:
+        return HealthCheck("Commit hook", "info", str(error))
+    if path is None:
+        return HealthCheck(
+            "Commit hook", "info", "none; `lore hooks install` tidies typed trailers"
+        )
+    return HealthCheck("Commit hook", "ok", f"in {os.path.relpath(path, repo.root)}")
+
+
+def _ignored(repo: Repo) -> HealthCheck:
+    if rule := repo.ignoring_rule(CONFIG_FILE, ".lore/_global/CONVENTIONS.md"):
+        return HealthCheck(
+            "Sharing", "warning", f"git ignores .lore/ ({rule}), so no other clone gets it"
+        )
+    return HealthCheck("Sharing", "ok", "git does not ignore .lore/")

@@ -1,0 +1,1 @@
+"""Write the summary, and point agents' instruction files at the memory."""

@@ -1,0 +1,139 @@
+"""Atoms, as text and JSON."""
+
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
+
+from lore.formats.records.vocabulary import GUIDANCE, KEYS, SCALES, json_key
+from lore.text.json_output import Document
+from lore.text.plain import counted, describe_lines, one_line
+from lore.text.style import Style, heading, paragraphs, quoted
+
+if TYPE_CHECKING:
+    from lore.features.read.listing import Listing
+    from lore.features.read.why import Why
+    from lore.memory.atoms import Atom, Guidance
+
+_LONGEST_PLAIN_BODY = 6
+
+
+def listing_text(
+    listing: "Listing", style: Style, keys: Collection[str] | None = None, noun: str = "decisions"
+) -> str:
+    """With `keys`, only those trailers, and only the atoms that have one."""
+    shown = [a for a in listing.atoms if keys is None or any(key in a.trailers for key in keys)]
+    if not shown:
+        place = "" if listing.target == "all" else f" for {one_line(listing.target)}"
+        inactive = f" ({listing.total} withdrawn: add --all)" if listing.total else ""
+        state = "recorded" if listing.target_type == "global" else "in force"
+        return f"No {noun} {state}{place}{'' if listing.atoms else inactive}.\n"
+    summary = counted(len(shown), "decision")
+    if left_out := listing.total - len(listing.atoms):
+        summary += (
+            f"; {left_out:,} more {'past the limit' if listing.is_cut else 'withdrawn: add --all'}"
+        )
+    return paragraphs([*(list(_atom(atom, style, keys)) for atom in shown), [style.faint(summary)]])
+
+
+def why_text(why: "Why", style: Style) -> str:
+    blocks = [
+        list(_atom(atom, style, None, describe_lines(why.lines[atom.lore_id]), with_body=True))
+        for atom in why.atoms
+    ]
+    for plain in why.plain_commits:
+        facts = (plain.date[:10], plain.author, describe_lines(plain.lines), "no record")
+        title = heading(style, plain.commit[:7], plain.subject, *facts)
+        blocks.append([*title, *quoted(plain.body, _LONGEST_PLAIN_BODY)])
+    return paragraphs(blocks) or f"No commit stands behind {one_line(why.target)} yet.\n"
+
+
+def _atom(
+    atom: "Atom", style: Style, keys: Collection[str] | None, *more: str, with_body: bool = False
+) -> Iterator[str]:
+    title, facts = heading(
+        style,
+        atom.lore_id,
+        atom.intent,
+        atom.date[:10],
+        atom.author,
+        f"commit {atom.commit[:7]}",
+        *more,
+    )
+    state = f"superseded by {atom.superseded_by}" if atom.status == "superseded" else atom.status
+    yield title if state == "active" else f"{title}  {style.alarm(one_line(f'[{state}]'))}"
+    yield facts
+    yield from (f"  {style.alarm('Note:')} {one_line(flag)}" for flag in atom.flags)
+    yield from quoted(atom.body) if with_body else ()
+    yield from (_guidance(line, style) for line in atom.guidance if not keys or line.key in keys)
+    rest = [key for key in atom.trailers if key not in GUIDANCE and (not keys or key in keys)]
+    for key in sorted(rest, key=lambda key: KEYS.index(key) if key in KEYS else len(KEYS)):
+        for value in atom.trailers[key] if key not in SCALES else ():
+            yield "  " + style.faint(one_line(f"{key}: {value}"))
+    if levels := [f"{key}: {atom.trailers[key][0]}" for key in SCALES if key in rest]:
+        yield "  " + style.faint(one_line(" · ".join(levels)))
+
+
+def _guidance(line: "Guidance", style: Style) -> str:
+    note = "withdrawn" if line.withdrawn else line.expired and f"may have expired: {line.expired}"
+    citation = style.faint(one_line(f"[{line.ref}]")) + (style.alarm(f" [{note}]") if note else "")
+    return f"  {style.key(line.key + ':')} {one_line(line.text)} {citation}"
+
+
+def listing_document(
+    command: str, listing: "Listing | Why", total: int, keys: Collection[str] = KEYS
+) -> Document:
+    """Of the vocabulary only `keys` are shown; custom trailers always are."""
+    dates = sorted(atom.date for atom in listing.atoms)
+    return {
+        "command": command,
+        "target": listing.target,
+        "target_type": listing.target_type,
+        "meta": {
+            "total_atoms": total,
+            "filtered_atoms": len(listing.atoms),
+            "oldest": dates[0] if dates else None,
+            "newest": dates[-1] if dates else None,
+        },
+        "results": [_atom_document(atom, keys) for atom in listing.atoms],
+        "warnings": listing.warnings,
+    }
+
+
+def _atom_document(atom: "Atom", keys: Collection[str]) -> Document:
+    trailers: Document = {"lore_id": atom.lore_id}
+    for key, values in atom.trailers.items():
+        if key in SCALES and key in keys:
+            trailers[json_key(key)] = values[0]
+        elif key in keys or key not in KEYS:
+            trailers.setdefault(json_key(key), []).extend(values)
+    lines = [line for line in atom.guidance if line.key in keys]
+    refs: dict[str, list[str]] = {}
+    for line in lines:
+        refs.setdefault(json_key(line.key), []).append(line.ref)
+    return {
+        "lore_id": atom.lore_id,
+        "commit": atom.commit,
+        "date": atom.date,
+        "author": atom.author,
+        "intent": atom.intent,
+        "body": atom.body,
+        "trailers": trailers,
+        "refs": refs,
+        "withdrawn": atom.withdrawn,
+        "expired": {line.ref: line.expired for line in lines if line.expired},
+        "files_changed": atom.files_changed,
+        "superseded": atom.superseded_by is not None,
+        "superseded_by": atom.superseded_by,
+        "status": atom.status,
+        "id_source": atom.id_source,
+        "flags": atom.flags,
+    }
+
+
+def why_document(why: "Why") -> Document:
+    document = listing_document("why", why, len(why.atoms))
+    for result in document["results"]:
+        result["lines"] = why.lines[result["lore_id"]]
+    return document | {
+        "plain_commits": [plain._asdict() for plain in why.plain_commits],
+        "uncommitted_lines": why.uncommitted_lines,
+    }

@@ -1,0 +1,82 @@
+"""`why`: the decisions, and the ordinary commits, behind some lines."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lore.errors import LoreError
+from lore.git.blame import Lines, Span, as_ranges
+from lore.git.history import abridged, stream_commits
+from lore.index import records
+from lore.memory.atoms import Atom, present
+from lore.memory.lifecycle import newest_first
+from lore.memory.session import Memory
+from lore.memory.targets import atoms_in, blame_target, parse_target, reach_of
+from lore.text.dates import iso_time
+
+# Each hash goes on git's command line, which Windows keeps short.
+_HASHES_PER_CALL = 400
+
+
+class PlainCommit(NamedTuple):
+    commit: str
+    date: str
+    author: str
+    subject: str
+    body: str
+    lines: Lines
+
+
+class Why(NamedTuple):
+    """Line ranges are inclusive. `lines` holds each atom's, by Lore-id."""
+
+    target: str
+    target_type: str
+    atoms: tuple[Atom, ...]
+    lines: Mapping[str, Lines]
+    plain_commits: tuple[PlainCommit, ...]
+    uncommitted_lines: Lines
+    warnings: tuple[str, ...]
+
+
+def why(memory: Memory, typed: str) -> Why:
+    target = parse_target(memory, typed)
+    if target.kind not in ("line-range", "file"):
+        hint = f"`lore context {typed}` shows what applies there"
+        raise LoreError("why takes FILE:LINE or FILE:FIRST-LAST", hint=hint, field="target")
+    spans: dict[str, list[Span]] = {}
+    blamed = blame_target(memory, target)
+    for span in blamed.spans:
+        spans.setdefault(span.commit, []).append(span)
+    uncommitted = as_ranges(spans.pop("", []))
+    recorded = records.in_commits(memory.db, spans)
+    found = set(memory.lifecycle.settle(identity for _, identity in recorded))
+    if not blamed.is_whole:
+        found |= {atom for atom in atoms_in(memory, reach_of(memory, target)) if atom.is_active}
+    atoms = newest_first(found)
+    lines = {
+        atom.shown.lore_id: as_ranges(s for copy in atom.copies for s in spans.get(copy.commit, ()))
+        for atom in atoms
+    }
+    plain = sorted(spans.keys() - {commit for commit, _ in recorded})
+    plain_commits = [
+        PlainCommit(
+            commit, iso_time(int(time or 0)), author, *_split(text), as_ranges(spans[commit])
+        )
+        for start in range(0, len(plain), _HASHES_PER_CALL)
+        for batch in stream_commits(memory.repo, ["--no-walk", *plain[start:][:_HASHES_PER_CALL]])
+        for commit, _, time, author, text in batch
+    ]
+    return Why(
+        typed,
+        target.kind,
+        tuple(present(memory, atoms, show_withdrawn=False)),
+        lines,
+        tuple(sorted(plain_commits, key=lambda plain: plain.date, reverse=True)),
+        uncommitted,
+        memory.warnings(),
+    )
+
+
+def _split(message: str) -> tuple[str, str]:
+    subject, _, body = abridged(message).strip().replace("\r\n", "\n").partition("\n")
+    return subject, body.strip()

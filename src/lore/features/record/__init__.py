@@ -1,0 +1,1 @@
+"""Write and validate the records in commits."""

@@ -1,0 +1,1 @@
+"""Report what a branch means for the memory."""

@@ -1,0 +1,130 @@
+"""What a branch adds to memory, changes in it and retires, and what a squash would lose."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lore.features.review.snapshot import Snapshot
+from lore.formats.bank.entry import Entry
+from lore.memory.atoms import Atom, present
+from lore.memory.lifecycle import newest_first
+from lore.memory.promotion import promoted_text
+from lore.memory.session import Memory
+
+
+class Statement(NamedTuple):
+    """An entry (`source` is `bank`) or a guidance line (`commit`)."""
+
+    ref: str
+    source: str
+    text: str
+    note: str | None = None
+
+
+class AtRisk(NamedTuple):
+    """An atom that only the branch's commit messages hold. `refs` are its unpromoted lines."""
+
+    lore_id: str
+    intent: str
+    refs: tuple[str, ...]
+    # What it supersedes or retires, which would be in force again.
+    withdraws: tuple[str, ...]
+
+
+class KnowledgeDiff(NamedTuple):
+    added: tuple[Statement, ...]
+    changed: tuple[Statement, ...]
+    retired: tuple[Statement, ...]
+    at_risk: tuple[AtRisk, ...]
+
+
+class Counterparts:
+    """Finds the same entry in another version of the bank, even if it moved to another file."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._known = {key: entry for entry in entries for key in (entry.id, entry.citation)}
+
+    def of(self, entry: Entry) -> Entry | None:
+        return self._known.get(entry.citation) or self._known.get(entry.id)
+
+
+def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> KnowledgeDiff:
+    old, new = Counterparts(list(before.entries)), Counterparts(list(now.entries))
+    written = Counterparts(memory.bank.entries)
+    added = [_statement(entry) for entry in now.entries if not old.of(entry)]
+    retired = [_statement(e, fate(written.of(e))) for e in before.entries if not new.of(e)]
+    changed = [
+        _statement(entry, note)
+        for entry, globs in now.entries.items()
+        if (was := old.of(entry))
+        and (note := "; ".join(_differences(was, before.entries[was], entry, globs)))
+    ]
+    fresh = _atoms(memory, [each for each in now.atoms if each not in before.atoms])
+    gained = [
+        Statement(line.ref, "commit", promoted_text(line.key, line.text))
+        for _, atom in fresh
+        for line in atom.guidance
+        if not line.withdrawn and line.ref not in memory.bank.promoted
+    ]
+    shrunk = [each for each, lines in before.atoms.items() if now.atoms.get(each) != lines]
+    lost = [
+        Statement(line.ref, "commit", promoted_text(line.key, line.text), _ending(atom))
+        for identity, atom in _atoms(memory, shrunk)
+        for number, line in enumerate(atom.guidance, start=1)
+        if number not in before.atoms[identity] and (line.withdrawn or atom.status != "active")
+    ]
+    # A line that a successor carries forward word for word is neither new nor gone.
+    carried = {each.text for each in gained} & {each.text for each in lost}
+    added += [each for each in gained if each.text not in carried]
+    retired += [each for each in lost if each.text not in carried]
+    at_risk = [_at_risk(memory, atom) for _, atom in fresh]
+    exposed = tuple(each for each in at_risk if each)
+    return KnowledgeDiff(tuple(added), tuple(changed), tuple(retired), exposed)
+
+
+def fate(remains: Entry | None) -> str:
+    """What became of an entry that is no longer active."""
+    if remains is None:
+        return "deleted"
+    if successor := remains.value("superseded-by"):
+        return f"replaced by {successor}"
+    if not remains.is_marked_inactive:
+        return "its source was withdrawn"
+    return ": ".join(filter(None, ["retired", remains.value("reason")]))
+
+
+def _statement(entry: Entry, note: str | None = None) -> Statement:
+    return Statement(entry.id, "bank", entry.text, note)
+
+
+def _differences(
+    old: Entry, old_globs: tuple[str, ...], new: Entry, new_globs: tuple[str, ...]
+) -> Iterator[str]:
+    if old.text != new.text:
+        yield f"it said: {old.text}"
+    if old_globs != new_globs:
+        yield f"its paths went from {','.join(old_globs)} to {','.join(new_globs)}"
+    for verb, ours, theirs in (("drops", old, new), ("gains", new, old)):
+        for check in ours.checks:
+            if check.value not in theirs.values(check.name):
+                yield f"it {verb} {check.written}"
+
+
+def _atoms(memory: Memory, identities: list[str]) -> list[tuple[str, Atom]]:
+    standings = newest_first(memory.lifecycle.settle(identities))[::-1]
+    atoms = present(memory, standings, show_withdrawn=True)
+    return [(each.shown.identity, atom) for each, atom in zip(standings, atoms, strict=True)]
+
+
+def _ending(atom: Atom) -> str:
+    if atom.superseded_by:
+        return f"superseded by {atom.superseded_by}"
+    return "retired" if atom.status == "active" else atom.status
+
+
+def _at_risk(memory: Memory, atom: Atom) -> AtRisk | None:
+    """None if the bank holds all of its guidance already."""
+    lines = [line.ref for line in atom.guidance if not line.withdrawn]
+    refs = tuple(ref for ref in lines if ref not in memory.bank.promoted)
+    withdraws = (*atom.trailers.get("Supersedes", ()), *atom.trailers.get("Retires", ()))
+    is_saved = lines and not refs and not withdraws
+    return None if is_saved else AtRisk(atom.lore_id, atom.intent, refs, withdraws)

@@ -1,0 +1,93 @@
+"""A review as Markdown and as JSON."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from lore.features.brief.layout import BriefItem
+from lore.features.check.violation import Violation
+from lore.features.review.knowledge_diff import AtRisk, Statement
+from lore.features.review.review import Review
+from lore.text.json_output import given_fields
+from lore.text.markdown import as_code, as_prose
+from lore.text.plain import counted, shell_word
+
+# GitHub cuts a comment at 65,536 characters, and a job's summary at 1 MiB.
+_MOST_LISTED = 50
+_LEADS = {"rejected": "Rejected: ", "reverted": "Reverted: ", "not_tested": "Not tested: "}
+
+
+def review_document(review: Review) -> dict[str, Any]:
+    def plain(item: Any) -> Any:
+        return item if isinstance(item, str) else given_fields(item)
+
+    return {
+        name: list(map(plain, value)) if isinstance(value, tuple) else value
+        for name, value in review._asdict().items()
+    }
+
+
+def review_markdown(review: Review) -> str:
+    found = counted(len(review.violations), "violation") if review.violations else "no violations"
+    if review.broken:
+        found += f", {counted(len(review.broken), 'broken check')}"
+    blocks = [
+        f"## Project memory: {found}",
+        f"{counted(len(review.files), 'file')} changed since {as_code(review.base)}.",
+        *_section("Violations", map(_violation, review.violations)),
+        *_section("Checks that cannot be run", map(as_code, review.broken)),
+        *_section("Allowed by a comment", map(_violation, review.allowed)),
+        *_section("Entries that this change makes stale", map(_statement, review.stale)),
+        *_section("Knowledge retired", map(_statement, review.retired)),
+        *_section("Knowledge changed", map(_statement, review.changed)),
+        *_section("Knowledge added", map(_statement, review.added)),
+        *_section("Lost in a title-only squash", map(_at_risk, review.at_risk)),
+        *_how_to_keep(review),
+        *_section("Guidance for the changed files", map(_guidance, review.guidance)),
+    ]
+    if review.omitted:
+        command = f"lore brief --diff {shell_word(review.base)} --budget 8000"
+        blocks.append(f"{review.omitted:,} more: {as_code(command)}")
+    return "\n\n".join([*blocks, *_section("Warnings", map(as_code, review.warnings))]) + "\n"
+
+
+def _section(title: str, items: Iterable[str]) -> Sequence[str]:
+    lines = [f"- {item}" for item in items]
+    if hidden := len(lines[_MOST_LISTED:]):
+        lines[_MOST_LISTED:] = [f"- and {hidden:,} more: see `lore review --json`"]
+    return [f"### {title}", "\n".join(lines)] if lines else []
+
+
+def _violation(found: Violation) -> str:
+    lines = [
+        f"{as_code(f'{found.file}:{found.line}')} {as_code(found.text)}",
+        f"{as_code(found.id)} {as_prose(found.rule)}",
+    ]
+    if found.note:
+        lines.append(f"**Note:** {as_prose(found.note)}")
+    if found.allowed:
+        lines.append(f"Reason: {as_prose(found.allowed)}")
+    return "\n  - ".join(lines)
+
+
+def _statement(item: Statement | BriefItem) -> str:
+    note = f" ({as_prose(item.note)})" if item.note else ""
+    return f"{as_code(item.ref)} {as_prose(item.text)}{note}"
+
+
+def _guidance(item: BriefItem) -> str:
+    return _statement(item._replace(text=_LEADS.get(item.kind, "") + item.text))
+
+
+def _at_risk(atom: AtRisk) -> str:
+    revived = ", ".join(map(as_code, atom.withdraws))
+    note = f" ({revived} would be in force again)" if revived else ""
+    return f"{as_code(atom.lore_id)} {as_prose(atom.intent)}{note}"
+
+
+def _how_to_keep(review: Review) -> list[str]:
+    if not review.at_risk:
+        return []
+    squash = as_code(f"lore squash {shell_word(review.base + '..HEAD')}")
+    whole = f"{squash} writes a message that keeps it all."
+    saving = f"To keep the guidance in the bank, run {as_code(review.promote or '')}. "
+    return [saving + whole if review.promote else whole]

@@ -1,0 +1,162 @@
+"""`review`: what a branch means for the project's memory, in one report."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lore.errors import LoreError
+from lore.features.brief.brief import brief
+from lore.features.brief.layout import BriefItem
+from lore.features.check.change import Change
+from lore.features.check.dead_checks import find_gaps
+from lore.features.check.judge import Breach, distinct, judge
+from lore.features.check.moves import Moves
+from lore.features.check.rules import Rule
+from lore.features.check.violation import Violation
+from lore.features.review.knowledge_diff import (
+    AtRisk,
+    Counterparts,
+    Statement,
+    fate,
+    knowledge_diff,
+)
+from lore.features.review.snapshot import Snapshot, snapshot, snapshot_at
+from lore.formats.bank.entry import Entry
+from lore.formats.bank.layout import BANK
+from lore.git.changes import default_base
+from lore.git.work_tree import fork_point
+from lore.memory.session import Memory, Session
+from lore.scan.tree import Tree
+from lore.text.globs import is_within
+
+_GUIDANCE_TOKENS = 1500
+
+
+class Review(NamedTuple):
+    """`promote` is the command that saves the guidance of the atoms `at_risk`."""
+
+    base: str
+    files: tuple[str, ...]
+    violations: tuple[Violation, ...]
+    allowed: tuple[Violation, ...]
+    broken: tuple[str, ...]
+    guidance: tuple[BriefItem, ...]
+    omitted: int
+    stale: tuple[Statement, ...]
+    added: tuple[Statement, ...]
+    changed: tuple[Statement, ...]
+    retired: tuple[Statement, ...]
+    at_risk: tuple[AtRisk, ...]
+    promote: str | None
+    warnings: tuple[str, ...]
+
+    @property
+    def passed(self) -> bool:
+        return not (self.violations or self.broken)
+
+
+class _Base(NamedTuple):
+    name: str
+    fork: str
+    at_fork: Snapshot
+    at_tip: Snapshot
+
+
+def review(session: Session, base: str | None = None) -> Review:
+    """The work tree against the commit at which it left `base`."""
+    repo = session.repo
+    if not repo.head:
+        raise LoreError("there is no commit to review", hint="`lore check` needs none")
+    name = default_base(repo) if base is None else base
+    tip, fork = repo.commit(name), fork_point(repo, name)
+    # A first index is built here, with progress shown, and a bank that cannot be read stops it.
+    session.ask(lambda memory: memory.bank)
+    at_tip = snapshot_at(session, tip)
+    at_fork = at_tip if fork == tip else snapshot_at(session, fork)
+    return session.ask(lambda memory: _review(memory, _Base(name, fork, at_fork, at_tip)))
+
+
+def _review(memory: Memory, base: _Base) -> Review:
+    now, change = snapshot(memory), Change(memory.repo, base.fork)
+    # As after a merge: the base's rules, and those that the branch itself wrote.
+    inherited = set(map(_essence, base.at_fork.rules + base.at_tip.rules))
+    own = [rule for rule in now.rules if _essence(rule) not in inherited]
+    moves = Moves(memory, change.tree)
+    moves.warn_of_scopes(memory.bank.scopes)
+    moves.warn_of_rules(now.rules)
+    rules = moves.following(base.at_tip.rules + own)
+    judged = judge(rules, change.tree, change.files, change)
+    for gap in find_gaps(moves.following(now.rules), change.tree):
+        if gap.extent != "waiting":
+            memory.warn(gap.warning)
+    found = list(_with_notes(memory, base, now, judged.breaches))
+    for fault in base.at_tip.broken:
+        memory.warn(f"on {base.name}, {fault}")
+
+    guidance = brief(memory, (), diff=base.name, budget=_GUIDANCE_TOKENS)
+    knowledge = knowledge_diff(memory, base.at_fork, now)
+    refs = [ref for atom in knowledge.at_risk for ref in atom.refs]
+    files = sorted(path for path in {*change.files, *change.deleted} if not is_within(path, BANK))
+    stale = _made_stale(memory, change.tree, base.fork) if files else ()
+    untrue = {(each.ref, each.text) for each in stale}
+    return Review(
+        base=base.name,
+        files=tuple(files),
+        violations=distinct(each for each in found if not each.allowed),
+        allowed=distinct(each for each in found if each.allowed),
+        broken=tuple(now.broken),
+        guidance=tuple(item for item in guidance.items if (item.ref, item.text) not in untrue),
+        omitted=guidance.omitted,
+        stale=stale,
+        **knowledge._asdict(),
+        promote=f"lore sync --promote {' '.join(refs)}" if refs else None,
+        warnings=(*memory.warnings(), *judged.warnings),
+    )
+
+
+def _essence(rule: Rule) -> tuple[object, ...]:
+    return rule.entry.id, rule.check.name, rule.check.value, rule.globs
+
+
+def _with_notes(
+    memory: Memory, base: _Base, now: Snapshot, breaches: list[Breach]
+) -> Iterator[Violation]:
+    """Say so where `lore check` on the branch would find nothing."""
+    kept, at_fork = set(map(_essence, now.rules)), set(map(_essence, base.at_fork.rules))
+    still_caught = {found[:3] for rule, found in breaches if _essence(rule) in kept}
+    written = Counterparts(memory.bank.entries)
+    for rule, found in breaches:
+        remains = written.of(rule.entry)
+        if found[:3] in still_caught:
+            note = None
+        elif _essence(rule) not in at_fork:
+            note = f"{base.name} gained this check after the branch left it"
+        elif remains is None:
+            note = "this branch deletes the rule that it breaks"
+        elif remains in now.entries:
+            note = "this branch narrows the rule that it breaks"
+        else:
+            note = f"this branch retires the rule that it breaks ({fate(remains)})"
+        yield found._replace(note=note)
+
+
+def _made_stale(memory: Memory, tree: Tree, fork: str) -> tuple[Statement, ...]:
+    """Drift that was there before the branch is for `audit` to report."""
+    from lore.features.audit.drift import find_drift
+    from lore.scan.survey import Survey
+
+    entries = memory.bank.active
+    findings = find_drift(memory, entries, Survey(tree)) if entries else []
+    findings = [finding for finding in findings if not finding.is_accepted]
+    if not findings:
+        return ()
+    drifted = list(dict.fromkeys(finding.entry for finding in findings))
+    earlier = find_drift(memory, drifted, Survey(Tree(memory.repo, fork)))
+    # Evidence holds line numbers, which move, so findings are compared by what they are about.
+    gained = Counter((each.entry, each.subjects) for each in findings)
+    gained -= Counter((each.entry, each.subjects) for each in earlier)
+    causes: dict[Entry, list[str]] = {}
+    for each in findings:
+        if (each.entry, each.subjects) in gained:
+            causes.setdefault(each.entry, []).append(each.evidence)
+    return tuple(Statement(e.id, "bank", e.text, "; ".join(own)) for e, own in causes.items())

@@ -1,0 +1,1 @@
+"""Start a bank, and connect coding agents."""

@@ -1,0 +1,182 @@
+"""Choose the few statements that a new bank starts with."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from lore.errors import LoreError
+from lore.features.audit.drift import find_drift
+from lore.features.curate.placement import new_entry
+from lore.features.setup.init_scopes import DraftScope, scope_holding
+from lore.features.sync.from_atoms import as_candidate, lasting_guidance
+from lore.features.sync.state import Baseline
+from lore.formats.bank.candidate import Candidate, tidied_candidate
+from lore.formats.bank.entry import Entry
+from lore.formats.bank.layout import GLOBAL
+from lore.memory.session import Memory
+from lore.scan.adrs import read_decisions
+from lore.scan.ci import read_ci_commands
+from lore.scan.commands import command_statements
+from lore.scan.rules import read_rules
+from lore.scan.stack import stack_statements, tooling_statements
+from lore.scan.statements import Statement
+from lore.scan.survey import Survey
+from lore.text.credentials import find_credential
+from lore.text.globs import is_within
+from lore.text.likeness import is_near, wording
+from lore.text.plain import defuse
+
+MOST_ENTRIES = 40
+_MOST_FOLDERS = 4
+# So many of a source are examined for each that it may give.
+_SPARE = 3
+
+
+class DraftEntry(NamedTuple):
+    entry: Entry
+    # Empty for an entry that the user wrote.
+    evidence: str
+
+
+class _Offer(NamedTuple):
+    candidate: Candidate
+    evidence: str
+
+
+class _Source(NamedTuple):
+    most: int
+    # The best first.
+    offers: list[_Offer]
+    # Two wordings of one rule are one rule, but two facts may differ in a word.
+    is_prose: bool = False
+
+
+def draft_entries(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) -> list[DraftEntry]:
+    sources = _sources(memory, survey, scopes)
+    entries: list[Entry] = []
+    examined = [list(_admitted(source, entries, memory.today)) for source in sources]
+    folders = {scope.name: scope.paths for scope in scopes}
+    doubted = {finding.entry for finding in find_drift(memory, entries, survey, folders=folders)}
+    shares = [
+        [each for each in drafted if each.entry not in doubted][: source.most]
+        for source, drafted in zip(sources, examined, strict=True)
+    ]
+    # In turns, so that no source crowds out another.
+    chosen = [each for turn in zip_longest(*shares) for each in turn if each][:MOST_ENTRIES]
+    return [each for share in shares for each in share if each in chosen]
+
+
+def _sources(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) -> list[_Source]:
+    commands = command_statements(survey, read_ci_commands(survey.tree, memory.warn))
+    tooling = tooling_statements(survey, " ".join(each.text for each in commands))
+    rules: dict[bool, list[_Offer]] = {True: [], False: []}
+    for rule in read_rules(survey, memory.warn):
+        offer = _placed(rule.statement, [rule.folder], scopes, rule.globs)
+        rules[rule.is_for_agents].append(offer)
+    decisions = []
+    for decision in read_decisions(survey, memory.warn):
+        home = scope_holding(scopes, decision.spot.folder)
+        decisions.append(_placed(decision, home.paths if home else [""], scopes))
+    guidance = [
+        _Offer(as_candidate(memory, lasting), lasting.evidence)
+        for lasting in lasting_guidance(memory, Baseline(None, False))
+        if len(lasting.atoms) > 1
+    ]
+    return [
+        _Source(12, _facts(stack_statements(survey), scopes)),
+        _Source(8, _facts(commands, scopes)),
+        _Source(7, _facts(tooling, scopes)),
+        _Source(15, decisions),
+        _Source(6, guidance, is_prose=True),
+        _Source(16, rules[True], is_prose=True),
+        _Source(8, rules[False], is_prose=True),
+    ]
+
+
+def _facts(statements: Iterable[Statement], scopes: Sequence[DraftScope]) -> list[_Offer]:
+    """What several folders share is said once, and before what concerns only one."""
+    by_text: dict[str, list[Statement]] = {}
+    for statement in statements:
+        by_text.setdefault(statement.text, []).append(statement)
+    offers = []
+    every_folder = {path for scope in scopes for path in scope.paths}
+    for same in sorted(by_text.values(), key=lambda s: (bool(_home(s[0])), -len(s))):
+        folders = sorted(set(map(_home, same)))
+        if "" in folders or (len(folders) > 1 and set(folders) == every_folder):
+            folders = [""]
+        elif len(folders) > _MOST_FOLDERS:
+            folders = _widened(folders, every_folder)
+        if len(folders) <= _MOST_FOLDERS:
+            offers.append(_placed(same[0], folders, scopes))
+    return offers
+
+
+def _home(statement: Statement) -> str:
+    """A dot folder, such as `.github`, holds files that are about the root."""
+    return "" if statement.spot.file.startswith(".") else statement.spot.folder
+
+
+def _widened(folders: list[str], every_folder: set[str]) -> list[str]:
+    """A parent stands for its packages, if the statement holds in them all."""
+    others = every_folder - set(folders)
+    parents = {folder: folder.rpartition("/")[0] for folder in folders}
+    mixed = {p for p in set(parents.values()) if any(is_within(other, p) for other in others)}
+    return sorted({folder if parent in mixed else parent for folder, parent in parents.items()})
+
+
+def _placed(
+    statement: Statement,
+    folders: Sequence[str],
+    scopes: Sequence[DraftScope],
+    globs: tuple[str, ...] = (),
+) -> _Offer:
+    homes = {scope_holding(scopes, folder) for folder in folders}
+    home = homes.pop() if len(homes) == 1 else None
+    is_whole = "" in folders or (home and set(home.paths) == set(folders))
+    paths = globs or (() if is_whole else tuple(f"/{folder}/" for folder in folders))
+    candidate = Candidate(statement.text, statement.layer, home.name if home else GLOBAL, paths)
+    return _Offer(candidate, str(statement.spot))
+
+
+def _admitted(source: _Source, entries: list[Entry], today: str) -> Iterator[DraftEntry]:
+    """Each one also joins `entries`."""
+    room = len(entries) + source.most * _SPARE
+    # A contributors' guide often restates an agent file's rule in other words.
+    earlier = [_gist(each.text) for each in entries if each.layer == "CONV"]
+    for candidate, evidence in source.offers:
+        if len(entries) == room:
+            return
+        entry = _as_entry(candidate, today, {each.id for each in entries})
+        if not entry or (source.is_prose and _repeats(entry, entries)):
+            continue
+        gist = _gist(entry.text)
+        if source.is_prose and any(len(gist & o) >= max(2, len(gist) * 0.66) for o in earlier):
+            continue
+        if not find_credential(entry.written):
+            entries.append(entry)
+            yield DraftEntry(entry, evidence)
+
+
+def _as_entry(candidate: Candidate, today: str, taken: set[str]) -> Entry | None:
+    """None for text that would not read back as itself, or that hides something from a reader."""
+    if defuse(candidate.text) != candidate.text:
+        return None
+    try:
+        tidy = tidied_candidate(candidate)
+        return new_entry(tidy, tidy.scope or GLOBAL, tidy.layer or "CONV", today, taken)
+    except LoreError:
+        return None
+
+
+def _gist(text: str) -> set[str]:
+    """The stems of its longer words."""
+    return {word[:5] for word in wording(text).core if len(word) > 3}
+
+
+def _repeats(entry: Entry, entries: list[Entry]) -> bool:
+    ours = wording(entry.text)
+    return any(
+        is_near(ours, wording(other.text))
+        for other in entries
+        if other.scope in (entry.scope, GLOBAL) or entry.scope == GLOBAL
+    )

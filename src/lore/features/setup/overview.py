@@ -1,0 +1,85 @@
+"""Bare `lore`: how this repository's memory stands, and what to do next."""
+
+import os
+from typing import NamedTuple
+
+from lore.features.setup.init_draft import draft_files
+from lore.features.setup.settings import Settings
+from lore.features.sync.need import why_sync_is_due
+from lore.features.sync.state import SyncState
+from lore.formats.bank.layout import GLOBAL
+from lore.formats.platforms.agent_files import AGENT_FILES
+from lore.git.work_tree import changed_since
+from lore.index import commits
+from lore.memory.atoms import without_retirements
+from lore.memory.bank_edit import read_only
+from lore.memory.session import Memory, Session
+from lore.store.transaction import Transaction
+
+
+class Counts(NamedTuple):
+    commits: int
+    decisions: int
+    withdrawn_decisions: int
+    has_bank: bool
+    entries: int
+    withdrawn_entries: int
+    checked_entries: int
+    scopes: int
+
+
+class Step(NamedTuple):
+    command: str
+    reason: str
+
+
+class Overview(NamedTuple):
+    name: str
+    counts: Counts
+    agents: tuple[str, ...]
+    next: Step
+    warnings: tuple[str, ...]
+
+
+def overview(session: Session) -> Overview:
+    repo = session.repo
+    counts, warnings = session.ask(lambda memory: (_count(memory), memory.warnings()))
+    files = read_only(session)
+    agents = tuple(filter(Settings(repo.root, files).is_set_up, AGENT_FILES))
+    step = _next_step(session, files, counts, bool(agents))
+    return Overview(os.path.basename(repo.root), counts, agents, step, warnings)
+
+
+def _count(memory: Memory) -> Counts:
+    atoms = without_retirements(memory, memory.lifecycle.settle_all())
+    decisions, bank = sum(atom.is_active for atom in atoms), memory.bank
+    return Counts(
+        commits=commits.total(memory.db),
+        decisions=decisions,
+        withdrawn_decisions=len(atoms) - decisions,
+        has_bank=bank.exists,
+        entries=len(bank.active),
+        withdrawn_entries=len(bank.entries) - len(bank.active),
+        checked_entries=sum(bool(entry.checks) for entry in bank.active),
+        scopes=len({entry.scope for entry in bank.active} - {GLOBAL}),
+    )
+
+
+def _next_step(session: Session, files: Transaction, counts: Counts, has_agent: bool) -> Step:
+    """What waits for an answer comes first, then what is missing, then the work in hand."""
+    repo = session.repo
+    if draft_files(repo.root):
+        return Step("lore init --accept", "a draft waits in .lore/draft/; read it first")
+    if counts.has_bank and SyncState(repo, files).waiting:
+        return Step("lore sync", "a proposal waits for your reply")
+    if not counts.has_bank and not counts.decisions:
+        return Step("lore init", "drafts a bank from this project's own files")
+    if not has_agent:
+        return Step("lore setup claude", f"or {', '.join([*AGENT_FILES][1:])}: briefs your agent")
+    if not counts.has_bank:
+        return Step("lore init", "drafts a bank of lasting facts and rules")
+    if reason := why_sync_is_due(session):
+        return Step("lore sync", reason)
+    if changed_since(repo, "HEAD"):
+        return Step("lore brief --diff", "what holds for the files that you changed")
+    return Step("lore brief FILE", "before you change a file")

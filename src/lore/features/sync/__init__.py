@@ -1,0 +1,1 @@
+"""Propose changes to the bank, and apply those that the user accepts."""

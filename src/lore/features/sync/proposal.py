@@ -1,0 +1,125 @@
+"""What `sync` is asked to consider, and what it proposes."""
+
+import re
+from typing import Any, NamedTuple
+
+from lore.errors import LoreError
+from lore.formats.bank.candidate import Candidate, tidy_text
+from lore.formats.bank.entry import Entry, Tag
+from lore.text.json_input import expect_keys, expect_text, expect_texts
+
+NEW, STALE, REFINED, ALERT, NOTICE = MARKERS = (
+    "NEW",
+    "STALE",
+    "REFINED",
+    "ALERT",
+    "COMPRESS NOTICE",
+)
+WRITING_MARKERS = (NEW, STALE, REFINED)
+
+
+class Request(NamedTuple):
+    """The caller's part of a proposal."""
+
+    entries: tuple[Candidate, ...] = ()
+    # An entry's id, and the evidence against it.
+    stale: tuple[tuple[str, str], ...] = ()
+    verified: tuple[str, ...] = ()
+    promote: tuple[str, ...] = ()
+
+
+class Item(NamedTuple):
+    """One proposed change. `file` is named from `.lore/`."""
+
+    marker: str
+    id: str | None
+    file: str | None
+    text: str
+    evidence: str | None = None
+    applied: bool = False
+    # For REFINED: the text that it replaces.
+    old_text: str | None = None
+    # For STALE: the entry that takes its place.
+    successor: str | None = None
+    # For NEW, all its tags; for REFINED, its new paths and the checks and pin that it gains.
+    tags: tuple[Tag, ...] = ()
+    # For a NEW that opens a scope: the scope's folders.
+    scope_paths: tuple[str, ...] = ()
+    # It needs a person's word at every level of trust.
+    is_held: bool = False
+    is_from_caller: bool = False
+    # The entry as it stood when this was proposed.
+    before: str | None = None
+
+    @property
+    def citation(self) -> str:
+        return f"{self.file}#{self.id}"
+
+    @property
+    def is_tags_only(self) -> bool:
+        return self.marker == REFINED and self.text == self.old_text and not self.tags
+
+    @property
+    def is_open(self) -> bool:
+        return not self.applied and self.marker != NOTICE
+
+    def as_entry(self) -> Entry:
+        return Entry(self.id or "", self.file or "", 0, self.text, self.tags)
+
+    def is_trusted(self, trust: str) -> bool:
+        if self.is_held or self.marker not in WRITING_MARKERS:
+            return False
+        return trust == "high" or (trust == "medium" and self.is_tags_only)
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for the same proposal on another day, when a new entry's id would differ."""
+        from hashlib import sha256
+
+        subject = self.file if self.marker in (NEW, ALERT) else self.citation
+        # The same evidence, whichever line it stands on and whether or not it is committed.
+        evidence = re.sub(
+            r":[0-9]+| in (?:commit \w+|an uncommitted change)", "", f"{self.evidence}"
+        )
+        return sha256(repr((self.marker, subject, self.text, evidence)).encode()).hexdigest()[:16]
+
+
+def item_from_state(fields: dict[str, Any]) -> Item:
+    item = Item(**{name: value for name, value in fields.items() if name in Item._fields})
+    return item._replace(tags=tuple(map(Tag._make, item.tags)), scope_paths=tuple(item.scope_paths))
+
+
+def request_from_json(document: Any) -> Request:
+    given = expect_keys(document, "the input", ("entries", "stale", "verified"))
+    entries = [_candidate(each, name) for name, each in _listed(given, "entries")]
+    stale = []
+    for name, each in _listed(given, "stale"):
+        fields = expect_keys(each, name, ("id", "evidence"))
+        evidence = tidy_text(_required(fields, "evidence", name), "evidence")
+        stale.append((_required(fields, "id", name), evidence))
+    verified = expect_texts(given.get("verified", []), "verified")
+    return Request(tuple(entries), tuple(stale), tuple(verified))
+
+
+def _listed(given: dict[str, Any], key: str) -> list[tuple[str, Any]]:
+    values = given.get(key, [])
+    if not isinstance(values, list | tuple):
+        raise LoreError(f"{key} must be a list", field=key)
+    return [(f"{key}[{number}]", value) for number, value in enumerate(values)]
+
+
+def _candidate(value: Any, name: str) -> Candidate:
+    fields = expect_keys(value, name, ("text", "layer", "scope", "paths", "replaces", "refines"))
+    layer, scope, replaces, refines = (
+        expect_text(fields.get(key), f"{name}.{key}")
+        for key in ("layer", "scope", "replaces", "refines")
+    )
+    paths = tuple(expect_texts(fields.get("paths", []), f"{name}.paths"))
+    return Candidate(_required(fields, "text", name), layer, scope, paths, replaces, refines)
+
+
+def _required(fields: dict[str, Any], key: str, name: str) -> str:
+    value = expect_text(fields.get(key), f"{name}.{key}")
+    if value is None:
+        raise LoreError(f"{name} lacks its {key!r}", field=f"{name}.{key}")
+    return value

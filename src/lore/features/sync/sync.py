@@ -1,0 +1,220 @@
+"""`sync`: propose changes to the bank, and write those that are trusted or accepted."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from lore.errors import LoreError
+from lore.features.curate.entries import staled, warn_of_writing
+from lore.features.mirror.mirror import mirror
+from lore.features.sync.from_atoms import promote, propose_from_atoms
+from lore.features.sync.from_tree import propose_from_tree
+from lore.features.sync.need import why_sync_is_due
+from lore.features.sync.proposal import (
+    ALERT,
+    MARKERS,
+    NEW,
+    NOTICE,
+    REFINED,
+    STALE,
+    WRITING_MARKERS,
+    Item,
+    Request,
+)
+from lore.features.sync.proposer import Proposer, about
+from lore.features.sync.reply import accepted_by, accepts_nothing_there
+from lore.features.sync.state import SyncState
+from lore.formats.bank.entry import Entry
+from lore.formats.bank.entry_edit import Revision, faithful
+from lore.formats.bank.layout import SUMMARY_FILE
+from lore.formats.bank.summary import last_compressed
+from lore.memory.bank_edit import BankEdit, locked
+from lore.memory.promotion import is_in_force, source_lines
+from lore.memory.session import Memory, Session
+from lore.memory.summary import withdrawn_in_summary
+from lore.store.files import read_text
+from lore.text.credentials import refuse_credentials
+from lore.text.likeness import wording
+from lore.text.plain import counted
+
+
+class Proposal(NamedTuple):
+    """`pending` says that a reply is awaited. `omitted` counts guidance past the ten proposed."""
+
+    items: tuple[Item, ...]
+    pending: bool
+    omitted: int
+    today: str
+    warnings: tuple[str, ...]
+    was_due: bool = True
+
+
+def sync(
+    session: Session,
+    request: Request | None = None,
+    reply: str | None = None,
+    *,
+    if_needed: bool = False,
+    allow_secret: bool = False,
+) -> Proposal:
+    """A reply with no request answers the proposal that waits. A reply outranks trust."""
+    is_answer = reply is not None and request is None
+    if if_needed and request is None and reply is None and not why_sync_is_due(session):
+        return Proposal((), False, 0, date.today().isoformat(), (), was_due=False)
+
+    def plan(memory: Memory) -> tuple[Proposal, BankEdit, bool]:
+        edit = BankEdit(memory)
+        items, omitted = (
+            (_waiting(memory, state), 0) if is_answer else _propose(memory, state, request)
+        )
+        if not allow_secret and not is_answer:
+            for item in items:
+                if item.marker in (NEW, REFINED) and item.is_from_caller and not item.is_tags_only:
+                    refuse_credentials(item.text, "an entry")
+        if reply is None:
+            chosen = _trusted(items, memory.bank.config.sync_trust)
+        else:
+            chosen = {n for n in accepted_by(reply, items) if items[n].marker in WRITING_MARKERS}
+        items = [item._replace(applied=n in chosen) for n, item in enumerate(items)]
+        items = [_less_unwritten_successor(memory, item, items) for item in items]
+        _write(memory, edit, items)
+        # To accept what is not there is no verdict on what is.
+        is_off_target = reply is not None and accepts_nothing_there(reply, items)
+        if is_off_target:
+            memory.warn("the reply accepts no item of this proposal, which still waits")
+        pending = (reply is None or is_off_target) and any(item.is_open for item in items)
+        items += _compress_notice(memory, sum(i.applied and i.marker == NEW for i in items))
+        proposal = Proposal(tuple(items), pending, omitted, memory.today, memory.warnings())
+        return proposal, edit, bool(chosen) and memory.bank.config.sync_updates_mirror
+
+    with locked(session) as files:
+        state = SyncState(session.repo, files)
+        proposal, edit, updates_mirrors = session.ask(plan)
+        edit.write(files)
+        left = [item for item in proposal.items if item.is_open]
+        if not is_answer:
+            state.keep(left)
+        if not proposal.pending:
+            state.settle(left)
+    if updates_mirrors:
+        warnings = dict.fromkeys((*proposal.warnings, *mirror(session).warnings))
+        return proposal._replace(warnings=tuple(warnings))
+    return proposal
+
+
+def _propose(memory: Memory, state: SyncState, request: Request | None) -> tuple[list[Item], int]:
+    bank = memory.bank
+    proposer = Proposer(memory, state.rejected)
+    if request is None:
+        # lore can find its own items again, but not the caller's.
+        proposer.carry_over(i for i in state.waiting if i.is_from_caller and _holds(memory, i))
+    else:
+        proposer.take_request(request)
+        promote(memory, proposer, request.promote)
+    for entry in bank.entries:
+        is_orphan = not entry.is_marked_inactive and bank.has_lost_its_source(entry)
+        if is_orphan and not proposer.concerns(entry):
+            proposer.offer(
+                about(entry, STALE, f"its source, {entry.value('source')}, was withdrawn")
+            )
+    baseline = state.baseline(bank.config.last_sync_sha)
+    propose_from_tree(memory, proposer, baseline.commit)
+    omitted = propose_from_atoms(memory, proposer, baseline)
+    return sorted(proposer.items, key=lambda item: MARKERS.index(item.marker)), omitted
+
+
+def _waiting(memory: Memory, state: SyncState) -> list[Item]:
+    if not (items := state.waiting):
+        raise LoreError(
+            "no proposal waits for a reply", hint="`lore sync` makes one", field="reply"
+        )
+    for item in items:
+        if not _holds(memory, item):
+            cause = f"nothing was written, as {item.id} has changed since it was proposed"
+            raise LoreError(cause, hint="run `lore sync` again", field="reply")
+    return items
+
+
+def _holds(memory: Memory, item: Item) -> bool:
+    """Whether the bank is still as the item expects."""
+    bank = memory.bank
+    if item.marker == ALERT:
+        return True
+    if item.marker != NEW:
+        return any(entry.written == item.before for entry in bank.named(item.citation))
+    entry = item.as_entry()
+    (sources,) = (
+        source_lines(memory.db, memory.lifecycle, [entry]) if entry.value("source") else [[]]
+    )
+    key = wording(entry.text).key
+    rivals = (e for e in bank.active if e.file == entry.file and set(e.paths) == set(entry.paths))
+    is_there = bank.named(entry.id) or any(wording(rival.text).key == key for rival in rivals)
+    return not is_there and (not sources or any(map(is_in_force, sources)))
+
+
+def _trusted(items: Sequence[Item], trust: str) -> set[int]:
+    """A replacement is applied whole or not at all."""
+    held = {item.id for item in items if item.marker == NEW and item.is_held}
+    held |= {item.successor for item in items if item.successor and item.is_held}
+    return {
+        number
+        for number, item in enumerate(items)
+        if item.is_trusted(trust) and item.id not in held and item.successor not in held
+    }
+
+
+def _less_unwritten_successor(memory: Memory, item: Item, items: Sequence[Item]) -> Item:
+    if not (item.applied and item.successor) or memory.bank.named(item.successor):
+        return item
+    is_written = any(i.applied and i.marker == NEW and i.id == item.successor for i in items)
+    return item if is_written else item._replace(successor=None)
+
+
+def _write(memory: Memory, edit: BankEdit, items: Sequence[Item]) -> None:
+    bank = memory.bank
+    added = [item for item in items if item.applied and item.marker == NEW]
+    for item in added:
+        edit.add_scope(item.as_entry().scope, paths=item.scope_paths)
+        edit.add(item.as_entry())
+    warn_of_writing(memory, edit, [item.as_entry() for item in added])
+    new_ids = {item.id for item in added}
+    for item in items:
+        if item.applied and item.marker != NEW:
+            edit.revise(bank.find(item.citation), _revision(item, memory.today))
+        elif item.marker == STALE and item.successor in new_ids:
+            memory.warn(f"{item.id} stays active beside {item.successor}, which was to replace it")
+
+
+def _revision(item: Item, today: str) -> Revision:
+    def revise(entry: Entry) -> Entry:
+        if item.marker == STALE:
+            return staled(entry, today, item.successor)
+        entry = entry.with_tag("verified", today)
+        if item.is_tags_only:
+            return entry
+        if paths := item.as_entry().paths:
+            entry = entry.with_paths(paths)
+        for tag in item.tags:
+            entry = entry if tag.name == "paths" else entry.with_tag(tag.name, tag.value)
+        return faithful(entry._replace(text=item.text).with_tag("refined", today))
+
+    return revise
+
+
+def _compress_notice(memory: Memory, added: int) -> Iterator[Item]:
+    config, count = memory.bank.config, len(memory.bank.active) + added
+    summary = read_text(memory.repo.root, SUMMARY_FILE)
+    causes = []
+    if count > config.max_entries:
+        causes.append(f"the bank has {count:,} active entries, over {config.max_entries:,}")
+    if count and summary is None:
+        causes.append("there is no SUMMARY.md")
+    elif count and (day := last_compressed(summary or "")):
+        age = (date.fromisoformat(memory.today) - date.fromisoformat(day)).days
+        if age > config.max_days_since_compress:
+            causes.append(f"the summary is {counted(age, 'day')} old")
+    if withdrawn := withdrawn_in_summary(memory):
+        causes.append(f"the summary still lists {withdrawn[0]}, which is no longer active")
+    if causes:
+        text = ", and ".join(causes)
+        yield Item(NOTICE, None, None, f"{text[0].upper()}{text[1:]}. Run `lore compress`.")

@@ -1,0 +1,119 @@
+"""Change a file of entries, and no byte that the change does not concern."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from lore.errors import LoreError
+from lore.formats.bank.entry import Entry, day_in, new_entry_id
+from lore.formats.bank.entry_file import (
+    Bullet,
+    hidden_lines,
+    nameless,
+    read_bullets,
+    split_lines,
+    without_conflicts,
+)
+from lore.formats.bank.entry_fold import by_id, fold_copies
+from lore.formats.bank.entry_tags import split_tags
+from lore.formats.bank.layout import layer_of
+from lore.formats.bank.tag_faults import tag_faults
+
+Revision = Callable[[Entry], Entry]
+
+
+def revise(file: str, text: str, revisions: Mapping[str, Revision]) -> str:
+    """Each revised entry ends on one line: a union merge could move a wrapped one."""
+    lines = split_lines(text)
+    bullets = {each.entry.line: each for each in read_bullets(file, lines)}
+    for entry_id, copies in by_id(bullet.entry for bullet in bullets.values()).items():
+        if entry_id not in revisions:
+            continue
+        revised = {each.text: each for each in map(revisions[entry_id], fold_copies(copies))}
+        entries = list(revised.values())
+        if entries != copies:
+            remaining = iter(entries)
+            for copy in copies:
+                _put(lines, bullets[copy.line], next(remaining, None))
+    return "".join(lines)
+
+
+def append(text: str, entries: Sequence[Entry]) -> str:
+    if not entries:
+        return text
+    lines = split_lines(text.removeprefix("\ufeff"))
+    ending = _ending(lines[0]) if lines and _ending(lines[0]) else "\n"
+    bullets = read_bullets(entries[0].file, lines)
+    listed = [bullet.head.lstrip("\ufeff")[0] for bullet in bullets if bullet.entry.id]
+    mark = listed[-1] if listed and listed[-1] in "-*+" else "-"
+    last = lines[-1] if lines else ""
+    lead = ending if last and not _ending(last) else ""
+    ends_with_list = bullets and bullets[-1].entry.line + bullets[-1].length > len(lines)
+    lead += ending if last.strip() and not ends_with_list else ""
+    added = "".join(f"{mark} [{e.id}] {faithful(e).written}{ending}" for e in entries)
+    if "-->" in added and len(hidden_lines([*lines, added])) > len(hidden_lines(lines)):
+        cause = f"{entries[0].file} has a comment that never ends, and this `-->` would end it"
+        raise LoreError(cause, hint="close the comment first", field="text")
+    return text + lead + added
+
+
+def repair(file: str, text: str, today: str, taken: set[str]) -> str:
+    """Resolve conflict markers, write folds back, give ids and respell tags.
+
+    New ids join `taken`.
+    """
+    lines = without_conflicts(split_lines(text))[0]
+    bullets = read_bullets(file, lines)
+    for bullet in nameless(bullets):
+        entry = bullet.entry
+        entry = entry if entry.added else entry.with_tag("added", today)
+        day = day_in(entry.added or "") or today
+        entry_id = new_entry_id(layer_of(file) or "ARCH", day, entry.text, taken)
+        taken.add(entry_id)
+        _put(lines, bullet._replace(head=f"{bullet.head}[{entry_id}]"), entry)
+    groups = by_id(bullet.entry for bullet in bullets)
+    doubled = [entry_id for entry_id, copies in groups.items() if _can_fold(copies)]
+    lines = split_lines(revise(file, "".join(lines), dict.fromkeys(doubled, lambda entry: entry)))
+    for bullet in read_bullets(file, lines):
+        if needs_respelling(bullet.entry):
+            _put(lines, bullet, bullet.entry.respelled())
+    return "".join(lines)
+
+
+def needs_respelling(entry: Entry) -> bool:
+    """A damaged tag is left as it is: a new spelling would hide the damage and keep the harm."""
+    if not entry.id or entry.is_marked_inactive or (respelled := entry.respelled()) == entry:
+        return False
+    return not tag_faults(entry) and _reads_back(respelled)
+
+
+def _can_fold(copies: list[Entry]) -> bool:
+    """A stray backtick or `<!--` in the text could swallow another copy's tags."""
+    folded = fold_copies(copies)
+    return len(folded) < len(copies) and all(map(_reads_back, folded))
+
+
+def _reads_back(entry: Entry) -> bool:
+    text, tags = split_tags(entry.written)
+    return text == entry.text and [tag[:2] for tag in tags] == [tag[:2] for tag in entry.tags]
+
+
+def faithful(entry: Entry) -> Entry:
+    """Refuse an entry that would read as anything but itself."""
+    if not _reads_back(entry):
+        hint = (
+            "give paths and checks as options, such as --paths and --forbid; "
+            "put a word such as `#pin` or `#stale:...` in backticks, and close each backtick"
+        )
+        raise LoreError("part of the text would be read as a tag", hint=hint, field="text")
+    return entry
+
+
+def _put(lines: list[str], bullet: Bullet, entry: Entry | None) -> None:
+    """Lines are emptied, not removed, so that the other bullets keep their numbers."""
+    first = bullet.entry.line - 1
+    ending = _ending(lines[first + bullet.length - 1])
+    written = f"{bullet.head} {entry.written}{ending}" if entry else ""
+    lines[first : first + bullet.length] = [written, *[""] * (bullet.length - 1)]
+
+
+def _ending(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]

@@ -1,0 +1,1 @@
+"""Find calls, patterns and imports in source code."""

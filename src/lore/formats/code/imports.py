@@ -1,0 +1,243 @@
+"""Find where a file imports a module, in any form that its language has."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ast_grep_py import SgNode
+
+from lore.formats.code.import_syntax import SYNTAX, Rule
+from lore.formats.code.module_names import Module, Parts, telling_word
+from lore.formats.code.patterns import Code
+from lore.text.source import Hit
+
+IMPORT_LANGUAGES = tuple(SYNTAX)
+
+_NAME_KINDS = r"identifier$|^(?:name|alias|module_id|self|super|crate)$"
+_LONGEST_NAME = 500
+
+
+class _Import(NamedTuple):
+    """One name that a statement imports. `nodes` holds the node that spells each part."""
+
+    parts: Parts = ()
+    nodes: tuple[SgNode, ...] = ()
+    alias: str | None = None
+    is_wildcard: bool = False
+
+
+def may_import(name: str, path: str, text: str) -> bool:
+    """Far cheaper than parsing, and true of every file in which `find_imports` finds something."""
+    word = telling_word(name)
+    return word in path.lower() or word in text.lower()
+
+
+def find_imports(code: Code, path: str, language: str, name: str) -> list[Hit]:
+    """One hit for each line that names the module, or one of its submodules, to import it."""
+    if language not in SYNTAX:
+        return []
+    search = _Search(code.root, Module(name, path, language), language)
+    top = code.root.range().start
+    lines = (" " * top.column + search.text).split("\n")
+    hits: dict[int, Hit] = {}
+    for node in (*search.in_strings(), *search.in_words()):
+        start = node.range().start
+        hit = Hit.starting_at(
+            start.line + 1, start.column + 1, node.text().partition("\n")[0].rstrip()
+        )
+        hits.setdefault(hit.line, hit._replace(text=lines[start.line - top.line].strip()))
+    return sorted(hits.values())
+
+
+class _Search:
+    def __init__(self, root: SgNode, module: Module, language: str) -> None:
+        self._root, self._module, self._language = root, module, language
+        self._syntax = SYNTAX[language]
+        self.text = root.text()
+
+    def in_strings(self) -> Iterator[SgNode]:
+        for is_nearby, rules in ((False, self._syntax.strings), (True, self._syntax.nearby)):
+            for node in self._all(rules):
+                written = _unquoted(node.text(), self._language)
+                if self._language == "python":
+                    is_found = any(map(self._module.depth_in, self._dynamic_names(node, written)))
+                else:
+                    is_found = self._module.is_file(written, is_nearby)
+                if is_found:
+                    yield node
+
+    def in_words(self) -> Iterator[SgNode]:
+        """Import statements, and then the uses that reach the module without one."""
+        # What a word of the code stands for, and the packages whose names are all in scope.
+        bound: dict[str, list[Parts]] = {}
+        opened: list[Parts] = []
+        for statement in self._all(self._syntax.statements):
+            is_plain_python = (self._language, statement.kind()) == ("python", "import_statement")
+            for each in self._imported_by(statement):
+                names = self._absolute(each.parts, statement)
+                found = [
+                    each.nodes[max(depth - 1 - len(parts) + len(each.parts), 0)]
+                    for parts in names
+                    if (depth := self._module.depth_in(parts))
+                ]
+                yield from found
+                if each.is_wildcard or (self._language == "csharp" and not each.alias):
+                    opened += names
+                elif is_plain_python and not each.alias:
+                    # `import a.b` binds `a`.
+                    if not found:
+                        bound[each.parts[0]] = [each.parts[:1]]
+                elif not found or len(each.parts) > 1:
+                    bound[each.alias or each.parts[-1]] = [] if found else names
+        if self._syntax.qualified is not None or self._language == "python":
+            yield from self._uses(bound, opened)
+
+    def _uses(self, bound: dict[str, list[Parts]], opened: list[Parts]) -> Iterator[SgNode]:
+        spellings, qualified = self._module.spellings, self._syntax.qualified
+        for name in spellings:
+            for package in opened:
+                if len(package) < len(name) and name[: len(package)] == package:
+                    bound.setdefault(name[len(package)], [name[: len(package) + 1]])
+        heads = {
+            word
+            for word, names in bound.items()
+            if any(name[: len(parts)] == parts for parts in names for name in spellings)
+        }
+        if qualified is not None:
+            heads |= {name[0] for name in spellings}
+        if self._language == "rust":
+            heads |= {"self", "super"}
+            # The file's own `mod log;` hides a crate of that name.
+            for node in self._root.find_all(kind="identifier", inside={"kind": "mod_item"}):
+                bound[node.text()] = self._absolute(("self", node.text()), node.parent() or node)
+        for node, written in self._names_starting_with(heads):
+            parts = self._module.split(written)
+            if parts[0] in bound and not written.startswith(self._syntax.separator):
+                names = [(*start, *parts[1:]) for start in bound[parts[0]]]
+            else:
+                names = self._absolute(parts, node)
+            depths = [depth for depth in map(self._module.depth_in, names) if depth]
+            if depths and (depths[0] > 1 or re.match(qualified or "", written)):
+                yield node
+
+    def _names_starting_with(self, heads: set[str]) -> Iterator[tuple[SgNode, str]]:
+        """Read from the text, because in a macro the grammar sees only loose tokens."""
+        if not heads:
+            return
+        joint, offset = re.escape(self._syntax.separator), self._root.range().start.index
+        whole_name = re.compile(rf"\w+(?:\s*{joint}\s*\w+)*")
+        elsewhere = [*self._syntax.statements, *self._syntax.declarations]
+        rule: Any = {
+            "regex": rf"(?i)^(?:{'|'.join(map(re.escape, heads))})(?:\.[\w.]+)?$",
+            "not": {"any": [*elsewhere, {"inside": {"any": elsewhere, "stopBy": "end"}}]},
+        }
+        for node in self._root.find_all(**rule):
+            start = node.range().start.index - offset
+            written = whole_name.match(self.text, start)
+            if not written or not re.search(_NAME_KINDS, node.kind()):
+                continue
+            before = self.text[max(start - _LONGEST_NAME, 0) : start]
+            is_joined = before.rstrip(" \t").endswith(self._syntax.separator)
+            # `::a` and `\a` start at the top, while `x.a` and `x::a` are members of something.
+            is_member = is_joined and (
+                self._syntax.separator == "."
+                or bool(re.match(r"[\w>]", before.removesuffix(self._syntax.separator)[-1:]))
+            )
+            if not is_member and self._module.split(written[0])[0] in heads:
+                yield node, self._syntax.separator * is_joined + "".join(written[0].split())
+
+    def _imported_by(self, statement: SgNode) -> Iterator[_Import]:
+        """Unfold lists, groups and aliases, which these languages write much alike."""
+        groups, current, is_alias_next = [_Import()], _Import(), False
+        for token in _tokens(statement):
+            word = token.text()
+            if word in (",", "}", ";", "<"):
+                if current.parts and current is not groups[-1]:
+                    yield current
+                if word == "}" and len(groups) > 1:
+                    groups.pop()
+                current, is_alias_next = groups[-1], False
+            elif word == "{" or (word == "import" and self._language == "python"):
+                groups.append(current)
+            elif word in ("as", "=>"):
+                is_alias_next = True
+            elif word == "=" and current.parts:
+                current = _Import(alias=current.parts[0])
+            elif is_alias_next:
+                # In Scala, `a => _` hides a name.
+                is_hidden = word == "_" and self._language == "scala"
+                current = (
+                    groups[-1]
+                    if is_hidden
+                    else current._replace(alias="".join(self._module.split(word)))
+                )
+            elif word in ("*", "_", "given"):
+                current = current._replace(is_wildcard=True)
+            elif word == "self" and current.parts:
+                # A copy, since `a::{self}` imports the group's own name.
+                current = current._replace()
+            elif parts := self._parts_of(token, current):
+                current = current._replace(
+                    parts=current.parts + parts, nodes=current.nodes + (token,) * len(parts)
+                )
+        if current.parts and current is not groups[-1]:
+            yield current
+
+    def _parts_of(self, token: SgNode, current: _Import) -> Parts:
+        word = token.text()
+        if word == "crate" and (before := token.prev()) and before.text() == "extern":
+            return ()
+        if token.kind() == "import_prefix":
+            return ("." * word.count("."),)
+        is_keyword = word in ("_root_", "global", "import", "export") and not current.parts
+        if is_keyword or not token.is_named() or not re.search(_NAME_KINDS, token.kind()):
+            return ()
+        return self._module.split(word.strip("`"))
+
+    def _absolute(self, parts: Parts, place: SgNode) -> list[Parts]:
+        """The full names that a name may stand for, where it is relative to the file."""
+        if self._language == "python" and parts[0].startswith("."):
+            return [(*base, *parts[1:]) for base in self._module.python_package(len(parts[0]))]
+        if self._language == "rust" and parts[0] in ("self", "super"):
+            inline = [each.field("name") for each in place.ancestors() if each.kind() == "mod_item"]
+            base = (*self._module.rust_module(), *(each.text() for each in inline[::-1] if each))
+            rest = tuple(part for part in parts if part not in ("self", "super"))
+            return [(*base[: len(base) - parts.count("super")], *rest)]
+        return [parts]
+
+    def _dynamic_names(self, node: SgNode, written: str) -> list[Parts]:
+        """What `import_module` or `__import__` loads, given this as the name."""
+        parts, dots = self._module.split(written), len(written) - len(written.lstrip("."))
+        arguments = next(each for each in node.ancestors() if each.kind() == "argument_list")
+        others = [each for each in arguments.find_all(kind="string") if each.text() != node.text()]
+        words = [self._module.split(_unquoted(each.text(), "python")) for each in others]
+        if not dots:
+            return [parts, *((*parts, *member) for member in words)]
+        packages = [each[: len(each) - dots + 1] for each in words]
+        return [(*base, *parts) for base in packages or self._module.python_package(dots)]
+
+    def _all(self, rules: tuple[Rule, ...]) -> list[SgNode]:
+        alternatives: Any = list(rules)
+        return self._root.find_all(any=alternatives) if rules else []
+
+
+def _tokens(node: SgNode) -> Iterator[SgNode]:
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        if "comment" in node.kind() or node.kind() == "visibility_modifier":
+            continue
+        if node.kind() == "import_prefix" or node.is_leaf():
+            yield node
+        else:
+            waiting += node.children()[::-1]
+
+
+def _unquoted(written: str, language: str) -> str:
+    """Of `"a/" + b`, only the start is known, so a mark stands for the rest."""
+    if language == "bash":
+        return re.sub("[\"']", "", written)
+    quoted = re.match(r"""(?s)\w{0,2}(?:["'`<]+|\[=*\[)([^"'`>\]]*)["'`>\]=]*(.*)""", written)
+    if not quoted:
+        return written
+    return quoted[1] + "*" * bool(re.match(r"\s*(?:\+|\.\.)", quoted[2]))

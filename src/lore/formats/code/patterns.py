@@ -1,0 +1,231 @@
+"""Match ast-grep patterns, which are written with no word on their language."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import Any
+
+from ast_grep_py import SgNode, SgRoot
+
+from lore.formats.code.call_patterns import call_shape, find_calls
+from lore.formats.code.call_syntax import only_looks_like_a_call
+from lore.formats.code.languages import COMPONENT_EXTENSIONS, JAVASCRIPT_FAMILY, LANGUAGES, LENIENT
+from lore.formats.code.pattern_slips import wildcard_slip
+from lore.formats.code.rust_macros import MacroBody, macro_bodies
+from lore.text.patterns import compile_pattern
+from lore.text.source import Hit
+
+_METAVARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
+_MANY = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?")
+# In these languages any words at all parse, as one of these kinds.
+_PROSE = {
+    "yaml": ("string_scalar", "single_quote_scalar", "double_quote_scalar"),
+    "html": ("text", "attribute_name"),
+    "json": ("string",),
+    "css": ("tag_name",),
+}
+_SCRIPT_BLOCK = r"""(?m)^[ \t]*<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(?s:(.*?))(?:</script|\z)"""
+# ast-grep's grammar knows PHP without the page around it.
+_PHP_BLOCK = r"""(?s)<\?(?:php|=)((?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|.)*?)(?:\?>|\z)"""
+
+
+class Code:
+    """One file, parsed."""
+
+    def __init__(self, path: str, text: str, language: str) -> None:
+        self._language = language
+        if path.lower().endswith(COMPONENT_EXTENSIONS):
+            text = _code_only(text, _SCRIPT_BLOCK)
+        elif language == "php":
+            text = _code_only(text, _PHP_BLOCK)
+        self.root = SgRoot(text, language).root()
+
+    def find(self, pattern: str) -> list[Hit]:
+        pattern = pattern.strip()
+        hits = [_as_hit(node) for node in _matches(self.root, pattern, self._language)]
+        if self._language == "rust" and call_shape(pattern, "rust"):
+            word = max(re.findall(r"\w+", _METAVARIABLE.sub(" ", pattern)), key=len, default="")
+            for body in macro_bodies(self.root, word):
+                hits += [_in_macro(node, body) for node in _matches(body.root, pattern, "rust")]
+        # Both matchers find the plain spelling.
+        return sorted(set(hits), key=lambda hit: (hit.line, hit.column, -len(hit.text)))
+
+    def first_fault(self) -> int | None:
+        """The first line that the grammar could not make sense of."""
+        return next((node.range().start.line + 1 for node in _faults(self.root)), None)
+
+    def comments_with(self, word: str) -> list[Hit]:
+        holders = self.root.find_all(regex=re.escape(word))
+        return [_as_hit(node) for node in holders if "comment" in node.kind()]
+
+
+def parses_anywhere(pattern: str) -> bool:
+    return any(readings(pattern, language) for language in LANGUAGES)
+
+
+def why_dead(pattern: str, languages: Collection[str]) -> str | None:
+    """Why a pattern cannot match what its author meant, and the fix. None if it can.
+
+    `languages` are those of the files that the rule reads. With none, any language will do.
+    """
+    pattern = pattern.strip()
+    readers = [language for language in languages or LANGUAGES if readings(pattern, language)]
+    # A stray shell script does not make `print($msg)` a pattern for the shell.
+    strict = [language for language in readers if language not in LENIENT]
+    is_shell = "bash" in readers and not re.search(r"\w\(", pattern)
+    if slip := wildcard_slip(pattern, readers if is_shell else strict or set(languages) - {"bash"}):
+        return slip
+    if not readers or any(_matches_itself(pattern, language) for language in readers):
+        return None
+    return (
+        f"`{pattern}` does not match even the code that it spells out. A wildcard stands for a "
+        "whole name, string or expression, never for part of one. Use --forbid-text for a part."
+    )
+
+
+def may_match(pattern: str, text: str) -> bool:
+    """Far cheaper than parsing: a match holds every word that the pattern spells out."""
+    lowered = text.lower()
+    return all(word in lowered for word in _words(pattern))
+
+
+@cache
+def readings(pattern: str, language: str) -> list[Any]:
+    """Each thing that the pattern can be in a language; none if it is foreign there."""
+    pattern = pattern.strip()
+    if not _METAVARIABLE.sub("", pattern).strip() or not _is_balanced(pattern):
+        return []
+    return _rules(pattern, language) or list(filter(None, [call_shape(pattern, language)]))
+
+
+def _matches(root: SgNode, pattern: str, language: str) -> list[SgNode]:
+    if not readings(pattern, language):
+        return []
+    rules = _rules(pattern, language)
+    nodes = (root.find_all(any=rules) if rules else []) + find_calls(root, pattern, language)
+    return [node for node in nodes if not only_looks_like_a_call(node, language)]
+
+
+@cache
+def _rules(pattern: str, language: str) -> list[Any]:
+    """An ast-grep rule for each kind of node that the pattern can be."""
+    rules: dict[tuple[str, str], Any] = {}
+    for spelling in _spellings(pattern, language):
+        for context in ("§", *LANGUAGES[language].contexts):
+            before, _, after = context.partition("§")
+            if kind := _kind_between(before, spelling, after, language):
+                rule = {"pattern": {"context": before + spelling + after, "selector": kind}}
+                if (spelling, kind) not in rules and _is_accepted(rule, language):
+                    rules[spelling, kind] = rule
+    # What can be a call is one, though in a class the same words would declare a method.
+    calls = [rule for (_, kind), rule in rules.items() if re.search("call|invocation", kind)]
+    return calls or list(rules.values())
+
+
+def _matches_itself(pattern: str, language: str) -> bool:
+    """Whether it finds some code that is made by filling in its wildcards."""
+    for one, many in (("v", "v"), ("v", ""), ("v", "v;"), ("V", "V"), ("$v", "$v"), ("1", "v: 1")):
+        sample = _METAVARIABLE.sub(one, _MANY.sub(many, pattern))
+        for context in ("§", *LANGUAGES[language].contexts):
+            text = ("<?php " if language == "php" else "") + context.replace("§", sample)
+            if Code("", text, language).find(pattern):
+                return True
+    return False
+
+
+@cache
+def _words(pattern: str) -> list[str]:
+    return re.findall(r"\w+", _METAVARIABLE.sub(" ", pattern).lower())
+
+
+def _spellings(pattern: str, language: str) -> list[str]:
+    """What is the same code to a programmer, and not to ast-grep."""
+    found = [pattern]
+    if language in ("python", *JAVASCRIPT_FAMILY) and ("'" in pattern) != ('"' in pattern):
+        found.append(pattern.translate(str.maketrans("'\"", "\"'")))
+    return found
+
+
+def _kind_between(before: str, pattern: str, after: str, language: str) -> str | None:
+    """The kind of the one node that the pattern makes there, if it makes one."""
+    stand_in = _METAVARIABLE.sub(lambda found: "v" * len(found[0]), pattern)
+    root = SgRoot(before + stand_in + after, language).root()
+    start, end = len(before), len(before) + len(pattern)
+    if not all(map(_is_harmless, _faults(root))):
+        return None
+    # A statement may take in the semicolon or line end that the context gives it.
+    ends = (end, end + 1) if after in (";", "\n") or after.startswith("; ") else (end,)
+    spanning = [
+        node
+        for node in _descendants(root)
+        if node.is_named() and node.range().start.index == start and node.range().end.index in ends
+    ]
+    # In a shell any argument is a word, so a lone one stands for a command.
+    kinds = [node.kind() for node in spanning if (language, node.kind()) != ("bash", "word")]
+    if not kinds or kinds[-1] in ("ERROR", *_PROSE.get(language, ())) or "comment" in kinds[-1]:
+        return None
+    # A selector takes the first node of its kind, which must not be one of the context's.
+    first = root.find(kind=kinds[-1])
+    is_ours = first is not None and first.range().start.index == start
+    return kinds[-1] if is_ours else None
+
+
+def _is_harmless(fault: SgNode) -> bool:
+    """A metavariable may stand where no name could, as for the statements of a block."""
+    return fault.kind() == ";" or bool(re.fullmatch(r"v+", fault.text()))
+
+
+def _is_accepted(rule: Any, language: str) -> bool:
+    try:
+        SgRoot("", language).root().find(**rule)
+    except RuntimeError:
+        return False
+    return True
+
+
+def _faults(root: SgNode) -> Iterator[SgNode]:
+    """What the parser skipped, and the tokens, of no width, that it made up to carry on."""
+    for node in root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$"}]):
+        if node.kind() == "ERROR" or not node.is_named() or node.kind().endswith("identifier"):
+            yield node
+
+
+def _descendants(root: SgNode) -> Iterator[SgNode]:
+    """Each before those that it holds."""
+    waiting = root.children()
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += node.children()
+
+
+def _as_hit(node: SgNode) -> Hit:
+    text, start = node.text().rstrip(), node.range().start
+    return Hit.starting_at(start.line + 1, start.column + 1, text)
+
+
+def _in_macro(node: SgNode, body: MacroBody) -> Hit:
+    start = node.range().start
+    column = start.column + (body.columns if start.line == 1 else 0)
+    return Hit.starting_at(start.line + body.lines + 1, column + 1, node.text().rstrip())
+
+
+def _code_only(text: str, block_pattern: str) -> str:
+    """All else is blanked, so that lines and columns stay."""
+    kept, at = [], 0
+    for block in compile_pattern(block_pattern, "a block of code").finditer(text):
+        # The end of a block also ends its last statement.
+        gap = re.sub(r".", " ", text[at : block.start(1)])
+        kept += [gap.replace(" ", ";", 1) if at else gap, block[1]]
+        at = block.end(1)
+    return "".join(kept) + "\n;" * (at < len(text))
+
+
+def _is_balanced(pattern: str) -> bool:
+    """The shell and YAML would take half a call for a word. An apostrophe may open no string."""
+    for quoted in (r'"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])*\'|\\.', r'"(?:\\.|[^"\\])*"'):
+        brackets, pairs = re.sub(r'[^][(){}"]', "", re.sub(quoted, "", pattern)), 1
+        while pairs:
+            brackets, pairs = re.subn(r"\(\)|\[\]|{}", "", brackets)
+        if not brackets:
+            return True
+    return False

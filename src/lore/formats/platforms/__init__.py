@@ -1,0 +1,1 @@
+"""Read and write coding agents' settings, events and instruction files."""

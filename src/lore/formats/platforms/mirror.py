@@ -1,0 +1,161 @@
+"""An agent's instruction file as a mirror: lore's index between two markers, then users' notes."""
+
+import re
+from typing import NamedTuple
+
+from lore.formats.records.lines import fenced_lines
+
+AGENTS_FILE = "AGENTS.md"
+CLINE_RULES = ".clinerules"
+CLINE_FOLDER_RULE = f"{CLINE_RULES}/lore.md"
+MIRROR_TARGETS = (
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+    AGENTS_FILE,
+    "CONVENTIONS.md",
+    "GEMINI.md",
+    ".cursorrules",
+    ".cursor/rules/lore.mdc",
+    CLINE_RULES,
+    CLINE_FOLDER_RULE,
+    ".windsurfrules",
+    ".github/copilot-instructions.md",
+    ".continue/rules/lore.md",
+)
+# Claude Code stops reading AGENTS.md once one of these exists, unless it imports that file.
+AGENTS_IMPORTS = {"CLAUDE.md": "@AGENTS.md", ".claude/CLAUDE.md": "@../AGENTS.md"}
+
+START = "<!-- LORE:START -->"
+END = "<!-- LORE:END -->"
+HEADING = "## Lore (auto-managed)"
+SEPARATOR = "---"
+NOTES_HEADING = "## My notes (free edit)"
+
+_BOM = "\ufeff"
+
+
+class Layout(NamedTuple):
+    """Offsets into a file's text. `fault` says what keeps it from being a mirror."""
+
+    fault: str = ""
+    # What lies between the markers, if they are a sound pair.
+    managed: slice | None = None
+    after_end: int = 0
+    notes_heading: slice | None = None
+    has_marks: bool = True
+
+
+def read_layout(text: str) -> Layout:
+    """What follows the notes' heading is the user's, whatever it looks like."""
+    starts: list[slice] = []
+    ends: list[slice] = []
+    heading = None
+    has_separator = has_heading = False
+    for line, span in _structural_lines(text):
+        if line == START:
+            starts.append(span)
+        elif line == END:
+            ends.append(span)
+        elif re.fullmatch("-{3,}", line):
+            has_separator |= bool(ends)
+        elif line == HEADING:
+            has_heading = True
+        elif starts and re.match(r"(?i)## +My notes\b", line):
+            heading = span
+            break
+    if not starts and not ends:
+        older = "is an older mirror, without" if has_heading else "has no"
+        return Layout(f"{older} LORE:START and LORE:END markers", has_marks=has_heading)
+    for marker, found in ((START, starts), (END, ends)):
+        if len(found) != 1:
+            return Layout(f"has {len(found) or 'no'} `{marker}` lines above the notes")
+    if ends[0].start < starts[0].start:
+        return Layout("has LORE:END before LORE:START")
+    missing = NOTES_HEADING if not heading else "" if has_separator else SEPARATOR
+    fault = missing and f"has no `{missing}` line after LORE:END"
+    return Layout(fault, slice(starts[0].stop, ends[0].start), ends[0].stop, heading)
+
+
+def _structural_lines(text: str) -> list[tuple[str, slice]]:
+    """Each line and its place, less front matter and code."""
+    found = list(re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+").finditer(text, _body_start(text)))
+    fenced = fenced_lines([line[0] for line in found])
+    return [
+        (line[0].strip(), slice(*line.span()))
+        for number, line in enumerate(found)
+        if number not in fenced and not line[0].startswith(("    ", "\t"))
+    ]
+
+
+def _body_start(text: str) -> int:
+    """Past the byte order mark and front matter, which must stay first."""
+    start = len(_BOM) if text.startswith(_BOM) else 0
+    block = re.compile(r"(?ms)---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)").match(text, start)
+    if not block or START in block[1].splitlines():
+        return start
+    # Prose between two rules is no front matter.
+    settings = [line for line in map(str.strip, block[1].splitlines()) if line[:1] not in "#"]
+    return block.end() if not settings or re.match(r"[\w\"'.-]+ *:", settings[0]) else start
+
+
+def refreshed(text: str, managed: slice, index: str) -> str:
+    """Line ends and blank lines alone are no difference: formatters change them."""
+    wanted = f"{HEADING}\n\n{index}"
+    if _filled_lines(text[managed]) == _filled_lines(wanted):
+        return text
+    newline = _newline(text[max(0, managed.start - 2) :])
+    return text[: managed.start] + wanted.replace("\n", newline) + text[managed.stop :]
+
+
+def taken_over(target: str, text: str, index: str) -> str:
+    """A mirror made of any text by adding to it. A section of lore's is kept, and completed."""
+    newline = _newline(text)
+    layout = read_layout(text)
+    if layout.managed and text[layout.managed].lstrip().startswith(HEADING):
+        if layout.notes_heading:
+            at, added = layout.notes_heading.start, f"\n{SEPARATOR}\n\n"
+        else:
+            at, added = layout.after_end, f"\n{SEPARATOR}\n\n{NOTES_HEADING}\n"
+        whole = _ended(text[:at], newline) + added.replace("\n", newline) + text[at:]
+        return refreshed(whole, layout.managed, index)
+    at = _body_start(text)
+    first, notes = text[:at], text[at:]
+    added = f"{START}\n{HEADING}\n\n{index}{END}\n\n{SEPARATOR}\n\n{NOTES_HEADING}\n"
+    if first.removeprefix(_BOM):
+        first = _ended(first, newline)
+    else:
+        added = _front_matter(target) + added
+    return first + (added + ("\n" if notes else "")).replace("\n", newline) + notes
+
+
+def without_notes(target: str, text: str) -> tuple[str, str]:
+    """The emptied mirror, and the notes. An import of AGENTS.md stays, or that file goes unread."""
+    heading = read_layout(text).notes_heading
+    notes = text[heading.stop :] if heading else ""
+    lines = _filled_lines(notes)
+    kept = [line for line in lines if line == AGENTS_IMPORTS.get(target)]
+    if lines == kept:
+        return text, ""
+    newline = _newline(text)
+    return text.removesuffix(notes) + (newline + kept[0] + newline if kept else ""), notes
+
+
+def _front_matter(target: str) -> str:
+    """Without it, these agents load a rule only on request."""
+    if target.endswith(".mdc"):
+        return "---\ndescription: Project memory\nalwaysApply: true\n---\n"
+    if target.startswith(".continue/rules/"):
+        return "---\nname: Project memory\nalwaysApply: true\n---\n"
+    return ""
+
+
+def _filled_lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.splitlines() if line.strip()]
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+
+
+def _ended(text: str, newline: str) -> str:
+    return text if text.endswith(("\n", "\r")) else text + newline

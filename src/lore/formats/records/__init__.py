@@ -1,0 +1,1 @@
+"""Read and write the records in commit messages."""

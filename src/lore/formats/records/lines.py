@@ -1,0 +1,188 @@
+"""Tell the trailers of one message from its prose, wherever and however they were typed."""
+
+import re
+from collections.abc import Iterator
+
+from lore.formats.records.dialects import COMMITLORE_KEYS, COMMITLORE_MARKS, CONTEXTUAL_KEYS
+from lore.formats.records.vocabulary import KEY_BY_LOWER, SINGLE
+
+_KEYED = re.compile(r"([ \t]*)([A-Za-z][A-Za-z0-9-]*)(\([^()]*\))? ?:(.*)", re.DOTALL)
+_ESCAPED_BREAK = re.compile(r"((?:(?:\\r)?\\n){1,4}) {0,8}(?=([A-Za-z-]{3,20})(?:\(\w*\))?:)")
+_AFTER_FULL_STOP = re.compile(r"(?:(?<=\.) {1,8}|(?<=。) ?)(?=([A-Za-z-]{3,20}): )")
+# What tools and people put beside trailers. It continues no value.
+_FOOTER = re.compile(
+    r"(?i:(?:(?:close|fixe|resolve)[sd]?|fix|refs?|references|see|part of|relate[sd] to):? +"
+    r"(?:[\w./-]*#\d+|https?://\S+|[a-z]+-\d+)(?:\.?$|[,;] | and | +#\d))"
+    r"|\(cherry picked from commit |(?:🤖 )?Generated with "
+    r"|-{3,}$|#(?:\s|$)|\[(?:skip ci|ci skip)]$"
+)
+_SIGNATURES = ("co-authored-by", "signed-off-by")
+# `fix: ...` on its own is the subject of a squashed commit, not a trailer.
+_COMMIT_TYPES = "feat fix docs style refactor perf test build ci chore revert".split()  # noqa: SIM905
+_SENTENCE_ENDS = (".", "!", "?", ":", ")", "。")
+_BULLETS = ("- ", "* ")
+# Each trailer cut from a line gets a copy of its indent.
+_WIDEST_INDENT = 100
+
+
+class Line:
+    """A line of prose or, with a `key`, a trailer and the lines that continue it."""
+
+    __slots__ = ("is_footer", "is_foreign", "key", "known", "marks_record", "parts", "written_key")
+
+    def __init__(self, text: str, key: str = "", written_key: str = "") -> None:
+        self.parts = [text]
+        self.key = key
+        self.written_key = written_key
+        self.known = False
+        self.marks_record = False
+        self.is_footer = False
+        self.is_foreign = False
+
+    @property
+    def value(self) -> str:
+        return " ".join(" ".join(self.parts).split())
+
+    @property
+    def is_prose(self) -> bool:
+        return not (self.key or self.is_footer)
+
+
+Paragraph = list[Line]
+
+
+def fenced_lines(lines: list[str]) -> set[int]:
+    """The numbers of the lines in code fences. A fence that never closes hides nothing."""
+    fenced: set[int] = set()
+    opened, mark = 0, ""
+    for number, line in enumerate(lines):
+        text = line.strip()
+        if mark:
+            if text.startswith(mark) and not text.strip(mark[0]):
+                fenced.update(range(opened, number + 1))
+                mark = ""
+        elif text.startswith(("```", "~~~")) and "`" not in text.lstrip("`"):
+            opened, mark = number, text[: len(text) - len(text.lstrip(text[0]))]
+    return fenced
+
+
+def key_table(lines: list[str]) -> dict[str, str]:
+    """The keys of the dialect that these lines are written in."""
+    fenced = fenced_lines(lines)
+    for number, line in enumerate(lines):
+        for piece in line.lower().split("\\n"):
+            if piece.partition(":")[0].strip() in COMMITLORE_MARKS and number not in fenced:
+                return COMMITLORE_KEYS
+    return KEY_BY_LOWER
+
+
+def unescape_breaks(line: str, keys: dict[str, str]) -> list[str]:
+    """Split at each literal `\\n` that a known key follows."""
+
+    def as_breaks(found: re.Match[str]) -> str:
+        known = found[2].lower() in keys or found[2].lower() in _SIGNATURES
+        return "\n" * found[1].count("n") if known else found[0]
+
+    return _ESCAPED_BREAK.sub(as_breaks, line).split("\n") if "\\n" in line else [line]
+
+
+def read_paragraphs(lines: list[str], keys: dict[str, str]) -> list[Paragraph]:
+    """Classify the lines that follow a subject."""
+    blocks = list(_blocks(lines, keys))
+    paragraphs: list[Paragraph] = []
+    seen_known = False
+    for number, block in enumerate(blocks):
+        introduced = number > 0 and blocks[number - 1][-1][0].endswith(":")
+        # Indented trailers under "For example:" are a quotation; elsewhere a careless heredoc.
+        quoted = introduced and block[0][0][:1].isspace()
+        paragraph = [Line(text) for text, _ in block] if quoted else _classify(block, keys)
+        has_known = any(line.known for line in paragraph)
+        closes = (seen_known or number == len(blocks) - 1) and not paragraph[0].is_prose
+        if not has_known and not closes:
+            paragraph = [Line(text) for text, _ in block]
+        seen_known |= has_known
+        paragraphs.append(paragraph)
+    return paragraphs
+
+
+def _blocks(lines: list[str], keys: dict[str, str]) -> Iterator[list[tuple[str, bool]]]:
+    """Paragraphs of (text, is it code)."""
+    fenced = fenced_lines(lines)
+    block: list[tuple[str, bool]] = []
+    for number, line in enumerate(lines):
+        if number in fenced:
+            block.append((line.rstrip(), True))
+            continue
+        for piece in unescape_breaks(line, keys):
+            if piece.strip():
+                block += [(part, False) for part in _split_run(piece.rstrip(), keys)]
+            elif block:
+                yield block
+                block = []
+    if block:
+        yield block
+
+
+def _split_run(line: str, keys: dict[str, str]) -> list[str]:
+    """Separate trailers that were run together after full stops."""
+    cuts = [cut for cut in _AFTER_FULL_STOP.finditer(line) if cut[1].lower() in keys]
+    opens_with_key = line.partition(":")[0].strip().lower() in keys
+    indent = line[: len(line) - len(line.lstrip())]
+    if len(cuts) + opens_with_key < 2 or len(indent) > _WIDEST_INDENT:
+        return [line]
+    starts = [len(indent), *(cut.end() for cut in cuts)]
+    ends = [*(cut.start() for cut in cuts), len(line)]
+    return [indent + line[start:end] for start, end in zip(starts, ends, strict=True)]
+
+
+def _classify(block: list[tuple[str, bool]], keys: dict[str, str]) -> Paragraph:
+    margin = len(block[0][0]) - len(block[0][0].lstrip())
+    paragraph: Paragraph = []
+    listing = False
+    for text, is_code in block:
+        last = paragraph[-1] if paragraph else None
+        line = None if is_code else _trailer(text, margin, keys, last)
+        if line:
+            listing = not line.value
+        elif not is_code and _FOOTER.match(text, margin):
+            line = Line(text)
+            line.is_footer = True
+        elif is_code or last is None or not last.key:
+            line = Line(text)
+        elif listing and text.lstrip().startswith(_BULLETS):
+            # `Tested:` over a list: each bullet is a value.
+            if not last.value:
+                paragraph.pop()
+            line = Line(text.lstrip()[2:], last.key, last.written_key)
+            line.known = last.known
+        elif last.key in SINGLE and not listing and not text[margin : margin + 1].isspace():
+            line = Line(text)
+        else:
+            last.parts.append(text)
+            continue
+        paragraph.append(line)
+    return paragraph
+
+
+def _trailer(text: str, margin: int, keys: dict[str, str], last: Line | None) -> Line | None:
+    found = _KEYED.match(text)
+    if not found or len(found[1]) > margin:
+        return None
+    _, name, scope, value = found.groups()
+    after_prose = last is not None and last.is_prose
+    table = CONTEXTUAL_KEYS if scope else keys
+    key = table.get(name if scope else name.lower())
+    if key is None:
+        subject_like = last is None and name in _COMMIT_TYPES
+        if scope or after_prose or subject_like or not value[:1].isspace():
+            return None
+        return Line(value, name, name)
+    if last and after_prose and name[0].islower() and not scope:
+        previous = last.parts[0].lstrip()
+        if not (previous.endswith(_SENTENCE_ENDS) or previous.startswith(_BULLETS)):
+            return None
+    line = Line(value, key, name)
+    line.known = True
+    line.is_foreign = bool(scope) or keys is COMMITLORE_KEYS
+    line.marks_record = name.lower() in COMMITLORE_MARKS or bool(scope and name in KEY_BY_LOWER)
+    return line

@@ -1,0 +1,187 @@
+"""Read a commit message: the records it holds, and the commits it reverts."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lore.formats.records.dialects import COMMITLORE_KEYS, level_of, with_expiry
+from lore.formats.records.lines import Line, Paragraph, key_table, read_paragraphs, unescape_breaks
+from lore.formats.records.record import Record, Trailer, ids_in, without_pull_number
+from lore.formats.records.reverts import Revert, read_reverts
+from lore.formats.records.sections import Section, split_sections
+from lore.formats.records.tidy_message import read_tidy
+from lore.formats.records.vocabulary import GUIDANCE, SCALES, SINGLE, WITHDRAWALS, split_line_ref
+
+_OURS_ALONE = {"Lore-id", "Scope-risk", "Not-tested", "Reversibility"}
+
+
+class Message(NamedTuple):
+    records: list[Record]
+    reverts: list[Revert]
+
+
+def read_message(text: str) -> Message:
+    record = read_tidy(text)
+    return Message([record], []) if record else read_in_full(text)
+
+
+def read_in_full(text: str) -> Message:
+    sections = split_sections(_lines(text))
+    undone, reverts = _settle_reverts(sections)
+    records = [
+        record._replace(undone=number in undone)
+        for number, section in enumerate(sections)
+        for record in _read_section(section)
+    ]
+    return Message(records, reverts)
+
+
+def read_as_record(text: str) -> Record:
+    """The whole message as one record, even if it is a plain one."""
+    subject, *lines = _lines(text.lstrip())
+    subject, paragraphs, keys = _read_lines(Section(subject, lines))
+    return _as_record(subject, paragraphs, keys)
+
+
+def _lines(text: str) -> list[str]:
+    return re.split(r"(?<!\r)\r*\n", text.removeprefix("\ufeff"))
+
+
+def _settle_reverts(sections: list[Section]) -> tuple[set[int], list[Revert]]:
+    """The sections that the same squash reverted, and the reverts of other commits."""
+    latest: dict[str, int] = {}
+    aims: list[list[int | Revert]] = []
+    for number, section in enumerate(sections):
+        aims.append([latest.get(revert.subject, revert) for revert in read_reverts(section)])
+        if number and section.subject:
+            latest[section.subject] = number
+    undone: set[int] = set()
+    outward: list[Revert] = []
+    for number in reversed(range(len(sections))):
+        for aim in [] if number in undone else aims[number]:
+            if isinstance(aim, int):
+                undone.add(aim)
+            else:
+                outward.append(aim)
+    return undone, outward
+
+
+def _read_section(section: Section) -> Iterator[Record]:
+    subject, whole, keys = _read_lines(section)
+    for intent, paragraphs in _split_concatenation(subject, whole):
+        if _is_record(paragraphs):
+            yield _retitled(_as_record(intent, paragraphs, keys))
+
+
+def _read_lines(section: Section) -> tuple[str, list[Paragraph], dict[str, str]]:
+    keys = key_table([section.subject, *section.lines])
+    subject, lines = section
+    if len(unescape_breaks(subject, keys)) > 1:
+        subject, _, rest = subject.partition("\\n")
+        subject, lines = subject.removesuffix("\\r"), ["\\n" + rest, *lines]
+        lines[0] = re.sub(r"^(?:(?:\\r)?\\n)+", "", lines[0])
+    return subject, read_paragraphs(lines, keys), keys
+
+
+def _as_record(intent: str, paragraphs: list[Paragraph], keys: dict[str, str]) -> Record:
+    lines = [line for part in paragraphs for line in part if line.key]
+    trailers = [_as_trailer(line) for line in lines]
+    if keys is COMMITLORE_KEYS:
+        trailers = with_expiry(trailers)
+    is_foreign = any(line.is_foreign for line in lines)
+    return Record(intent.strip(), _body(paragraphs), tuple(trailers), is_foreign=is_foreign)
+
+
+def _split_concatenation(
+    subject: str, paragraphs: list[Paragraph]
+) -> Iterator[tuple[str, list[Paragraph]]]:
+    """An interactive rebase joins whole messages, with nothing between them."""
+    current: list[Paragraph] = []
+    singles: dict[str, str] = {}
+    for prose, block in _alternate(paragraphs):
+        given = {line.key: line.value for part in block for line in part if line.key in SINGLE}
+        title = next((n for n, part in enumerate(prose) if _is_subject(part)), None)
+        ids = {singles.get("Lore-id"), given.get("Lore-id")} - {None}
+        if current and title is not None:
+            heading = prose[title][0].value
+            repeats = bool(singles.keys() & given.keys())
+            both_whole = singles and given and not heading.endswith((".", ":"))
+            if repeats or (both_whole and _is_record(current) and _is_record(block)):
+                yield subject, current + prose[:title]
+                subject, current, singles, prose = heading, [], {}, prose[title + 1 :]
+        elif len(ids) > 1:
+            yield subject, current
+            current, singles = [], {}
+        current += prose + block
+        singles = given | singles
+    yield subject, current
+
+
+def _alternate(paragraphs: list[Paragraph]) -> Iterator[tuple[list[Paragraph], list[Paragraph]]]:
+    """Each run of prose, with the run of trailer paragraphs after it."""
+    prose: list[Paragraph] = []
+    block: list[Paragraph] = []
+    for paragraph in paragraphs:
+        has_trailers = any(line.key for line in paragraph)
+        if block and (not has_trailers or paragraph[0].key == "Lore-id"):
+            yield prose, block
+            prose, block = [], []
+        (block if has_trailers else prose).append(paragraph)
+    yield prose, block
+
+
+def _is_subject(paragraph: Paragraph) -> bool:
+    return len(paragraph) == 1 and paragraph[0].is_prose
+
+
+def _is_record(paragraphs: list[Paragraph]) -> bool:
+    found = [line for part in paragraphs for line in part if line.known]
+    if any(line.key in _OURS_ALONE or line.marks_record or _withdraws(line) for line in found):
+        return True
+    keys = {line.key for line in found if line.value}
+    if len(keys) > 1 and keys.intersection((*GUIDANCE, "Confidence")):
+        return True
+    for paragraph in reversed(paragraphs):
+        if any(line.is_prose for line in paragraph):
+            break
+        if any(line.key in GUIDANCE and line.value for line in paragraph):
+            return True
+    return False
+
+
+def _withdraws(line: Line) -> bool:
+    if line.key not in WITHDRAWALS:
+        return False
+    refs = [split_line_ref(ref) for ref in ids_in(line.value)]
+    return any(
+        (len(atom) == 8 or atom.startswith("r-"))
+        and (number is not None or line.key == "Supersedes")
+        for atom, number in refs
+    )
+
+
+def _as_trailer(line: Line) -> Trailer:
+    value = written = line.value
+    if line.key in SCALES:
+        value = level_of(line.key, line.written_key, value)
+    elif line.key == "Lore-id" and len(ids := ids_in(value)) == 1:
+        value = ids[0]
+    return Trailer(line.key, value, written)
+
+
+def _body(paragraphs: list[Paragraph]) -> str:
+    kept = ("\n".join(line.parts[0] for line in part if not line.key) for part in paragraphs)
+    return "\n\n".join(text for text in kept if text and text != "---------")
+
+
+def _retitled(record: Record) -> Record:
+    """GitHub's merge message gives the real title below its subject.
+
+    Taking it makes the derived id that of the merged commit, so the two are one atom.
+    """
+    if record.written_id or not re.match(r"Merge pull request #\d+ from ", record.intent):
+        return record
+    title, _, body = record.body.partition("\n\n")
+    if not title or "\n" in title:
+        return record
+    return record._replace(intent=without_pull_number(title), body=body)

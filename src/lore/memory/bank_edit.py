@@ -1,0 +1,120 @@
+"""Changes to entries, gathered so that they are written together."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import TypeVar
+
+from lore.errors import LoreError
+from lore.formats.bank import entry_edit
+from lore.formats.bank.entry import Entry
+from lore.formats.bank.entry_edit import Revision
+from lore.formats.bank.layout import (
+    ATTRIBUTES,
+    ATTRIBUTES_FILE,
+    BANK,
+    GLOBAL,
+    LARGEST_FILE,
+    LAYER_FILES,
+    file_for,
+    new_file,
+)
+from lore.memory.bank import Bank, find_scope_folders
+from lore.memory.scope_homes import Home
+from lore.memory.session import Memory, Session
+from lore.store.scope_folders import namesakes
+from lore.store.transaction import Transaction, writing
+
+T = TypeVar("T")
+
+
+class BankEdit:
+    """A plan. Making it changes no file."""
+
+    def __init__(self, memory: Memory) -> None:
+        memory.bank.require_writable()
+        self._repo, self._memory = memory.repo, memory
+        self._known_scopes = {GLOBAL, *memory.bank.scopes}
+        self._new_scopes: dict[str, tuple[str, tuple[str, ...]]] = {}
+        self._added: dict[str, list[Entry]] = {}
+        self._revisions: dict[str, dict[str, Revision]] = {}
+
+    def add(self, entry: Entry) -> None:
+        self.add_scope(entry.scope)
+        self._added.setdefault(entry.file, []).append(entry_edit.faithful(entry))
+
+    def add_scope(self, name: str, description: str = "", paths: tuple[str, ...] = ()) -> None:
+        """A new scope gets its three files, which name its folder if that can be found."""
+        if name not in self._known_scopes and name not in self._new_scopes:
+            found = paths or tuple(find_scope_folders(self._repo, [name]).get(name, ()))
+            self._new_scopes[name] = description, found
+            rivals = namesakes(self._repo.root, [] if paths else [name]).get(name, [])
+            doubt = None if paths else Home(list(found), rivals).doubt(name)
+        else:
+            doubt = self._memory.bank.doubt_about(name)
+        if doubt:
+            self._memory.warn(doubt)
+
+    @property
+    def homeless_scopes(self) -> list[str]:
+        return [name for name, (_, paths) in self._new_scopes.items() if not paths]
+
+    def revise(self, entry: Entry, revision: Revision) -> None:
+        revisions = self._revisions.setdefault(entry.file, {})
+        earlier = revisions.get(entry.id, lambda same: same)
+        revisions[entry.id] = lambda old: revision(earlier(old))
+
+    def write(self, files: Transaction) -> None:
+        for scope, notes in self._new_scopes.items():
+            for file in (file_for(scope, layer) for layer in LAYER_FILES):
+                files.write(
+                    f"{BANK}/{file}", files.read(f"{BANK}/{file}") or new_file(file, *notes)
+                )
+        touched = sorted({*self._added, *self._revisions})
+        for file in touched:
+            text = files.read(f"{BANK}/{file}") or new_file(file)
+            if file in self._revisions:
+                text = entry_edit.revise(file, text, self._revisions[file])
+            text = entry_edit.append(text, self._added.get(file, []))
+            if len(text.encode()) > LARGEST_FILE:
+                raise LoreError(f"{BANK}/{file} would pass the limit of 20 MiB", hint="use scopes")
+            files.write(f"{BANK}/{file}", text)
+        if touched or self._new_scopes:
+            ensure_attributes(files)
+
+
+def ensure_attributes(files: Transaction) -> bool:
+    return files.read(ATTRIBUTES_FILE) is None and files.write(ATTRIBUTES_FILE, ATTRIBUTES)
+
+
+def locked(session: Session) -> AbstractContextManager[Transaction]:
+    """What `session.ask` reads inside this block, no other lore can change."""
+    return writing(session.repo.root, session.repo.git_dir)
+
+
+def read_only(session: Session) -> Transaction:
+    """It takes no lock, and is never applied."""
+    return Transaction(session.repo.root, session.repo.git_dir)
+
+
+def reading_or_writing(session: Session, check: bool) -> AbstractContextManager[Transaction]:
+    """A check plans like a real run."""
+    return nullcontext(read_only(session)) if check else locked(session)
+
+
+def require_bank(memory: Memory, check: bool) -> Bank:
+    if not memory.bank.exists:
+        raise LoreError(f"there is no bank in {BANK}/", hint="run `lore init` or `lore add TEXT`")
+    if not check:
+        memory.bank.require_writable()
+    return memory.bank
+
+
+def edit_bank(session: Session, plan: Callable[[Memory, BankEdit], T]) -> T:
+    def planned(memory: Memory) -> tuple[BankEdit, T]:
+        edit = BankEdit(memory)
+        return edit, plan(memory, edit)
+
+    with locked(session) as files:
+        edit, result = session.ask(planned)
+        edit.write(files)
+    return result

@@ -1,0 +1,79 @@
+"""`list`: the bank's entries, inactive ones too."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lore.formats.bank.entry import CHECK_TAGS, Entry
+from lore.formats.bank.layout import parse_layer
+from lore.memory.bank import Bank
+from lore.memory.session import Memory
+from lore.text.plain import one_line
+from lore.text.style import Style
+
+
+class ListedEntry(NamedTuple):
+    """An entry as results show it. `file` is named from `.lore/`."""
+
+    id: str
+    layer: str
+    layer_file: str
+    scope: str
+    file: str
+    line: int
+    text: str
+    # A day, an id or a text; a tuple for `paths` and the checks; True for `pin`.
+    tags: Mapping[str, str | bool | tuple[str, ...]]
+    last_verified: str | None
+    replaced_by: str | None
+    active: bool
+
+
+class EntryList(NamedTuple):
+    entries: tuple[ListedEntry, ...]
+    warnings: tuple[str, ...]
+
+
+def list_entries(memory: Memory, scope: str | None = None, layer: str | None = None) -> EntryList:
+    bank = memory.bank
+    scope = None if scope is None else bank.find_scope(scope)
+    layer = None if layer is None else parse_layer(layer)
+    chosen = (e for e in bank.entries if scope in (None, e.scope) and layer in (None, e.layer))
+    return EntryList(tuple(listed(bank, entry) for entry in chosen), memory.warnings())
+
+
+def listed(bank: Bank, entry: Entry) -> ListedEntry:
+    tags: dict[str, str | bool | tuple[str, ...]] = {}
+    for name in dict.fromkeys(tag.name for tag in entry.tags if tag.name):
+        if name == "paths":
+            tags[name] = entry.paths
+        else:
+            tags[name] = (
+                tuple(entry.values(name)) if name in CHECK_TAGS else entry.value(name) or True
+            )
+    if entry.added:
+        tags["added"] = entry.added
+    return ListedEntry(
+        id=entry.id,
+        layer=entry.layer,
+        layer_file=entry.file.rpartition("/")[2][: -len(".md")],
+        scope=entry.scope,
+        file=entry.file,
+        line=entry.line,
+        text=entry.text,
+        tags=tags,
+        last_verified=entry.last_confirmed,
+        replaced_by=entry.value("superseded-by"),
+        active=bank.is_active(entry),
+    )
+
+
+def entry_line(entry: ListedEntry, style: Style) -> str:
+    line = f"{style.ref(one_line(entry.id))}  {one_line(entry.text)}"
+    if isinstance(paths := entry.tags.get("paths"), tuple):
+        line += style.faint(one_line(f"  ({', '.join(paths)})"))
+    if entry.active:
+        return line + (style.faint("  [pinned]") if "pin" in entry.tags else "")
+    state = "stale" if "stale" in entry.tags else "its source was withdrawn"
+    state = f"superseded by {entry.replaced_by}" if entry.replaced_by else state
+    reason = f": {entry.tags['reason']}" if "reason" in entry.tags else ""
+    return f"{line}  {style.alarm(one_line(f'[{state}{reason}]'))}"

@@ -1,0 +1,191 @@
+"""Which atoms, and which of their lines, are in force. Every command asks here.
+
+The work is local: only the atoms asked about, and whatever withdraws them, are loaded.
+"""
+
+from collections.abc import Iterable
+
+from lore.formats.records.vocabulary import WITHDRAWALS
+from lore.index import records
+from lore.index.database import Database
+from lore.index.records import Copy, IncomingLink, Reverter
+
+
+class Standing:
+    """One atom and what has become of it."""
+
+    __slots__ = ("copies", "in_cycle", "live", "shown", "successors", "superseders", "withdrawn")
+
+    def __init__(self, copies: list[Copy], live: list[Copy]) -> None:
+        self.copies = copies
+        self.live = live
+        # The copy that speaks for the atom: the original, unless it was reverted and made again.
+        self.shown = live[0] if live else copies[-1]
+        # All that say they supersede it, and those of them that do.
+        self.successors: list[Standing] = []
+        self.superseders: list[Standing] = []
+        self.in_cycle = False
+        self.withdrawn: set[int] = set()
+
+    @property
+    def is_active(self) -> bool:
+        return bool(self.live) and not self.superseders
+
+    @property
+    def status(self) -> str:
+        return "reverted" if not self.live else "superseded" if self.superseders else "active"
+
+    @property
+    def superseded_by(self) -> str | None:
+        return max(later.shown for later in self.superseders).lore_id if self.superseders else None
+
+
+def newest_first(atoms: Iterable[Standing]) -> list[Standing]:
+    return sorted(atoms, key=lambda atom: atom.shown, reverse=True)
+
+
+def with_successors(atoms: Iterable[Standing]) -> set[Standing]:
+    """An atom also applies wherever those that it supersedes did. They must have been settled."""
+    found = set(atoms)
+    queue = list(found)
+    while queue:
+        for later in queue.pop().successors:
+            if later not in found:
+                found.add(later)
+                queue.append(later)
+    return found
+
+
+class Lifecycle:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._atoms: dict[str, Standing] = {}
+        self._settled: set[Standing] = set()
+        self._reverters: dict[int, list[Reverter]] = {}
+        self._resolved: dict[str, list[str]] = {}
+
+    def settle(self, identities: Iterable[str]) -> list[Standing]:
+        """These atoms with their final status."""
+        asked = self.load(identities)
+        fresh: list[Standing] = []
+        frontier = [atom for atom in asked if atom not in self._settled]
+        while frontier:
+            self._settled.update(frontier)
+            fresh += frontier
+            reached = set()
+            for atom, link, source in self.incoming(frontier, WITHDRAWALS):
+                holds = any(copy.id == link.copy_id for copy in source.live)
+                if link.line is not None:
+                    # `Supersedes: ID.2` can only mean that line, too.
+                    atom.withdrawn.update([link.line] if holds else [])
+                elif link.kind == "Supersedes":
+                    atom.successors.append(source)
+                    atom.superseders += [source] if holds else []
+                    reached.add(source)
+            frontier = list(reached - self._settled)
+        _void_cycles([atom for atom in fresh if atom.superseders])
+        return asked
+
+    def settle_all(self) -> list[Standing]:
+        return self.settle(records.matching(self._db))
+
+    def load(self, identities: Iterable[str]) -> list[Standing]:
+        """These atoms, knowing only whether they were reverted."""
+        wanted = dict.fromkeys(identities)
+        if unknown := [identity for identity in wanted if identity not in self._atoms]:
+            copies = sorted(records.copies_of(self._db, unknown), key=_by_ancestry)
+            self.load_reverts(copy.commit_id for copy in copies)
+            grouped: dict[str, list[Copy]] = {}
+            for copy in copies:
+                grouped.setdefault(copy.identity, []).append(copy)
+            for identity, group in grouped.items():
+                self._atoms[identity] = Standing(group, self._live(group))
+        return [self._atoms[identity] for identity in wanted]
+
+    def resolve(self, ref: str) -> list[str]:
+        """The identities that a Lore-id, or else a unique commit hash prefix, names."""
+        if ref not in self._resolved:
+            found = records.with_id(self._db, ref) or records.in_commit_starting(self._db, ref)
+            self._resolved[ref] = found
+        return self._resolved[ref]
+
+    def incoming(
+        self, atoms: Iterable[Standing], kinds: tuple[str, ...]
+    ) -> list[tuple[Standing, IncomingLink, Standing]]:
+        """Each link of these kinds to one of the atoms: its target, itself and its source."""
+        targets = {atom.shown.identity: atom for atom in atoms}
+        copies = [copy for atom in targets.values() for copy in atom.copies]
+        names = [copy.lore_id for copy in copies] + [copy.commit for copy in copies]
+        links = [link for link in records.links_towards(self._db, names) if link.kind in kinds]
+        self.load(link.identity for link in links)
+        return [
+            (targets[identity], link, self._atoms[link.identity])
+            for link in links
+            for identity in self.resolve(link.target)
+            if identity in targets
+        ]
+
+    def is_reverted(self, commit_id: int) -> bool:
+        """For a commit given to `load_reverts`."""
+        return bool(self._reverters.get(commit_id))
+
+    def load_reverts(self, commit_ids: Iterable[int]) -> None:
+        """Work out which reverts of these commits have not been reverted themselves."""
+        claimed: list[tuple[int, Reverter]] = []
+        frontier = set(commit_ids)
+        while frontier := frontier.difference(self._reverters):
+            found = records.reverters_of(self._db, frontier)
+            self._reverters.update((target, []) for target, _ in found)
+            claimed += found
+            frontier = {reverter.commit_id for _, reverter in found}
+        # A revert is deeper than its target, so its own fate is known by its turn.
+        for target, reverter in sorted(claimed, key=lambda pair: -pair[1].depth):
+            if not self.is_reverted(reverter.commit_id):
+                self._reverters[target].append(reverter)
+
+    def _live(self, copies: list[Copy]) -> list[Copy]:
+        """A revert of one copy withdraws the atom. Only a copy made after it brings it back."""
+        reverts = [found for copy in copies for found in self._reverters.get(copy.commit_id, ())]
+        if not reverts:
+            return [copy for copy in copies if not copy.undone]
+        return [
+            copy
+            for copy in copies
+            if not copy.undone
+            and not self.is_reverted(copy.commit_id)
+            and all(copy.depth > revert.depth or copy.time > revert.time for revert in reverts)
+        ]
+
+
+def _by_ancestry(copy: Copy) -> tuple[int, Copy]:
+    return copy.depth, copy
+
+
+def _void_cycles(atoms: list[Standing]) -> None:
+    """Drop each supersession that lies on a cycle, by Kosaraju's two passes."""
+    members = set(atoms)
+    finished: list[Standing] = []
+    seen: set[Standing] = set()
+    superseded: dict[Standing, list[Standing]] = {}
+    stack = [(atom, False) for atom in atoms]
+    while stack:
+        atom, is_leaving = stack.pop()
+        if is_leaving:
+            finished.append(atom)
+        elif atom not in seen:
+            seen.add(atom)
+            stack.append((atom, True))
+            for later in members.intersection(atom.superseders):
+                superseded.setdefault(later, []).append(atom)
+                stack.append((later, False))
+    component: dict[Standing, Standing] = {}
+    for root in reversed(finished):
+        queue = [root]
+        while queue:
+            if (atom := queue.pop()) not in component:
+                component[atom] = root
+                queue += superseded.get(atom, ())
+    for atom in atoms:
+        outside = [later for later in atom.superseders if component.get(later) != component[atom]]
+        atom.in_cycle = len(outside) < len(atom.superseders)
+        atom.superseders = outside

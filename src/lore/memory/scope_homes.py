@@ -1,0 +1,160 @@
+"""The folder of a scope that has no `<!-- paths: -->` line.
+
+It is the folder that had the scope's name when the scope was first committed. A namesake that
+came later has no claim to it.
+"""
+
+import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from lore.errors import GitError
+from lore.formats.bank.layout import BANK, file_for, scope_of
+from lore.git.process import attempt
+from lore.git.repo import Repo
+from lore.store.places import exists
+from lore.store.scope_folders import least_deep, namesakes, namesakes_among
+
+# `review` looks from two commits, and people switch between a few branches.
+_HEADS_KEPT = 8
+_FILES_COMPARED = 100
+
+
+class Home(NamedTuple):
+    folders: list[str]
+    # Other folders that may be the one meant.
+    rivals: Sequence[str] = ()
+
+    def doubt(self, scope: str) -> str | None:
+        if len(every := sorted({*self.folders, *self.rivals})) < 2:
+            return None
+        return (
+            f"scope {scope} could mean {' or '.join(every)}, and is taken to cover "
+            f"{' and '.join(self.folders)}; write the right folder as `<!-- paths: FOLDER -->` "
+            f"in {BANK}/{file_for(scope, 'ARCH')}"
+        )
+
+
+class _Origin(NamedTuple):
+    # The commit that added the scope. It is empty if none has.
+    commit: str
+    folders: list[str]
+    # The commits for which this is known to hold.
+    heads: list[str]
+    # The edge of a shallow clone. Fetching more changes the history, though HEAD stays.
+    boundary: list[str]
+
+
+def scope_homes(repo: Repo, names: Sequence[str]) -> dict[str, Home]:
+    origins = _origins(repo, names) if repo.head else {}
+    # At the edge of a shallow clone, everything seems to have been added at once.
+    unsure = {"", *repo.shallow_boundary()}
+    had = {name: origin.folders for name, origin in origins.items()}
+    kept = {name: [f for f in had.get(name, ()) if exists(repo.root, f)] for name in names}
+    homes = {name: Home(folders) for name, folders in kept.items() if folders}
+    open_names = [name for name in names if name not in homes or origins[name].commit in unsure]
+    for name, found in namesakes(repo.root, open_names).items():
+        if kept[name]:
+            homes[name] = Home(kept[name], found)
+        elif had.get(name):
+            heirs = _heirs(repo, origins[name], found)
+            homes[name] = Home(least_deep(heirs), heirs) if heirs else Home(had[name], found)
+        else:
+            homes[name] = _first_comer(repo, found)
+    if missing := [name for name in names if name not in homes]:
+        from lore.scan.package_folders import folders_of_packages
+
+        homes |= {name: Home(found) for name, found in folders_of_packages(repo, missing).items()}
+    return homes
+
+
+def _heirs(repo: Repo, origin: _Origin, candidates: Sequence[str]) -> list[str]:
+    """The scope's folder is gone. It moved to the new namesakes that hold most of its files."""
+    commit = origin.commit or repo.head
+    files = [
+        path.removeprefix(folder)
+        for folder in origin.folders
+        for path in _listed(repo, "-r", commit, "--", folder)
+    ]
+    older = _listed(repo, "-d", commit, "--", *candidates)
+    counts = {
+        folder: sum(exists(repo.root, folder + file) for file in files[:_FILES_COMPARED])
+        for folder in candidates
+        if folder not in older
+    }
+    most = max(counts.values(), default=0)
+    return [folder for folder, count in counts.items() if count and count == most]
+
+
+def _first_comer(repo: Repo, candidates: list[str]) -> Home:
+    """The scope is older than every folder of its name."""
+    if len(candidates) > 1 and repo.head:
+        with suppress(GitError):
+            for commit in repo.lines("rev-list", "--topo-order", repo.head, "--", *candidates)[-1:]:
+                listed = _listed(repo, "-d", commit, "--", *candidates)
+                if first := [folder for folder in candidates if folder in listed]:
+                    return Home(least_deep(first), first)
+    return Home(least_deep(candidates), candidates)
+
+
+def _origins(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:
+    """They are kept beside the index, because finding one walks the whole history."""
+    file = os.path.join(repo.git_dir, "lore", "scope-origins.json")
+    known: dict[str, _Origin] = {}
+    with suppress(OSError, ValueError, TypeError, AttributeError), open(file, "rb") as stream:
+        known = {name: _Origin(*fields) for name, fields in json.load(stream).items()}
+    boundary = repo.shallow_boundary()
+    known = {name: origin for name, origin in known.items() if origin.boundary == boundary}
+    if unconfirmed := [n for n in names if n not in known or repo.head not in known[n].heads]:
+        commits = {known[name].commit for name in unconfirmed if name in known}
+        lasting = {commit for commit in commits if _still_holds(repo, commit)}
+        for name in unconfirmed:
+            if (origin := known.pop(name, None)) and origin.commit in lasting:
+                known[name] = origin._replace(heads=[repo.head, *origin.heads][:_HEADS_KEPT])
+        try:
+            known |= _from_history(repo, [name for name in unconfirmed if name not in known])
+        except GitError:
+            # A partial clone may lack old trees. Today's folders then decide.
+            return {name: known[name] for name in names if name in known}
+        from lore.store.atomic import replace_file
+
+        with suppress(OSError):
+            replace_file(file, json.dumps(known).encode())
+    return {name: known[name] for name in names}
+
+
+def _still_holds(repo: Repo, commit: str) -> bool:
+    is_ancestor = ["merge-base", "--is-ancestor", "--", commit, repo.head]
+    return bool(commit) and not attempt(repo.root, is_ancestor)[0]
+
+
+def _from_history(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:
+    if not names:
+        return {}
+    shape = ("-z", "--format=%H", "--name-only", "--no-renames", "--diff-filter=A", "--root")
+    births, commit = {}, ""
+    for field in repo.paths("log", *shape, "--topo-order", repo.head, "--", f"{BANK}/scopes"):
+        if "/" in field:
+            births[scope_of(field.lstrip("\n").removeprefix(f"{BANK}/"))] = commit
+        else:
+            commit = field.strip()
+    origins: dict[str, _Origin] = {}
+    boundary = repo.shallow_boundary()
+    for commit in {births.get(name, "") for name in names}:
+        born = [name for name in names if births.get(name, "") == commit]
+        then = namesakes_among(_listed(repo, "-r", "-d", commit or repo.head), born)
+        found = {name: least_deep(folders) for name, folders in then.items()}
+        if missing := [name for name in born if name not in found]:
+            from lore.scan.package_folders import folders_of_packages
+
+            found |= folders_of_packages(repo, missing, commit or repo.head)
+        origins |= {
+            name: _Origin(commit, found.get(name, []), [repo.head], boundary) for name in born
+        }
+    return origins
+
+
+def _listed(repo: Repo, *args: str) -> list[str]:
+    return repo.paths("ls-tree", "-z", "--name-only", *args)

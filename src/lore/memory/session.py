@@ -1,0 +1,108 @@
+"""What a query works with, and the one way to run a query."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from lore.formats.config import Config
+from lore.git.missing import collect_losses
+from lore.git.repo import Repo, locate
+from lore.index import commits, entries
+from lore.index.cache import with_index
+from lore.index.database import Database
+from lore.index.files import Files
+from lore.index.progress import Progress, silent
+from lore.memory.lifecycle import Lifecycle
+from lore.memory.partial import partial_history
+from lore.store.config import load_config
+from lore.store.settled import read_settled_bank
+
+if TYPE_CHECKING:
+    from lore.memory.bank import Bank
+
+T = TypeVar("T")
+
+
+class Memory:
+    """A project's memory at one moment."""
+
+    def __init__(self, repo: Repo, config: Config, db: Database) -> None:
+        self.repo = repo
+        self.config = config
+        self.db = db
+        self.files = Files(db)
+        self.lifecycle = Lifecycle(db)
+        self.now = time.time()
+        self._warnings: list[str] = []
+        self._losses = collect_losses()
+        # Whether there is any entry file. Without one, a query need not load the bank's code.
+        self.has_bank = bool(entries.indexed_digests(db))
+        if self.has_bank and entries.has_retired_promotions(db):
+            from lore.memory.promotion import withdraw_sources
+
+            withdraw_sources(db, self.lifecycle)
+
+    @cached_property
+    def unchecked_bank(self) -> "Bank":
+        """The bank as far as it can be read, for those who report or repair its faults."""
+        from lore.memory.bank import Bank
+
+        return Bank(self.repo, self.db, self.lifecycle)
+
+    @cached_property
+    def bank(self) -> "Bank":
+        """Raises if a file cannot be relied on, and warns of lesser faults."""
+        self._warnings += self.unchecked_bank.require_readable()
+        return self.unchecked_bank
+
+    @property
+    def today(self) -> str:
+        return time.strftime("%Y-%m-%d", time.localtime(self.now))
+
+    def warn(self, warning: str) -> None:
+        self._warnings.append(warning)
+
+    def partial_history(self) -> list[str]:
+        """The warnings that say which part of the history could not be seen."""
+        return partial_history(self.repo, self.db, self._losses)
+
+    def warnings(self) -> tuple[str, ...]:
+        """Every reason why the answer may not be the whole truth."""
+        found = [*self._warnings, *self.partial_history()]
+        found += [
+            f"commit {commit[:7]} was skipped: its message is over 1 MiB"
+            for commit in commits.oversized(self.db)
+        ]
+        return tuple(dict.fromkeys(found))
+
+
+class Session:
+    """A repository with its HEAD and settings as they were on opening it."""
+
+    def __init__(
+        self, folder: str, progress: Progress = silent, config: Config | None = None
+    ) -> None:
+        self.repo = locate(folder)
+        self.config = config or load_config(self.repo.root)
+        self._progress = progress
+
+    def at(self, commit: str) -> "Session":
+        """The same repository as if HEAD were another commit."""
+        session = Session(self.repo.root, self._progress, self.config)
+        session.repo = self.repo._replace(head=commit)
+        return session
+
+    def ask(self, query: Callable[[Memory], T], *, waits: bool = True) -> T:
+        """A damaged index is rebuilt and the query run again, so it must change nothing.
+
+        Unless it `waits`, an index that is behind HEAD or locked raises NotReadyError.
+        """
+        bank = read_settled_bank(self.repo.root, self.repo.git_dir)
+        return with_index(
+            self.repo,
+            bank,
+            lambda db: query(Memory(self.repo, self.config, db)),
+            self._progress,
+            waits,
+        )

@@ -1,0 +1,256 @@
+"""What a typed target means, and which atoms apply to it."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lore.errors import LoreError
+from lore.git.blame import Blame, as_ranges, blame, line_history
+from lore.git.checkout import left_out
+from lore.git.missing import note_loss
+from lore.git.process import decode_path
+from lore.git.repo import Repo
+from lore.git.work_tree import name_before_staging
+from lore.index import records
+from lore.index.files import Tenure
+from lore.memory.lifecycle import Standing, with_successors
+from lore.memory.session import Memory
+from lore.text.globs import ancestors, fixed_folder, is_glob, is_within, matches_pathspec
+from lore.text.plain import describe_lines
+
+
+class Target(NamedTuple):
+    typed: str
+    # `file`, `directory`, `glob` or `line-range`.
+    kind: str
+    # From the root, with forward slashes.
+    path: str
+    exists: bool
+    lines: tuple[int, int] | None = None
+    # It came from a diff, which also lists the name that a renamed file had.
+    is_changed: bool = False
+    # The name that was typed, from the root, if it leads to `path` through a symbolic link.
+    link: str = ""
+
+    def links(self) -> list["Target"]:
+        """The link as a target of its own, since guidance may be about either name."""
+        return [Target(self.typed, "file", self.link, True, is_changed=True)] if self.link else []
+
+    def holds(self, path: str) -> bool:
+        if self.kind == "glob":
+            return matches_pathspec(self.path, path)
+        return is_within(path, self.path)
+
+
+def from_root(repo: Repo, typed: str) -> str:
+    """A path as typed in the caller's folder, as git names it."""
+    if not typed or "\0" in typed:
+        raise LoreError("the target is empty", hint="name a file or a folder", field="target")
+    full = os.path.normpath(repo.on_disk(os.path.join(repo.prefix, typed)))
+    # Git knows a link by its own name, but nothing by a name that passes through one.
+    folder, name = (full, "") if os.path.isdir(full) else os.path.split(full)
+    relative = os.path.relpath(os.path.join(os.path.realpath(folder), name), repo.root)
+    if relative.split(os.sep)[0] == os.pardir:
+        raise LoreError(f"{typed} is outside the repository at {repo.root}", field="target")
+    if ".git" in relative.split(os.sep):
+        raise LoreError(f"{typed} is git's own, and no file of the project", field="target")
+    return "" if relative == "." else decode_path(os.fsencode(relative.replace(os.sep, "/")))
+
+
+def linked_file(repo: Repo, path: str) -> str:
+    """The project's file that a link leads to. Any other path, or link, stands for itself."""
+    if not os.path.islink(repo.on_disk(path)):
+        return path
+    try:
+        real = from_root(repo, os.path.realpath(repo.on_disk(path)))
+    except LoreError:
+        return path
+    return real if _kind_of(repo, real) == "file" else path
+
+
+def _kind_of(repo: Repo, path: str) -> str | None:
+    """None if nothing has this name. What a sparse checkout leaves out still exists."""
+    if os.path.lexists(repo.on_disk(path)):
+        return "directory" if os.path.isdir(repo.on_disk(path)) else "file"
+    if hidden := left_out(repo.root, path):
+        return "file" if path in hidden else "directory"
+    return None
+
+
+def _existing(repo: Repo, typed: str) -> Target | None:
+    named = from_root(repo, typed)
+    if not (kind := _kind_of(repo, named)):
+        return None
+    path = linked_file(repo, named)
+    spelled = os.path.relpath(repo.on_disk(os.path.join(repo.prefix, typed)), repo.root)
+    spelled = decode_path(os.fsencode(spelled.replace(os.sep, "/")))
+    # The repository itself may have been reached through a link.
+    link = named if spelled.partition("/")[0] in (".", "..") else spelled
+    return Target(typed, kind, path, True, link=link if link != path else "")
+
+
+def parse_target(memory: Memory, typed: str) -> Target:
+    repo = memory.repo
+    if found := _existing(repo, typed):
+        return found
+    path = from_root(repo, typed)
+    if ranged := re.fullmatch(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?", typed, re.DOTALL):
+        first, last = int(ranged[2]), int(ranged[3] or ranged[2])
+        if not 0 < first <= last:
+            hint = "lines count from 1, and the first comes first"
+            raise LoreError(f"{typed} is no line range", hint=hint, field="target")
+        if (file := _existing(repo, ranged[1])) and file.kind == "file":
+            return file._replace(typed=typed, kind="line-range", lines=(first, last))
+        return Target(typed, "line-range", from_root(repo, ranged[1]), False, (first, last))
+    path_id = memory.files.id_of(path)
+    if path_id and memory.files.has_history([path_id]):
+        return Target(typed, "file", path, False)
+    if memory.files.has_history(memory.files.below(path).values()):
+        return Target(typed, "directory", path, False)
+    if is_glob(typed):
+        return Target(typed, "glob", path, False)
+    return Target(typed, "directory" if typed.endswith("/") else "file", path, False)
+
+
+class Reach(NamedTuple):
+    """The files that a target stands for: by name today, and under every name they had."""
+
+    paths: list[str]
+    lineage: set[Tenure]
+
+
+def reach_of(memory: Memory, target: Target, *, past_too: bool = False) -> Reach:
+    """With `past_too`, also the files that have left the target's names."""
+    files = memory.files
+    is_single = target.kind in ("file", "line-range")
+    folder = fixed_folder(target.path) if target.kind == "glob" else target.path
+
+    named = {} if is_single else {p: i for p, i in files.below(folder).items() if target.holds(p)}
+    # A submodule is a folder on disk and a single name to git.
+    if own_id := files.id_of(target.path):
+        named[target.path] = own_id
+    old_name = None
+    may_be_renamed = is_single and target.exists and not target.is_changed
+    if may_be_renamed and not (own_id and files.has_history([own_id])):
+        old_name = name_before_staging(memory.repo, target.path)
+        if elsewhere := _in_submodule(memory.repo, target.path):
+            memory.warn(elsewhere)
+    if old_name and (old_id := files.id_of(old_name)):
+        named[old_name] = old_id
+    tenures = []
+    for path, path_id in named.items():
+        last = files.tenure_at(path_id)
+        if past_too:
+            tenures += files.all_tenures(path_id)
+        elif is_single or not _has_moved_out(memory, target, path, last):
+            tenures.append(last)
+    paths = [] if target.kind == "glob" else [target.path, *filter(None, [old_name])]
+    in_doubt = target.kind == "glob" and not files.has_history(t.path_id for t in tenures)
+    if not is_single and (in_doubt or files.has_claims()):
+        paths += filter(target.holds, memory.repo.tracked_files())
+    return Reach(paths, files.with_earlier_names(tenures))
+
+
+def files_of(memory: Memory, targets: Iterable[Target]) -> list[str]:
+    """The names that targets stand for today. A folder stands for itself too."""
+    names: list[str] = []
+    tracked: list[str] | None = None
+    for target in targets:
+        names += [] if target.kind == "glob" else [target.path]
+        if target.kind in ("glob", "directory"):
+            tracked = memory.repo.tracked_files() if tracked is None else tracked
+            names += filter(target.holds, tracked)
+    return names
+
+
+def _in_submodule(repo: Repo, path: str) -> str | None:
+    """What to say of a file whose history is another repository's."""
+    for folder in reversed(ancestors(path)[1:-1]):
+        if os.path.lexists(repo.on_disk(f"{folder}/.git")):
+            return f"{path} belongs to the repository in {folder}; ask there, with -C"
+    return None
+
+
+def _has_moved_out(memory: Memory, target: Target, path: str, tenure: Tenure) -> bool:
+    if target.kind == "directory" and not target.exists:
+        return False
+    moved = memory.files.renamed_to(tenure)
+    return bool(moved) and not os.path.lexists(memory.repo.on_disk(path))
+
+
+def atoms_in(memory: Memory, reach: Reach) -> set[Standing]:
+    identities = memory.files.records_touching(reach.lineage)
+    if memory.files.has_claims():
+        identities |= memory.files.records_claiming(reach.paths, reach.lineage)
+    return with_successors(memory.lifecycle.settle(identities))
+
+
+def atoms_for(memory: Memory, target: Target, *, past_too: bool = False) -> set[Standing]:
+    """Every atom that applies to a target, settled, whatever its status."""
+    if target.lines:
+        spans, is_whole = blame_target(memory, target)
+        commits = {span.commit for span in spans}
+        if past_too:
+            commits.update(line_history(memory.repo, target.path, target.lines))
+        atoms = with_successors(atoms_of_commits(memory, commits))
+        return atoms if is_whole else atoms | atoms_in(memory, reach_of(memory, target))
+    reach = reach_of(memory, target, past_too=past_too)
+    if not target.exists:
+        explain_absence(memory, target, reach)
+    by_link = (atoms_for(memory, link, past_too=past_too) for link in target.links())
+    return atoms_in(memory, reach).union(*by_link)
+
+
+def blame_target(memory: Memory, target: Target) -> Blame:
+    """If it is not whole, the caller must fall back on the decisions of the whole file."""
+    if not target.exists:
+        raise LoreError(f"no such file: {target.path}", field="target")
+    if elsewhere := _in_submodule(memory.repo, target.path):
+        raise LoreError(elsewhere, field="target")
+    spans, is_whole = blame(memory.repo, target.path, target.lines)
+    if not is_whole:
+        note_loss(f"some lines of {target.path} cannot be traced, so all its decisions count")
+    if uncommitted := as_ranges(span for span in spans if not span.commit):
+        memory.warn(f"{target.path}: {describe_lines(uncommitted)} not committed yet")
+    return Blame(spans, is_whole)
+
+
+def atoms_of_commits(memory: Memory, hashes: Iterable[str]) -> list[Standing]:
+    found = records.in_commits(memory.db, hashes)
+    return memory.lifecycle.settle(identity for _, identity in found)
+
+
+def explain_absence(memory: Memory, target: Target, reach: Reach) -> None:
+    """Keep a mistyped path from passing for a path with no rules."""
+    files = memory.files
+    has_history = files.has_history(tenure.path_id for tenure in reach.lineage)
+    if target.kind == "glob":
+        if not has_history and not reach.paths:
+            memory.warn(f"{target.typed} matches no file")
+    elif not has_history:
+        meant = _likely_meant(memory.repo, target.path)
+        hint = f"; did you mean {meant}?" if meant else ""
+        memory.warn(f"{target.typed} does not exist, and no record's commit touched it{hint}")
+    elif path_id := files.id_of(target.path):
+        later = files.with_later_names(files.renamed_to(files.tenure_at(path_id)))
+        names = sorted(files.path_of(last.path_id) for last in later if not files.renamed_to(last))
+        if names:
+            memory.warn(f"{target.typed} was renamed to {', '.join(names)}")
+
+
+def _likely_meant(repo: Repo, path: str) -> str | None:
+    """A neighbour with nearly this name, or the only file whose path ends so."""
+    from difflib import get_close_matches
+
+    name = path.rpartition("/")[2]
+    folder = path.removesuffix(name)
+    # Agents create files all day, so a folder that exists spares the list of all files.
+    within = [repo.real_name(folder)] if folder and os.path.isdir(repo.on_disk(folder)) else []
+    files = repo.paths("ls-files", "-z", "--", *within)
+    if len(deeper := [file for file in files if file.endswith(f"/{path}")]) == 1:
+        return deeper[0]
+    below = (file.removeprefix(folder) for file in files if file.startswith(folder))
+    neighbours = [each for each in below if "/" not in each and each != name]
+    near = get_close_matches(name, neighbours, n=1, cutoff=0.85)
+    return folder + near[0] if near else None

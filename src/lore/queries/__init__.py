@@ -1,1 +1,0 @@
-"""Read-only operations: one function each, returning a typed result."""

@@ -1,1 +1,0 @@
-"""The report: one HTML page, put together from the files in `page/`."""

@@ -1,0 +1,22 @@
+"""Keep readers from seeing half a change. Every query comes here, so this imports little."""
+
+import os
+
+from lore.store.bank_files import BankFiles, read_bank_files
+from lore.store.files import journal_file
+
+_MOST_READS = 10
+
+
+def read_settled_bank(root: str, git_dir: str) -> BankFiles:
+    """It takes no lock. A journal that comes or goes meanwhile changes its folder's time."""
+    for _ in range(_MOST_READS):
+        stamp = os.stat(git_dir).st_mtime_ns
+        if os.path.exists(journal_file(git_dir)):
+            from lore.store.transaction import finish_interrupted
+
+            finish_interrupted(root, git_dir)
+        bank = read_bank_files(root)
+        if os.stat(git_dir).st_mtime_ns == stamp:
+            break
+    return bank

@@ -1,0 +1,1 @@
+"""Handle strings. Nothing here knows of git, files or memory."""

@@ -1,1 +1,0 @@
-"""Operations that write: each works out a plan, and then applies it."""
