@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from test_check import BANK, FILLER, ID, PRINT, check, places, rule
+from checking import BANK, FILLER, ID, PRINT, check, places, rule
 
 from lore.text.line_diff import kept_lines
 

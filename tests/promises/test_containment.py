@@ -13,7 +13,7 @@ from every_command import (
     told_by_hook,
     told_by_server,
 )
-from support import record
+from support import ahead_on_python_path, record
 
 PRIVATE = "- Never print(CANARY)\n" * 7
 # Python reports each file that it opens, so a read shows even if nothing of it is printed.
@@ -39,7 +39,7 @@ def project(repo, tmp_path, monkeypatch):
     (tmp_path / "site").mkdir()
     (tmp_path / "site/sitecustomize.py").write_text(WATCHER.format(base=str(tmp_path)))
     tell_story(repo)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    monkeypatch.setenv("PYTHONPATH", ahead_on_python_path(tmp_path / "site"))
     return repo
 
 

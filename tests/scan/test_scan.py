@@ -2,27 +2,13 @@
 
 import pytest
 from scan_samples import SAMPLES
+from surveying import survey_of, tree_of
 
 from lore.errors import LoreError
-from lore.git.repo import Repo
 from lore.scan.facts import Dependency, Spot
 from lore.scan.manifests import is_manifest, read_manifest
 from lore.scan.names import canonical_name, spoken_names
-from lore.scan.survey import Survey
-from lore.scan.tree import STAGED, Tree
-
-
-def tree_of(repo, revision=None):
-    git_dir = str(repo.path / ".git")
-    return Tree(Repo(str(repo.path), "", git_dir, git_dir, ""), revision)
-
-
-def survey_of(repo, files, revision=None):
-    for name, content in files.items():
-        repo.write(name, content)
-    if revision:
-        repo.git("add", "-A")
-    return Survey(tree_of(repo, revision))
+from lore.scan.tree import STAGED
 
 
 def shown(facts, file):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from every_command import WRITERS, readers, said, tell_story, told_by_hook, told_by_server
-from support import Repo, record
+from support import Repo, partial_clone, record
 
 SETTINGS = [
     *("diff.noprefix=true", "diff.orderFile=missing", "diff.renames=copies", "diff.relative=true"),
@@ -15,13 +15,6 @@ SETTINGS = [
     *("color.ui=always", "color.diff=always", "status.showUntrackedFiles=no", "core.quotePath=on"),
     *("i18n.logOutputEncoding=UTF-16", "grep.patternType=perl", "core.commentChar=;"),
 ]
-
-
-def partial_clone(origin, kind):
-    origin.git("config", "uploadpack.allowFilter", "true")
-    path = origin.path.with_name("clone")
-    origin.git("clone", "-q", f"--filter={kind}", origin.path.as_uri(), path)
-    return Repo(path)
 
 
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0"])

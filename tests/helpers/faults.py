@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from support import LORE, Repo
+from support import LORE, Repo, ahead_on_python_path
 
 
 def fault(kind, value):
     """The environment for one run."""
-    return {"PYTHONPATH": str(Path(__file__).with_name("fault_site")), "FAULT": f"{kind} {value}"}
+    site = Path(__file__).with_name("fault_site")
+    return {"PYTHONPATH": ahead_on_python_path(site), "FAULT": f"{kind} {value}"}
 
 
 def copy_of(repo, name):

@@ -8,9 +8,14 @@ import sys
 from pathlib import Path
 
 LORE = str(Path(sys.executable).with_name("lore"))
-PROJECT = Path(__file__).resolve().parent.parent
+PROJECT = Path(__file__).resolve().parents[2]
 START = 1_767_225_600  # 2026-01-01
 _ticks = itertools.count()
+
+
+def ahead_on_python_path(folder):
+    """A PYTHONPATH that adds a folder, and still names the source under test."""
+    return os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
 
 
 def record(lore_id, *trailers, intent=None):
@@ -134,3 +139,10 @@ class Repo:
     @property
     def index_file(self):
         return Path(self.git("rev-parse", "--absolute-git-dir")) / "lore" / "index.sqlite"
+
+
+def partial_clone(origin, kind):
+    origin.git("config", "uploadpack.allowFilter", "true")
+    path = origin.path.with_name("clone")
+    origin.git("clone", "-q", f"--filter={kind}", origin.path.as_uri(), path)
+    return Repo(path)

@@ -2,17 +2,17 @@
 
 import shutil
 import subprocess
-from pathlib import Path
 
 import mdformat
 import pytest
+from support import PROJECT
 
 import lore
 from lore.errors import LoreError
 from lore.formats.bank.file import read_entry_file
 from lore.memory.session import Session
 
-PRETTIER = Path(__file__).parent.parent / ".venv/npm/node_modules/prettier/bin/prettier.cjs"
+PRETTIER = PROJECT / ".venv/npm/node_modules/prettier/bin/prettier.cjs"
 RULES = ".lore/_global/CONVENTIONS.md"
 GLOBS = [
     "src/**/*.py",

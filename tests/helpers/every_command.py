@@ -3,8 +3,8 @@
 import json
 import re
 
+from mcp_client import serving
 from support import full, record
-from test_mcp import serving
 
 RULES = ".lore/_global/CONVENTIONS.md"
 ATOM = full("a")

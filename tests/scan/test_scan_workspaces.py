@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from support import LORE
-from test_scan import survey_of
+from surveying import survey_of
 
 NODE = {
     "libs/a/package.json": '{"name": "@acme/alpha", "description": "The first"}',

@@ -4,8 +4,7 @@ import random
 
 import pytest
 from every_command import readers, tell_story, told_by_hook
-from support import Repo, record
-from test_odd_repositories import partial_clone
+from support import Repo, partial_clone, record
 
 
 def text(name, count=20):

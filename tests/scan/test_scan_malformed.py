@@ -8,7 +8,7 @@ import tomllib
 import pytest
 import tomlkit
 from scan_samples import SAMPLES
-from test_scan import survey_of
+from surveying import survey_of
 
 PARTS = ("dependencies", "runtimes", "scripts", "settings", "workspaces")
 WRONG = [7, 1.5, True, "", "x", "!", [], [7], [[]], [{}], {}, {"": 7}, {"a": {"b": []}}]
