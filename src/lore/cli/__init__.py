@@ -1,1 +1,1 @@
-"""The `lore` command: parse, call, print."""
+"""The `lore` command line parses arguments, calls a feature and prints its result."""

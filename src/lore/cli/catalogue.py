@@ -1,4 +1,4 @@
-"""The commands, as data: only the chosen one is imported."""
+"""List the commands as data, so that only the chosen one has to be imported."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ class Command(NamedTuple):
     module: str
     summary: str
     example: str
-    # Beyond text and JSON.
+    # The output formats that it offers besides text and JSON.
     formats: tuple[str, ...] = ()
 
 

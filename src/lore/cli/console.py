@@ -1,4 +1,4 @@
-"""Where a command's results, warnings and progress go."""
+"""Print a command's results, warnings and progress."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from lore.errors import LoreError
 from lore.text.plain import defuse
@@ -18,8 +18,16 @@ if TYPE_CHECKING:
     from lore.features.record.commit import Committed
     from lore.memory.session import Memory, Session
 
-T = TypeVar("T")
 _SECONDS_BEFORE_PROGRESS = 1.0
+
+
+class _Result(Protocol):
+    @property
+    def warnings(self) -> Iterable[str]: ...
+
+
+T = TypeVar("T")
+R = TypeVar("R", bound=_Result)
 
 
 class Console:
@@ -41,7 +49,7 @@ class Console:
 
     @property
     def lenient_session(self) -> "Session":
-        """One that opens even with a broken config."""
+        """Return a session that opens even if the config is broken."""
         from lore.formats.config import Config
         from lore.memory.session import Session
 
@@ -56,7 +64,7 @@ class Console:
 
     @property
     def is_interactive(self) -> bool:
-        """A person is there, and wants text."""
+        """Whether a person is at the terminal and has not asked for JSON."""
         return self.can_ask and self.format != "json"
 
     @property
@@ -79,6 +87,11 @@ class Console:
         sys.stdout.flush()
         self.warn(warnings)
 
+    def show_result(
+        self, found: R, document: Callable[[R], dict[str, Any]], text: Callable[[R, Style], str]
+    ) -> None:
+        self.show(lambda: document(found), lambda style: text(found, style), found.warnings)
+
     def show_commit(self, done: "Committed", verb: str) -> None:
         if done.hook_output:
             print(done.hook_output, file=sys.stderr)
@@ -88,7 +101,7 @@ class Console:
         self.show(lambda: document | ids, lambda style: defuse(message) + "\n", done.warnings)
 
     def for_pipe(self, text: str) -> str:
-        """Text that a program must get exactly, and a terminal must not obey."""
+        """Return the text unchanged for a pipe, but with control codes escaped for a terminal."""
         return defuse(text) if sys.stdout.isatty() else text
 
     def warn(self, warnings: Iterable[str]) -> None:
@@ -123,7 +136,7 @@ class Console:
 
 
 def _as_json(document: dict[str, Any] | list[Any]) -> str:
-    # Indenting takes Python's slow encoder, so only people get it.
+    # Indenting needs Python's slow encoder, so it is done only for a terminal.
     indent = 2 if sys.stdout.isatty() else None
     whole = document if isinstance(document, list) else {"lore_version": "1.0", **document}
     text = json.dumps(whole, ensure_ascii=False, indent=indent)

@@ -32,7 +32,7 @@ _MEANINGS = {
 
 
 def ask_for_draft(console: Console, given: Draft, options: CommitOptions) -> Draft | None:
-    """Asks for what `given` lacks. None if the user declines in the end."""
+    """Ask for the parts that `given` lacks. Return None if the user declines to commit."""
 
     def check(part: Draft) -> None:
         part = tidied(part)

@@ -8,12 +8,12 @@ from typing import Any
 from lore.cli.console import Console
 from lore.text.json_input import LARGEST_INPUT, parse_json
 
-# A pipe's writer has had all of Python's start-up to begin.
+# A short wait is enough, as a pipe's writer could already write during Python's start-up.
 _GRACE_SECONDS = 0.05
 
 
 def read_json(console: Console, name: str) -> Any:
-    """`-` names standard input."""
+    """Parse the named JSON file, or standard input if the name is `-`."""
     if name == "-":
         return parse_json(read_stdin(), "standard input")
     with open(os.path.join(console.folder, name), "rb") as file:
@@ -25,7 +25,7 @@ def read_stdin() -> bytes:
 
 
 def waiting_input() -> bytes:
-    """The start of what is piped in. An agent's open but silent pipe must not make us wait."""
+    """Return the first piped bytes, without blocking on a pipe that is open but silent."""
     if os.name == "nt" or not sys.stdin or sys.stdin.isatty():
         return b""
     is_ready = select.select([sys.stdin], [], [], _GRACE_SECONDS)[0]

@@ -1,4 +1,4 @@
-"""The parser of one command, made by importing only that command."""
+"""Build the parser of one command, importing only that command."""
 
 from importlib import import_module
 
@@ -30,7 +30,7 @@ def command_parser(name: str) -> Parser:
 
 
 def bare_parser() -> Parser:
-    """For `lore` with no command."""
+    """Return the parser for `lore` with no command."""
     parser = Parser("lore", f"{_SUMMARY}\n{command_list()}")
     parser.usage = "lore [--json] [-C DIR] COMMAND [...]"
     parser.add_argument("-V", "--version", action="version", version=__version__)

@@ -12,14 +12,14 @@ from lore.errors import LoreError, describe_os_error
 if TYPE_CHECKING:
     from lore.cli.console import Console
 
-# What a shell reports for a command that the signal ended.
+# These are the exit codes that a shell reports after SIGINT and SIGPIPE.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words == ["hook"]:
-        # It runs at each step of an agent, so it does without the parser and the console.
+        # The hook runs at each step of an agent, so it skips loading the parser and console.
         from lore.hooks.run import run_hook
 
         run_hook()
@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except LoreError as error:
         return _fail(error, words, console)
     except BrokenPipeError:
-        # Python flushes once more on its way out.
+        # Python flushes stdout again at exit, which would raise a second error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     except OSError as error:
@@ -62,7 +62,7 @@ def _run(words: list[str], console: "Console") -> int:
 
     from lore.cli.loading import bare_parser, command_parser
 
-    # Known before parsing, so that a usage error is JSON too.
+    # The format is detected before parsing, so that a usage error is printed as JSON too.
     flags = list(takewhile(lambda word: word != "--", words))
     if {"--json", "--format=json"} & set(flags) or ("--format", "json") in pairwise(flags):
         console.format = "json"

@@ -9,7 +9,7 @@ from lore.errors import LoreError
 
 
 def ask_text(question: str, check: Callable[[str], object], *, required: bool = False) -> str:
-    """An answer that `check` refuses stays on the line, to be corrected."""
+    """Ask for a line of text. If `check` raises, the answer stays there to be corrected."""
 
     def verdict(answer: str) -> bool | str:
         try:
@@ -24,7 +24,7 @@ def ask_text(question: str, check: Callable[[str], object], *, required: bool = 
 
 
 def ask_choice(question: str, choices: Mapping[str, str]) -> str:
-    """`choices` holds each value's label."""
+    """Return the value that the user picks. `choices` maps each value to its label."""
     options = [questionary.Choice(label, value) for value, label in choices.items()]
     return str(_answer(questionary.select(question, options)))
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 
 def span_closers(line: str) -> dict[int, int]:
-    """For each run of backticks, where the next run of the same length ends."""
+    """Map the start of each run of backticks to the end of the next run of the same length."""
     closers: dict[int, int] = {}
     waiting: dict[int, int] = {}
     for run in re.finditer("`+", line):
@@ -19,7 +19,7 @@ def span_closers(line: str) -> dict[int, int]:
 
 
 def code_spans(line: str) -> Iterator[tuple[int, int]]:
-    """Where each starts and ends, with its backticks."""
+    """Yield the start and end of each code span, including its backticks."""
     at = 0
     for start, end in sorted(span_closers(line).items()):
         if start >= at:
@@ -28,7 +28,7 @@ def code_spans(line: str) -> Iterator[tuple[int, int]]:
 
 
 def without_code(line: str, word: str = "") -> str:
-    """Each code span gives way to `word`, or else to a filler of its length that is no word."""
+    """Replace each code span by `word`, or else by non-word filler of the same length."""
     pieces, at = [], 0
     for start, end in code_spans(line):
         pieces += [line[at:start], word or "¤" * (end - start)]

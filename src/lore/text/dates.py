@@ -12,13 +12,13 @@ _END_OF_9999 = 253_402_300_799
 
 
 def parse_duration(text: str) -> int | None:
-    """Seconds in `30d`, `2w`, `6m` or `1y`."""
+    """Return the seconds in a duration such as `30d`, `2w`, `6m` or `1y`, or None."""
     found = re.fullmatch(r"([0-9]{1,6}) ?([dwmy])", text.strip().lower())
     return int(found[1]) * _UNITS[found[2]] if found else None
 
 
 def parse_moment(text: str, now: float) -> float | None:
-    """An ISO date (the start of that local day) or time, `yesterday` or `2 weeks ago`."""
+    """Parse an ISO time or date (the start of that local day), `yesterday` or `2 weeks ago`."""
     text = "1 day ago" if text == "yesterday" else text.strip()
     if spoken := re.fullmatch(r"([0-9]{1,6})[ .]([a-z]+?)s?(?:[ .]ago)?", text):
         return now - int(spoken[1]) * _SPOKEN[spoken[2]] if spoken[2] in _SPOKEN else None

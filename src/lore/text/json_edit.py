@@ -30,7 +30,7 @@ class JsonText:
         return self._find(keys) is not None
 
     def shaped(self, keys: Keys, shape: type) -> Any:
-        """An empty one if it is missing."""
+        """Return the value, or an empty one if it is missing. Raise if it has another type."""
         node = self._find(keys)
         if node and not isinstance(node.value, shape):
             name = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
@@ -38,7 +38,7 @@ class JsonText:
         return node.value if node else shape()
 
     def blank_inside(self, keys: Keys) -> str | None:
-        """The white space in a container that holds nothing else, not even a comment."""
+        """Return the white space inside an empty container, or None if it has even a comment."""
         node = self._find(keys)
         if not node or not isinstance(node.value, dict | list):
             return None
@@ -60,7 +60,7 @@ class JsonText:
             self.put(keys[:-1], {keys[-1]: value})
 
     def add(self, keys: Keys, value: Any, key: str | None = None) -> None:
-        """At the end of a container, after its comments."""
+        """Add a member at the end of a container, after its comments."""
         text, node, newline = self.text, self._node(keys), newline_of(self.text)
         last = node.members[-1] if node.members else None
         tail = (last.node.end if last.comma is None else last.comma + 1) if last else node.start + 1
@@ -89,7 +89,7 @@ class JsonText:
             self._splice((at, at, item + "," * bool(last)))
 
     def remove(self, keys: Keys) -> None:
-        """Comments around the member stay."""
+        """Remove a member, and keep the comments around it."""
         text, parent, member = self.text, self._node(keys[:-1]), self._member(keys)
         place = parent.members.index(member)
         comma_before = parent.members[place - 1].comma if place else None
@@ -158,12 +158,12 @@ class JsonText:
 
     @property
     def _space(self) -> str:
-        """What follows a colon or a comma within a line."""
+        """Return the space, if any, that this file puts after a colon or a comma."""
         members = self._node(()).members
         return "" if members and self.text[members[0].node.start - 1] == ":" else " "
 
     def _spelled(self, key: str | None, value: Any, indent: str | None) -> str:
-        """On one line if there is no indent."""
+        """Return a member as JSON text, on one line if `indent` is None."""
         colon = ":" + self._space
         label = "" if key is None else json.dumps(key) + colon
         if indent is None:

@@ -1,4 +1,4 @@
-"""JSON that a caller hands in. Nothing of a wrong shape is passed over."""
+"""Parse JSON from a caller. Any value of the wrong shape is an error."""
 
 import json
 from collections.abc import Collection, Mapping
@@ -34,7 +34,7 @@ def _without_repeats(pairs: list[tuple[str, Any]], source: str) -> dict[str, Any
 
 
 def expect_keys(value: Any, field: str, known: Collection[str] | None = None) -> dict[str, Any]:
-    """An object, less its nulls, which stand for what was not given."""
+    """Return the object without its null values, which count as not given."""
     if not isinstance(value, Mapping):
         raise LoreError(f"{field} must be a JSON object", field=field)
     for key in value:

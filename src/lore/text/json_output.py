@@ -1,4 +1,4 @@
-"""The JSON that a command prints, less its `lore_version`."""
+"""Build the JSON that a command prints. The console adds `lore_version` to it."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""JSON with the place of every value, which no parser keeps, so that it can be edited in place."""
+"""Parse JSON and keep each value's position, which other parsers drop, to edit it in place."""
 
 import json
 import re
@@ -43,7 +43,7 @@ def line_of(text: str, position: int) -> int:
 
 
 def parse_spans(file: str, text: str, dialect: Dialect) -> Node | None:
-    """None if there is nothing but white space and comments."""
+    """Return the root node, or None if there is nothing but white space and comments."""
     reader = _Reader(file, text, dialect)
     if not reader.peek():
         return None
@@ -66,7 +66,7 @@ class _Reader:
         )
 
     def peek(self) -> str:
-        """The next character that counts, or nothing at the end."""
+        """Return the next character that is no space or comment, or "" at the end."""
         gap = _GAP.match(self._text, self._at)
         assert gap
         if gap[1] and not self._dialect.comments:

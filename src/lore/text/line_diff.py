@@ -27,7 +27,7 @@ def kept_lines(old: str, new: str) -> dict[int, int]:
 
 
 def _anchors(before: list[_Line], after: list[_Line]) -> list[tuple[int, int]]:
-    """The most lines that occur once on each side and stand in the same order on both."""
+    """Return the longest sequence of lines that occur once on each side, in the same order."""
     counts = Counter(text for _, text in before + after)
     places = {text: i for i, (_, text) in enumerate(before) if counts[text] == 2}
     # For each length, the run of that length which ends earliest in `before`.

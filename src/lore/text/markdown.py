@@ -19,7 +19,7 @@ def as_code(text: str) -> str:
 
 
 def as_prose(text: str) -> str:
-    """For use inside a line: it does not guard what only has a meaning at a line's start."""
+    """Escape text for use inside a line. Marks that matter only at a line's start are left."""
     text = one_line(text)
     parts, at = [], 0
     for found in _SET_AS_CODE.finditer(text):

@@ -1,4 +1,4 @@
-"""Every pair of sets that overlap enough, without comparing each with each.
+"""Find every pair of sets that overlap enough, without comparing all pairs.
 
 Order all tokens from rare to common. Two sets that overlap enough can each pass over only a few
 tokens before their first shared one, and no more than that before their second, and so on. So sets
@@ -19,7 +19,7 @@ _ROUNDING = 1e-9
 
 
 def near_pairs(sets: Sequence[frozenset[str]], threshold: float) -> set[tuple[int, int]]:
-    """The positions, lower first, of sets whose Jaccard index reaches a threshold above 0."""
+    """Return the index pairs, lower first, whose Jaccard index reaches a threshold above 0."""
     return set(_Join(sets, threshold).pairs())
 
 
@@ -42,7 +42,7 @@ class _Join:
         waiting = [(everything, everything, 0)]
         while waiting:
             smaller, group, shared = waiting.pop()
-            # Those that may share enough already need have no further token in common.
+            # Sets that may already share enough tokens are compared now, not split further.
             done: list[_Member] = []
             rest: list[_Member] = []
             for member in smaller:
@@ -58,7 +58,7 @@ class _Join:
     def _split(
         self, smaller: list[_Member], group: list[_Member], shared: int
     ) -> list[tuple[list[_Member], list[_Member]]] | None:
-        """By the next shared token. None if comparing them outright is less work."""
+        """Split a group by the next shared token. Return None if comparing is less work."""
         outright = len(smaller) * len(group)
         placings = sum(self._spare[number] + shared + 1 - used for number, used in group)
         if outright <= _PLACING_COST * placings:

@@ -1,4 +1,4 @@
-"""Regular expressions from the repository, on an engine that cannot hang."""
+"""Compile the repository's regular expressions with RE2, which cannot hang."""
 
 from functools import cache
 from typing import Any

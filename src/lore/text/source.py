@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
-# As much as git looks at.
+# Git looks at this many bytes to decide whether a file is binary.
 SNIFFED_BYTES = 8000
 _LONGEST_SHOWN = 200
 
@@ -35,7 +35,7 @@ def is_binary(content: bytes) -> bool:
 
 
 def as_text(content: bytes) -> tuple[str, str | None]:
-    """With plain line ends and no byte order mark; and, if it is a best guess, why."""
+    """Return the text with LF line ends and no byte order mark, and any doubt about decoding."""
     try:
         text, doubt = content.decode(), None
     except UnicodeDecodeError as error:
@@ -47,7 +47,7 @@ def as_text(content: bytes) -> tuple[str, str | None]:
 
 
 def find_text(expression: Any, text: str) -> Iterator[Hit]:
-    """A line at a time, as in grep, unless the expression itself names a line break."""
+    """Yield matches line by line, as grep does, unless the expression names a line break."""
     if not expression.search(text):
         return
     if re.search(

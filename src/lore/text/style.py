@@ -48,7 +48,7 @@ def heading(style: Style, ref: str, title: str, *facts: str) -> list[str]:
 
 
 def quoted(body: str, most: int | None = None, more: str = "…") -> list[str]:
-    """A commit's body. `more` stands for the lines past `most`."""
+    """Return a commit's body as quoted lines. `more` replaces the lines past `most`."""
     lines = [f"  │ {line}".rstrip() for line in defuse(body).split("\n")] if body else []
     return lines if most is None or len(lines) <= most else [*lines[:most], f"  {more}"]
 

@@ -1,1 +1,1 @@
-"""One module a command, each with `configure(parser)` and `run(args, console)`."""
+"""Each command has a module with `configure(parser)` and `run(args, console)`."""

@@ -1,5 +1,3 @@
-"""`add`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

@@ -1,5 +1,3 @@
-"""`audit`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console
@@ -29,8 +27,6 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace, console: Console) -> int:
     found = audit_and_report(console.session, args.days)
-    console.show(
-        lambda: audit_document(found), lambda style: audit_text(found, style), found.warnings
-    )
+    console.show_result(found, audit_document, audit_text)
     failing = SEVERITIES[: SEVERITIES.index(args.fail_on) + 1] if args.fail_on else ()
     return any(each.severity in failing for each in found.findings)

@@ -1,5 +1,3 @@
-"""`check`."""
-
 import sys
 from argparse import Namespace
 
@@ -10,7 +8,7 @@ from lore.features.check.check import check
 from lore.features.check.output import annotations, check_document, check_text
 from lore.features.check.violation import Check
 
-# For people alone: an agent is told to follow the rule.
+# Only people see this advice. An agent is told to follow the rule.
 _WAYS_OUT = "A comment `lore-allow: ID reason` lets one case pass; `lore retire ID` ends the rule."
 
 
@@ -27,7 +25,7 @@ def run(args: Namespace, console: Console) -> int:
             memory, args.paths, staged=args.staged, base=args.base, everything=args.all
         )
     )
-    # An error in JSON is all that stderr may hold, and the document has the warnings.
+    # With a JSON error, stderr may hold nothing else. The warnings are in the document anyway.
     warnings = () if found.broken and console.format == "json" else found.warnings
     console.show(lambda: check_document(found), lambda _: _text(found, console.format), warnings)
     if found.broken:

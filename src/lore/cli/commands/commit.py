@@ -1,5 +1,3 @@
-"""`commit`."""
-
 import os
 from argparse import Namespace
 
@@ -129,7 +127,7 @@ def _from_flags(args: Namespace, repo: Repo) -> Draft:
 
 
 def _placed(repo: Repo, typed: str) -> str:
-    """A path is typed from the current folder, and recorded from the root."""
+    """Convert a path typed from the current folder to one from the repository's root."""
     is_root_pattern = typed.startswith("/") and not is_inside(f"{typed}/", repo.root)
     if is_root_pattern or not (repo.prefix or typed.startswith(("/", ".."))):
         return typed

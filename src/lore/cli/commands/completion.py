@@ -1,7 +1,7 @@
-"""`completion`."""
-
 import re
 from argparse import ArgumentParser, Namespace
+
+import shtab
 
 from lore.cli.catalogue import COMMANDS
 from lore.cli.console import Console
@@ -16,8 +16,6 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Namespace, console: Console) -> None:
-    import shtab
-
     whole = ArgumentParser("lore", parents=[bare_parser()], add_help=False)
     commands = whole.add_subparsers(dest="command")
     for name, command in COMMANDS.items():

@@ -1,5 +1,3 @@
-"""`compress`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

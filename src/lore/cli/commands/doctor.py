@@ -1,5 +1,3 @@
-"""`doctor`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

@@ -1,5 +1,3 @@
-"""`duplicates`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

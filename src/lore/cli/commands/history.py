@@ -1,5 +1,3 @@
-"""`history`."""
-
 from argparse import Namespace
 
 from lore import errors
@@ -9,7 +7,7 @@ from lore.features.read.history import history
 from lore.features.read.history_output import history_document, history_text
 
 _USAGE = 2
-# Each kind of error stands before its base class.
+# The first match wins, so each error is listed before its base class.
 _EXIT_CODES = {
     errors.UnknownEntryError: 3,
     errors.NoRepositoryError: 4,
@@ -32,11 +30,9 @@ def run(args: Namespace, console: Console) -> None:
     found = console.ask(
         lambda memory: history(memory, args.target, args.scope, args.since, args.follow_superseded)
     )
-    console.show(
-        lambda: history_document(found), lambda style: history_text(found, style), found.warnings
-    )
+    console.show_result(found, history_document, history_text)
 
 
 def exit_code(error: errors.LoreError) -> int:
-    """This command's own codes, which scripts written for the older tool expect."""
+    """Return this command's own exit code, which scripts written for the older tool expect."""
     return next((code for kind, code in _EXIT_CODES.items() if isinstance(error, kind)), _USAGE)

@@ -1,4 +1,4 @@
-"""`hook`. With no flags, `main` goes straight to `run_hook`."""
+"""Without flags, `main` skips this module and calls `run_hook` directly."""
 
 from argparse import Namespace
 

@@ -1,5 +1,3 @@
-"""`hooks`."""
-
 import os
 import shutil
 import sys

@@ -1,5 +1,3 @@
-"""`id`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

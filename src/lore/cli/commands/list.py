@@ -1,5 +1,3 @@
-"""`list`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

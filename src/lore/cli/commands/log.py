@@ -1,5 +1,3 @@
-"""`log`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

@@ -1,5 +1,3 @@
-"""`mcp`."""
-
 import os
 import signal
 from argparse import Namespace

@@ -1,5 +1,3 @@
-"""`mirror`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

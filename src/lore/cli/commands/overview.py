@@ -16,8 +16,4 @@ def run(console: Console) -> None:
         print(bare_parser().format_help(), end="", flush=True)
         console.warn(["this folder is in no git repository"])
     else:
-        console.show(
-            lambda: overview_document(found),
-            lambda style: overview_text(found, style),
-            found.warnings,
-        )
+        console.show_result(found, overview_document, overview_text)

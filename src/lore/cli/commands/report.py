@@ -1,5 +1,3 @@
-"""`report`."""
-
 import webbrowser
 from argparse import Namespace
 from pathlib import Path

@@ -1,5 +1,3 @@
-"""`retire`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

@@ -1,5 +1,3 @@
-"""`review`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

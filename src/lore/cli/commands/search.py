@@ -1,5 +1,3 @@
-"""`search`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

@@ -1,5 +1,3 @@
-"""`squash`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

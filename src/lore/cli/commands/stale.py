@@ -1,5 +1,3 @@
-"""`stale`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console
@@ -35,6 +33,4 @@ def run(args: Namespace, console: Console) -> None:
             memory, args.target, args.older_than, args.drift, args.low_confidence, args.days
         )
     )
-    console.show(
-        lambda: stale_document(found), lambda style: stale_text(found, style), found.warnings
-    )
+    console.show_result(found, stale_document, stale_text)

@@ -1,5 +1,3 @@
-"""`sync`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

@@ -1,5 +1,3 @@
-"""`trace`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

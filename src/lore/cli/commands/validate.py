@@ -1,5 +1,3 @@
-"""`validate`."""
-
 import os
 from argparse import Namespace
 
@@ -29,11 +27,7 @@ def configure(parser: Parser) -> None:
 def run(args: Namespace, console: Console) -> int:
     judge = _of_commits if args.commit_msg_file is None else _of_file
     found, warnings_fail = judge(args, console)
-    console.show(
-        lambda: validation_document(found),
-        lambda style: validation_text(found, style),
-        found.warnings,
-    )
+    console.show_result(found, validation_document, validation_text)
     if not found.valid:
         return 1
     return _ONLY_WARNINGS if warnings_fail and found.count_of("warning") else 0

@@ -1,5 +1,3 @@
-"""`verify`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console

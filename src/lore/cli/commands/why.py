@@ -1,5 +1,3 @@
-"""`why`."""
-
 from argparse import Namespace
 
 from lore.cli.console import Console
@@ -14,4 +12,4 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace, console: Console) -> None:
     found = console.ask(lambda memory: why(memory, args.target))
-    console.show(lambda: why_document(found), lambda style: why_text(found, style), found.warnings)
+    console.show_result(found, why_document, why_text)

@@ -1,4 +1,4 @@
-"""`audit`: hold every active entry against the code, and against the others."""
+"""Compare every active entry with the code and with the other entries."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -53,14 +53,14 @@ def audit(memory: Memory, days: int = DEFAULT_DAYS) -> Audit:
 
 
 def audit_existing(memory: Memory, days: int) -> Audit:
-    """For callers to whom a missing bank must not look like a clean one."""
+    """Run the audit, but raise if there is no bank, so that it does not look like a clean one."""
     if not memory.bank.exists:
         raise LoreError("there is no bank to audit", hint="`lore init` drafts one")
     return audit(memory, days)
 
 
 def disagreements(memory: Memory, survey: Survey) -> list[Finding]:
-    """The CONFLICT and STALE findings of the active entries."""
+    """Return the CONFLICT and STALE findings of the active entries."""
     Moves(memory, survey.tree).warn_of_scopes(memory.bank.scopes)
     found = [
         *_failed_checks(memory, survey.tree),
@@ -72,7 +72,7 @@ def disagreements(memory: Memory, survey: Survey) -> list[Finding]:
 
 
 def inferred(memory: Memory, entries: Sequence[Entry], survey: Survey) -> list[Finding]:
-    """What the words of these entries seem to get wrong, also where `verify` overruled it."""
+    """Return the findings inferred from the entries' text, even those that `verify` overruled."""
     wanted = {entry.citation for entry in entries}
     found = [each for each in _contradictions(memory) if each.entry.citation in wanted]
     found += find_drift(memory, entries, survey)
@@ -92,7 +92,7 @@ def _failed_checks(memory: Memory, tree: Tree) -> Iterator[Finding]:
 
 
 def _contradictions(memory: Memory) -> Iterator[Finding]:
-    """Only where nothing but a negation or a number tells two entries apart."""
+    """Yield a conflict for two entries that differ only in a negation or a number."""
     by_place = {(entry.file, entry.line): entry for entry in memory.bank.active}
     # Entries that differ only in their numbers are a series if there are more than two.
     series = Counter((entry.scope, wording(entry.text).core) for entry in memory.bank.active)
@@ -103,15 +103,15 @@ def _contradictions(memory: Memory) -> Iterator[Finding]:
         # A package may well have another version or limit than the project as a whole.
         is_numeric = is_numeric and one.scope == other.scope and series[one.scope, ours.core] == 2
         is_clash = (pair.reason == "opposite" or is_numeric) and ours.core == theirs.core
-        if is_clash and _overlap(memory, one, other):
-            # By the day added: by the day verified, `verify` would only pass the finding on.
+        if is_clash and _overlap(one, other):
+            # Sort by the day added. By the day verified, `verify` would just move the finding.
             older, newer = sorted((one, other), key=lambda entry: (entry.added or "", entry.line))
             evidence = f'{place_of(newer)} has {newer.id}, which says "{newer.text}"'
             yield Finding(CONFLICT, older, evidence)
 
 
-def _overlap(memory: Memory, one: Entry, other: Entry) -> bool:
-    """An entry for certain paths is an exception to a wider one, and no contradiction."""
+def _overlap(one: Entry, other: Entry) -> bool:
+    """Whether both cover the same files. A narrower entry is an exception, not a conflict."""
     if one.paths or other.paths:
         return set(one.paths) == set(other.paths)
     return one.scope == other.scope or GLOBAL in (one.scope, other.scope)

@@ -16,7 +16,7 @@ _CLAUSE_END = re.compile(
     r"(?i)[;.!?,](?:\s|$)|\s[(—–-]|\b(?:and|but|because|since|so|as|except|unless|reason"
     r"|to (?:keep|match|avoid|stay)|for (?:readability|consistency))\b"
 )
-# The words of which a sentence about code style is made, less a closing "s".
+# Sentences about code style consist of these words, ignoring a final "s".
 _STYLE_WORD = re.compile(
     r"a|an|the|our|we|i|it|is|are|be|ha|have|of|at|to|in|on|by|for|with|without|within|per|or"
     r"|than|over|up|all|any|each|every|no|not|never|alway|only|both|instead|rather|don|doe|do|t"
@@ -40,12 +40,12 @@ def names_code(text: str) -> bool:
 
 
 def speaks_of_code(text: str, start: int, end: int) -> bool:
-    """Whether the phrase between these two places does."""
+    """Whether the phrase `text[start:end]` is about source code."""
     return names_code(text) or _is_style(_head(text, start, end) + _CLAUSE_END.split(text[end:])[0])
 
 
 def has_no_other_subject(text: str, start: int, end: int) -> bool:
-    """Whether its clause is about code up to the phrase's end, whatever follows."""
+    """Whether the clause is about code up to the end of the phrase, whatever follows."""
     return _is_style(_head(text, start, end) + re.split(r"\W", text[end:])[0])
 
 

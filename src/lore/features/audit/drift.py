@@ -1,4 +1,4 @@
-"""Hold what entries say against the project's files. A false finding costs more than a miss."""
+"""Compare what entries say with the project's files. A false finding is worse than a missed one."""
 
 from collections.abc import Iterable, Mapping
 
@@ -23,7 +23,7 @@ def find_drift(
     survey: Survey,
     folders: Mapping[str, tuple[str, ...]] | None = None,
 ) -> list[Finding]:
-    """`folders` locates the scopes that the bank does not have yet."""
+    """Return where entries and files disagree. `folders` locates scopes not yet in the bank."""
     moves = Moves(memory, survey.tree)
     homes = {name: tuple(included_folders(moves.paths_of(name))) for name in memory.bank.scopes}
     homes |= {GLOBAL: (), **(folders or {})}
@@ -40,7 +40,7 @@ def find_drift(
         *stack.missing_dependencies(subjects),
         *stack.missing_scripts(subjects),
     ]
-    # Searching every file is the slow part, and one cause an entry is enough.
+    # Searching every file is slow, so it is skipped for entries that already have a finding.
     explained = {finding.entry for finding in found}
     found += missing_symbols([s for s in subjects if s.entry not in explained], survey.tree, past)
     explained = {finding.entry for finding in found}

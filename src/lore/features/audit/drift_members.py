@@ -1,4 +1,4 @@
-"""Members that have left their type, though the project still has their name somewhere."""
+"""Find members that were removed from their type, even if the name still occurs elsewhere."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -45,7 +45,7 @@ def _holders(content: bytes, name: str) -> set[str]:
 
 
 def _once_had(members: set[_Member], past: Past) -> dict[_Member, Change]:
-    """Each with the last change of a file in which its type had it."""
+    """Map each member to the last change of a file in which its type still had it."""
     found: dict[_Member, Change] = {}
     owners = {owner.encode() for owner, _ in members}
     for change, content in past.contents(_is_code) if members else ():
@@ -57,7 +57,7 @@ def _once_had(members: set[_Member], past: Past) -> dict[_Member, Change]:
 
 
 def _lacking(members: set[_Member], tree: Tree) -> set[_Member]:
-    """A member that a type inherits, or has in another file, is still its own."""
+    """Return the members that their type no longer has in any file, nor inherits."""
     holders: dict[str, set[str]] = {name: set() for _, name in members}
     wanted = {name.encode() for name in holders}
     files = list(filter(_is_code, tree.files))

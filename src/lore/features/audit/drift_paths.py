@@ -1,4 +1,4 @@
-"""Files and folders that entries name, and that are gone."""
+"""Find the files and folders that entries name but that no longer exist."""
 
 import os
 import re
@@ -13,12 +13,12 @@ from lore.scan.past import Past
 from lore.scan.tree import Tree
 from lore.text.globs import included_folders, is_within
 
-# How far back one looks for the end of a path that recent commits do not explain.
+# If recent commits do not explain a missing path, this many older ones are searched.
 _OLDER_COMMITS = 30
 
 
 class _Endings:
-    """Paths by how they end, since people leave out leading folders, and often the suffix."""
+    """Looks up paths by their ending, since people omit leading folders and often the suffix."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_stem: dict[str, list[str]] = {}
@@ -45,7 +45,7 @@ def missing_paths(subjects: Sequence[Subject], tree: Tree, past: Past) -> Iterat
             places = _places(subject, name)
             if any(place in tree or place in tree.folders for place in places):
                 continue
-            # A namesake deeper down does not excuse a path that was given in full.
+            # If the entry gave a full path, a file of the same name deeper down does not count.
             earlier = [place for place in places if place in ends and "/" in mention.name]
             if not earlier and _is_present(present, name):
                 continue
@@ -66,7 +66,7 @@ def missing_paths(subjects: Sequence[Subject], tree: Tree, past: Past) -> Iterat
 
 
 def _governed(subject: Subject) -> Iterator[Mention]:
-    """A rule may be about files that are still to be written, so only history can tell."""
+    """Yield the entry's folders as unsure mentions, since a rule may be for future files."""
     for path in (*included_folders(subject.entry.paths), *subject.folders):
         if path:
             yield Mention(path, False)
@@ -96,14 +96,14 @@ def _is_present(present: _Endings, name: str) -> bool:
 
 
 def _is_of_this_project(mention: Mention, present: _Endings) -> bool:
-    """`net/http` and `feature/login` have the form of a path, and start nowhere in the tree."""
+    """Whether it is a path of this project, unlike `net/http` or `feature/login`."""
     is_source = mention.name.rpartition(".")[2] in CODE_SUFFIXES
     is_folder = mention.name.endswith("/") and mention.name.count("/") > 1
     return is_source or is_folder or bool(present.find(mention.name.partition("/")[0]))
 
 
 def _ends(changes: Sequence[Change], tree: Tree) -> dict[str, list[Change]]:
-    """For each file and folder that is gone, the changes that took its files, the newest first."""
+    """Map each vanished file or folder to the changes that removed its files, newest first."""
     found: dict[str, list[Change]] = {}
     for change in changes:
         path = change.path if change.new_path != change.path else ""

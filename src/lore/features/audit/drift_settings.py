@@ -1,4 +1,4 @@
-"""Tool settings that are not what entries say they are."""
+"""Find tool settings that differ from what entries say about them."""
 
 import json
 import re
@@ -59,7 +59,7 @@ def differing_settings(
 
 
 def changed_values(subjects: Sequence[Subject], tree: Tree, past: Past) -> Iterator[Finding]:
-    """For the settings of tools that the scanner does not know, only a change can tell."""
+    """Yield conflicts for tools that the scanner does not know, if history shows a change."""
     stated = [(subject, *pair) for subject in subjects for pair in stated_values(subject.reading)]
     for change, content in past.contents(lambda path: bool(_SETTINGS_FILE.search(path))):
         if change.path not in tree:
@@ -85,7 +85,7 @@ def changed_values(subjects: Sequence[Subject], tree: Tree, past: Past) -> Itera
 def _judged(
     subject: Subject, by_key: dict[str, list[Setting]]
 ) -> Iterator[tuple[Setting, list[SettingClaim]]]:
-    """Each setting that the entry speaks of, and what it says."""
+    """Yield each setting that the entry mentions, with the entry's claims about it."""
     phrased, squeezed = phrased_claims(subject.reading), plain(subject.lowered)
     keys = [key for key in by_key if key in phrased or (len(key) > 2 and key in squeezed)]
     tools = {setting.tool for settings in by_key.values() for setting in settings} if keys else ()

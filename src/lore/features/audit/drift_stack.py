@@ -1,4 +1,4 @@
-"""Dependencies, versions and scripts that entries name, against the manifests."""
+"""Compare the dependencies, versions and scripts that entries name with the manifests."""
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -44,15 +44,15 @@ class Stack:
     def _version_conflict(
         self, subject: Subject, name: str, by_name: dict[str, list[Versioned]]
     ) -> tuple[Versioned, str] | None:
-        """A fact that disagrees, if all do or if it agreed when the entry was written."""
+        """Return a fact that disagrees, if all do or if it agreed when the entry was written."""
         known = [fact for fact in by_name[name] if _spans(fact)]
         stated = version_claims(subject.reading, name, is_java=name in _RUNTIME_NAMES["java"])
         sure = [each for each in stated if each.is_sure]
-        # With no sure one, nothing tells which of the versions is the project's.
+        # Without a sure claim, any of the stated versions may be the project's, so pool them.
         pooled = [claim for each in stated for claim in each.claims]
         for each in sure or [first._replace(claims=pooled) for first in stated[:1]]:
             homes = self._packages_in(each.clause, subject)
-            # A package's name may be a mere word, so its facts only add to the scope's.
+            # A package's name may be an ordinary word, so the scope's own facts count too.
             theirs = [fact for fact in known if fact.spot.folder in homes]
             facts = list(dict.fromkeys([*theirs, *subject.closest(known)]))
             wrong = [fact for fact in facts if not _holds(each, fact)]
@@ -66,7 +66,7 @@ class Stack:
         return None
 
     def _packages_in(self, clause: str, subject: Subject) -> set[str]:
-        """The folders of the packages that a clause names, other than its own scope's."""
+        """Return the folders of the packages that a clause names, except the entry's own."""
         return {
             folder
             for folder, names in self._packages.items()
@@ -103,7 +103,7 @@ class Stack:
         for change, before in self._earlier:
             for old in before.dependencies:
                 if old.group != "indirect" and (change.path, old.name) not in kept:
-                    # `yaml.v3` is how Go's people name one major version.
+                    # Go programmers refer to a major version by a name such as `yaml.v3`.
                     for name in [*spoken_names(old), *re.findall(r"\w+\.v[0-9]+$", old.name)]:
                         lost.setdefault(name, []).append((change, old))
         for subject in subjects:
@@ -160,7 +160,7 @@ class Stack:
         return bool(files) and not (is_written or is_folder or survey.warnings)
 
     def _file_without(self, subject: Subject, name: str, runner: str) -> str | None:
-        """A file that would have to define the script. Make and tox also derive names by rule."""
+        """Return the file that should define the script, unless make or tox may derive it."""
         survey = self._survey
         files = [s.spot.file for s in survey.scripts if s.runner == runner]
         files += [m.file for m in survey.manifests if m.ecosystem == runner == "npm"]
@@ -179,7 +179,7 @@ def _by_name(facts: Iterable[Versioned]) -> dict[str, list[Versioned]]:
         names = spoken_names(fact) if isinstance(fact, Dependency) else [fact.name]
         for name in _RUNTIME_NAMES.get(fact.name, names) if is_runtime else names:
             found.setdefault(name, []).append(fact)
-    # `@types/node` and its like do not speak for the runtime.
+    # Where a runtime has the name, packages such as `@types/node` are ignored.
     return {name: [f for f in own if isinstance(f, Runtime)] or own for name, own in found.items()}
 
 
@@ -192,12 +192,12 @@ def _named(subject: Subject, names: Iterable[str]) -> list[str]:
 
 
 def _speaks_of(subject: Subject, name: str) -> bool:
-    """A member, as in `requests.get`, speaks of its library too."""
+    """Whether the entry mentions the library, even if only through a member like `requests.get`."""
     return any(subject.reading.finditer(whole_name(name)))
 
 
 def _declared(subject: Subject) -> list[str]:
-    """Names that the entry itself calls dependencies."""
+    """Return the names that the entry itself calls dependencies."""
     name = r"`(?P<name>@?[a-z][\w./-]*)(?:@[\^~]?[0-9][\w.]*)?`"
     patterns = (
         rf"(?i)\b(?:depends? on|dependency(?: on)?|library|crate) {name}",
@@ -220,7 +220,7 @@ def _spans(fact: Versioned) -> list[Span]:
 
 
 def _is_of_another(stated: Stated, name: str, dependencies: Container[str]) -> bool:
-    """As in "Storybook needs React 17", which is no requirement of the project's."""
+    """Whether the version is another dependency's need, as in "Storybook needs React 17"."""
     verb = r"needs|requires|supports|bundles|ships|pins|wants|expects|depends|uses|targets"
     found = re.search(
         rf"(?i)([\w@/.-]+)`?(?: v?[0-9.]+)?(?: still| only)? (?:{verb})\b", stated.clause

@@ -1,4 +1,4 @@
-"""Functions, types and constants that entries name, and that the code no longer has."""
+"""Find the functions, types and constants that entries name but the code no longer has."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,14 +13,14 @@ from lore.scan.past import Past
 from lore.scan.symbols import Presence, Sighting, find_names, is_prose, names_in, sight
 from lore.scan.tree import Tree, is_vendored
 
-# For a name: each change, the newest first, and how the name stood in the file before it.
+# Maps a name to its changes, newest first, each with the name's presence before the change.
 _Earlier = dict[str, list[tuple[Change, Presence]]]
 _AS_OURS = (
     r"(?i)\b(?:through|our|own|helpers?|wrappers?|defined|defines|lives?|exports?|exported"
     r"|entry point|(?:handled|done|built|made|computed|validated|parsed) (?:by|in))\b"
 )
 _AS_THEIRS = r"(?i)\b(?:built-?ins?|native|standard|stdlib|global|library|framework|browser)\b"
-# What entries most often tell code to go through, and no project defines.
+# Entries often recommend these built-in names, which no project defines itself.
 _WELL_KNOWN = (
     r"use[A-Z]\w+|structuredClone|fetch|(?:set|clear)(?:Timeout|Interval|Immediate)|queueMicrotask"
     r"|(?:en|de)codeURI\w*|parse(?:Int|Float)|request\w+(?:Frame|Callback)|(?:local|session)Storage"
@@ -111,7 +111,7 @@ def _is_borrowed(subject: Subject, mention: Mention) -> bool:
 
 
 def _was_never_there(subject: Subject, mention: Mention, now: dict[str, Sighting]) -> bool:
-    """A name that no file holds may be the language's or a library's, unless the entry owns it."""
+    """Whether no file holds the name, although the entry presents it as the project's own."""
     if mention.owner:
         is_ours = now.get(mention.owner, Sighting()).presence == Presence.DEFINED
     else:

@@ -31,7 +31,7 @@ class Duplicates(NamedTuple):
 
 
 def duplicates(memory: Memory, threshold: float = NEAR, candidate: str | None = None) -> Duplicates:
-    """With a `candidate`, only the entries that are like that text, which stands as `a`."""
+    """Return pairs of similar entries. With a `candidate`, each pair has that text as `a`."""
     if not 0 < threshold <= 1:
         message = f"--threshold must be above 0 and at most 1, not {threshold:g}"
         raise LoreError(message, field="threshold")
@@ -59,7 +59,7 @@ def _alike(worded: Sequence[Wording], threshold: float) -> set[tuple[int, int]]:
     found = near_pairs([each.tokens for each in worded], threshold)
     # Equal texts can differ in tokens, as when Chinese is punctuated differently.
     found.update(_sharing(each.key for each in worded))
-    # In a short rule, "never" for "always" is too large a share for any useful threshold.
+    # In a short rule, swapping "always" for "never" drops the similarity below any threshold.
     subjects = (
         each.core and each.core.union(word for word in each.tokens if word[0].isdigit())
         for each in worded
@@ -73,7 +73,7 @@ def _alike(worded: Sequence[Wording], threshold: float) -> set[tuple[int, int]]:
 
 
 def _sharing(keys: Iterable[Hashable]) -> Iterator[tuple[int, int]]:
-    """The positions of equal keys, empty ones aside."""
+    """Yield each pair of positions whose keys are equal and not empty."""
     groups = defaultdict(list)
     for number, key in enumerate(keys):
         if key:

@@ -1,21 +1,19 @@
 """`duplicates` as text and JSON."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from lore.features.audit.duplicates import Pair
 from lore.memory.entry_list import entry_line
 from lore.text.plain import counted, one_line
 from lore.text.style import Style
 
-if TYPE_CHECKING:
-    from lore.features.audit.duplicates import Pair
 
-
-def duplicates_document(pairs: Sequence["Pair"]) -> list[dict[str, Any]]:
+def duplicates_document(pairs: Sequence[Pair]) -> list[dict[str, Any]]:
     return [pair._asdict() | {"a": pair.a._asdict(), "b": pair.b._asdict()} for pair in pairs]
 
 
-def duplicates_text(pairs: Sequence["Pair"], style: Style, *, of_candidate: bool) -> str:
+def duplicates_text(pairs: Sequence[Pair], style: Style, *, of_candidate: bool) -> str:
     if not pairs:
         return f"No active entry is like {'that text' if of_candidate else 'another'}.\n"
     lines = []

@@ -23,13 +23,13 @@ class Finding(NamedTuple):
     entry: Entry
     evidence: str
     subjects: tuple[str, ...] = ()
-    # It comes from reading the entry's words, which may be misread, so `verify` can overrule it.
+    # True if it was inferred from the entry's text. That can be wrong, so `verify` overrules it.
     is_inferred: bool = False
 
     @property
     def fingerprint(self) -> str:
-        """The same while the facts are, on whichever line and whether or not they are committed."""
-        # What became of a missing thing is told only while that is in recent history.
+        """Return a hash of the facts that ignores line numbers and whether they are committed."""
+        # The fate of a missing thing is known only from recent history, so it is left out.
         facts = self.evidence.partition(", which ")[0] if self.severity == STALE else self.evidence
         return text_hash(re.sub(r":[0-9]+\b|[\\*_]", "", facts), digits=6)
 

@@ -56,7 +56,7 @@ _RUNNERS = {
 
 class Mention(NamedTuple):
     name: str
-    # Its shape and its sentence leave no doubt that it should exist. Any other mention counts
+    # True if its form and sentence leave no doubt that it should exist. Any other mention counts
     # only if history shows that it did.
     is_sure: bool
     # For a symbol, what it is a member of. For a command, its runner.
@@ -64,7 +64,7 @@ class Mention(NamedTuple):
 
 
 class Reading:
-    """An entry's text, with what it denies left out of every answer."""
+    """Finds what an entry's text mentions, leaving out whatever the text denies."""
 
     def __init__(self, text: str) -> None:
         self.text = re.sub(_UNREAD, lambda word: " " * len(word[0]), text[:_LONGEST_READ])
@@ -81,7 +81,7 @@ class Reading:
         return self.stances[position] == Stance.AFFIRMED
 
     def lead(self, position: int) -> str:
-        """What its clause says before a position."""
+        """Return the text from the start of the clause up to this position."""
         return self.text[clause_around(self.text, position)[0] : position]
 
     def finditer(self, pattern: str, group: int | str = 0) -> Iterator[re.Match[str]]:

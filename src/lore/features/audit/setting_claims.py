@@ -49,12 +49,12 @@ _LINK = r"[`'\"]*(?:\s*[=:]\s*|\s+(?:(?:is|are|stays?|must|be|set|kept|to|of|at|
 class SettingClaim(NamedTuple):
     value: str
     words: str
-    # Otherwise it counts only against a setting that has changed since.
+    # If False, the claim counts only against a setting that has changed since it was made.
     is_sure: bool
 
 
 def plain(text: object) -> str:
-    """One spelling for a key or a value."""
+    """Normalise a key or a value, so that its different spellings compare equal."""
     word = re.sub(r"[\s_'\"`-]", "", str(text).lower())
     return {"two": "2", "four": "4", "tabs": "tab", "spaces": "space"}.get(word, word)
 
@@ -68,7 +68,7 @@ def holds(claimed: str, actual: object) -> bool:
 
 
 def phrased_claims(reading: Reading) -> dict[str, list[SettingClaim]]:
-    """By plain key."""
+    """Return the claims made in everyday words, grouped by the setting's normalised key."""
     found: dict[str, list[SettingClaim]] = {}
     is_about_code = not re.search(_NOT_CODE, re.sub(r"\S+\.\w+", "", reading.text))
     for pattern, values in _PHRASES:
@@ -93,7 +93,7 @@ def phrased_claims(reading: Reading) -> dict[str, list[SettingClaim]]:
 
 
 def _is_about_setting(text: str, match: re.Match[str], keys: set[str]) -> bool | None:
-    """None if it may be: then it counts only against a setting that agreed and has changed."""
+    """Whether the phrase is about a setting. None means maybe, which makes the claim unsure."""
     if keys & {"type", "msrv"}:
         return True
     start, end = match.span()
@@ -110,7 +110,7 @@ def _is_about_setting(text: str, match: re.Match[str], keys: set[str]) -> bool |
 def keyed_claims(
     reading: Reading, key: str, actual: object, is_tool_named: bool
 ) -> Iterator[SettingClaim]:
-    """`key` is the last part of a setting's name, which prose may spell with spaces."""
+    """Yield claims that name `key`, the last part of a setting's name, even with spaces in it."""
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z0-9]*", key)
     for match in re.finditer(rf"(?i)(?<![\w-])-*{'[-_ ]?'.join(words)}(?![\w-])", reading.text):
         starts_code = reading.is_code(match.start()) and reading.text[match.start() - 1] != " "
@@ -139,7 +139,7 @@ def keyed_claims(
 
 
 def stated_values(reading: Reading) -> Iterator[tuple[str, str]]:
-    """Pairs such as `timeout: 30` or "`threadCount` is 8", whatever tool they belong to."""
+    """Yield keys and values such as `timeout: 30` or "`threadCount` is 8", for any tool."""
     key = r"(?<![\w-])(?P<key>[A-Za-z][\w-]{2,})"
     value = r"(?=[`'\"]*(?P<value>[\w.-]*\w))"
     for match in reading.finditer(rf"{key}{_LINK}{value}", "key"):
@@ -149,7 +149,7 @@ def stated_values(reading: Reading) -> Iterator[tuple[str, str]]:
 
 
 def _for_its_subject(values: dict[str, str | None], text: str, at: int) -> dict[str, str | None]:
-    """JSX has quote settings of its own, and markup follows none."""
+    """Adapt quote settings to the phrase's subject: JSX has its own, and markup has none."""
     if "singlequote" not in values:
         return values
     phrase = re.split(_PHRASE_END, text[:at])[-1] + re.split(_PHRASE_END, text[at:])[0]

@@ -1,4 +1,4 @@
-"""The bank's part of `stale`: entries to confirm, entries that ended, and their successors."""
+"""Find entries that need confirming, entries that are inactive, and their successors."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -66,7 +66,7 @@ def stale_entries(memory: Memory, days: int, target: Target | None = None) -> St
 
 
 def broken_chains(bank: Bank, entries: Sequence[Entry] | None = None) -> list[BrokenChain]:
-    """Of these entries, or all, each whose own successor is missing or leads back to it."""
+    """Return the entries (by default, of all) whose successor is missing or leads back to them."""
     successor = cache(bank.successor)
     seen: set[Entry] = set()
     looping: set[Entry] = set()
@@ -89,7 +89,7 @@ def broken_chains(bank: Bank, entries: Sequence[Entry] | None = None) -> list[Br
 
 
 def _confirmed(entry: Entry) -> str:
-    """Empty if it has no readable day, which counts as never."""
+    """Return the last day it was added or verified. An empty string means never."""
     days = [*entry.values("verified"), entry.added or ""]
     return max(day_in(day) or "" for day in days)
 

@@ -52,7 +52,7 @@ _CUES = re.compile(
     r"|(?P<means>\b(?:with|by)\b)|(?P<bracket>[()])",
     re.IGNORECASE,
 )
-# What stands before these words is what they deny.
+# These words deny what comes before them.
 _DENIED_AFTERWARDS = re.compile(
     rf"\b(?:(?:is|are|was|were|been|got|be)\s(?:\w+ly\s|now\s|being\s)?"
     rf"(?:{_ENDED}|gone|forbidden|banned|prohibited|disallowed|off[- ]limits|unsupported|planned"
@@ -79,14 +79,14 @@ def clause_around(text: str, position: int) -> tuple[int, int]:
     return starts[after - 1], starts[after] if after < len(starts) else len(text)
 
 
-# One text is asked about once for each thing that it mentions.
+# This is cached because it is called once for each thing that a text mentions.
 @lru_cache(maxsize=1)
 def _clause_starts(text: str) -> tuple[int, ...]:
     return (0, *(stop.end() for stop in _CLAUSE_END.finditer(without_code(text))))
 
 
 def stances(text: str) -> list[Stance]:
-    """One for each character."""
+    """Return the stance of each character of the text."""
     prose = without_code(text)
     found: list[Stance] = []
     is_continued = False

@@ -19,7 +19,7 @@ F = TypeVar("F", bound=_Fact)
 
 
 class Subject:
-    """`folders` are its scope's, and none for the whole project."""
+    """`folders` holds the folders of the entry's scope. It is empty for the whole project."""
 
     def __init__(self, entry: Entry, folders: tuple[str, ...]) -> None:
         self.entry, self.folders = entry, folders
@@ -41,7 +41,7 @@ class Subject:
         )
 
     def closest(self, facts: Iterable[F]) -> list[F]:
-        """Those in a file that it names, else those of its own scope, else those above."""
+        """Return the facts in files that the entry names, or else in its scope, or else above."""
         seen = [fact for fact in facts if self.sees(fact.spot.file)]
         named = [fact for fact in seen if self.names_file(fact.spot.file)]
         own = [f for f in seen if any(is_within(f.spot.file, folder) for folder in self.folders)]

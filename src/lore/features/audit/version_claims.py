@@ -19,7 +19,7 @@ _NO_VERSION = (
     r"|edition|threads?|retries|connections?|char|col|[KMG]i?B|requests|tests|files"
     r"|and (?:below|older))"
 )
-# Apart from the name, so that it is compiled once and not for each dependency.
+# This excludes the name, so that it is compiled once and not for each dependency.
 _AFTER_A_NAME = rf"(?i)(?!\.[a-z_]){_LINK}{_NUMBER}(?!{_NO_VERSION})"
 _MINIMUM_AFTER = r"(?:\.x)?`?(?:\+|,? (?:or|and) (?:later|newer|higher|above|up))"
 _MINIMUM_BEFORE = r"(?i)\b(?:minimum|at least|oldest|lowest|msrv|floor|down to|back to)\b[^;]*$"
@@ -50,7 +50,7 @@ class Stated(NamedTuple):
     claims: list[Claim]
     words: str
     clause: str
-    # Otherwise it counts only against a version that has changed since.
+    # If False, the claim counts only against a version that has changed since it was made.
     is_sure: bool
 
 
@@ -101,7 +101,7 @@ def version_claims(reading: Reading, name: str, *, is_java: bool) -> list[Stated
 
 
 def _says_it_is_used(before: str, lead: str, clause: str, is_minimum: bool) -> bool:
-    """Not so in "a bug in Python 3.8", "works on Node 18 and 20" or "blocked by React 19"."""
+    """Whether the project uses it, unlike in "a bug in Python 3.8" or "blocked by React 19"."""
     if re.search(_ELSEWHERE, lead):
         return False
     if re.search(_TROUBLE, lead if re.search(_IN_USE, lead) else clause):

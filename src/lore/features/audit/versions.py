@@ -9,7 +9,7 @@ _TERM = r"(>=|<=|==|~=|~>|!=|[<>=^~])?\s*v?([0-9]{1,9}(?:\.[0-9]{1,9})*)[\w.*+-]
 
 
 class Span(NamedTuple):
-    """From `low` up to, and without, `high`."""
+    """A range of versions that includes `low` and excludes `high`."""
 
     low: Version
     high: Version
@@ -21,7 +21,7 @@ class Span(NamedTuple):
 
 class Claim(NamedTuple):
     version: Version
-    # "3.11 or later".
+    # True for a claim such as "3.11 or later".
     is_minimum: bool
 
 
@@ -30,7 +30,7 @@ def parse_version(text: str) -> Version:
 
 
 def spans_of(requirement: str, *, bare_is_caret: bool = False) -> list[Span]:
-    """Empty for what is no version, such as a path, a URL or a tag."""
+    """Return the ranges that a requirement allows. A path, a URL or a tag gives none."""
     requirement = re.sub(r"^npm:.+@|^workspace:", "", requirement.partition(";")[0].strip())
     if not re.match(r"[\s<>=^~!v\[(]*[0-9]", requirement):
         return []
@@ -43,12 +43,12 @@ def spans_of(requirement: str, *, bare_is_caret: bool = False) -> list[Span]:
 
 
 def agrees(claim: Claim, spans: list[Span], *, is_exact_floor: bool) -> bool:
-    """`is_exact_floor`: a minimum in prose must be the manifest's own, not merely be met by it."""
+    """Whether the claim fits. With `is_exact_floor`, a stated minimum must equal the lowest."""
     lowest = min(span.low for span in spans)
     digits = min(len(claim.version), len(lowest)) or 1
     if claim.is_minimum and is_exact_floor:
         return _padded(lowest)[:digits] == _padded(claim.version)[:digits]
-    # Minor releases come and go within one requirement, so a patch level is not held against it.
+    # Small releases change within one requirement, so the claim's patch level is ignored.
     named = claim.version[:2]
     high = _BEYOND if claim.is_minimum else _next(named)
     return any(

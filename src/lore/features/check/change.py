@@ -12,9 +12,9 @@ from lore.text.globs import is_within
 from lore.text.line_diff import kept_lines
 from lore.text.source import as_text
 
-# Git's own bar for a rename.
+# Git also takes a file for renamed if it shares this much with the old one.
 _LEAST_SHARED = 0.5
-# A line or a name that more deleted files share than this points at none of them.
+# A line or name that occurs in more deleted files than this is too common to be a clue.
 _MOST_HOLDERS = 8
 
 
@@ -28,7 +28,7 @@ class Earlier(NamedTuple):
 
 
 class Change:
-    """From the commit `start` to the index or the work tree."""
+    """The difference between the commit `start` and the index or the work tree."""
 
     def __init__(self, repo: Repo, start: str, *, staged: bool = False) -> None:
         self.tree = Tree(repo, STAGED if staged else None)
@@ -40,7 +40,7 @@ class Change:
         self._merged = [Tree(repo, commit) for commit in merged]
 
     def earlier_versions(self, texts: dict[str, str]) -> dict[str, list[Earlier]]:
-        """`texts` holds what each of the files in question reads now."""
+        """Return the earlier versions of each file. `texts` maps each path to its text now."""
         origins = {path: self._touched.origins[path] for path in texts}
         if self.deleted and (new := {p: texts[p] for p, origin in origins.items() if not origin}):
             origins.update(_moves(_texts(self._before, self.deleted), new))
@@ -108,7 +108,7 @@ def _moves(deleted: dict[str, str], new: dict[str, str]) -> dict[str, str]:
 
 
 def _endings(path: str) -> list[str]:
-    """What a file keeps of its name when a folder above it moves. No line can look the same."""
+    """Return each ending of the path, after a newline so that it cannot equal a line of text."""
     parts = path.split("/")
     return ["\n" + "/".join(parts[start:]) for start in range(len(parts))]
 

@@ -1,4 +1,4 @@
-"""`check`: hold a change, or every line, against the checks that entries carry."""
+"""Run the entries' checks on a change, or on every line."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -29,7 +29,7 @@ def check(
     base: str | None = None,
     everything: bool = False,
 ) -> Check:
-    """The lines added since HEAD, unless told otherwise. `paths` narrow it, and may be absolute."""
+    """Check the lines added since HEAD, by default. `paths` narrow that, and may be absolute."""
     if staged + everything + (base is not None) > 1:
         raise LoreError("choose one of --staged, --base and --all")
     repo = memory.repo
@@ -75,7 +75,7 @@ def check(
 def live_rules(
     memory: Memory, entries: list["Entry"], tree: "Tree"
 ) -> tuple[list["Rule"], list[str], list["Gap"]]:
-    """The entries' rules where their code is today, the broken checks, and the dead ones."""
+    """Return the rules (following moved code), the broken checks and those that cannot match."""
     from lore.features.check.dead_checks import find_gaps
     from lore.features.check.moves import Moves
     from lore.features.check.rules import rules_of
@@ -91,7 +91,7 @@ def live_rules(
 def violations_of(
     memory: Memory, entries: Iterable["Entry"], tree: "Tree"
 ) -> tuple[list[Violation], list[str]]:
-    """Over every line of a tree, with warnings. A broken check is one of them."""
+    """Return the violations in a whole tree, and warnings, which include broken checks."""
     checked = [entry for entry in entries if entry.checks]
     if not checked:
         return [], []
@@ -113,7 +113,7 @@ def _warn_of_lost_successors(memory: Memory) -> None:
 
 
 def _warn_of_staged_checks(memory: Memory, entries: list["Entry"]) -> None:
-    """The rules come from the work tree, but the commit will hold the staged ones."""
+    """Warn if staged checks differ from those in the work tree, which are the ones that run."""
     listing = ("ls-files", "-z", "--modified", "--", BANK)
     paths = [p for p in memory.repo.paths(*listing) if is_entry_file(p.removeprefix(f"{BANK}/"))]
     if not paths:
@@ -130,7 +130,7 @@ def _warn_of_staged_checks(memory: Memory, entries: list["Entry"]) -> None:
 
 
 def _mistyped(memory: Memory, places: dict[str, str], known: list[str]) -> list[str]:
-    """A fault for each typed path that names nothing. One that git ignores gets a warning."""
+    """Return an error for each typed path that names nothing. An ignored path only warns."""
     present = {place for file in known for place in ancestors(file)}
     faults = []
     for typed, place in places.items():

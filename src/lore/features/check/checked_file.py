@@ -28,7 +28,7 @@ class CheckedFile:
         self.warnings: list[str] = []
 
     def violations(self, rule: Rule, parse_all: bool = False) -> Iterator[Violation]:
-        """With `parse_all`, a file that cannot match is still parsed, to warn if it does not."""
+        """Yield violations. `parse_all` parses even a file that cannot match, to warn of errors."""
         entry, hits = rule.entry, list(self._hits(rule, parse_all))
         lines_hit = {hit.line for hit in hits}
         for hit in hits:
@@ -92,7 +92,7 @@ class CheckedFile:
 
     @cached_property
     def _mirror_lines(self) -> range:
-        """lore's own block, in a mirror under a name of the project's choosing."""
+        """Return the lines of lore's own block, since a mirror file can have any name."""
         lines = self._text.split("\n") if START in self._text else []
         if START not in lines or END not in lines:
             return range(0)

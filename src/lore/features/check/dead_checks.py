@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from lore.features.check.judge import judge
-from lore.features.check.rules import Rule
+from lore.features.check.rules import Rule, glob_list
 from lore.formats.code.file_kinds import extension_of, may_be_unparsed_code, script_language
 from lore.formats.code.languages import LANGUAGES, language_of
 from lore.scan.tree import Tree
@@ -60,7 +60,7 @@ class _Reach:
                     yield from [Gap(rule, "partial", unparsed)] if unparsed else []
 
     def _slip(self, rule: Rule) -> str | None:
-        """A pattern that looks mistaken is still taken at its word if it matches today."""
+        """Return why the pattern looks mistaken, or None if it does not or if it matches today."""
         if rule.check.name == "forbid-text" and _has_text_after_the_end(rule.check.value):
             return "here `$` is the end of a line; write `\\$`, or use --forbid for code"
         if rule.check.name != "forbid":
@@ -78,7 +78,7 @@ class _Reach:
         if not covered and globs != ["**"]:
             cause = self._no_file(globs)
             if any(self._selected(globs)):
-                cause = f"every file in {_listed(globs)} is excluded, or is one of lore's own"
+                cause = f"every file in {glob_list(globs)} is excluded, or is one of lore's own"
             return Gap(rule, "dead", cause)
         if hidden := next(filter(None, map(rule.vendored_folder, filter(rule.suits, covered))), ""):
             cause = f"its only files are in {hidden}/, which counts as vendored code"
@@ -93,8 +93,7 @@ class _Reach:
         if not rule.parses_code or extension_of(path) or not rule.covers(path):
             return rule.reads(path)
         ((_, content),) = self._tree.contents([path])
-        is_script = isinstance(content, bytes) and content.startswith(b"#!")
-        text = as_text(content)[0] if isinstance(content, bytes) and is_script else ""
+        text = as_text(content)[0] if isinstance(content, bytes) and content[:2] == b"#!" else ""
         return rule.knows(language_of(path) or script_language(text))
 
     def _no_file(self, globs: list[str]) -> str:
@@ -104,7 +103,7 @@ class _Reach:
         is_missing = start and not any(self._below(start))
         near = get_close_matches(start, self._tree.folders, 1, 0.65) if is_missing else []
         advice = f"did you mean {near[0]}?" if near else "paths start at the repository's root"
-        return f"no file is in {_listed(globs)}; {advice}"
+        return f"no file is in {glob_list(globs)}; {advice}"
 
     def _selected(self, globs: list[str]) -> Iterator[str]:
         for glob in globs:
@@ -150,7 +149,3 @@ def _needs(rule: Rule) -> str:
 
 def _start(glob: str) -> str:
     return fixed_folder(from_ignore_style(glob))
-
-
-def _listed(globs: Iterable[str]) -> str:
-    return ", ".join(glob.removeprefix("/") for glob in globs)

@@ -1,4 +1,4 @@
-"""Scopes and `#paths` that name a place from which the code has moved."""
+"""Follow scopes and `#paths` to the place where their code has moved."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -6,17 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from lore.features.check.rules import Rule
+from lore.features.check.rules import Rule, glob_list
 from lore.formats.bank.layout import BANK, GLOBAL, file_for
 from lore.memory.session import Memory
 from lore.scan.tree import Tree
-from lore.text.globs import (
-    ancestors,
-    fixed_folder,
-    inclusions,
-    is_within,
-    selects,
-)
+from lore.text.globs import ancestors, fixed_folder, inclusions, is_within, selects
 
 if TYPE_CHECKING:
     from lore.scan.past import Past
@@ -36,7 +30,7 @@ class Moves:
         return Past(self._memory.repo)
 
     def followed(self, globs: Sequence[str]) -> tuple[str, ...]:
-        """As they would be written today. An exclusion moves only with the folder around it."""
+        """Return the globs updated for moves. An exclusion moves only with its parent folder."""
         moved = {_root(glob): new for glob in globs if (new := self._destination(glob))}
 
         def follow(glob: str) -> str:
@@ -49,7 +43,7 @@ class Moves:
         return self.followed(self._written(scope))
 
     def following(self, rules: Iterable[Rule]) -> list[Rule]:
-        """Each rule also holds where its code went, so that a rename does not turn it off."""
+        """Extend each rule to where its code moved, so that a rename does not turn it off."""
         found = []
         for rule in rules:
             globs = rule.globs
@@ -73,12 +67,12 @@ class Moves:
                 self._memory.warn(doubt)
             if (now := self.paths_of(name)) != (old := self._written(name)):
                 self._memory.warn(
-                    f"scope {name} moved from {_listed(old)} to {_listed(now)}: write "
-                    f"`<!-- paths: {_listed(now)} -->` in {BANK}/{file_for(name, 'ARCH')}"
+                    f"scope {name} moved from {glob_list(old)} to {glob_list(now)}: write "
+                    f"`<!-- paths: {glob_list(now)} -->` in {BANK}/{file_for(name, 'ARCH')}"
                 )
 
     def _written(self, name: str) -> tuple[str, ...]:
-        """A scope that gives no paths goes by a folder of its name, which may be gone."""
+        """Return a scope's paths. If it gives none, use a moved folder that had its name."""
         if name == GLOBAL or not (scope := self._memory.bank.scopes.get(name)):
             return ()
         if scope.paths:
@@ -104,7 +98,7 @@ class Moves:
         return self._destinations[glob]
 
     def _later_places(self, place: str) -> Iterator[str]:
-        """Where at least half of its last files went together, and where they went from there."""
+        """Yield each place to which at least half of the files moved together, move by move."""
         seen = set()
         while place not in seen:
             seen.add(place)
@@ -123,7 +117,3 @@ class Moves:
 
 def _root(glob: str) -> str:
     return fixed_folder(glob.removeprefix("!").strip("/"))
-
-
-def _listed(globs: Iterable[str]) -> str:
-    return ", ".join(glob.removeprefix("/") for glob in globs)

@@ -11,7 +11,6 @@ ACTION = "follow the rule. Only the user may override or retire it."
 
 
 def alerts_text(violations: Iterable[Violation]) -> str:
-    """Empty if there are none."""
     return "\n".join(
         "[ALERT] Conflict detected:\n"
         f'  Memory [{one_line(each.citation)}]: "{one_line(each.rule)}"\n'

@@ -38,7 +38,7 @@ class Overrides:
                 self._read(line, number, opens_line or number > comment.line)
 
     def covering(self, entry_id: str, hit: Hit, lines_hit: Container[int]) -> list[Override]:
-        """A comment on a line with code, or with a match of its own, is for that line alone."""
+        """Return the comments that allow a hit. One beside code or a match covers only its line."""
         # A formatter that wraps a call leaves its comment on the last line.
         above, first, last = (
             self._found.get((entry_id.lower(), line), [])

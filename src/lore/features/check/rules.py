@@ -1,6 +1,7 @@
 """An entry's checks, and the files that each one reads."""
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from lore.errors import LoreError
@@ -9,13 +10,13 @@ from lore.formats.bank.layout import BANK
 from lore.formats.bank.tag_faults import tag_faults
 from lore.formats.code.languages import language_of
 from lore.formats.platforms.mirror import MIRROR_TARGETS
+from lore.memory.bank import Bank
 from lore.scan.tree import is_vendored
 from lore.text.globs import ancestors, inclusions, is_within, selects
 from lore.text.patterns import compile_pattern
 from lore.text.plain import one_line
 
 if TYPE_CHECKING:
-    from lore.memory.bank import Bank
     from lore.scan.facts import Dependency
 
 
@@ -58,7 +59,7 @@ class Rule(NamedTuple):
         return bool(language and readings(self.check.value, language))
 
     def vendored_folder(self, path: str) -> str | None:
-        """The folder of other people's code that holds the file, unless the paths name it."""
+        """Return the vendored folder that holds the file, unless the rule's paths name it."""
         if not is_vendored(path):
             return None
         own = (glob for glob in inclusions(self.followed or self.globs) if selects([glob], path))
@@ -70,8 +71,8 @@ class Rule(NamedTuple):
         return None
 
 
-def rules_of(bank: "Bank", entries: list[Entry]) -> tuple[list[Rule], list[str]]:
-    """The checks that can be run, and what is wrong with the others."""
+def rules_of(bank: Bank, entries: list[Entry]) -> tuple[list[Rule], list[str]]:
+    """Return the checks that can be run, and an error message for each of the others."""
     rules, broken = [], []
     for entry in entries:
         faults = tag_faults(entry)
@@ -107,8 +108,12 @@ def require_sound(name: str, value: str, label: str) -> None:
         raise LoreError(f"{label}: {value!r} is no package's name", hint=hint, field=name)
 
 
+def glob_list(globs: Iterable[str]) -> str:
+    return ", ".join(glob.removeprefix("/") for glob in globs)
+
+
 def names_dependency(typed: str, dependency: "Dependency") -> bool:
-    """By its full name, by a JVM artifact's, or by a Go module's less its host and version."""
+    """Whether `typed` is its full name, its JVM artifact, or the end of its Go module path."""
     from lore.scan.names import canonical_name
 
     wanted, name = (canonical_name(n, dependency.ecosystem) for n in (typed, dependency.name))

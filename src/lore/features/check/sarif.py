@@ -67,5 +67,5 @@ def _result(violation: Violation, seen: Counter[str]) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """In a message, brackets make a link and braces a placeholder."""
+    """Escape brackets and braces, which SARIF would read as links and placeholders."""
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", text))}

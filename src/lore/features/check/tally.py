@@ -14,7 +14,7 @@ from lore.text.globs import inclusions
 
 
 def tally_checks(memory: Memory, entry: Entry, allow_unmatched: bool = False) -> tuple[Tally, ...]:
-    """Raises if one does not parse or, unless that is allowed, can never match."""
+    """Count each check's matches. Raise if one is invalid or, unless allowed, can never match."""
     for name, value, _ in entry.checks:
         require_sound(name, value, f"--{name}")
     tree, globs = Tree(memory.repo), _globs(memory, entry)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lore.errors import LoreError
+from lore.features.check.tally import tally_checks
 from lore.features.check.violation import Tally
 from lore.features.curate.placement import Placer
 from lore.formats.bank.candidate import COMFORTABLE_ENTRY, Candidate, tidy_text, with_extras
@@ -51,8 +52,6 @@ def add(
             refuse_credentials(entry.written, "the entry")
         matches: tuple[Tally, ...] = ()
         if entry.checks:
-            from lore.features.check.tally import tally_checks
-
             # A check that is only carried over from the replaced entry must not stop a rewording.
             is_lenient = allow_unmatched or not any(
                 name in CHECK_TAGS for name, _ in candidate.tags
@@ -81,7 +80,7 @@ def add(
 
 
 def _without_root(root: str, globs: str) -> str:
-    """This machine's name for the root must not be recorded. Commas may part several globs."""
+    """Strip the repository's absolute path from comma-separated globs, so it is not recorded."""
     return re.sub(rf"(?<![^,{{!\s]){re.escape(os.path.join(root, ''))}", "/", globs)
 
 

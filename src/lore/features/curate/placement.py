@@ -1,4 +1,4 @@
-"""Where a candidate belongs in the bank, and how it stands to what is there."""
+"""Decide where a candidate belongs in the bank, and which entries it repeats or replaces."""
 
 from collections.abc import Container
 from typing import NamedTuple
@@ -58,7 +58,7 @@ class Placer:
         return Placement(entry, candidate, target, duplicate, near)
 
     def alike(self, entry: Entry) -> list[tuple[Entry, Wording]]:
-        """The near matches that hold where it does, closest first."""
+        """Return the similar entries whose scope overlaps this entry's, closest first."""
         ours = wording(entry.text)
         found = [
             (other, theirs)
@@ -90,7 +90,7 @@ class Placer:
 
 
 def _inheriting(candidate: Candidate, old: Entry) -> Candidate:
-    """With the old entry's pin, and its paths and each kind of check unless they are given anew."""
+    """Add the old entry's pin, paths and checks, except for the kinds that the candidate gives."""
     given = {name for name, _ in candidate.tags} | ({"paths"} if candidate.paths else set())
     for name, fault in damaged_names(old).items():
         if name not in given:

@@ -24,7 +24,7 @@ from lore.text.plain import fold
 
 
 def names_entry(root: str, ref: str) -> bool:
-    """An atom's id and a commit's hash are longer than the hex digits that end an entry's id."""
+    """Whether `ref` names an entry. Atom ids and commit hashes have more hex digits."""
     names_atom = re.fullmatch(r"(?i)\[?(?:[0-9a-f]{5,64}|r-[\w-]+)(?:\.[0-9]+)?\]?", ref.strip())
     return not names_atom and ("-" in ref or is_folder(root, BANK))
 
@@ -67,7 +67,7 @@ def _commit_retirement(session: Session, ref: str, reason: str) -> Committed:
 
 
 def plan_atom_retirement(memory: Memory, ref: str) -> tuple[list[tuple[str, str]], list[str]]:
-    """The trailers that withdraw it, and warnings."""
+    """Return the trailers that would withdraw the atom or line, and any warnings."""
     require_idle(memory.repo)
     ref = tidy_line(ref, "ref").strip("[]").lower()
     name, line = split_line_ref(ref)
@@ -92,7 +92,7 @@ def plan_atom_retirement(memory: Memory, ref: str) -> tuple[list[tuple[str, str]
 
 
 def _repeats(memory: Memory, atom: Standing, line: int | None) -> list[str]:
-    """The same words in another atom stay in force, which the user would not expect."""
+    """Return a warning for each retired line whose words stay in force in another atom."""
     (shown,) = present(memory, [atom], show_withdrawn=False)
     retired = [each for each in shown.guidance if line in (None, split_line_ref(each.ref)[1])]
     warnings = []

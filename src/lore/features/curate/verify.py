@@ -1,4 +1,4 @@
-"""`verify`: the user's word that entries hold, whatever `audit` infers from their text."""
+"""Record that the user confirms entries, overruling what `audit` infers from their text."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -34,11 +34,12 @@ def bank_checks(memory: Memory) -> list[HealthCheck]:
     problems = bank.problems
     worst = "error" if any(problem.severity == "error" for problem in problems) else "warning"
     size = f"{counted(len(bank.entries), 'entry', 'entries')} in {counted(len(bank.files), 'file')}"
+    chains = [f"{_place(c.entry)}: in {c.entry.id}, {c.description}" for c in broken_chains(bank)]
     return [
         _settings(bank, root),
         check_of("Bank files", [*map(str, problems), *_summary_faults(memory)], size, worst),
         check_of("Entry ids", list(_shared_ids(bank)), "no id is in two files"),
-        check_of("Successor chains", list(_broken_chains(bank)), "every successor exists"),
+        check_of("Successor chains", chains, "every successor exists"),
         check_of("Scopes", list(_homeless_scopes(bank, root)), "each has its folder"),
         _attributes(root),
     ]
@@ -78,11 +79,6 @@ def _shared_ids(bank: Bank) -> Iterator[str]:
         if len({entry.file for entry in holders}) > 1:
             places = " and ".join(map(_place, holders))
             yield f"{entry_id} is in {places}; remove one, or cite each with its file"
-
-
-def _broken_chains(bank: Bank) -> Iterator[str]:
-    for broken in broken_chains(bank):
-        yield f"{_place(broken.entry)}: in {broken.entry.id}, {broken.description}"
 
 
 def _homeless_scopes(bank: Bank, root: str) -> Iterator[str]:

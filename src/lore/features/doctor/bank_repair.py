@@ -1,4 +1,4 @@
-"""The bank's part of `doctor --fix`."""
+"""Repair the bank's files for `doctor --fix`."""
 
 from lore.errors import LoreError
 from lore.formats.bank import entry_edit
@@ -12,7 +12,7 @@ from lore.text.plain import counted
 
 
 def repair_bank(session: Session) -> list[str]:
-    """What was repaired, all in one transaction. Git's own index is left to the user."""
+    """Repair the bank in one transaction and list the repairs. Nothing is staged in git."""
 
     def survey(memory: Memory) -> tuple[set[str], str] | None:
         bank = memory.unchecked_bank

@@ -79,7 +79,7 @@ def _orphaned(memory: Memory, atom: Standing, link: Link) -> Iterator[str]:
     for each in needed:
         heirs = [heir for heir in with_successors([each]) if heir.is_active]
         contents = records.contents(memory.db, (heir.shown.id for heir in heirs)).values()
-        # A bare retirement puts nothing in the place of what it withdrew.
+        # A commit that only retires a decision does not count as its successor.
         bare = (only_withdraws({key.lower() for key, _ in c.trailers}) for c in contents)
         with_files = memory.files.changed_by(heir.shown.commit_id for heir in heirs)
         if not each.is_active and all(bare) and not with_files:

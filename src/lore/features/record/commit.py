@@ -122,7 +122,7 @@ def commit_draft(
     warnings: Sequence[str] = (),
     carried: Carried | None = None,
 ) -> Committed:
-    """Commit only what reads back the same, to lore and to git."""
+    """Commit the draft, provided that both lore and git would read it back unchanged."""
     text = draft.text
     _require_readable_size(text)
     require_faithful(draft)
@@ -152,7 +152,7 @@ def _require_readable_size(text: str) -> None:
 
 
 def with_checked_ids(memory: Memory, draft: Draft, options: CommitOptions) -> Draft:
-    """A commit hash becomes its atoms' ids, since a rebase would change the hash."""
+    """Check the draft's ids, and replace commit hashes by atom ids, which survive a rebase."""
     catalog = Catalog(memory)
     trailers = []
     for key, value in draft.trailers:
@@ -184,7 +184,7 @@ def _last_message(repo: Repo) -> str:
 
 
 def _last_draft(repo: Repo) -> tuple[Draft, Carried]:
-    """The last commit's own record, and what else its message holds."""
+    """Return the last commit's own record, and the quotes and reverts in its message."""
     text = _last_message(repo)
     records, reverts = read_message(text)
     own, quotes = split_quotes(text)
@@ -198,10 +198,8 @@ def _last_draft(repo: Repo) -> tuple[Draft, Carried]:
         text, records = own, own_records
     carried = Carried(quotes if is_apart else "", tuple(reverts))
     if len(records) > 1 or any(record.is_foreign or record.undone for record in records):
-        one = (
-            "a record and its revert" if records[0].undone else "a record in another tool's format"
-        )
-        what = "several records" if len(records) > 1 else one
+        one = "and its revert" if records[0].undone else "in another tool's format"
+        what = "several records" if len(records) > 1 else f"a record {one}"
         hint = "edit it with `git commit --amend`, or add files with --no-edit"
         raise LoreError(f"the last commit holds {what}, which this would lose", hint=hint)
     draft = draft_from_record(records[0] if records else read_as_record(text))
@@ -219,14 +217,14 @@ def _has_no_place(repo: Repo, draft: Draft, is_amending: bool) -> bool:
 
 
 def _renumbered(old: Draft, new: Draft) -> Iterator[str]:
-    """A `Retires` on another branch names a line by its number."""
+    """Warn if guidance lines get new numbers, since another branch may cite the old ones."""
     before, after = ([pair for pair in d.trailers if pair[0] in GUIDANCE] for d in (old, new))
     if any(pair in after and after.index(pair) != at for at, pair in enumerate(before)):
         yield "guidance lines have new numbers; check any `Retires` or `#source` that cites them"
 
 
 def _broken_rules(session: Session) -> list[str]:
-    """Only a hook refuses the commit, and a bank that cannot be read must not hold it up."""
+    """Return warnings for broken rules. It never stops the commit; only a hook does that."""
     if not is_folder(session.repo.root, BANK):
         return []
     try:

@@ -1,4 +1,4 @@
-"""`hooks install` and `hooks uninstall`: the commit-msg hook, beside whatever else runs there."""
+"""Install and remove the commit-msg hook without disturbing whatever else runs there."""
 
 import os
 import re
@@ -35,11 +35,11 @@ class HookChange(NamedTuple):
 
 
 def install(repo: Repo, command: str | None, checks_code: bool = False) -> HookChange:
-    """`command` is this lore's path, kept for git clients whose PATH lacks it.
+    """Install the hook. `command` is lore's own path, for git clients whose PATH lacks it.
 
     A hook that checks the staged code goes on doing so until it is uninstalled.
     """
-    manager, path = _place(repo)
+    manager, path = _places(repo)[0]
     old = _read(path)
     warnings, is_wrapped = [], False
     if manager == "lefthook":
@@ -68,7 +68,7 @@ def install(repo: Repo, command: str | None, checks_code: bool = False) -> HookC
 
 
 def uninstall(repo: Repo) -> HookChange:
-    manager, path = _place(repo)
+    manager, path = _places(repo)[0]
     changes = [(kind, file) for kind, file in _places(repo) if _remove_from(kind, file)]
     if repo.setting("lore.command"):
         repo.read("config", "--unset", "lore.command")
@@ -76,9 +76,9 @@ def uninstall(repo: Repo) -> HookChange:
 
 
 def installed_in(repo: Repo) -> str | None:
-    """The file through which lore sees each message, whoever put it there."""
+    """Return the file that makes git run lore on each message, whoever installed it."""
     hook = os.path.join(_hooks_folder(repo), _HOOK)
-    manager, path = _place(repo)
+    manager, path = _places(repo)[0]
     if manager != "husky" and not os.access(hook, os.X_OK):
         return None
     called = _read(hook) or ""
@@ -118,12 +118,8 @@ def _remove_from(manager: str, path: str) -> bool:
     return True
 
 
-def _place(repo: Repo) -> tuple[str, str]:
-    return _places(repo)[0]
-
-
 def _places(repo: Repo) -> list[tuple[str, str]]:
-    """The hook's manager and file, and then those that it may have had before."""
+    """Return the hook's manager and file, followed by places where it may have been before."""
     folder = _hooks_folder(repo)
     if os.path.exists(folder) and not os.path.isdir(folder):
         hint = "unset core.hooksPath, or point it at a folder"
@@ -149,7 +145,7 @@ def _hooks_folder(repo: Repo) -> str:
 
 
 def _wrap(path: str, wrapper: str) -> None:
-    """The earlier hook is copied, not moved, so that git finds a hook at every moment."""
+    """Put the wrapper in place. The old hook is copied, not moved, so git always finds one."""
     kept = os.path.join(os.path.dirname(path) + script.KEPT_SUFFIX, _HOOK)
     is_copy = _read(kept) == _read(path) and os.path.islink(kept) == os.path.islink(path)
     if os.path.lexists(kept) and not is_copy:
@@ -172,7 +168,7 @@ def _discard(*paths: str) -> None:
 
 
 def _move_back(path: str) -> None:
-    """The hook goes last: while the wrapper is there, another run can finish this."""
+    """Restore the earlier hook. It moves last, so that an interrupted run can be repeated."""
     folder = os.path.dirname(path)
     kept = folder + script.KEPT_SUFFIX
     for entry in list(os.scandir(kept)):
@@ -186,7 +182,7 @@ def _move_back(path: str) -> None:
 
 
 def _read(path: str) -> str | None:
-    """Any bytes survive the round trip."""
+    """Return the file's text, decoded so that any bytes can be written back, or None."""
     if not os.path.isfile(path):
         return None
     with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:

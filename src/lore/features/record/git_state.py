@@ -1,4 +1,4 @@
-"""What a command that commits does about the state in which it finds git."""
+"""Deal with the state that git is in before a commit, such as a merge in progress."""
 
 import os
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from lore.memory.session import Session
 _LOCK = "lore-commit.lock"
 # The commit that holds the lock may be running a test suite in a hook.
 _LOCK_WAIT_SECONDS = 300
-# Git keeps their messages to itself, and would skip or repeat a step that was committed for it.
+# In these, git owns the message and would skip or repeat a step that lore committed.
 _COMMITTED_ONLY_BY_GIT = (operation.AM, operation.REBASE_APPLY, operation.REBASE_FIXUP)
 
 
@@ -61,14 +61,14 @@ def require_ready_to_commit(repo: Repo, is_amending: bool) -> None:
 
 
 def require_idle(repo: Repo) -> None:
-    """For a commit that is no part of the user's work: git would take it as the operation's end."""
+    """Raise if a git operation is in progress, since git would take any commit as its end."""
     if under_way := operations_in_progress(repo):
         raise _refusal(under_way[0])
     _require_no_conflicts(repo)
 
 
 def pending(repo: Repo, draft: Draft | None = None) -> Carried:
-    """The records and reverts in the messages that git has prepared for the next commit."""
+    """Return the records and reverts in the messages that git prepared for the next commit."""
     carried = Carried()
     summed_up = set(draft.values("Squashes") if draft else ())
     prepared, squashed = operation.prepared_message(repo), operation.squash_message(repo)
@@ -82,7 +82,7 @@ def pending(repo: Repo, draft: Draft | None = None) -> Carried:
 
 
 def prepared_draft(repo: Repo) -> Draft:
-    """What a new message starts from. A message that holds records is quoted whole instead."""
+    """Return a draft from git's prepared message. One with records is quoted whole instead."""
     text = operation.prepared_message(repo).strip()
     if not text or text.startswith("#"):
         return Draft()

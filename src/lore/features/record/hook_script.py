@@ -1,4 +1,4 @@
-"""lore's lines in git's commit-msg hook, put in and taken out again."""
+"""Add lore's lines to git's commit-msg hook, and remove them again."""
 
 import re
 
@@ -40,7 +40,7 @@ def has_block(script: str) -> bool:
 
 
 def with_block(script: str, checks_code: bool) -> str | None:
-    """Ours runs first, so no `exit` or `exec` skips it. None if this is no shell script."""
+    """Put lore's block first, so no `exit` or `exec` skips it. Return None if it is not shell."""
     script = without_block(script)
     block = _BLOCK.replace("else\n", _CHECK_LINE * checks_code + "else\n")
     if shebang := _SHELL.match(script):

@@ -1,4 +1,4 @@
-"""lore's lines in lefthook's settings, put in and taken out again."""
+"""Add lore's lines to lefthook's settings, and remove them again."""
 
 from lore.features.record.hook_script import CHECK_COMMAND, COMMAND
 from lore.text.plain import newline_of
@@ -11,7 +11,7 @@ def lefthook_command(checks_code: bool) -> str:
 
 
 def with_lefthook_lines(settings: str, checks_code: bool) -> str | None:
-    """None if the file's layout leaves no place for whole lines."""
+    """Return the settings with lore's command, or None if it cannot be added as whole lines."""
     import yaml
 
     lines = settings.splitlines(keepends=True)
@@ -45,7 +45,7 @@ def with_lefthook_lines(settings: str, checks_code: bool) -> str | None:
 
 
 def without_lefthook_lines(settings: str) -> str:
-    """lore's command goes whole. A key that lore added stays if others have come to use it."""
+    """Remove lore's command. A key that lore added stays if other commands now use it."""
     body = settings.removeprefix("\ufeff")
     kept: list[str] = []
     for line in reversed(body.splitlines(keepends=True)):

@@ -45,7 +45,7 @@ def check_message_file(
 
 
 def _without_comments(repo: Repo, text: str, mark: str | None) -> str:
-    """Git strips comments only after an editor. It tells hooks of none by `GIT_EDITOR=:`."""
+    """Strip comments if git will. By default it does after an editor (no `GIT_EDITOR=:`)."""
     cleanup = repo.setting("commit.cleanup") or "default"
     was_edited = os.environ.get("GIT_EDITOR") != ":"
     if cleanup != "strip" and not (cleanup == "default" and was_edited):
@@ -60,7 +60,7 @@ def _without_comments(repo: Repo, text: str, mark: str | None) -> str:
 def _check_record(
     repo: Repo, config: Config, text: str, fix: bool
 ) -> tuple[str | None, list[Issue], str | None]:
-    """The record's id, what is left to say of it, and the message to write in its place."""
+    """Return the record's id, the issues that remain, and the corrected message, if any."""
     from lore.features.record.validate import message_issues, reference_issues
     from lore.formats.records.draft import gathered
     from lore.formats.records.message import read_as_record, read_message
@@ -73,11 +73,8 @@ def _check_record(
     if not records:
         stray = [found.key for found in read_as_record(readable).trailers if found.key in GUIDANCE]
         advice = "is read as prose, since prose follows it; put it last to record it"
-        return (
-            None,
-            [Issue("warning", "stray-guidance", f"{key} {advice}") for key in stray[:1]],
-            None,
-        )
+        issues = [Issue("warning", "stray-guidance", f"{key} {advice}") for key in stray[:1]]
+        return None, issues, None
     issues = message_issues(readable, records, trailers_of_message(repo, readable), config)
     if kind := find_credential(readable):
         cause = f"the message appears to hold a credential ({kind}); if not, pass git --no-verify"

@@ -1,4 +1,4 @@
-"""`squash`: one message that keeps what a range of commits decided and withdrew."""
+"""Write one message that keeps what a range of commits decided and withdrew."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -110,7 +110,7 @@ class _Range:
                 yield key, max(known, key=levels.index)
 
     def _references_out(self) -> Iterator[tuple[str, str]]:
-        """What a superseded atom withdrew stays withdrawn; only a revert undoes that."""
+        """Yield links that leave the range, including the withdrawals of superseded atoms."""
         resolve = self._memory.lifecycle.resolve
         for atom in self._atoms:
             keys = {"active": LINKS, "superseded": WITHDRAWALS}.get(atom.status, ())
@@ -122,7 +122,7 @@ class _Range:
 
     @cached_property
     def _reverts_out(self) -> list[str]:
-        """Without these lines, the squash would revive what the range reverted."""
+        """Return the range's reverts of earlier commits, which the squash must not revive."""
         lifecycle, inside = self._memory.lifecycle, set(self._hashes)
         reverts = commits.reverted_by(self._memory.db, self._hashes)
         lifecycle.load_reverts(commit_id for commit_id, _ in reverts)

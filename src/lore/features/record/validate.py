@@ -1,4 +1,4 @@
-"""`validate`: hold commits against the rules for records."""
+"""Check commits against the rules for records."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from lore.memory.session import Memory
 
 
 class Selection(NamedTuple):
-    """At most one of these; with none, the last commit."""
+    """Which commits to validate. Give at most one field; the default is the last commit."""
 
     range: str | None = None
     since: str | None = None

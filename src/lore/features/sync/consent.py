@@ -1,4 +1,4 @@
-"""Proposals that a go-between shows to the user, and answers later by name.
+"""Keep proposals that an agent shows to the user and later answers by name.
 
 A name is a digest of what was shown. So a reply cannot reach another proposal, nor one that has
 changed since.
@@ -27,7 +27,7 @@ from lore.text.plain import fold
 
 SYNC_PREFIX, RETIRE_PREFIX = "sync-", "retire-"
 _FILE = "lore-retirements.json"
-# Nobody clears a proposal that was never answered, so the oldest give way.
+# Unanswered proposals are never cleared, so only this many of the newest are kept.
 _MOST_WAITING = 100
 
 
@@ -41,7 +41,7 @@ class Retiring(NamedTuple):
 
 
 def name_of(proposal: Proposal) -> str | None:
-    """None if it awaits no reply."""
+    """Return the proposal's name, or None if it awaits no reply."""
     return _sync_name(proposal.items) if proposal.pending else None
 
 
@@ -54,7 +54,7 @@ def answer_sync(session: Session, name: str, reply: str) -> Proposal:
 
 
 def propose_retirement(session: Session, ref: str, reason: str) -> Retiring:
-    """No level of trust carries it out."""
+    """Store a retirement for the user to answer. It is never applied on trust alone."""
 
     def plan(memory: Memory) -> tuple[Retirement, tuple[str, ...]]:
         return draft_retirement(memory, ref, reason), memory.warnings()
@@ -62,15 +62,13 @@ def propose_retirement(session: Session, ref: str, reason: str) -> Retiring:
     retirement, warnings = session.ask(plan)
     name = _retirement_name(retirement)
     with locked(session) as files:
-        waiting = _read(files)
-        waiting.pop(name, None)
-        newest = [*waiting.items(), (name, retirement)][-_MOST_WAITING:]
-        _save(files, dict(newest))
+        others = [each for key, each in _read(files).items() if key != name]
+        _save(files, [*others, retirement][-_MOST_WAITING:])
     return Retiring(retirement, name, warnings)
 
 
 def answer_retirement(session: Session, name: str, reply: str) -> Retiring:
-    """It still waits after an error, such as a commit hook's refusal."""
+    """Apply the user's reply. After an error, such as a hook's refusal, the proposal remains."""
     with locked(session) as files:
         shown = _read(files).get(name)
     if shown is None or shown.branch != current_branch(session.repo):
@@ -78,14 +76,11 @@ def answer_retirement(session: Session, name: str, reply: str) -> Retiring:
     is_accepted = bool(accepted_by(reply, [shown.item]))
     # Neither `accept only NEW` nor `drop NEW` is a verdict on a retirement.
     if is_accepted != bool(re.search(r"\b(?:accept|apply)\b", fold(reply))):
-        return Retiring(
-            shown, name, ("the reply does not settle this proposal, which still waits",)
-        )
+        warning = "the reply does not settle this proposal, which still waits"
+        return Retiring(shown, name, (warning,))
     done = _carry_out(session, shown) if is_accepted else None
     with locked(session) as files:
-        waiting = _read(files)
-        waiting.pop(name, None)
-        _save(files, waiting)
+        _save(files, [each for key, each in _read(files).items() if key != name])
     return Retiring(shown, None, done.warnings if done else (), done)
 
 
@@ -123,6 +118,6 @@ def _read(files: Transaction) -> dict[str, Retirement]:
     return {_retirement_name(each): each for each in waiting}
 
 
-def _save(files: Transaction, waiting: dict[str, Retirement]) -> None:
-    stored = [each._asdict() for each in waiting.values()]
+def _save(files: Transaction, waiting: list[Retirement]) -> None:
+    stored = [each._asdict() for each in waiting]
     files.write_state(_FILE, json.dumps(stored) if stored else None)

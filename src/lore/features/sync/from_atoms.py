@@ -34,7 +34,7 @@ class Lasting(NamedTuple):
 
 
 def propose_from_atoms(memory: Memory, proposer: Proposer, since: Baseline) -> int:
-    """Returns how many more there are than it proposes."""
+    """Propose lasting guidance, and return how many lines were left out over the limit."""
     proposed = 0
     found = lasting_guidance(memory, since)
     for position, lasting in enumerate(found):
@@ -70,7 +70,7 @@ def promote(memory: Memory, proposer: Proposer, refs: Sequence[str]) -> None:
 
 
 def lasting_guidance(memory: Memory, since: Baseline) -> list[Lasting]:
-    """What recurs most comes first, and then the newest."""
+    """Return the guidance worth keeping, the most repeated first and then the newest."""
     fresh = _commits_since(memory, since)
     if fresh is not None and not records.in_commits(memory.db, fresh):
         return []
@@ -78,10 +78,8 @@ def lasting_guidance(memory: Memory, since: Baseline) -> list[Lasting]:
     holders: dict[str, dict[str, tuple[Guidance, Atom]]] = {}
     for atom in present(memory, newest_first(active), show_withdrawn=False):
         for line in atom.guidance:
-            if (
-                not (line.expired or line.text.startswith("[until:"))
-                and len(line.text) < LONGEST_ENTRY
-            ):
+            is_temporary = line.expired or line.text.startswith("[until:")
+            if not is_temporary and len(line.text) < LONGEST_ENTRY:
                 key = wording(promoted_text(line.key, line.text)).key
                 holders.setdefault(key, {}).setdefault(atom.lore_id, (line, atom))
     known = {wording(entry.text).key for entry in memory.bank.entries}
@@ -99,9 +97,8 @@ def as_candidate(memory: Memory, lasting: Lasting) -> Candidate:
     line = lasting.line
     layer = "DEC" if line.key == "Rejected" else "CONV"
     paths = _places(memory.repo.root, lasting.atoms)
-    return Candidate(
-        promoted_text(line.key, line.text), layer, None, paths, tags=(("source", line.ref),)
-    )
+    text = promoted_text(line.key, line.text)
+    return Candidate(text, layer, None, paths, tags=(("source", line.ref),))
 
 
 def _commits_since(memory: Memory, since: Baseline) -> set[str] | None:
@@ -121,18 +118,18 @@ def _why_lasting(lines: Sequence[Guidance], atom: Atom) -> str | None:
 
 
 def _places(root: str, atoms: Iterable[Atom]) -> tuple[str, ...]:
-    """Where the atoms hold, widened to folders until a few globs say it. No glob: everywhere."""
+    """Return a few globs for the atoms' files, widened to folders. None at all means everywhere."""
     places: set[str] = set()
     for atom in atoms:
         files = (f for f in atom.files_changed if exists(root, f))
         claimed = map(rooted, atom.trailers.get("Applies-to", ()))
         places.update(list(claimed) or (file for file in files if not is_within(file, BANK)))
-    # It stops short of the root: guidance for some files must not become a rule for all.
+    # Widening stops short of the root, so that guidance for some files never covers all.
     while len(places) > _MOST_PATHS and (deepest := max(place.count("/") for place in places)):
         places = {p.rpartition("/")[0] if p.count("/") == deepest else p for p in places}
         places = {p for p in places if not any(o != p and is_within(p, o) for o in places)}
     if "" in places:
         return ()
-    # A comma or a brace would part the glob; `?` stands for either.
+    # A comma or a brace would split the glob, so `?` replaces it.
     spelled = (place.translate(dict.fromkeys(map(ord, ",{}"), "?")) for place in sorted(places))
     return tuple(place if "/" in place else f"/{place}" for place in spelled)

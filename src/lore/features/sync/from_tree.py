@@ -78,17 +78,14 @@ def propose_from_tree(memory: Memory, proposer: Proposer, baseline: str | None) 
 
 
 def _moved_paths(moves: Moves, findings: Sequence[Finding]) -> Iterator[Item]:
-    """An entry whose only fault is that its `#paths` moved still holds, in the new place."""
+    """Yield new `#paths` for each entry whose only fault is that its files moved."""
     for entry in dict.fromkeys(finding.entry for finding in findings):
         paths = moves.followed(entry.paths)
         left = {fixed_folder(glob.strip("/")) for glob in entry.paths if glob not in paths}
         own = [each for each in findings if each.entry == entry and each.severity != CONFLICT]
         is_all = all(each.subjects and left.issuperset(each.subjects) for each in own)
-        if (
-            own
-            and is_all
-            and not any(f"{path}/" in entry.text or f"`{path}`" in entry.text for path in left)
-        ):
+        is_in_text = any(f"{path}/" in entry.text or f"`{path}`" in entry.text for path in left)
+        if own and is_all and not is_in_text:
             tags = tuple(tag for tag in entry.with_paths(paths).tags if tag.name == "paths")
             item = about(entry, REFINED, own[0].evidence)
             yield item._replace(old_text=entry.text, tags=tags, is_held=True)
@@ -116,7 +113,7 @@ def _suggest(
 def _scope_of(
     known: Mapping[str, tuple[str, ...]], opened: Sequence[Workspace], path: str
 ) -> tuple[str, tuple[str, ...]]:
-    """With its folder, if the scope is still to be made."""
+    """Return the path's scope and, if that scope does not exist yet, its folder."""
     if new := [workspace for workspace in opened if is_within(path, workspace.folder)]:
         innermost = max(new, key=lambda workspace: len(workspace.folder))
         return innermost.name, (innermost.folder,)
@@ -148,12 +145,12 @@ def _new_parts(before: Survey, now: Survey, opened: Sequence[Workspace]) -> Iter
 def _new_dependencies(
     memory: Memory, moves: Moves, before: Survey, now: Survey
 ) -> Iterator[_Arrival]:
-    # One that only moved with its manifest, or that the whole project has, is no news.
+    # A dependency is not new if it moved with its manifest or the whole project has it.
     had = {(each.spot.file if each.spot.file in now.tree else "", each.name)
            for each in before.dependencies if each.group != "indirect"}  # fmt: skip
     own = {manifest.name for manifest in now.manifests}
     rules, _ = rules_of(memory.bank, list(memory.bank.with_checks()))
-    # One that a rule bars is a breach of what is known, and no addition to it.
+    # A dependency that a rule forbids is a violation, so it is not proposed as an entry.
     barred = {
         (each.spot.file, each.renames or each.name)
         for rule in moves.following(r for r in rules if r.check.name == "forbid-dep")
@@ -190,7 +187,7 @@ def _new_settings(before: Survey, now: Survey) -> Iterator[_Arrival]:
 
 
 def _departures(memory: Memory, before: Survey, now: Survey) -> Iterator[tuple[Entry, str]]:
-    """Dependencies and folders that went are findings of the audit."""
+    """Yield entries about removed settings and tools. The audit finds dependencies and folders."""
     if now.warnings:
         return
     still = {statement.text for statement in setting_statements(now.settings)}

@@ -1,6 +1,7 @@
 """What `sync` is asked to consider, and what it proposes."""
 
 import re
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from lore.errors import LoreError
@@ -19,7 +20,7 @@ WRITING_MARKERS = (NEW, STALE, REFINED)
 
 
 class Request(NamedTuple):
-    """The caller's part of a proposal."""
+    """The changes that the caller asks `sync` to propose."""
 
     entries: tuple[Candidate, ...] = ()
     # An entry's id, and the evidence against it.
@@ -45,7 +46,7 @@ class Item(NamedTuple):
     tags: tuple[Tag, ...] = ()
     # For a NEW that opens a scope: the scope's folders.
     scope_paths: tuple[str, ...] = ()
-    # It needs a person's word at every level of trust.
+    # True if a person must accept it, whatever the level of trust.
     is_held: bool = False
     is_from_caller: bool = False
     # The entry as it stood when this was proposed.
@@ -73,11 +74,9 @@ class Item(NamedTuple):
 
     @property
     def fingerprint(self) -> str:
-        """Equal for the same proposal on another day, when a new entry's id would differ."""
-        from hashlib import sha256
-
+        """Return a hash that is the same on another day, when a new entry's id would differ."""
         subject = self.file if self.marker in (NEW, ALERT) else self.citation
-        # The same evidence, whichever line it stands on and whether or not it is committed.
+        # Line numbers and commits are removed, since they change while the evidence does not.
         evidence = re.sub(
             r":[0-9]+| in (?:commit \w+|an uncommitted change)", "", f"{self.evidence}"
         )

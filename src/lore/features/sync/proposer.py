@@ -28,7 +28,7 @@ class Proposer:
 
     @property
     def items(self) -> list[Item]:
-        """A confirmation gives way to any other change of the same entry."""
+        """Return the items, leaving out the confirmation of an entry that is otherwise changed."""
         changed = {i.citation for i in self._items if i.marker != ALERT and not i.is_tags_only}
         return [
             item._replace(is_held=item.is_held or item.citation in self._disputed)
@@ -77,7 +77,7 @@ class Proposer:
         is_ordered: bool = False,
         scope_paths: tuple[str, ...] = (),
     ) -> bool:
-        """A finding of lore's own. Returns whether it became an item.
+        """Propose a fact that lore found itself, and return whether it became an item.
 
         Such findings are all true today, so they are not held against each other.
         """
@@ -91,7 +91,7 @@ class Proposer:
         return self._offer_all(items, is_ordered=is_ordered)
 
     def offer(self, item: Item) -> None:
-        """An item about an entry that lore itself has doubts about."""
+        """Propose an item about an existing entry that lore itself doubts."""
         if self._offer_all([item]):
             (self._disputed if item.marker == ALERT else self._leaving).add(item.citation)
 
@@ -108,9 +108,7 @@ class Proposer:
                         "`lore add` and `lore retire` do it anyway"
                     )
             elif item not in self._items:
-                self._items.append(item)
-                if item.marker == NEW:
-                    self._placer.expect(item.as_entry())
+                self.carry_over([item])
         return len(self._items) > count
 
     def _items_for(
@@ -122,7 +120,7 @@ class Proposer:
                 hint = "use `replaces` to state it in another scope or layer"
                 raise LoreError(f"a refinement cannot move {target.id}", hint=hint, field="refines")
             rival = duplicate if duplicate != target else None
-            # What stood beside the entry before is no new conflict.
+            # An entry that was already similar to the target is not a new conflict.
             old = [other for other, _ in self._placer.alike(target)]
             rival = rival or next((other for other in near if other not in old), None)
             if rival:
@@ -146,7 +144,7 @@ class Proposer:
         return items
 
     def _hand_over(self, entry: Entry, successor: Entry, items: list[Item]) -> None:
-        """A successor that exists or is proposed already gets the checks and pin that it lacks."""
+        """Give an existing or already proposed successor the checks and pin that it lacks."""
         held = {tag[:2] for tag in successor.tags}
         tags = tuple(t for t in entry.tags if t.name in ("pin", *CHECK_TAGS) and t[:2] not in held)
         holder = items if successor.line else self._items

@@ -15,13 +15,13 @@ _JOINERS = ("+", "&", "and", ",", ";", ".")
 
 
 def accepts_nothing_there(reply: str, items: Sequence[Item]) -> bool:
-    """As `accept only STALE` does where every item is NEW."""
+    """Whether the reply accepts no item, as `accept only STALE` does if all are NEW."""
     means_to_accept = any(verb in fold(reply) for verb, accepts in _VERBS.items() if accepts)
     return bool(items) and means_to_accept and not accepted_by(reply, items)
 
 
 def accepted_by(reply: str, items: Sequence[Item]) -> set[int]:
-    """The positions of the accepted items. A reply that opens with `drop` takes the rest."""
+    """Return the accepted items' positions. A reply that starts with `drop` accepts the rest."""
     clauses = _clauses(reply)
     accepted = set() if clauses[0][0] else set(range(len(items)))
     for accepts, words in clauses:
@@ -48,7 +48,7 @@ def _clauses(reply: str) -> list[tuple[bool, list[str]]]:
 
 
 def _named(words: list[str], items: Sequence[Item], reply: str) -> set[int]:
-    """A marker stands for all its items, unless ids follow it."""
+    """Return the positions that the words name. A marker without ids names all its items."""
     words = [word for word in words if word != "only"]
     if all(word in _JOINERS for word in words):
         raise _unclear(reply, "it names no item")
@@ -59,7 +59,7 @@ def _named(words: list[str], items: Sequence[Item], reply: str) -> set[int]:
         if word in _JOINERS:
             marker = None
         elif word == "all":
-            # `all NEW` is the marker's own meaning, and `all #id` has none.
+            # `all NEW` means the same as `NEW`, and `all #id` means nothing.
             if not stands_alone:
                 raise _unclear(reply, f"{following!r} cannot follow `all`")
             named.update(() if following in _MARKERS else range(len(items)))

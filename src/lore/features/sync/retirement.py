@@ -1,4 +1,4 @@
-"""A retirement as a proposal: what `retire` would withdraw, worked out with nothing written."""
+"""Work out what `retire` would withdraw, without writing anything."""
 
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ def _of_entry(memory: Memory, ref: str, reason: str) -> Retirement:
     reason = tidy_text(reason, "reason")
     memory.bank.require_writable()
     entry = memory.bank.find(ref)
-    # A trial run, for its errors.
+    # The result is discarded. This only raises the errors that retiring would raise.
     retiring(entry, memory.today, reason)(entry)
     for line, promoted in memory.bank.promoted.items():
         if promoted == entry:

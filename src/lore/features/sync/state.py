@@ -17,7 +17,7 @@ class Baseline(NamedTuple):
     """`commit` is None if all of the history is new."""
 
     commit: str | None
-    # False for a guess: the records of that commit itself were never looked at.
+    # False if the commit is a guess, in which case its own records were never examined.
     was_synced: bool
 
 
@@ -32,7 +32,7 @@ class SyncState:
         self._state, self._branch = files.load_state(_FILE, parse, {})
 
     def baseline(self, shared: str) -> Baseline:
-        """`shared` is the `last_sync_sha` that another tool committed."""
+        """Return where the last sync ended. `shared` is another tool's `last_sync_sha`."""
         for revision in (self._branch.get("baseline", ""), shared):
             if commit := as_ancestor(self._repo, revision):
                 return Baseline(commit, True)
@@ -47,7 +47,7 @@ class SyncState:
         return list(map(item_from_state, self._branch.get("items", ())))
 
     def keep(self, items: Sequence[Item]) -> None:
-        """Hold a proposal for a later reply, with the commit that it looked up to."""
+        """Store a proposal for a later reply, with the last commit that it covers."""
         self._branch.update(items=[item._asdict() for item in items], head=self._repo.head)
         self._save()
 

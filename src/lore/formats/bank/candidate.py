@@ -1,4 +1,4 @@
-"""A statement on its way into the bank."""
+"""Tidy and complete a statement before it becomes an entry in the bank."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,7 @@ _REASON = r"(?i)\b(?:because|instead of|rather than|trade-?off|in favou?r of)\b|
 
 
 class Candidate(NamedTuple):
-    """What is None or empty is inferred, or taken from the entry it replaces or refines."""
+    """A proposed entry. Empty fields are inferred or taken from the one it replaces or refines."""
 
     text: str
     layer: str | None = None

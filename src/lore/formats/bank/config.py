@@ -40,7 +40,7 @@ class BankConfig(NamedTuple):
 
 
 def parse_bank_config(text: str) -> BankConfig:
-    """Unknown keys are passed over, and null means the default."""
+    """Parse the settings. Unknown keys are ignored, and null means the default."""
     given = _document(text)
     version = given.get("schema_version")
     # A newer schema may allow values that this one does not, and must still be readable.
@@ -63,7 +63,7 @@ def parse_bank_config(text: str) -> BankConfig:
 
 
 def with_setting(text: str | None, key: str, value: object) -> str:
-    """The file with one setting changed. Its other keys, indentation and line ends stay."""
+    """Return the file with one setting changed, keeping other keys, indentation and line ends."""
     text = text or ""
     document = _document(text.lstrip("\ufeff")) or {"schema_version": SCHEMA_VERSION}
     if document.get(key) == value:
@@ -90,7 +90,7 @@ def _document(text: str) -> dict[str, Any]:
 
 
 def _expectation(key: str, value: Any, default: Any) -> str | None:
-    """What the value should have been, if it is not."""
+    """Return a description of the expected value, or None if the value is valid."""
     if key in _CHOICES:
         return None if value in _CHOICES[key] else " or ".join(map(json.dumps, _CHOICES[key]))
     if key == "mirror_targets":

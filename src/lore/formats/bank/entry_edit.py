@@ -1,4 +1,4 @@
-"""Change a file of entries, and no byte that the change does not concern."""
+"""Edit a file of entries, leaving every unrelated byte as it is."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -21,7 +21,7 @@ Revision = Callable[[Entry], Entry]
 
 
 def revise(file: str, text: str, revisions: Mapping[str, Revision]) -> str:
-    """Each revised entry ends on one line: a union merge could move a wrapped one."""
+    """Apply the revisions. Each entry goes on one line, as a union merge can split wrapped ones."""
     lines = split_lines(text)
     bullets = {each.entry.line: each for each in read_bullets(file, lines)}
     for entry_id, copies in by_id(bullet.entry for bullet in bullets.values()).items():
@@ -79,14 +79,14 @@ def repair(file: str, text: str, today: str, taken: set[str]) -> str:
 
 
 def needs_respelling(entry: Entry) -> bool:
-    """A damaged tag is left as it is: a new spelling would hide the damage and keep the harm."""
+    """Whether to respell its tags. Damaged tags are left alone, as that would hide the damage."""
     if not entry.id or entry.is_marked_inactive or (respelled := entry.respelled()) == entry:
         return False
     return not tag_faults(entry) and _reads_back(respelled)
 
 
 def _can_fold(copies: list[Entry]) -> bool:
-    """A stray backtick or `<!--` in the text could swallow another copy's tags."""
+    """Whether the copies fold safely. A stray backtick or `<!--` could swallow a copy's tags."""
     folded = fold_copies(copies)
     return len(folded) < len(copies) and all(map(_reads_back, folded))
 
@@ -97,7 +97,7 @@ def _reads_back(entry: Entry) -> bool:
 
 
 def faithful(entry: Entry) -> Entry:
-    """Refuse an entry that would read as anything but itself."""
+    """Return the entry, or raise if it would be read back differently once written."""
     if not _reads_back(entry):
         hint = (
             "give paths and checks as options, such as --paths and --forbid; "
@@ -108,7 +108,7 @@ def faithful(entry: Entry) -> Entry:
 
 
 def _put(lines: list[str], bullet: Bullet, entry: Entry | None) -> None:
-    """Lines are emptied, not removed, so that the other bullets keep their numbers."""
+    """Replace a bullet. Spare lines are emptied, not removed, so line numbers stay valid."""
     first = bullet.entry.line - 1
     ending = _ending(lines[first + bullet.length - 1])
     written = f"{bullet.head} {entry.written}{ending}" if entry else ""

@@ -27,7 +27,7 @@ class Bullet(NamedTuple):
 
 
 def split_lines(text: str) -> list[str]:
-    """With their ends. `str.splitlines` would also break at separators that are no line ends."""
+    """Split into lines, keeping their ends. `str.splitlines` also splits at other separators."""
     return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
 
 
@@ -63,7 +63,7 @@ def _continues(line: str, indent: int) -> bool:
 
 
 def hidden_lines(lines: list[str]) -> set[int]:
-    """Front matter, code fences and comments. One that never closes hides nothing."""
+    """Return the lines in front matter, code fences and comments. An unclosed one hides nothing."""
     plain = [line.lstrip("\ufeff").strip() for line in lines]
     hidden = fenced_lines(plain)
     if plain[:1] == ["---"] and "---" in plain[1:] and re.match(r"[\w-]+:", plain[1]):
@@ -79,7 +79,7 @@ def hidden_lines(lines: list[str]) -> set[int]:
 
 
 def scope_notes(text: str) -> tuple[str, tuple[str, ...]]:
-    """The description and the paths that a scope's architecture file opens with."""
+    """Return the description and the paths at the top of a scope's architecture file."""
     notes = {
         key.lower(): " ".join(value.split()) for key, value in _NOTE.findall(text[:8000])[::-1]
     }
@@ -88,18 +88,15 @@ def scope_notes(text: str) -> tuple[str, tuple[str, ...]]:
 
 
 def nameless(bullets: list[Bullet]) -> Iterator[Bullet]:
-    """The bullets that were meant as entries and have no id. Other files may hold any list."""
+    """Yield the bullets that lack an id. Only layer files count, as others may hold any list."""
     for bullet in bullets:
-        if (
-            not bullet.entry.id
-            and (bullet.entry.text or bullet.entry.checks)
-            and layer_of(bullet.entry.file)
-        ):
+        entry = bullet.entry
+        if not entry.id and (entry.text or entry.checks) and layer_of(entry.file):
             yield bullet
 
 
 def loose_tags(file: str, lines: list[str], bullets: list[Bullet]) -> Iterator[Entry]:
-    """Lines that start with a tag or an id and are in no bullet, as when its dash is mistyped."""
+    """Yield lines outside any bullet that start with a tag or an id, as after a mistyped dash."""
     starts = [n for n, line in enumerate(lines) if re.match(_LOOSE, line)]
     if starts and layer_of(file):
         taken = hidden_lines(lines)
@@ -110,7 +107,7 @@ def loose_tags(file: str, lines: list[str], bullets: list[Bullet]) -> Iterator[E
 
 
 def without_conflicts(lines: list[str]) -> tuple[list[str], int | None]:
-    """Both sides of each merge conflict, and the number of the first marker's line."""
+    """Return the lines with both sides of each conflict kept, and the first marker's line."""
     if not any(line.lstrip("\ufeff").startswith(("<<<<<<<", ">>>>>>>")) for line in lines):
         return lines, None
     fenced = fenced_lines(lines)

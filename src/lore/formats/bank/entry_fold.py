@@ -17,7 +17,7 @@ def by_id(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
 
 
 def fold_copies(copies: list[Entry]) -> list[Entry]:
-    """One entry or, where no text is the later one, one for each text."""
+    """Fold the copies into one entry, or into one per text if no text is the most recent."""
     if len(copies) == 1:
         return copies
     latest = max(copy.value("refined") or "" for copy in copies)
@@ -31,7 +31,7 @@ def fold_copies(copies: list[Entry]) -> list[Entry]:
     checks = [tag for copy in copies for tag in copy.checks]
     folded = []
     for same in texts.values():
-        # A refinement may have moved the paths, so the lines that it outdates have no say there.
+        # A refinement may have changed the paths, so those of outdated copies are ignored.
         own = [tag for copy in same for tag in copy.tags if tag.name in REPEATING_TAGS]
         wanted = {tag[:2]: tag for tag in (*shared, *own, *checks)}
         names = dict.fromkeys(tag.name for copy in (*same, *copies) for tag in copy.tags)

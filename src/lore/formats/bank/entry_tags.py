@@ -16,7 +16,7 @@ _SPACED_VALUE = re.compile(rf" +(?:[0-9]{{4}}-[0-9-]{{5}}|{ID})(?!\S)")
 
 
 def split_tags(written: str) -> tuple[str, tuple[Tag, ...]]:
-    """Known tags with a value count anywhere. Others count only among the closing ones."""
+    """Return the text and the tags. Known tags with a value count anywhere, others at the end."""
     found = list(_candidates(written))
     end = len(written)
     first_known = next((start for start, _, tag in found if tag.name in VALUED_TAGS), end)

@@ -29,7 +29,7 @@ class EntryFile(NamedTuple):
 
 
 def read_entry_bytes(file: str, content: bytes | str) -> EntryFile:
-    """`content` may instead be the reason why the file could not be read."""
+    """Parse a file's bytes. If `content` is a string, it says why the file could not be read."""
     if isinstance(content, str):
         return EntryFile([], [Problem("error", file, 0, content)], "", ())
     try:
@@ -78,7 +78,7 @@ def _doubts(folded: list[Entry]) -> Iterator[str]:
 
 
 def _slips(entry: Entry) -> Iterator[str]:
-    """Mistyped tags. Those of an entry with a check are named by whatever runs the checks."""
+    """Yield mistyped tags. Damaged tags of an entry with a check are reported by the checks."""
     if not entry.is_marked_inactive and not is_meant_to_check(entry):
         yield from (f"a damaged tag: {fault}" for fault in tag_faults(entry))
     for tag in entry.tags:

@@ -22,7 +22,7 @@ _LONGEST_QUOTE = 60
 
 
 def tag_faults(entry: Entry) -> list[str]:
-    """One sentence for each damaged check or `#paths` tag, with the fix."""
+    """Return one sentence for each damaged check or `#paths` tag, with the fix."""
     faults = [sentence for _, sentence in _faults(entry)]
     if not entry.id and is_meant_to_check(entry):
         fix = "put it on its entry's line, or run `lore doctor --fix` to give a bullet an id"
@@ -36,7 +36,7 @@ def is_meant_to_check(entry: Entry) -> bool:
 
 
 def damaged_names(entry: Entry) -> dict[str, str]:
-    """For each kind of tag that is damaged, one of its faults."""
+    """Map the name of each damaged kind of tag to one of its faults."""
     return dict(_faults(entry))
 
 
@@ -78,7 +78,7 @@ def _damage(tag: Tag, entry: Entry) -> str | None:
 
 
 def _unread(text: str) -> Iterator[tuple[str, str]]:
-    """What looks like a tag, and was not read as one."""
+    """Yield the name and fault of everything that looks like a tag but was not read as one."""
     if "#" not in text and "forbid" not in text:
         return
     prose = without_code(text)

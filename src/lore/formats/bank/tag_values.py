@@ -27,7 +27,7 @@ _LONGEST_BARE_CODE = 2000
 
 
 def meant_name(typed: str) -> str | None:
-    """The check or `paths` that a name such as `forbid_text` or `path` stands for."""
+    """Return the tag name that a spelling such as `forbid_text` or `path` stands for."""
     return _NAMES.get(re.sub("[-_]", "", typed.lower()))
 
 
@@ -38,7 +38,7 @@ def span_content(span: str) -> str:
 
 
 def read_value(name: str, line: str, after: int, closers: dict[int, int]) -> tuple[str, int] | None:
-    """The value that follows the colon, and where it ends. None if it could mean several things."""
+    """Return the value after the colon and where it ends, or None if it is ambiguous."""
     start = after
     while line[start : start + 1] == " ":
         start += 1
@@ -67,7 +67,7 @@ def read_value(name: str, line: str, after: int, closers: dict[int, int]) -> tup
 
 
 def _bare_end(name: str, line: str, start: int) -> int | None:
-    """Code runs on until its brackets close, and a list of paths past each comma."""
+    """Return where an unquoted value ends: code at its last bracket, paths after the list."""
     if name == "paths":
         listed = _PATH_LIST.match(line, start)
         if listed and _END_OF_VALUE.match(line, listed.end()):

@@ -33,7 +33,7 @@ _Bound = dict[str, str]
 
 @cache
 def call_shape(pattern: str, language: str) -> SgNode | None:
-    """The pattern's tree in a language, if it holds a call there."""
+    """Return the pattern's syntax tree in a language, or None if it holds no call there."""
     calls = CALL_KINDS.get(language, [])
     if not calls:
         return None
@@ -93,9 +93,7 @@ class _Comparison:
         ours, theirs = members(wanted.children()), members(node.children())
         if self._language == "ruby" and {wanted.kind(), node.kind()} <= set(_RUBY_BLOCKS):
             return self._same_list(ours[1:-1], theirs[1:-1], bound)
-        if wanted.kind() != node.kind():
-            return False
-        return self._same_list(ours, theirs, bound)
+        return wanted.kind() == node.kind() and self._same_list(ours, theirs, bound)
 
     def _same_call(self, wanted: Call, call: Call, bound: _Bound) -> bool:
         if not self._same_name(wanted.name, call.name, bound):
@@ -137,19 +135,18 @@ class _Comparison:
 
     def _same_pair(self, wanted: list[SgNode], pair: list[SgNode], bound: _Bound) -> bool:
         key = self._key(wanted[0])
-        has_key = (key is not None and key == self._key(pair[0])) or self.same(
-            wanted[0], pair[0], bound
-        )
+        is_same_key = key is not None and key == self._key(pair[0])
+        has_key = is_same_key or self.same(wanted[0], pair[0], bound)
         return has_key and self.same(wanted[-1], pair[-1], bound)
 
     def _key(self, node: SgNode) -> str | None:
-        """JavaScript may quote a key, and Ruby writes `a: 1` also as `:a => 1`."""
+        """Normalise a key: JavaScript may quote it, and Ruby also writes `a: 1` as `:a => 1`."""
         if self._language in JAVASCRIPT_FAMILY:
             return _string_value(node) or node.text()
         return node.text().strip(":") if node.kind().endswith("symbol") else None
 
     def _same_list(self, wanted: list[SgNode], nodes: list[SgNode], bound: _Bound) -> bool:
-        """Named arguments and an object's keys may stand in any order. The rest keep theirs."""
+        """Whether the lists match. Only named arguments and object keys may be in any order."""
         trial, rest, in_order = dict(bound), list(nodes), []
         for item in wanted:
             if _as_many(item) or not _is_keyed(_innermost(item)):
@@ -165,12 +162,8 @@ class _Comparison:
         return True
 
     def _same_run(self, wanted: Sequence[SgNode], nodes: Sequence[SgNode], bound: _Bound) -> bool:
-        trial = dict(bound)
-        if len(wanted) != len(nodes):
-            return False
-        if not all(
-            self.same(ours, theirs, trial) for ours, theirs in zip(wanted, nodes, strict=True)
-        ):
+        trial, pairs = dict(bound), zip(wanted, nodes, strict=True)
+        if len(wanted) != len(nodes) or not all(self.same(*pair, trial) for pair in pairs):
             return False
         bound.update(trial)
         return True
@@ -182,7 +175,7 @@ def _fits(
     bound: _Bound,
     same_run: Callable[[Sequence[SgNode], Sequence[SgNode], _Bound], bool],
 ) -> bool:
-    """Each run between two `$$$` takes the first place where it fits, which keeps this linear."""
+    """Whether the nodes match. To stay linear, a run between two `$$$` takes its first fit."""
     runs: list[list[SgNode]] = [[]]
     gaps = []
     for item in wanted:
@@ -207,7 +200,7 @@ def _fits(
 
 
 def _bind(name: str, code: str, bound: _Bound) -> bool:
-    """A wildcard that is used twice stands for the same code, unless its name starts with `_`."""
+    """Bind a wildcard. One used twice must match the same code, unless it starts with `_`."""
     return not name or name.startswith("_") or bound.setdefault(name, code) == code
 
 
@@ -228,7 +221,7 @@ def _is_keyed(node: SgNode) -> bool:
 
 
 def _innermost(node: SgNode) -> SgNode:
-    """Grammars wrap an expression in nodes that add nothing to it."""
+    """Return the expression without the wrapper nodes that add nothing to it."""
     while (only := node.child(0)) and not node.child(1) and only.text() == node.text():
         if node.kind() == "call":  # Elixir's `IO.puts` without arguments
             break
@@ -237,7 +230,7 @@ def _innermost(node: SgNode) -> SgNode:
 
 
 def _string_value(node: SgNode) -> str | None:
-    """What a string says, whichever quotes it has. Its prefix stays if it changes the meaning."""
+    """Return a string's content without quotes, keeping a prefix that changes its meaning."""
     found = _STRING.fullmatch(node.text()) if "string" in node.kind() else None
     if not found or "concatenated" in node.kind():
         return None
@@ -246,7 +239,7 @@ def _string_value(node: SgNode) -> str | None:
 
 
 def _with_names(pattern: str, keyed_after: str) -> str:
-    """Where a grammar takes only pairs, as inside a Python dict, `$$$` becomes a pair."""
+    """Replace wildcards by names. `$$$` becomes a pair where only pairs parse, as in a dict."""
     last_marks = [""]
 
     def name(token: re.Match[str]) -> str:
@@ -268,7 +261,7 @@ def _with_names(pattern: str, keyed_after: str) -> str:
 
 
 def _node_in(context: str, code: str, language: str) -> SgNode | None:
-    """The innermost node that is exactly the code, if that parses in the context."""
+    """Return the innermost node that spans exactly the code, if it parses in the context."""
     root = SgRoot(context.replace("§", code), language).root()
     if root.find(kind="ERROR"):
         return None

@@ -56,7 +56,7 @@ class Part(NamedTuple):
     """A word or separator of a call's name, or an expression in it, such as an earlier call."""
 
     code: SgNode | str
-    # Set on what leaves it the same call: type arguments, `?` and `!`.
+    # This is set on parts that do not change what is called: type arguments, `?` and `!`.
     decoration: str | None = None
 
 
@@ -73,12 +73,9 @@ def read_call(node: SgNode, language: str) -> Call | None:
     pieces = list(_opened(node.children(), _SUFFIXES))
     if node.kind() == "infix_expression":
         receiver, method, *rest = pieces
-        is_word = method.kind() == "identifier"
-        return (
-            Call([*_name([receiver], language), Part("."), Part(method)], rest, [])
-            if is_word
-            else None
-        )
+        if method.kind() != "identifier":
+            return None
+        return Call([*_name([receiver], language), Part("."), Part(method)], rest, [])
     name, arguments, blocks = pieces[:1], [], []
     for at, piece in enumerate(pieces[1:], 1):
         kind = piece.kind()
@@ -109,12 +106,12 @@ def read_call(node: SgNode, language: str) -> Call | None:
 
 
 def members(nodes: Iterable[SgNode]) -> list[SgNode]:
-    """The nodes without the comments and separators between them."""
+    """Return the nodes without the comments and separators between them."""
     return [node for node in _opened(nodes, _GROUPS) if node.kind() not in (",", ";")]
 
 
 def only_looks_like_a_call(node: SgNode, language: str) -> bool:
-    """Elixir declares a function by writing a call of it. Ruby's `a.b = 1` does not call `b`."""
+    """Whether it only parses as a call, like an Elixir declaration or Ruby's `a.b = 1`."""
     if language not in ("ruby", "elixir") or node.kind() != "call":
         return False
     if language == "ruby":
@@ -130,7 +127,7 @@ def only_looks_like_a_call(node: SgNode, language: str) -> bool:
 
 
 def bare_ruby_calls(root: SgNode, name: str) -> list[SgNode]:
-    """A lone word in Ruby is a call, unless the file has a variable of that name."""
+    """Return the uses of a bare word, which Ruby calls unless a variable has that name."""
     calls = []
     for word in root.find_all(kind="identifier", regex=f"^{re.escape(name)}$"):
         parent = word.parent()
@@ -195,7 +192,7 @@ def _parenthesized_name(inner: list[SgNode]) -> SgNode | None:
 
 
 def _opened(nodes: Iterable[SgNode], kinds: Iterable[str]) -> Iterator[SgNode]:
-    """The nodes but for comments, with those of the given kinds replaced by what they hold."""
+    """Yield the nodes except comments, replacing those of the given kinds by their children."""
     for node in nodes:
         if node.kind() in kinds:
             yield from _opened(node.children(), kinds)
@@ -204,7 +201,7 @@ def _opened(nodes: Iterable[SgNode], kinds: Iterable[str]) -> Iterator[SgNode]:
 
 
 def _cascade_receiver(call: SgNode) -> list[SgNode]:
-    """The `a` of Dart's `a..b()..c()`."""
+    """Return the receiver of a Dart cascade, which is the `a` of `a..b()..c()`."""
     node = call.parent()
     while node and (node.kind() == "cascade_section" or "comment" in node.kind()):
         node = node.prev()

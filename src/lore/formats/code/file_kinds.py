@@ -4,7 +4,7 @@ import re
 
 from lore.formats.code.languages import language_of
 
-# A pattern is not meant for prose, data, settings or media, so passing over them needs no word.
+# Patterns are not meant for prose, data, settings or media, so these are skipped silently.
 _NOT_CODE = frozenset(
     re.split(
         r"\s+",
@@ -32,7 +32,7 @@ _INTERPRETERS = {
 
 
 def extension_of(path: str) -> str:
-    """Without its dot. A name such as `.gitignore` has none."""
+    """Return the extension without its dot. A name such as `.gitignore` has none."""
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
     return extension if stem else ""
 

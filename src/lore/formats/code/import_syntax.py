@@ -77,6 +77,11 @@ _PHP_INCLUDES = (
     "require_expression require_once_expression include_expression include_once_expression"
 )
 _ELIXIR_DIRECTIVE = _having("call", "target", "alias|import|require|use")
+_PYTHON_NAME = {**_having("keyword_argument", "name", "name"), "inside": {"inside": _PYTHON_CALL}}
+_CSHARP_NAMESPACE = _kind("namespace_declaration file_scoped_namespace_declaration", field="name")
+_NIX_PATHS = "path_expression spath_expression"
+_HCL_MODULE = _kind("block", regex=r"^module\b")
+_HCL_SOURCE = _kind("attribute", regex=r"^source\b", inside={"inside": _HCL_MODULE})
 _DART_URI = _within("uri", _kind("import_or_export"))
 _ZIG_PATH = _argument("string", _kind("builtin_function", regex=r"^@(?:import|cInclude)\b"))
 _ENDS_IN_A_CLASS = r".*\.[A-Z][A-Z0-9]*[a-z]"
@@ -85,13 +90,7 @@ SYNTAX = {
     "python": Syntax(
         strings=(
             _argument("string binary_operator", _PYTHON_CALL),
-            _kind(
-                "string",
-                inside={
-                    **_having("keyword_argument", "name", "name"),
-                    "inside": {"inside": _PYTHON_CALL},
-                },
-            ),
+            _kind("string", inside=_PYTHON_NAME),
         ),
         statements=(_kind("import_statement import_from_statement future_import_statement"),),
         separator=".",
@@ -133,14 +132,7 @@ SYNTAX = {
         statements=(_kind("using_directive"),),
         separator=".",
         qualified=r"[A-Z]\w*\.",
-        declarations=(
-            _kind(
-                "qualified_name identifier",
-                inside=_kind(
-                    "namespace_declaration file_scoped_namespace_declaration", field="name"
-                ),
-            ),
-        ),
+        declarations=(_kind("qualified_name identifier", inside=_CSHARP_NAMESPACE),),
     ),
     "c": _C,
     # The grammar takes the import of a C++20 module for the declaration of a variable.
@@ -198,28 +190,11 @@ SYNTAX = {
     ),
     "nix": Syntax(
         (
-            _kind(
-                "path_expression spath_expression",
-                follows={"regex": r"^(?:\w+\.)?(?:import|callPackage)$"},
-            ),
-            _kind(
-                "path_expression spath_expression",
-                inside={"inside": _having("binding", "attrpath", "imports")},
-            ),
+            _kind(_NIX_PATHS, follows={"regex": r"^(?:\w+\.)?(?:import|callPackage)$"}),
+            _kind(_NIX_PATHS, inside={"inside": _having("binding", "attrpath", "imports")}),
         )
     ),
-    "hcl": Syntax(
-        (
-            _within(
-                "string_lit",
-                _kind(
-                    "attribute",
-                    regex=r"^source\b",
-                    inside={"inside": _kind("block", regex=r"^module\b")},
-                ),
-            ),
-        )
-    ),
+    "hcl": Syntax((_within("string_lit", _HCL_SOURCE),)),
     "bash": Syntax(
         nearby=(
             _kind(

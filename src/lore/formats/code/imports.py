@@ -27,13 +27,13 @@ class _Import(NamedTuple):
 
 
 def may_import(name: str, path: str, text: str) -> bool:
-    """Far cheaper than parsing, and true of every file in which `find_imports` finds something."""
+    """Whether `find_imports` could find something. This is far cheaper than parsing."""
     word = telling_word(name)
     return word in path.lower() or word in text.lower()
 
 
 def find_imports(code: Code, path: str, language: str, name: str) -> list[Hit]:
-    """One hit for each line that names the module, or one of its submodules, to import it."""
+    """Return one hit for each line that imports the module or one of its submodules."""
     if language not in SYNTAX:
         return []
     search = _Search(code.root, Module(name, path, language), language)
@@ -67,7 +67,7 @@ class _Search:
                     yield node
 
     def in_words(self) -> Iterator[SgNode]:
-        """Import statements, and then the uses that reach the module without one."""
+        """Yield import statements of the module, then the uses that reach it without one."""
         # What a word of the code stands for, and the packages whose names are all in scope.
         bound: dict[str, list[Parts]] = {}
         opened: list[Parts] = []
@@ -121,7 +121,7 @@ class _Search:
                 yield node
 
     def _names_starting_with(self, heads: set[str]) -> Iterator[tuple[SgNode, str]]:
-        """Read from the text, because in a macro the grammar sees only loose tokens."""
+        """Yield dotted names from the text, since inside a macro the grammar sees only tokens."""
         if not heads:
             return
         joint, offset = re.escape(self._syntax.separator), self._root.range().start.index
@@ -147,7 +147,7 @@ class _Search:
                 yield node, self._syntax.separator * is_joined + "".join(written[0].split())
 
     def _imported_by(self, statement: SgNode) -> Iterator[_Import]:
-        """Unfold lists, groups and aliases, which these languages write much alike."""
+        """Yield each imported name, unfolding lists, groups and aliases in any language."""
         groups, current, is_alias_next = [_Import()], _Import(), False
         for token in _tokens(statement):
             word = token.text()
@@ -166,11 +166,8 @@ class _Search:
             elif is_alias_next:
                 # In Scala, `a => _` hides a name.
                 is_hidden = word == "_" and self._language == "scala"
-                current = (
-                    groups[-1]
-                    if is_hidden
-                    else current._replace(alias="".join(self._module.split(word)))
-                )
+                alias = "".join(self._module.split(word))
+                current = groups[-1] if is_hidden else current._replace(alias=alias)
             elif word in ("*", "_", "given"):
                 current = current._replace(is_wildcard=True)
             elif word == "self" and current.parts:
@@ -195,7 +192,7 @@ class _Search:
         return self._module.split(word.strip("`"))
 
     def _absolute(self, parts: Parts, place: SgNode) -> list[Parts]:
-        """The full names that a name may stand for, where it is relative to the file."""
+        """Return the full names that a name relative to this file may stand for."""
         if self._language == "python" and parts[0].startswith("."):
             return [(*base, *parts[1:]) for base in self._module.python_package(len(parts[0]))]
         if self._language == "rust" and parts[0] in ("self", "super"):
@@ -206,7 +203,7 @@ class _Search:
         return [parts]
 
     def _dynamic_names(self, node: SgNode, written: str) -> list[Parts]:
-        """What `import_module` or `__import__` loads, given this as the name."""
+        """Return the modules that `import_module` or `__import__` loads for this argument."""
         parts, dots = self._module.split(written), len(written) - len(written.lstrip("."))
         arguments = next(each for each in node.ancestors() if each.kind() == "argument_list")
         others = [each for each in arguments.find_all(kind="string") if each.text() != node.text()]
@@ -234,7 +231,7 @@ def _tokens(node: SgNode) -> Iterator[SgNode]:
 
 
 def _unquoted(written: str, language: str) -> str:
-    """Of `"a/" + b`, only the start is known, so a mark stands for the rest."""
+    """Remove the quotes. In `"a/" + b` only the start is known, so `*` stands for the rest."""
     if language == "bash":
         return re.sub("[\"']", "", written)
     quoted = re.match(r"""(?s)\w{0,2}(?:["'`<]+|\[=*\[)([^"'`>\]]*)["'`>\]=]*(.*)""", written)

@@ -18,7 +18,7 @@ _IMPLIED_WORDS = ("index", "init", "mod", "crate", "node", *_SOURCE_ROOTS)
 
 
 def telling_word(name: str) -> str:
-    """A word, in lower case, that stands in the text or the path of any file that imports it."""
+    """Return a lower-case word that is in the text or path of any file importing the module."""
     stem = name.rpartition(".")[0] if language_of(name) else name
     words = re.findall(r"[^\W_]+", stem.lower())
     return next((word for word in reversed(words) if word not in _IMPLIED_WORDS), "")
@@ -35,7 +35,7 @@ class Module:
         self.spellings = self._spellings()
 
     def split(self, written: str) -> Parts:
-        """The parts of a name in words, less the differences that the language ignores."""
+        """Split a name into its parts, normalising differences that the language ignores."""
         if self._language == "php":
             written = written.lower()
         elif self._language in ("rust", "python"):
@@ -43,14 +43,14 @@ class Module:
         return tuple(part for part in re.split(r"[./\\]|::", written) if part)
 
     def depth_in(self, parts: Parts) -> int | None:
-        """How many of these parts it takes to name the module, if they do name it."""
+        """Return how many of the leading parts name the module, or None if they do not name it."""
         return next((len(each) for each in self.spellings if parts[: len(each)] == each), None)
 
     def is_file(self, written: str, is_nearby: bool) -> bool:
         """Whether a string that is imported names the module."""
         written = self._without_prefix(written)
         if self._language in JAVASCRIPT_FAMILY:
-            # A version, as in `npm:a@2`, and a bundler's query, as in `a?raw`.
+            # Strip a version, as in `npm:a@2`, and a bundler's query, as in `a?raw`.
             written = re.sub(r"(?<=\w)@[^/]*|\?.*", "", written)
         elif self._language == "hcl":
             written = written.partition("?")[0]
@@ -73,7 +73,7 @@ class Module:
         return any(self._holds(place) for place in places)
 
     def python_package(self, dots: int) -> list[Parts]:
-        """The names that the package of a relative import may have."""
+        """Return the names that the package of a relative import may have."""
         folders = self.split(self._folder)
         base = folders[: max(len(folders) - dots + 1, 0)]
         # The path does not say where the top package starts. A name of several parts is
@@ -86,7 +86,7 @@ class Module:
         ]
 
     def rust_module(self) -> Parts:
-        """The file's own place in its crate."""
+        """Return the file's module path within its crate."""
         parts = self.split(self._stem(f"/{self._path}".rpartition("/src/")[2]))
         return ("crate", *(parts[:-1] if parts[-1:] in [("mod",), ("lib",), ("main",)] else parts))
 
@@ -108,11 +108,9 @@ class Module:
         return [each for each in (parts, *((*top, *parts[n:]) for n in roots)) if each]
 
     def _stem(self, place: str) -> str:
-        """Without the extension, if it is that of the importing file's language."""
-        family = next(
-            (each for each in (JAVASCRIPT_FAMILY, ("c", "cpp")) if self._language in each),
-            (self._language,),
-        )
+        """Strip the extension if it belongs to the importing file's language."""
+        families = (JAVASCRIPT_FAMILY, ("c", "cpp"), (self._language,))
+        family = next(each for each in families if self._language in each)
         return place.rpartition(".")[0] if language_of(place) in family else place
 
     def _without_prefix(self, written: str) -> str:

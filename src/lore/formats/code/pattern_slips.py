@@ -1,4 +1,4 @@
-"""Wildcards as other tools write them, which ast-grep takes for literal code."""
+"""Detect wildcards in another tool's syntax, which ast-grep would take for literal code."""
 
 import re
 from collections.abc import Collection
@@ -18,7 +18,7 @@ _FAMILIAR_NAMES = re.compile(
 
 
 def wildcard_slip(pattern: str, languages: Collection[str]) -> str | None:
-    """A sentence on the first wildcard that is written wrongly, with the corrected pattern."""
+    """Return a message about the first miswritten wildcard, with the corrected pattern."""
     code = _QUOTED.sub(lambda found: '"' * len(found[0]), pattern)
     # Lua passes on its variable arguments as `...`.
     slips = [] if "lua" in languages else [(found, "$$$") for found in _DOTS.finditer(code)]

@@ -1,4 +1,4 @@
-"""Match ast-grep patterns, which are written with no word on their language."""
+"""Match ast-grep patterns, which do not say what language they are written in."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -47,11 +47,11 @@ class Code:
             word = max(re.findall(r"\w+", _METAVARIABLE.sub(" ", pattern)), key=len, default="")
             for body in macro_bodies(self.root, word):
                 hits += [_in_macro(node, body) for node in _matches(body.root, pattern, "rust")]
-        # Both matchers find the plain spelling.
+        # The set removes duplicates, as both ast-grep and `find_calls` find a plain call.
         return sorted(set(hits), key=lambda hit: (hit.line, hit.column, -len(hit.text)))
 
     def first_fault(self) -> int | None:
-        """The first line that the grammar could not make sense of."""
+        """Return the first line that the grammar could not parse."""
         return next((node.range().start.line + 1 for node in _faults(self.root)), None)
 
     def comments_with(self, word: str) -> list[Hit]:
@@ -64,7 +64,7 @@ def parses_anywhere(pattern: str) -> bool:
 
 
 def why_dead(pattern: str, languages: Collection[str]) -> str | None:
-    """Why a pattern cannot match what its author meant, and the fix. None if it can.
+    """Return why a pattern cannot match what its author meant, with the fix, or else None.
 
     `languages` are those of the files that the rule reads. With none, any language will do.
     """
@@ -84,14 +84,14 @@ def why_dead(pattern: str, languages: Collection[str]) -> str | None:
 
 
 def may_match(pattern: str, text: str) -> bool:
-    """Far cheaper than parsing: a match holds every word that the pattern spells out."""
+    """Whether the text has every literal word of the pattern. It is far cheaper than parsing."""
     lowered = text.lower()
     return all(word in lowered for word in _words(pattern))
 
 
 @cache
 def readings(pattern: str, language: str) -> list[Any]:
-    """Each thing that the pattern can be in a language; none if it is foreign there."""
+    """Return each way to parse the pattern in a language, or none if it is not valid there."""
     pattern = pattern.strip()
     if not _METAVARIABLE.sub("", pattern).strip() or not _is_balanced(pattern):
         return []
@@ -108,7 +108,7 @@ def _matches(root: SgNode, pattern: str, language: str) -> list[SgNode]:
 
 @cache
 def _rules(pattern: str, language: str) -> list[Any]:
-    """An ast-grep rule for each kind of node that the pattern can be."""
+    """Return an ast-grep rule for each kind of node that the pattern can be."""
     rules: dict[tuple[str, str], Any] = {}
     for spelling in _spellings(pattern, language):
         for context in ("§", *LANGUAGES[language].contexts):
@@ -117,13 +117,13 @@ def _rules(pattern: str, language: str) -> list[Any]:
                 rule = {"pattern": {"context": before + spelling + after, "selector": kind}}
                 if (spelling, kind) not in rules and _is_accepted(rule, language):
                     rules[spelling, kind] = rule
-    # What can be a call is one, though in a class the same words would declare a method.
+    # Prefer to read it as a call, though in a class the same words would declare a method.
     calls = [rule for (_, kind), rule in rules.items() if re.search("call|invocation", kind)]
     return calls or list(rules.values())
 
 
 def _matches_itself(pattern: str, language: str) -> bool:
-    """Whether it finds some code that is made by filling in its wildcards."""
+    """Whether the pattern matches some code that is made by filling in its own wildcards."""
     for one, many in (("v", "v"), ("v", ""), ("v", "v;"), ("V", "V"), ("$v", "$v"), ("1", "v: 1")):
         sample = _METAVARIABLE.sub(one, _MANY.sub(many, pattern))
         for context in ("§", *LANGUAGES[language].contexts):
@@ -139,7 +139,7 @@ def _words(pattern: str) -> list[str]:
 
 
 def _spellings(pattern: str, language: str) -> list[str]:
-    """What is the same code to a programmer, and not to ast-grep."""
+    """Return the pattern in each style of quotes, which ast-grep treats as different code."""
     found = [pattern]
     if language in ("python", *JAVASCRIPT_FAMILY) and ("'" in pattern) != ('"' in pattern):
         found.append(pattern.translate(str.maketrans("'\"", "\"'")))
@@ -147,7 +147,7 @@ def _spellings(pattern: str, language: str) -> list[str]:
 
 
 def _kind_between(before: str, pattern: str, after: str, language: str) -> str | None:
-    """The kind of the one node that the pattern makes there, if it makes one."""
+    """Return the kind of node that the pattern forms in this context, if it is a single one."""
     stand_in = _METAVARIABLE.sub(lambda found: "v" * len(found[0]), pattern)
     root = SgRoot(before + stand_in + after, language).root()
     start, end = len(before), len(before) + len(pattern)
@@ -184,14 +184,14 @@ def _is_accepted(rule: Any, language: str) -> bool:
 
 
 def _faults(root: SgNode) -> Iterator[SgNode]:
-    """What the parser skipped, and the tokens, of no width, that it made up to carry on."""
+    """Yield the code that the parser skipped, and the empty tokens that it invented to go on."""
     for node in root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$"}]):
         if node.kind() == "ERROR" or not node.is_named() or node.kind().endswith("identifier"):
             yield node
 
 
 def _descendants(root: SgNode) -> Iterator[SgNode]:
-    """Each before those that it holds."""
+    """Yield the nodes, each parent before its children."""
     waiting = root.children()
     while waiting:
         yield (node := waiting.pop())
@@ -210,7 +210,7 @@ def _in_macro(node: SgNode, body: MacroBody) -> Hit:
 
 
 def _code_only(text: str, block_pattern: str) -> str:
-    """All else is blanked, so that lines and columns stay."""
+    """Blank out everything but the code blocks, so that lines and columns stay the same."""
     kept, at = [], 0
     for block in compile_pattern(block_pattern, "a block of code").finditer(text):
         # The end of a block also ends its last statement.
@@ -221,7 +221,7 @@ def _code_only(text: str, block_pattern: str) -> str:
 
 
 def _is_balanced(pattern: str) -> bool:
-    """The shell and YAML would take half a call for a word. An apostrophe may open no string."""
+    """Whether the brackets pair up. The shell and YAML would accept half a call as a word."""
     for quoted in (r'"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])*\'|\\.', r'"(?:\\.|[^"\\])*"'):
         brackets, pairs = re.sub(r'[^][(){}"]', "", re.sub(quoted, "", pattern)), 1
         while pairs:

@@ -1,4 +1,4 @@
-"""The arguments of Rust macros as code. The grammar leaves them as a tree of bare tokens."""
+"""Parse the arguments of Rust macros as code, since the grammar leaves them as bare tokens."""
 
 import re
 from collections.abc import Iterator
@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
-# Their arguments are quoted, not run.
+# These macros quote their arguments and do not run them.
 _QUOTING = ("stringify", "quote", "quote_spanned", "parse_quote", "cfg")
 _AS_A_LIST = {":": ",", ";": ",", "=>": ", ", "{": "(", "}": ")"}
 
 
 class MacroBody(NamedTuple):
     root: SgNode
-    # What to add to a line of the body, and to a column on its first line, to get the file's.
+    # These offsets turn a line of the body, and a column on its first line, into the file's.
     lines: int
     columns: int
 
 
 def macro_bodies(root: SgNode, word: str) -> Iterator[MacroBody]:
-    """Those that hold the word, in macros at any depth."""
+    """Yield the macro bodies that contain the word, however deeply they are nested."""
     waiting = [MacroBody(root, 0, 0)]
     while waiting:
         outer = waiting.pop()
@@ -35,16 +35,15 @@ def macro_bodies(root: SgNode, word: str) -> Iterator[MacroBody]:
 
 
 def _parse(name: str, tokens: SgNode) -> SgNode:
-    """The arguments start on the second line of what is parsed, and keep their columns."""
+    """Parse the arguments, which then start on the second line and keep their columns."""
     code = tokens.text()[1:-1]
     pieces = tokens.children()
     comma = next((piece for piece in pieces if piece.kind() == ","), None)
     if name.endswith("matches") and comma:
         # `Some(x)` after the comma is a pattern, not a call.
         at = comma.range().start.index - pieces[0].range().end.index
-        return _in_function(
-            "match", f"{code[:at]}{{{code[at + 1 :].rstrip().rstrip(',')}", "=> ()}"
-        )
+        arm = code[at + 1 :].rstrip().rstrip(",")
+        return _in_function("match", f"{code[:at]}{{{arm}", "=> ()}")
     as_list, as_block = ("[", code, "]"), ("", code, "")
     for attempt in (as_list, as_block):
         if not (root := _in_function(*attempt)).find(kind="ERROR"):
@@ -55,7 +54,7 @@ def _parse(name: str, tokens: SgNode) -> SgNode:
 
 
 def _as_list(tokens: SgNode) -> str:
-    """A macro's own syntax, as in `json!({"a": f(x)})`, with its separators turned into commas."""
+    """Turn the separators of a macro's own syntax, as in `json!({"a": f(x)})`, into commas."""
     text, offset = list(tokens.text()), tokens.range().start.index
     for token in tokens.find_all(regex=r"^(?:[:;{}]|=>)$"):
         if not token.is_named():
