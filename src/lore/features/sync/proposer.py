@@ -64,6 +64,7 @@ class Proposer:
         self._items[start:] = [item._replace(is_from_caller=True) for item in self._items[start:]]
 
     def carry_over(self, items: Iterable[Item]) -> None:
+        """Add items unchecked, so that later candidates are compared with the new ones."""
         for item in items:
             self._items.append(item)
             if item.marker == NEW:

@@ -222,6 +222,7 @@ def _code_only(text: str, block_pattern: str) -> str:
 
 def _is_balanced(pattern: str) -> bool:
     """Whether the brackets pair up. The shell and YAML would accept half a call as a word."""
+    # The second try is for an apostrophe that opens no string.
     for quoted in (r'"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])*\'|\\.', r'"(?:\\.|[^"\\])*"'):
         brackets, pairs = re.sub(r'[^][(){}"]', "", re.sub(quoted, "", pattern)), 1
         while pairs:
