@@ -38,7 +38,7 @@ class Repo(NamedTuple):
         return decode_path(self.read(*args)).split("\0")[:-1]
 
     def real_name(self, path: str) -> str:
-        """As the disk and git's arguments need it: `paths` spells out bytes that are not UTF-8."""
+        """Restore the bytes that `paths` escaped because they are not UTF-8."""
         if "\\x" not in path or os.path.lexists(os.path.join(self.root, path)):
             return path
         spelled = rb"\\x([89a-f][0-9a-f])"
@@ -83,7 +83,7 @@ class Repo(NamedTuple):
         return next((f"{file}:{line}" for file, line, rule in rules if rule[0] != "!"), "")
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
-        """Those that git would ignore, as a file or as a folder."""
+        """Return the paths that git would ignore, as a file or as a folder."""
         asked = "".join(f"./{path}\0./{path}/\0" for path in paths).encode(errors="replace")
         args = ["--no-literal-pathspecs", "check-ignore", "--no-index", "--stdin", "-z"]
         found = decode_path(attempt(self.root, args, asked)[1]) if asked else ""
@@ -96,7 +96,7 @@ class Repo(NamedTuple):
         return self.paths("ls-files", "-z", "--others", "--exclude-standard")
 
     def has_file(self, path: str) -> bool:
-        """At HEAD."""
+        """Return whether HEAD has this file."""
         return bool(self.head and self.read("ls-tree", self.head, "--", self.real_name(path)))
 
     def shallow_boundary(self) -> list[str]:
@@ -113,7 +113,7 @@ class Repo(NamedTuple):
         return os.path.isdir(packs) and any(n.endswith(".promisor") for n in os.listdir(packs))
 
     def rename_flag(self) -> str:
-        """Judging how alike two files are needs their content, which a partial clone may lack."""
+        """Find only exact renames in a partial clone, which may lack the content to compare."""
         return "-M100%" if self.is_partial() else "-M"
 
 
@@ -135,4 +135,5 @@ def locate(folder: str) -> Repo:
         raise failure("rev-parse", complaint)
     root, prefix, git_dir, common_dir, head = lines[:5]
     git_dir, common_dir = (os.path.normpath(os.path.join(folder, d)) for d in (git_dir, common_dir))
-    return Repo(root, prefix, git_dir, common_dir, head)
+    # On Windows git prints C:/repo, while the paths compared with it are spelled C:\repo.
+    return Repo(os.path.realpath(root), prefix, git_dir, common_dir, head)

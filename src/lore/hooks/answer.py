@@ -15,7 +15,7 @@ from lore.hooks.findings import Findings
 from lore.hooks.telling import tell
 from lore.memory.session import Session
 from lore.store.files import is_inside
-from lore.store.places import is_folder
+from lore.store.places import is_folder, name_in
 from lore.text.plain import one_line
 
 # Less than a conversation holds when Gemini CLI compresses it, so the rules come early, not late.
@@ -24,7 +24,7 @@ _MOST_NAMED = 200
 
 
 def answer(event: Event, folder: str, deadline: float, warn: Callable[[str], None]) -> str:
-    """Empty if there is nothing new."""
+    """Return the text for the agent, which is empty if there is nothing new."""
     folder = os.path.join(folder, event.folder)
     session = before(deadline, lambda: _open(folder, [*event.touched.edited, *event.touched.read]))
     # A conversation's paths are named from the root, wherever the agent stands.
@@ -96,14 +96,10 @@ def _nearest_root(folder: str) -> str:
 
 
 def _in_project(repo: Repo, folder: str, paths: list[str]) -> list[str]:
-    """Those that are files of the project, named from its root."""
-    inside = os.path.join(os.path.realpath(repo.root), "")
-    found = []
-    for path in paths[:_MOST_NAMED]:
-        full = os.path.join(folder, path)
-        if os.path.isfile(full) and (real := os.path.realpath(full)).startswith(inside):
-            found.append(real.removeprefix(inside).replace(os.sep, "/"))
-    return [path for path in found if path.partition("/")[0] not in (".git", BANK)]
+    """Return the paths that are files of the project, named from its root."""
+    named = (os.path.join(folder, path) for path in paths[:_MOST_NAMED])
+    found = (name_in(repo.root, os.path.realpath(full)) for full in named if os.path.isfile(full))
+    return [path for path in found if path.partition("/")[0] not in ("", ".git", BANK)]
 
 
 def _has_compacted(event: Event, conversation: Conversation) -> bool:
@@ -116,7 +112,7 @@ def _has_compacted(event: Event, conversation: Conversation) -> bool:
 
 
 def _notice(event: Event, session: Session, deadline: float) -> str:
-    """Once a conversation, and only where there is a bank to bring up to date."""
+    """Suggest `lore sync` once per conversation, if there is a bank and it is out of date."""
     if not any(is_folder(session.repo.root, f"{BANK}/{f}") for f in (GLOBAL, "scopes")):
         return ""
     with opened(session.repo.git_dir, event.conversation) as conversation:

@@ -1,4 +1,4 @@
-"""What one conversation has been told and is still owed, kept under the git directory."""
+"""Remember, under the git directory, what an agent has received and what is still to be sent."""
 
 import json
 import os
@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from lore.errors import LoreError
 from lore.hooks.locks import lock, lock_file
+from lore.store.atomic import move_into_place
 
 # Among the paths to brief, this one stands for the whole project.
 PROJECT = ""
@@ -105,10 +106,10 @@ def _save(file: str, content: str) -> None:
     if not os.path.exists(file):
         os.makedirs(os.path.dirname(file), exist_ok=True)
         _prune(os.path.dirname(file))
-    # Not store.atomic: its flush to disk can take longer than the rest of the hook.
+    # `replace_file` flushes to disk, which can take longer than the rest of the hook.
     with open(file + ".new", "w", encoding="ascii") as stream:
         stream.write(content)
-    os.replace(file + ".new", file)
+    move_into_place(file + ".new", file)
 
 
 def _prune(folder: str) -> None:

@@ -16,6 +16,7 @@ from lore.index import records
 from lore.index.files import Tenure
 from lore.memory.lifecycle import Standing, with_successors
 from lore.memory.session import Memory
+from lore.store.places import leads_outside, relative_path
 from lore.text.globs import ancestors, fixed_folder, is_glob, is_within, matches_pathspec
 from lore.text.plain import describe_lines
 
@@ -44,18 +45,18 @@ class Target(NamedTuple):
 
 
 def from_root(repo: Repo, typed: str) -> str:
-    """A path as typed in the caller's folder, as git names it."""
+    """Turn a path typed in the caller's folder into git's name for it."""
     if not typed or "\0" in typed:
         raise LoreError("the target is empty", hint="name a file or a folder", field="target")
     full = os.path.normpath(repo.on_disk(os.path.join(repo.prefix, typed)))
     # Git knows a link by its own name, but nothing by a name that passes through one.
     folder, name = (full, "") if os.path.isdir(full) else os.path.split(full)
-    relative = os.path.relpath(os.path.join(os.path.realpath(folder), name), repo.root)
-    if relative.split(os.sep)[0] == os.pardir:
+    relative = relative_path(os.path.join(os.path.realpath(folder), name), repo.root)
+    if leads_outside(relative):
         raise LoreError(f"{typed} is outside the repository at {repo.root}", field="target")
-    if ".git" in relative.split(os.sep):
+    if ".git" in relative.split("/"):
         raise LoreError(f"{typed} is git's own, and no file of the project", field="target")
-    return "" if relative == "." else decode_path(os.fsencode(relative.replace(os.sep, "/")))
+    return "" if relative == "." else decode_path(os.fsencode(relative))
 
 
 def linked_file(repo: Repo, path: str) -> str:
@@ -83,10 +84,10 @@ def _existing(repo: Repo, typed: str) -> Target | None:
     if not (kind := _kind_of(repo, named)):
         return None
     path = linked_file(repo, named)
-    spelled = os.path.relpath(repo.on_disk(os.path.join(repo.prefix, typed)), repo.root)
-    spelled = decode_path(os.fsencode(spelled.replace(os.sep, "/")))
+    spelled = relative_path(repo.on_disk(os.path.join(repo.prefix, typed)), repo.root)
+    spelled = decode_path(os.fsencode(spelled))
     # The repository itself may have been reached through a link.
-    link = named if spelled.partition("/")[0] in (".", "..") else spelled
+    link = named if spelled == "." or leads_outside(spelled) else spelled
     return Target(typed, kind, path, True, link=link if link != path else "")
 
 

@@ -2,14 +2,25 @@
 
 import os
 import stat
+import time
 from contextlib import suppress
 
 TEMPORARY_SUFFIX = ".lore-new"
+_RETRY_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
 
 
 def replace_file(path: str, content: bytes, mode: int | None = None) -> None:
     """The file keeps its mode unless one is given."""
-    os.replace(stage_file(path, content, mode), path)
+    move_into_place(stage_file(path, content, mode), path)
+
+
+def move_into_place(source: str, target: str) -> None:
+    """Rename a file over another. Windows refuses while either is open, so it is tried again."""
+    for seconds in _RETRY_PAUSES if os.name == "nt" else ():
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(seconds)
+    return os.replace(source, target)
 
 
 def stage_file(path: str, content: bytes, mode: int | None = None) -> str:

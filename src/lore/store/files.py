@@ -4,15 +4,15 @@ import os
 
 from lore.errors import LoreError
 from lore.formats.bank.layout import LARGEST_FILE
-from lore.store.places import is_link, resolved
+from lore.store.places import is_link, leads_outside, relative_path, resolved
 from lore.store.sparse import read_left_out
 
 
 def contained(root: str, relative: str) -> str:
     """The real path of a file in the work tree. A link that leads elsewhere is refused."""
     real = resolved(root, relative)
-    parts = os.path.relpath(real, os.path.realpath(root)).lower().split(os.sep)
-    if parts[0] == os.pardir or ".git" in parts:
+    name = relative_path(real, os.path.realpath(root))
+    if leads_outside(name) or ".git" in name.lower().split("/"):
         raise LoreError(
             f"{relative} leads outside the work tree", hint="replace the link with a real file"
         )
@@ -22,8 +22,8 @@ def contained(root: str, relative: str) -> str:
 
 
 def is_inside(path: str, folder: str) -> bool:
-    """Strictly, and by the spelling of the two paths alone."""
-    return path.startswith(os.path.join(folder, ""))
+    """Return whether a path lies below a folder. Links are not followed."""
+    return os.path.normcase(path).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
 def nearest_above(path: str) -> str:
@@ -35,7 +35,7 @@ def nearest_above(path: str) -> str:
 
 
 def require_small(path: str, name: str) -> str:
-    """The path, unless its file is too large to be read whole."""
+    """Return the path, or raise an error if the file is too large to read whole."""
     if os.path.isfile(path) and os.path.getsize(path) > LARGEST_FILE:
         raise LoreError(f"{name} is over the limit of 20 MiB", hint="shorten it or remove it")
     return path

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 
 from lore.git.checkout import is_recorded_as_link, left_out, left_out_at, tracked_contents
 
@@ -12,7 +13,7 @@ _TARGET = rb'(?![-*+] |\[)[^\x00\r\n{}=#<>"]+\r?\n?'
 
 
 def exists(root: str, relative: str) -> bool:
-    """On disk, or tracked and left out by a sparse checkout."""
+    """A tracked path that a sparse checkout leaves out also counts as existing."""
     return os.path.lexists(os.path.join(root, relative)) or bool(left_out(root, relative))
 
 
@@ -49,7 +50,7 @@ def resolved(root: str, relative: str) -> str:
             if os.path.lexists(link) or link == os.path.dirname(link):
                 return real
             link = os.path.dirname(link)
-        below = os.path.relpath(real, link)
+        below = relative_path(real, link)
         real = os.path.realpath(os.path.join(os.path.dirname(link), target, below))
     return real
 
@@ -57,9 +58,22 @@ def resolved(root: str, relative: str) -> str:
 def name_in(root: str, path: str) -> str:
     """What git calls an absolute path. It is empty for the root, and for a path outside it."""
     top = os.path.join(root, "")
-    if not path.startswith(top):
+    if not os.path.normcase(path).startswith(os.path.normcase(top)):
         top = os.path.join(os.path.realpath(root), "")
-    return path.removeprefix(top).replace(os.sep, "/") if path.startswith(top) else ""
+    is_below = os.path.normcase(path).startswith(os.path.normcase(top))
+    return path[len(top) :].replace(os.sep, "/") if is_below else ""
+
+
+def relative_path(path: str, folder: str) -> str:
+    """Name a path from a folder, with forward slashes. A path on another drive stays absolute."""
+    with suppress(ValueError):
+        path = os.path.relpath(path, folder)
+    return path.replace(os.sep, "/")
+
+
+def leads_outside(name: str) -> bool:
+    """Return whether a result of `relative_path` lies outside its folder."""
+    return name.partition("/")[0] == ".." or os.path.isabs(name)
 
 
 def _recorded_target(root: str, path: str) -> str | None:

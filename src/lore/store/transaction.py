@@ -12,8 +12,9 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
 from lore.errors import LoreError
-from lore.store.atomic import TEMPORARY_SUFFIX, replace_file, stage_file
+from lore.store.atomic import TEMPORARY_SUFFIX, move_into_place, replace_file, stage_file
 from lore.store.files import contained, decoded, is_inside, journal_file, require_small
+from lore.store.places import relative_path
 from lore.store.sparse import read_left_out, require_checked_out
 
 T = TypeVar("T")
@@ -46,7 +47,7 @@ class Transaction:
         self._after: dict[str, bytes | None] = {}
 
     def read(self, relative: str) -> str | None:
-        """With this transaction's own writes."""
+        """Read a file, including what this transaction has written to it."""
         content = self._current(self._path(relative))
         return None if content is None else decoded(content, relative)
 
@@ -55,12 +56,12 @@ class Transaction:
         return self._set(self._path(relative), text)
 
     def read_state(self, name: str) -> str | None:
-        """A file of lore's own, under the git directory."""
+        """Read one of lore's own files under the git directory."""
         content = self._current(os.path.join(self._git_dir, name))
         return None if content is None else content.decode(errors="replace")
 
     def load_state(self, name: str, parse: Callable[[Any], T], default: object) -> T:
-        """Such a file of JSON. `parse` is given `default` if there is none."""
+        """Read a state file as JSON. `parse` is given `default` if there is none."""
         text = self.read_state(name)
         try:
             return parse(json.loads(text) if text else default)
@@ -101,7 +102,7 @@ class Transaction:
                     stage_file(path, content)
             for path in changed:
                 if _content(path) != self._before[path]:
-                    name = os.path.relpath(path, self._root)
+                    name = relative_path(path, self._root)
                     raise LoreError(f"{name} changed meanwhile", hint="run the command again")
             _write_journal(self._root, self._git_dir, steps, is_ready=True)
         finally:
@@ -119,7 +120,7 @@ def writing(root: str, git_dir: str) -> Iterator[Transaction]:
 
 
 def finish_interrupted(root: str, git_dir: str) -> None:
-    """For readers, so that none sees half a change."""
+    """Finish or undo an interrupted change, so that no reader sees half of it."""
     if os.access(git_dir, os.W_OK):
         with _lock(git_dir):
             _settle(root, git_dir)
@@ -140,11 +141,11 @@ def _lock(git_dir: str) -> Iterator[None]:
 
 
 def _write_journal(root: str, git_dir: str, steps: list[_Step], is_ready: bool) -> None:
-    """Its paths are relative, since the repository may be moved or copied before the next run."""
+    """Write relative paths, since the repository may be moved or copied before the next run."""
     rows = []
     for path, *rest in steps:
         is_state = os.path.dirname(path) == git_dir
-        rows.append([is_state, os.path.relpath(path, git_dir if is_state else root), *rest])
+        rows.append([is_state, relative_path(path, git_dir if is_state else root), *rest])
     replace_file(journal_file(git_dir), json.dumps([is_ready, rows]).encode())
 
 
@@ -172,7 +173,7 @@ def _settle(root: str, git_dir: str) -> None:
             elif step.is_deletion:
                 os.remove(step.path)
             else:
-                os.replace(staged, step.path)
+                move_into_place(staged, step.path)
         if not os.path.exists(step.path):
             _remove_empty_folders(root, os.path.dirname(step.path))
     os.remove(journal)

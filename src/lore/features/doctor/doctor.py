@@ -1,6 +1,5 @@
 """`doctor`: check everything that lore relies on, and repair what has one right answer."""
 
-import os
 from typing import NamedTuple
 
 from lore.errors import LoreError
@@ -18,7 +17,7 @@ from lore.index.cache import delete_index, index_file
 from lore.memory.session import Memory, Session
 from lore.scan.tree import Tree
 from lore.store.config import load_config
-from lore.store.places import exists
+from lore.store.places import exists, relative_path
 from lore.text.plain import counted
 
 
@@ -98,7 +97,7 @@ def _hook(repo: Repo) -> HealthCheck:
         return HealthCheck(
             "Commit hook", "info", "none; `lore hooks install` tidies typed trailers"
         )
-    return HealthCheck("Commit hook", "ok", f"in {os.path.relpath(path, repo.root)}")
+    return HealthCheck("Commit hook", "ok", f"in {relative_path(path, repo.root)}")
 
 
 def _ignored(repo: Repo) -> HealthCheck:

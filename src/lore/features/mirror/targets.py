@@ -9,7 +9,7 @@ from lore.formats.bank.config import BANK_CONFIG_FILE
 from lore.formats.bank.layout import BANK
 from lore.formats.platforms.mirror import CLINE_FOLDER_RULE, CLINE_RULES, MIRROR_TARGETS
 from lore.store.files import contained, is_inside, nearest_above
-from lore.store.places import exists, is_file, is_folder, resolved
+from lore.store.places import exists, is_file, is_folder, relative_path, resolved
 from lore.text.plain import one_line
 
 
@@ -20,7 +20,7 @@ def target_names(root: str, chosen: Sequence[str] | None) -> list[str]:
 
 
 def spelled(root: str, typed: str) -> str:
-    """One name for a target. Cline's is whichever of its two forms the project has."""
+    """Normalise a target's name. For Cline, use the file or the folder that the project has."""
     name = posixpath.normpath(typed.replace("\\", "/"))
     if name in (CLINE_RULES, CLINE_FOLDER_RULE):
         if is_file(root, CLINE_RULES):
@@ -53,7 +53,7 @@ def writable_path(root: str, name: str) -> str:
 
 
 def wipe_target(root: str, typed: str, names: list[str]) -> str:
-    name = spelled(root, os.path.relpath(typed, root) if os.path.isabs(typed) else typed)
+    name = spelled(root, relative_path(typed, root) if os.path.isabs(typed) else typed)
     if real_path(root, name) not in {real_path(root, target) for target in names}:
         hint = f"the targets are {', '.join(names)}" if names else "there are none"
         raise LoreError(f"{typed} is no mirror target", hint=hint, field="wipe-notes")

@@ -9,7 +9,7 @@ from lore.errors import LoreError
 from lore.formats.bank.layout import GLOBAL, parse_scope
 from lore.scan.statements import short_description
 from lore.scan.survey import Survey
-from lore.store.places import is_folder
+from lore.store.places import is_folder, leads_outside, relative_path
 from lore.text.globs import is_within
 from lore.text.plain import fold
 
@@ -67,16 +67,16 @@ def with_scope(
 
 
 def scope_holding(scopes: Iterable[DraftScope], folder: str) -> DraftScope | None:
-    """The innermost."""
+    """Return the innermost scope that holds the folder."""
     homes = [(len(p), scope) for scope in scopes for p in scope.paths if is_within(folder, p)]
     return max(homes)[1] if homes else None
 
 
 def _folder(root: str, typed: str) -> str:
     path = typed.strip().replace("\\", "/").removesuffix("/**").removesuffix("/*")
-    folder = posixpath.normpath(os.path.relpath(path, root) if os.path.isabs(path) else path)
-    is_inside = folder.split("/")[0] not in (".", "..", ".git") and folder.isprintable()
-    if not is_inside or not is_folder(root, folder):
+    folder = posixpath.normpath(relative_path(path, root) if os.path.isabs(path) else path)
+    is_inside = folder.split("/")[0] not in (".", ".git") and not leads_outside(folder)
+    if not is_inside or not folder.isprintable() or not is_folder(root, folder):
         hint = "name a folder from the repository's root"
         raise LoreError(f"{typed.strip()!r} is no folder of the project", hint=hint, field="scope")
     return folder
