@@ -1,199 +1,106 @@
-"""The tools' typed output: the keys of the commands' JSON."""
+"""The tools' output schemas, generated from the result types.
 
-from typing import NotRequired
+Keys are written out here only where a command's JSON differs from its result type.
+"""
 
-# Before Python 3.12, pydantic cannot read the standard library's.
+from functools import reduce
+from operator import or_
+from types import UnionType
+from typing import Any, NotRequired, get_args, get_origin, get_type_hints
+
+# Before Python 3.12, pydantic cannot read the standard library's TypedDict.
 from typing_extensions import TypedDict
 
+from lore.features.audit import audit
+from lore.features.brief import brief
+from lore.features.check import violation
+from lore.features.read import history, query
+from lore.features.read.why import PlainCommit
 
-class Output(TypedDict):
-    lore_version: str
-    warnings: list[str]
-
-
-class Statement(TypedDict):
-    ref: str
-    source: str
-    kind: str
-    text: str
+# The JSON of these types leaves out a field that has no value.
+_SPARSE = ("Brief", "BriefItem", "Violation")
 
 
-class BriefItem(Statement):
-    note: NotRequired[str]
+def _object(name: str, /, **keys: Any) -> Any:
+    return TypedDict(name, keys)  # type: ignore[operator]
 
 
-class Brief(Output):
-    targets: list[str]
-    budget: int
-    items: list[BriefItem]
-    omitted: int
+def _keys(result: Any, *left_out: str) -> dict[str, Any]:
+    """Return the JSON type of each field of a named tuple."""
+    optional = result._field_defaults if result.__name__ in _SPARSE else ()
+    return {
+        name: NotRequired[_as_json(hint)] if name in optional else _as_json(hint)
+        for name, hint in get_type_hints(result).items()
+        if name not in left_out
+    }
 
 
-class Hit(Statement):
-    citation: str
-    date: str | None
-    status: str
-    layer: str
-    scope: str | None
-    superseded_by: str | None
-    replaces: str | None
-    commit: str | None
-    intent: str | None
-    notes: list[str]
+def _as_json(hint: Any) -> Any:
+    """Turn named tuples into objects and other tuples into lists, at any depth."""
+    if hasattr(hint, "_fields"):
+        return _object(hint.__name__, **_keys(hint))
+    origin, parts = get_origin(hint), [_as_json(part) for part in get_args(hint) if part is not ...]
+    if origin in (tuple, UnionType):
+        either = reduce(or_, parts)
+        return list[either] if origin is tuple else either  # type: ignore[valid-type]
+    return origin[tuple(parts)] if origin else hint
 
 
-class Answer(Output):
-    question: str
-    scope: str | None
-    results: list[Hit]
-    more: bool
-    unmatched: list[str]
+def _output(name: str, /, **keys: Any) -> Any:
+    return _object(name, **{"lore_version": str, "warnings": list[str]} | keys)
 
 
-class Blamed(TypedDict):
-    commit: str
-    date: str
-    author: str
-    body: str
-    lines: list[list[int]]
+def _list_of(name: str, /, **keys: Any) -> Any:
+    return _as_json(tuple[_object(name, **keys), ...])  # type: ignore[misc]
 
 
-class PlainCommit(Blamed):
-    subject: str
-
-
-class Atom(Blamed):
-    lore_id: str
-    intent: str
-    trailers: dict[str, str | list[str]]
-    refs: dict[str, list[str]]
-    withdrawn: list[int]
-    expired: dict[str, str]
-    files_changed: list[str]
-    superseded: bool
-    superseded_by: str | None
-    status: str
-    id_source: str
-    flags: list[str]
-
-
-class Meta(TypedDict):
-    total_atoms: int
-    filtered_atoms: int
-    oldest: str | None
-    newest: str | None
-
-
-class Why(Output):
-    command: str
-    target: str
-    target_type: str
-    meta: Meta
-    results: list[Atom]
-    plain_commits: list[PlainCommit]
-    uncommitted_lines: list[list[int]]
-
-
-class Violation(TypedDict):
-    id: str
-    file: str
-    line: int
-    text: str
-    column: int
-    end_line: int
-    end_column: int
-    citation: str
-    rule: str
-    allowed: NotRequired[str]
-
-
-class Check(Output):
-    violations: list[Violation]
-    allowed: list[Violation]
-    broken: list[str]
-    checks: int
-    idle: int
-    files: int
-
-
-class Commit(TypedDict):
-    hash: str
-    short: str
-    author: str
-    date: str
-    subject: str
-    body: str
-    refs: list[str]
-
-
-class Link(TypedDict):
-    entry_id: str | None
-    lore_file: str | None
-    code_file: str | None
-    since: str | None
-
-
-class Source(TypedDict):
-    ref: str
-    lore_id: str
-    commit: str
-    intent: str
-    status: str
-
-
-class History(Output, Link):
-    since_source: str
-    commits: list[Commit]
-    earlier: list[Commit]
-    text: str | None
-    chain: list[Link] | None
-    added_in: Commit | None
-    source: Source | None
-
-
-class Finding(TypedDict):
-    severity: str
-    id: str
-    file: str
-    evidence: str
-    line: int
-    text: str
-
-
-class Audit(Output):
-    report: str | None
-    findings: list[Finding]
-    checked: int
-
-
-class Item(TypedDict):
-    marker: str
-    id: str | None
-    file: str | None
-    text: str
-    applied: bool
-    evidence: NotRequired[str]
-    old_text: NotRequired[str]
-    superseded_by: NotRequired[str]
-    paths: NotRequired[list[str]]
-    guidance: NotRequired[list[str]]
-
-
-class Proposal(Output):
-    proposal: str | None
-    next_step: NotRequired[str]
-    items: list[Item]
-    pending: bool
-    omitted: int
-
-
-class Applied(Proposal):
-    hash: NotRequired[str]
-    lore_id: NotRequired[str]
-    hook_output: NotRequired[str]
-
-
-class Committed(Output):
-    hash: str
-    lore_id: str
-    hook_output: NotRequired[str]
+Brief = _output("Brief", **_keys(brief.Brief, "text", "is_rough"))
+Answer = _output("Answer", **_keys(query.Answer))
+Check = _output("Check", **_keys(violation.Check))
+History = _output("History", **_keys(history.History))
+Audit = _output(
+    "Audit",
+    **_keys(audit.Audit, "findings", "day"),
+    findings=_list_of("Finding", severity=str, id=str, file=str, evidence=str, line=int, text=str),
+)
+Why = _output(
+    "Why",
+    **dict.fromkeys(("command", "target", "target_type"), str),
+    meta=_object("Meta", total_atoms=int, filtered_atoms=int, oldest=str | None, newest=str | None),
+    results=_list_of(
+        "Atom",
+        **_keys(PlainCommit, "subject"),
+        **dict.fromkeys(("lore_id", "intent", "status", "id_source"), str),
+        trailers=dict[str, str | list[str]],
+        refs=dict[str, list[str]],
+        withdrawn=list[int],
+        expired=dict[str, str],
+        files_changed=list[str],
+        superseded=bool,
+        superseded_by=str | None,
+        flags=list[str],
+    ),
+    plain_commits=_list_of("PlainCommit", **_keys(PlainCommit)),
+    uncommitted_lines=list[list[int]],
+)
+_PROPOSAL: dict[str, Any] = {
+    "proposal": str | None,
+    "next_step": NotRequired[str],
+    "items": _list_of(
+        "Item",
+        marker=str,
+        id=str | None,
+        file=str | None,
+        text=str,
+        applied=bool,
+        **dict.fromkeys(("evidence", "old_text", "superseded_by"), NotRequired[str]),
+        **dict.fromkeys(("paths", "guidance"), NotRequired[list[str]]),
+    ),
+    "pending": bool,
+    "omitted": int,
+}
+Proposal = _output("Proposal", **_PROPOSAL)
+Applied = _output(
+    "Applied", **_PROPOSAL, **dict.fromkeys(("hash", "lore_id", "hook_output"), NotRequired[str])
+)
+Committed = _output("Committed", hash=str, lore_id=str, hook_output=NotRequired[str])

@@ -15,7 +15,7 @@ def about(description: str) -> Any:
 
 
 def lean(schema: dict[str, Any], definitions: dict[str, Any] | None = None) -> dict[str, Any]:
-    """With no references or nulls, which some clients cannot read. A null is still accepted."""
+    """Remove references and nulls, which some clients cannot read. A null is still accepted."""
     definitions = schema.get("$defs", definitions or {})
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]] | schema

@@ -51,7 +51,7 @@ class Stale(BaseModel):
 
 
 class Writers:
-    """Each opens its session once it has its turn, so that it sees what the last one wrote."""
+    """Each tool opens its session after taking the lock, so that it sees earlier writes."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
@@ -129,7 +129,7 @@ def _candidate(repo: Repo, given: Candidate) -> dict[str, Any]:
 
 
 def _placed(repo: Repo, glob: str) -> str:
-    """This machine's name for the root must not be recorded. Other globs start there already."""
+    """Rewrite an absolute path in the repository as a glob from its root."""
     path = glob.removeprefix("!")
     if not os.path.isabs(path) or "\0" in path:
         return glob
