@@ -1,4 +1,4 @@
-"""The library's face. Each method is the command of the same name, and returns a typed result."""
+"""The Python library. Each method is the command of the same name, and returns a typed result."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -39,40 +39,11 @@ from lore.formats.config import Config
 from lore.formats.records.draft import draft_of
 from lore.formats.records.verdict import Validation
 from lore.git.repo import locate
-from lore.memory.atoms import Atom, Guidance
+from lore.memory.atoms import Atom, Guidance  # noqa: F401 (`lore` exports them from here)
 from lore.memory.entry_list import EntryList, list_entries
 from lore.memory.filters import Filters
 from lore.memory.session import Session
 from lore.text.likeness import NEAR
-
-__all__ = [
-    "Answer",
-    "Atom",
-    "Audit",
-    "Brief",
-    "Check",
-    "Committed",
-    "Compressed",
-    "Diagnosis",
-    "Duplicates",
-    "EntryChange",
-    "EntryList",
-    "Guidance",
-    "History",
-    "Initialized",
-    "Listing",
-    "Mirrored",
-    "Project",
-    "Proposal",
-    "Report",
-    "Review",
-    "SetUp",
-    "Squash",
-    "Staleness",
-    "Trace",
-    "Validation",
-    "Why",
-]
 
 PathLike = str | os.PathLike[str]
 Texts = str | Sequence[str]
@@ -229,7 +200,7 @@ class Project:
         )
 
     def entries(self, *, scope: str | None = None, layer: str | None = None) -> EntryList:
-        """`lore list`."""
+        """List the entries of the bank, as `lore list` does."""
         return self._session.ask(lambda memory: list_entries(memory, scope, layer))
 
     def history(

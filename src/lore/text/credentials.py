@@ -6,6 +6,7 @@ Only known token shapes and plain assignments count. Entropy would flag every ha
 import re
 from collections.abc import Iterator
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from lore.errors import LoreError
@@ -13,7 +14,17 @@ from lore.errors import LoreError
 if TYPE_CHECKING:
     from detect_secrets.plugins.base import BasePlugin
 
-_NOT_BY_SHAPE = ("Base64HighEntropyString", "HexHighEntropyString", "IPPublicDetector")
+# The plugins of detect-secrets that are used, as module.Class.
+_PLUGINS = """
+    artifactory.ArtifactoryDetector aws.AWSKeyDetector azure_storage_key.AzureStorageKeyDetector
+    basic_auth.BasicAuthDetector cloudant.CloudantDetector discord.DiscordBotTokenDetector
+    github_token.GitHubTokenDetector gitlab_token.GitLabTokenDetector
+    ibm_cloud_iam.IbmCloudIamDetector ibm_cos_hmac.IbmCosHmacDetector jwt.JwtTokenDetector
+    keyword.KeywordDetector mailchimp.MailchimpDetector npm.NpmDetector openai.OpenAIDetector
+    private_key.PrivateKeyDetector pypi_token.PypiTokenDetector sendgrid.SendGridDetector
+    slack.SlackDetector softlayer.SoftlayerDetector square_oauth.SquareOAuthDetector
+    stripe.StripeDetector telegram_token.TelegramBotTokenDetector twilio.TwilioKeyDetector
+"""
 # Shapes that the detector's tables lack.
 _MORE_SHAPES = {
     "GitHub Token": r"\bgithub_pat_\w{40,}",
@@ -60,13 +71,11 @@ def _kinds_in(line: str) -> Iterator[str]:
 
 
 def _candidates(detector: "BasePlugin", line: str) -> Iterator[str]:
-    from detect_secrets.plugins import keyword
-
     yield from filter(str.strip, detector.analyze_string(line))
-    if isinstance(detector, keyword.KeywordDetector):
-        # In prose, as in a settings file, a value needs no quotes.
-        unquoted = keyword.CONFIG_DENYLIST_REGEX_TO_GROUP
-        yield from filter(str.strip, detector.analyze_string(line, unquoted))
+    if detector.secret_type == "Secret Keyword":
+        # In prose a value needs no quotes, so the line is also read as if from a settings file.
+        found = detector.analyze_line("prose.ini", line.encode(errors="replace").decode())
+        yield from filter(str.strip, (secret.secret_value or "" for secret in found))
 
 
 def _looks_real(kind: str, value: str) -> bool:
@@ -88,7 +97,5 @@ def _looks_real(kind: str, value: str) -> bool:
 
 @cache
 def _detectors() -> "list[BasePlugin]":
-    from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
-
-    classes: list[type[BasePlugin]] = list(get_mapping_from_secret_type_to_class().values())
-    return [kind() for kind in classes if kind.__name__ not in _NOT_BY_SHAPE]
+    names = (plugin.split(".") for plugin in _PLUGINS.split())
+    return [getattr(import_module(f"detect_secrets.plugins.{m}"), name)() for m, name in names]

@@ -1,15 +1,13 @@
 """Lay out the links between items, as a few groups small enough to read."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from fast_sugiyama import from_edges
-
 from lore.features.report.report import Edge
 
-# Boxes in all, and then boxes and links in one group.
+# The limits on boxes in the page, boxes in one group, and links in one group.
 _MOST_DRAWN, _MOST_NODES, _MOST_LINKS = 30, 12, 20
 # In pixels: a box, and the distance from one box to the next.
 _WIDTH, _HEIGHT, _ACROSS, _DOWN = 216, 76, 232, 132
@@ -33,7 +31,7 @@ class Drawing(NamedTuple):
 
 
 def drawings(edges: Sequence[Edge]) -> list[Drawing]:
-    """The largest groups. Of a group that is too large, the part around its newest item."""
+    """Draw the largest groups. If a group is too large, draw the part around its newest item."""
     neighbours: dict[int, list[Edge]] = defaultdict(list)
     for edge in edges:
         neighbours[edge.source].append(edge)
@@ -45,7 +43,7 @@ def drawings(edges: Sequence[Edge]) -> list[Drawing]:
 
 
 def _groups(neighbours: dict[int, list[Edge]]) -> Iterator[list[int]]:
-    """Each in breadth-first order, so that any beginning of it is connected."""
+    """Yield each linked group in breadth-first order, so that it stays connected when cut."""
     seen = set()
     for start in sorted(neighbours):
         if start not in seen:
@@ -91,33 +89,32 @@ def _draw(group: list[int], neighbours: dict[int, list[Edge]]) -> Drawing:
 def _layout(
     pairs: set[tuple[int, int]], count: int
 ) -> tuple[list[Point], dict[tuple[int, int], list[Point]]]:
-    """Each node's centre, and each pair's way round the nodes between them. Newer lies higher."""
-    ((positions, _, _, steps),) = from_edges(sorted(pairs), vertex_spacing=_ACROSS)
-    left = min(x for _, (x, _) in positions)
-    top = max(y for _, (_, y) in positions)
-    at = {
-        int(node): (round(x - left) + _WIDTH / 2, round((top - y) / _ACROSS) * _DOWN + _HEIGHT / 2)
-        for node, (x, y) in positions
+    """Return each box's centre and each link's route. A box lies below its newer neighbours."""
+    rows = [0] * count
+    for newer, older in sorted(pairs):
+        rows[older] = max(rows[older], rows[newer] + 1)
+    taken: Counter[int] = Counter()
+
+    def next_place(row: int) -> Point:
+        taken[row] += 1
+        return (taken[row] - 1) * _ACROSS + _WIDTH / 2, row * _DOWN + _HEIGHT / 2
+
+    centres = [next_place(row) for row in rows]
+    # A link takes a place of its own in each row that it passes, so it crosses no box.
+    return centres, {
+        (a, b): [centres[a], *map(next_place, range(rows[a] + 1, rows[b])), centres[b]]
+        for a, b in sorted(pairs)
     }
-    # The library bends a long edge at nodes of its own, which it numbers after ours.
-    hops = [(int(start), int(end)) for start, end in steps or ()]
-    onward = dict(hops)
-    routes = {}
-    for start, end in hops:
-        if start < count:
-            way = [start, end]
-            while way[-1] >= count:
-                way.append(onward[way[-1]])
-            routes[start, way[-1]] = [at[node] for node in way]
-    return [at[node] for node in range(count)], routes
 
 
 def _arrow(route: list[Point], label: str) -> Arrow:
-    """It bends only between the rows of boxes."""
+    """Draw an arrow along a route, bending only between the rows of boxes."""
     edge = _HEIGHT / 2 if route[0][1] < route[-1][1] else -_HEIGHT / 2
     curves = [
         f"{x},{y + edge} C{x},{(y + v) / 2} {u},{(y + v) / 2} {u},{v - edge * 1.2} V{v - edge}"
         for (x, y), (u, v) in pairwise(route)
     ]
     (x, y), (u, v) = route[:2]
-    return Arrow("M" + " L".join(curves), label, ((x + u) / 2, (y + v) / 2 - edge / 10))
+    # A long link is labelled in its own place in a row, where no other label can be.
+    middle = (u, v) if len(route) > 2 else ((x + u) / 2, (y + v) / 2 - edge / 10)
+    return Arrow("M" + " L".join(curves), label, middle)
