@@ -4,16 +4,25 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PRETTIER := .venv/npm/node_modules/prettier/bin/prettier.cjs
 
-.PHONY: run test bench docs
+# Without bytecode, every start of lore would compile its source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test lint pytest bench docs
 
 run: .venv/.installed
 	@$(BIN)/lore $(ARGS)
 
+# Lint runs beside the tests. Either one failing fails the target.
 test: .venv/.installed-dev $(if $(shell command -v npm),$(PRETTIER))
+	@$(MAKE) --no-print-directory --jobs=2 --keep-going lint pytest
+
+lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pytest: .venv/.installed-dev
 	$(BIN)/pytest -q -n auto
 
 bench: .venv/.installed-dev

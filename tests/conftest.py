@@ -1,8 +1,15 @@
 import os
+import sys
 
 import pytest
+import support
+from fork_server import ForkServer
 from hypothesis import HealthCheck, settings
 from support import Repo
+
+# Without bytecode, every start of lore would compile its source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 settings.register_profile(
     "seeded",
@@ -30,7 +37,7 @@ def sealed_environment(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text(
         "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
-        "[gc]\nauto = 0\n"
+        "[gc]\nauto = 0\n[maintenance]\nauto = false\n[core]\nfsync = none\n"
     )
     for name in list(os.environ):
         if name.startswith(("GIT_", "XDG_")) or name in ("NO_COLOR", "EDITOR", "VISUAL"):
@@ -40,6 +47,21 @@ def sealed_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_EDITOR", "true")
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setenv("TERM", "xterm")
+
+
+@pytest.fixture(scope="session")
+def fork_servers():
+    """Two take turns, so that output which depends on Python's hash seed differs between runs."""
+    can_fork = sys.platform == "linux" and not os.environ.get("LORE_TESTS_NO_FORK")
+    servers = [ForkServer(), ForkServer()] if can_fork else []
+    yield servers
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture(autouse=True)
+def way_to_start_lore(request, fork_servers):
+    support.fork_servers = [] if request.node.get_closest_marker("no_fork") else fork_servers
 
 
 @pytest.fixture

@@ -70,15 +70,28 @@ WRITERS = [
 ]
 
 
-def said(repo, commands, *flags):
-    """All that each command prints. None may crash, or print what a terminal would obey."""
+# The story holds a breach and a plain commit, so these commands may report them and exit with 1.
+GATES = ("check", "review", "validate")
+
+
+def run_safely(repo, *command):
+    """The command may not crash, or print what a terminal would obey."""
+    result = repo.lore(*command)
+    assert not RAW.search(result.stdout + result.stderr), command
+    if "--json" in command and result.stdout:
+        json.loads(result.stdout)
+    return result
+
+
+def said(repo, commands, *flags, refusals=()):
+    """All that each command prints. Each must do its work, or give one of `refusals`."""
     found = {}
     for command in commands:
-        result = repo.lore(*flags, *command)
+        result = run_safely(repo, *flags, *command)
         found[command] = result.stdout + result.stderr
-        assert not RAW.search(found[command]), command
-        if "--json" in flags and result.stdout:
-            json.loads(result.stdout)
+        has_findings = command[0] in GATES and result.returncode == 1 and result.stdout
+        has_refused = any(words in found[command] for words in refusals)
+        assert not result.returncode or has_findings or has_refused, (command, result)
     return found
 
 

@@ -1,16 +1,34 @@
 """A real repository, and the real command run in it."""
 
+import io
 import itertools
 import json
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 LORE = str(Path(sys.executable).with_name("lore"))
 PROJECT = Path(__file__).resolve().parents[2]
 START = 1_767_225_600  # 2026-01-01
-_ticks = itertools.count()
+_ticks, _turns = itertools.count(), itertools.count()
+_CODEC = {"encoding": "utf-8", "errors": "surrogateescape"}
+# conftest.py fills this list. While it is empty, every call starts the installed executable.
+fork_servers = []
+
+
+def _next_fork_server(env):
+    """None where only a new process will do."""
+    if not fork_servers or threading.current_thread() is not threading.main_thread():
+        return None
+    server = fork_servers[next(_turns) % len(fork_servers)]
+    return server if server.can_run(env) else None
+
+
+def _as_text(output):
+    """Decodes as `subprocess.run` does, line ends included."""
+    return io.TextIOWrapper(io.BytesIO(output), **_CODEC).read()
 
 
 def ahead_on_python_path(folder):
@@ -43,14 +61,14 @@ class Repo:
     def run(self, *command, stdin="", cwd=".", env=None):
         self.clock += 60
         dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{self.clock} +0000")
+        words = [str(word) for word in command]
+        folder, env = self.path / cwd, os.environ | dates | (env or {})
+        if words[0] == LORE and (server := _next_fork_server(env)):
+            result = server.run(words, folder, env, stdin.encode(**_CODEC))
+            result.stdout, result.stderr = _as_text(result.stdout), _as_text(result.stderr)
+            return result
         return subprocess.run(
-            [str(word) for word in command],
-            cwd=self.path / cwd,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            env=os.environ | dates | (env or {}),
+            words, cwd=folder, env=env, input=stdin, capture_output=True, **_CODEC
         )
 
     def git(self, *args, **options):

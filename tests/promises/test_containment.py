@@ -1,6 +1,7 @@
 """No link and no `..` leads a read out of the repository, or a write there or into .git."""
 
 import json
+import sys
 
 import pytest
 from every_command import (
@@ -8,7 +9,7 @@ from every_command import (
     WRITERS,
     entry,
     readers,
-    said,
+    run_safely,
     tell_story,
     told_by_hook,
     told_by_server,
@@ -57,30 +58,86 @@ def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-def assert_contained(repo, commands, private):
+def refusal(name):
+    return 1, f"{name} leads outside the work tree; replace the link with a real file"
+
+
+def assert_contained(repo, commands, private, outcomes):
+    """`outcomes` maps a command's name to its exit code and words. Any other must exit with 0."""
+    assert set(outcomes) <= {command[0] for command in commands}
     before = contents(private)
-    for command, text in said(repo, commands).items():
+    for command in commands:
+        result = run_safely(repo, *command)
+        code, words = outcomes.get(command[0], (0, ""))
+        text = result.stdout + result.stderr
         assert "CANARY" not in text, command
+        assert result.returncode == code and words in text, (command, text)
     assert contents(private) == before
 
 
-@pytest.mark.parametrize(
-    ("names", "place", "commands"),
-    [
-        (PROJECT, "..", ALL),
-        (PROJECT, ".git", only("mirror", "setup", "init", "check")),
-        ([".lore/.archive/", ".lore/draft/", ".lore/audit/"], "..", only("audit", "init")),
-        ([".lore/SUMMARY.md"], ".git", only("compress", "doctor", "mirror", "retire")),
-        ([".lore/.gitattributes", ".lore/.gitignore"], "..", only("add", "doctor", "audit")),
-        ([".lore/.config.json"], "..", only("list", "sync", "doctor", "init")),
-        ([".lore/scopes/", RULES], "..", only("list", "review", "add", "doctor", "init")),
-    ],
-    ids=["project", "into-git", "folders", "summary", "attributes", "config", "entries"],
-)
-def test_links(project, names, place, commands):
+def test_the_watcher_sees_a_read_through_a_link(project, tmp_path):
+    link(project, ["docs/"], tmp_path / "private")
+    assert "CANARY" in project.run(sys.executable, "-c", "open('docs/x.md')").stderr
+
+
+BREACH = 1, "src/a.py:3"
+LINKED_PROJECT = {
+    "check": BREACH,
+    "mirror": refusal("CLAUDE.md"),
+    "setup": refusal(".mcp.json"),
+    "init": (0, "package.json: it leads outside the work tree"),
+}
+LINKED_BANK_FILES = {
+    "folders": (
+        [".lore/.archive/", ".lore/draft/", ".lore/audit/"],
+        "..",
+        only("audit", "init"),
+        {"audit": refusal(".md"), "init": (1, ".lore/draft is a link")},
+    ),
+    "summary": (
+        [".lore/SUMMARY.md"],
+        ".git",
+        only("compress", "doctor", "mirror", "retire"),
+        dict.fromkeys(("compress", "retire"), refusal(".lore/SUMMARY.md")),
+    ),
+    "attributes": (
+        [".lore/.gitattributes", ".lore/.gitignore"],
+        "..",
+        only("add", "doctor", "audit"),
+        dict.fromkeys(("add", "doctor"), refusal(".lore/.gitattributes")),
+    ),
+    "config": (
+        [".lore/.config.json"],
+        "..",
+        only("list", "sync", "doctor", "init"),
+        dict.fromkeys(("list", "sync", "doctor", "init"), refusal(".lore/.config.json")),
+    ),
+    "entries": (
+        [".lore/scopes/", RULES],
+        "..",
+        only("list", "review", "add", "doctor", "init"),
+        dict.fromkeys(("list", "review", "add", "doctor"), refusal(f"{RULES}: it"))
+        | {"init": (1, f"{RULES} is a link")},
+    ),
+}
+LINKS = {
+    "project": (
+        PROJECT,
+        "..",
+        ALL,
+        LINKED_PROJECT | {"review": BREACH, "validate": (1, "holds no record")},
+    ),
+    "into-git": (PROJECT, ".git", only(*LINKED_PROJECT), LINKED_PROJECT),
+    **LINKED_BANK_FILES,
+}
+
+
+@pytest.mark.parametrize("case", LINKS)
+def test_links(project, case):
+    names, place, commands, outcomes = LINKS[case]
     private = (project.path / place / "private").resolve()
     link(project, names, private)
-    assert_contained(project, commands, private)
+    assert_contained(project, commands, private, outcomes)
 
 
 def test_links_through_the_hook_and_the_server(project, tmp_path):
@@ -94,7 +151,10 @@ def test_a_tracked_folder_that_became_a_link(project, tmp_path):
     project.commit({"docs/x.md": "x\n"}, "Write")
     (project.path / "docs").rename(project.path / "moved")
     link(project, ["docs/"], tmp_path / "private")
-    assert_contained(project, [("check", "--all"), ("audit",), ("sync",)], tmp_path / "private")
+    warning = "docs/x.md was not checked: it leads outside the work tree"
+    outcomes = {"check": (1, warning), "audit": (0, warning), "sync": (0, warning)}
+    commands = [("check", "--all"), ("audit",), ("sync",)]
+    assert_contained(project, commands, tmp_path / "private", outcomes)
 
 
 def test_dots_in_memory_and_settings(project, tmp_path):
@@ -111,7 +171,9 @@ def test_dots_in_memory_and_settings(project, tmp_path):
     project.commit(files, record("c", "Constraint: Stay in", f"Applies-to: {out}"))
     for name in ("aaaa", "bbbb"):
         assert project.json("history", name)["commits"] == []
-    assert_contained(project, only("audit", "sync", "mirror", "doctor", "review", "init"), private)
+    warning = f"{out}/x.md is not a path within the work tree"
+    outcomes = {"mirror": (1, warning), "init": (0, warning), "review": BREACH}
+    assert_contained(project, only("audit", "sync", "doctor", *outcomes), private, outcomes)
     assert not (project.path / ".git/x.md").exists()
 
 

@@ -52,9 +52,17 @@ def test_the_sweep_leaves_no_command_out():
     assert left <= {"hook", "mcp", "id", "completion"}
 
 
-@pytest.mark.parametrize("flags", [(), ("--json",)], ids=["text", "json"])
+# The run in text starts every command afresh, so a fork cannot hide a missing import.
+@pytest.mark.parametrize(
+    "flags", [pytest.param((), marks=pytest.mark.no_fork), ("--json",)], ids=["text", "json"]
+)
 def test_no_command_prints_or_obeys_it(hostile, flags):
-    found = said(hostile, [*readers(FILE), ("id", ESCAPES), *WRITERS], *flags)
+    found = said(
+        hostile,
+        [*readers(FILE), ("id", ESCAPES), *WRITERS],
+        *flags,
+        refusals=("control character", "no proposal waits"),
+    )
     for command, text in found.items():
         if command[0] in ("context", "why", "query", "search", "log", "list"):
             assert "\\u001b[2J" in text and "DROP TABLE" in text, command

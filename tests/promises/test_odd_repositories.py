@@ -22,7 +22,7 @@ def test_no_object_arrives_in_a_partial_clone(repo, kind):
     clone = partial_clone(tell_story(repo), kind)
     listing = ("cat-file", "--batch-all-objects", "--batch-check")
     before = clone.git(*listing)
-    found = said(clone, [*readers(), ("audit",), ("sync",)])
+    found = said(clone, [*readers(), ("audit",), ("sync",)], refusals=["partial clone lacks"])
     told_by_hook(clone, "src/a.py")
     assert "partial clone lacks" in told_by_server(clone, "src/a.py")["why"]
     assert clone.git(*listing) == before
@@ -55,9 +55,11 @@ def test_a_submodule_is_one_name_with_a_memory_of_its_own(repo, tmp_path):
     repo.write("lib/new.py", "print(2)\n")
     assert repo.ids("context", "lib") == ["c"]
     assert repo.ids("-C", "lib", "context", "x.py") == ["f"]
-    inside = said(repo, [(name, "lib/x.py") for name in ("brief", "context", "why")])
+    inside = said(
+        repo, [(name, "lib/x.py") for name in ("brief", "context", "why")], refusals=["ask there"]
+    )
     assert all("belongs to the repository in lib" in text for text in inside.values())
-    for command, text in said(repo, readers("lib") + WRITERS).items():
+    for command, text in said(repo, readers("lib") + WRITERS, refusals=["why takes FILE"]).items():
         assert not any(word in text for word in ("Inner", "lib/x", "lib/new", "failed")), command
     assert repo.git("-C", "lib", "status", "--short") == "?? new.py"
 
