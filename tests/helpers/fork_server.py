@@ -91,11 +91,11 @@ def _drain(descriptor):
 
 
 def _preload():
-    import lore
-
-    for module in pkgutil.walk_packages(lore.__path__, "lore."):
-        if not module.name.startswith(NOT_PRELOADED):
-            importlib.import_module(module.name)
+    for name in ("lore", "detect_secrets.plugins"):
+        package = importlib.import_module(name)
+        for module in pkgutil.walk_packages(package.__path__, f"{name}."):
+            if not module.name.startswith(NOT_PRELOADED):
+                importlib.import_module(module.name)
     for name in LIBRARIES:
         importlib.import_module(name)
     gc.freeze()
