@@ -1,12 +1,13 @@
-"""Work out what a conversation is owed. What is found by the deadline is told, the rest later."""
+"""Collect the briefs and rule violations that the agent has not yet received.
+
+What is found by the deadline is told now, and the rest comes with a later event.
+"""
 
 import time
-import zlib
 from typing import TYPE_CHECKING
 
 from lore.errors import LoreError
 from lore.hooks.conversation import PROJECT, Conversation
-from lore.index import entries
 from lore.index.cache import history_stamp
 from lore.memory.session import Memory
 
@@ -26,7 +27,7 @@ class Findings:
 
     def __init__(self, known: Conversation, deadline: float) -> None:
         self._known, self._deadline = known, deadline
-        # Equal while HEAD, the history behind it and the bank are.
+        # Equal while HEAD, the history behind it and the sources' files are.
         self.stamp = ""
         self.violations: dict[str, list[Violation]] = {}
         # None for a path whose brief would be what it was.
@@ -39,8 +40,7 @@ class Findings:
         self.partial: list[str] = []
 
     def gather(self, memory: Memory) -> None:
-        digests = repr(entries.indexed_digests(memory.db)).encode(errors="replace")
-        self.stamp = f"{memory.repo.head} {zlib.crc32(digests)} {history_stamp(memory.db)}"
+        self.stamp = f"{memory.repo.head} {memory.db.state('sources')} {history_stamp(memory.db)}"
         self.tried_checks = list(self._known.owed_checks)
         if self.tried_checks:
             try:

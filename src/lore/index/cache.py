@@ -3,18 +3,18 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from json import JSONDecodeError
 from typing import TypeVar
 
+from lore.formats.statement import Source
 from lore.git.grafts import grafts
 from lore.git.repo import Repo
-from lore.index import entries, gaps
+from lore.index import gaps, statements
 from lore.index.database import Database
 from lore.index.progress import Progress
 from lore.index.schema import VERSION
-from lore.store.bank_files import BankFiles
 
 T = TypeVar("T")
 
@@ -55,12 +55,12 @@ def index_file(repo: Repo) -> str:
 
 def with_index(
     repo: Repo,
-    bank: BankFiles,
+    sources: Mapping[str, Source],
     ask: Callable[[Database], T],
     progress: Progress,
     waits: bool = True,
 ) -> T:
-    """Run `ask` on one consistent view of the index at `repo.head`, with these bank files.
+    """Run `ask` on one consistent view of the index at `repo.head`, with what these sources hold.
 
     Unless it `waits`, raises NotReadyError in place of reading commits or waiting for a lock.
     """
@@ -75,7 +75,7 @@ def with_index(
                 _start_from_main_worktree(repo, path)
             if not is_sealed:
                 _verify(path, waits)
-            return _ask_at(path, repo, bank, ask, progress, waits)
+            return _ask_at(path, repo, sources, ask, progress, waits)
         except OSError as error:
             if not str(error.filename).startswith(os.path.dirname(path)):
                 raise
@@ -87,7 +87,7 @@ def with_index(
             if cause.startswith(_UNAVAILABLE):
                 break
             delete_index(repo)
-    return _ask_at(":memory:", repo, bank, ask, progress, waits=True)
+    return _ask_at(":memory:", repo, sources, ask, progress, waits=True)
 
 
 def history_stamp(db: Database) -> int:
@@ -137,14 +137,14 @@ def _connect(path: str, waits: bool = True) -> Database:
 def _ask_at(
     path: str,
     repo: Repo,
-    bank: BankFiles,
+    sources: Mapping[str, Source],
     ask: Callable[[Database], T],
     progress: Progress,
     waits: bool,
 ) -> T:
     # All that can give a commit other parents than it was made with.
     boundary = repr([repo.shallow_boundary(), grafts(repo)])
-    digests = entries.digests(bank)
+    versions = {name: source.versions() for name, source in sources.items()}
     with closing(_connect(path, waits)) as db:
         # The journal still undoes a killed write. Flushing to disk buys a cache nothing.
         db.execute("PRAGMA synchronous = OFF")
@@ -155,7 +155,7 @@ def _ask_at(
             is_current = _is_current(db, repo, boundary)
             if not (is_current or waits):
                 raise NotReadyError
-            if is_current and entries.indexed_digests(db) == digests:
+            if is_current and db.state("sources") == statements.stamp_of(versions):
                 try:
                     return ask(db)
                 except BehindError as behind:
@@ -166,7 +166,7 @@ def _ask_at(
                 from lore.index.refresh import refresh
 
                 refresh(db, repo, boundary, progress)
-            entries.refresh_entries(db, bank)
+            statements.refresh_statements(db, sources, versions)
             if catch_up:
                 catch_up(db, progress)
             db.execute("COMMIT")

@@ -1,7 +1,7 @@
 """Keep up the tables that `words.py` searches.
 
 They are made by the first search, so no other command pays for them. From then on triggers note
-each entry or copy that comes or goes, and the next search reads only those.
+each statement or copy that comes or goes, and the next search reads only those.
 """
 
 from array import array
@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lore.index import entries, records
+from lore.index import records, statements
 from lore.index.database import LISTED, Database, listed
 from lore.index.files import Files
 from lore.index.progress import Progress
@@ -18,9 +18,9 @@ from lore.text.terms import terms
 _TABLES = """
 -- origin: the table that `row` is an id of. number: which guidance line.
 -- day and name order equal scores, as ids differ between a refreshed index and a fresh one.
-CREATE TABLE statements (
+CREATE TABLE worded (
     id INTEGER PRIMARY KEY, origin TEXT, row INT, number INT, identity TEXT, day TEXT, name TEXT);
-CREATE INDEX statements_by_row ON statements (origin, row);
+CREATE INDEX worded_by_row ON worded (origin, row);
 -- Arrays of statement ids. Each load adds its own rows, and none is ever rewritten.
 CREATE TABLE postings (term TEXT, text BLOB, intent BLOB, background BLOB);
 CREATE INDEX postings_by_term ON postings (term);
@@ -29,14 +29,14 @@ CREATE TABLE sizes (by_statement BLOB);
 INSERT INTO sizes VALUES (x'');
 CREATE TABLE unworded (origin TEXT, row INT, PRIMARY KEY (origin, row)) WITHOUT ROWID
 """
-_ORIGINS = ("entries", "copies")
+_ORIGINS = ("statements", "copies")
 _CHUNK = 5000
 # The names in a sweeping commit say nothing of its subject.
 _MOST_FILES = 20
 _LARGEST_SIZE = 100
 
 
-class _Statement(NamedTuple):
+class _Worded(NamedTuple):
     row: int
     number: int
     identity: str | None
@@ -52,17 +52,17 @@ def catch_up(db: Database, progress: Progress) -> None:
     if not db.value("SELECT 1 FROM sqlite_master WHERE name = 'unworded'"):
         _create_tables(db)
     sizes = bytearray(db.value("SELECT by_statement FROM sizes"))
-    outdated = "SELECT id FROM unworded CROSS JOIN statements USING (origin, row)"
+    outdated = "SELECT id FROM unworded CROSS JOIN worded USING (origin, row)"
     for statement_id in db.column(outdated):
         sizes[statement_id] = 0
-    db.execute(f"DELETE FROM statements WHERE id IN ({outdated})")
+    db.execute(f"DELETE FROM worded WHERE id IN ({outdated})")
     if sizes.count(0) * 2 >= len(sizes):
         # At the start, and once the lists are half dead weight.
         sizes.clear()
-        db.run_script("DELETE FROM statements;\nDELETE FROM postings")
+        db.run_script("DELETE FROM worded;\nDELETE FROM postings")
         for table in _ORIGINS:
             db.execute(f"INSERT OR IGNORE INTO unworded SELECT '{table}', id FROM {table}")
-    for origin, read in zip(_ORIGINS, (_of_entries, _of_copies), strict=True):
+    for origin, read in zip(_ORIGINS, (_of_files, _of_copies), strict=True):
         rows = db.column("SELECT row FROM unworded WHERE origin = ?", origin)
         for start in range(0, len(rows), _CHUNK):
             progress("Indexing words", start, len(rows))
@@ -81,7 +81,7 @@ def _create_tables(db: Database) -> None:
             )
 
 
-def _save(db: Database, origin: str, found: Iterator[_Statement], sizes: bytearray) -> None:
+def _save(db: Database, origin: str, found: Iterator[_Worded], sizes: bytearray) -> None:
     postings: dict[str, list[array[int]]] = defaultdict(lambda: [array("I") for _ in range(3)])
     rows = []
     for statement_id, each in enumerate(found, len(sizes)):
@@ -93,18 +93,18 @@ def _save(db: Database, origin: str, found: Iterator[_Statement], sizes: bytearr
         for place, held in enumerate(nearest):
             for term in held:
                 postings[term][place].append(statement_id)
-    db.insert_all("statements", rows)
+    db.insert_all("worded", rows)
     db.insert_all("postings", [(term, *lists) for term, lists in postings.items()])
 
 
-def _of_entries(db: Database, rows: Sequence[int]) -> Iterator[_Statement]:
-    for row, entry in entries.in_rows(db, rows).items():
-        around = terms(" ".join([entry.scope, *entry.paths]))
-        day, name = entry.last_confirmed or "", f"{entry.citation} {entry.text}"
-        yield _Statement(row, 0, None, day, name, terms(entry.text), set(), around)
+def _of_files(db: Database, rows: Sequence[int]) -> Iterator[_Worded]:
+    for row, each in statements.in_rows(db, rows).items():
+        text = terms(f"{'Rejected' * (each.kind == 'rejected')} {each.until or ''} {each.text}")
+        around, name = terms(" ".join([each.scope, *each.paths])), f"{each.citation} {each.text}"
+        yield _Worded(row, 0, None, each.day, name, text, terms(each.title), around)
 
 
-def _of_copies(db: Database, rows: Sequence[int]) -> Iterator[_Statement]:
+def _of_copies(db: Database, rows: Sequence[int]) -> Iterator[_Worded]:
     places = db.execute(
         f"""SELECT id, commit_id, identity, datetime(time, 'unixepoch'), hash || position
         FROM copies WHERE id IN {LISTED}""",
@@ -120,4 +120,4 @@ def _of_copies(db: Database, rows: Sequence[int]) -> Iterator[_Statement]:
             intent, background = terms(content.intent), terms(" ".join([content.body, *names]))
             for number, key, value in lines:
                 text = terms(f"{key} {value}" if key == "Rejected" else value)
-                yield _Statement(row, number, identity, day, name, text, intent, background)
+                yield _Worded(row, number, identity, day, name, text, intent, background)

@@ -30,6 +30,7 @@ class Content(NamedTuple):
     author: str
     intent: str
     body: str
+    scope: str
     # Key and value, in message order.
     trailers: list[tuple[str, str]]
 
@@ -67,12 +68,13 @@ def copies_of(db: Database, identities: Iterable[str]) -> list[Copy]:
 
 def contents(db: Database, copy_ids: Iterable[int]) -> dict[int, Content]:
     rows = db.execute(
-        f"SELECT id, derived, author, intent, body, trailers FROM copies WHERE id IN {LISTED}",
+        f"""SELECT id, derived, author, intent, body, scope, trailers FROM copies
+        WHERE id IN {LISTED}""",
         [listed(copy_ids)],
     ).fetchall()
-    trailers = json.loads("[" + ",".join(row[5] for row in rows) + "]")
+    trailers = json.loads("[" + ",".join(row[6] for row in rows) + "]")
     return {
-        row[0]: Content(row[1], row[2], row[3], row[4], pairs)
+        row[0]: Content(row[1], row[2], row[3], row[4], row[5], pairs)
         for row, pairs in zip(rows, trailers, strict=True)
     }
 

@@ -1,14 +1,17 @@
-"""The index's tables. Each row is a fact about one commit that HEAD reaches, or one bank file.
+"""The index's tables. Each row is a fact about one commit that HEAD reaches, or about one file.
 
 Nothing stored depends on another commit's coming or going: status and renames are worked out when
 asked. That is why a refreshed index answers like a fresh one. The tables for word search
 are in `load_words.py`.
 """
 
-# Raise this whenever a table, the reading of a message, or the terms of a text change.
-VERSION = 7
+from lore.formats.statement import Statement
 
-TABLES = """
+# Raise this whenever a table, the reading of a message, or the terms of a text change.
+VERSION = 8
+
+_FIELDS = ", ".join(f'"{name}"' for name in Statement._fields)
+TABLES = f"""
 CREATE TABLE state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 -- depth: the longest way back to a root, so an ancestor is always less deep.
 -- fork: the depth of the least deep parent.
@@ -35,15 +38,17 @@ CREATE TABLE changes (
     PRIMARY KEY (commit_id, path_id)) WITHOUT ROWID;
 -- A commit whose changes are known only in part. objects: the missing ones, with spaces between.
 CREATE TABLE gaps (commit_id INTEGER PRIMARY KEY, loss TEXT, objects TEXT);
-CREATE TABLE bank_files (
-    file TEXT PRIMARY KEY, digest TEXT, description TEXT, paths TEXT, problems TEXT) WITHOUT ROWID;
--- name: the entry's own id. unmarked: no tag of its own makes it inactive.
-CREATE TABLE entries (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, text TEXT, tags TEXT, file TEXT, line INT,
-    scope TEXT, unmarked INT, source TEXT, has_paths INT, has_checks INT);
-CREATE INDEX entries_by_name ON entries (name COLLATE NOCASE);
-CREATE INDEX entries_by_file ON entries (file, line);
-CREATE INDEX promoted_entries ON entries (unmarked) WHERE source IS NOT NULL
+-- A file of a source. notes: whatever the source noted about it, as JSON.
+CREATE TABLE units (source TEXT, name TEXT, version TEXT, notes TEXT, PRIMARY KEY (source, name))
+    WITHOUT ROWID;
+-- owner and unit: where it was read. anchor: the folder in which its paths start, if it has any.
+-- The other columns are the fields of `Statement`, in their order.
+CREATE TABLE statements (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT, unit TEXT, anchor TEXT, {_FIELDS});
+CREATE INDEX statements_by_ref ON statements (ref COLLATE NOCASE);
+CREATE INDEX statements_by_unit ON statements (owner, unit, line);
+CREATE INDEX statements_by_anchor ON statements (anchor, scope);
+CREATE INDEX promoted_statements ON statements (ended) WHERE promoted_from NOT NULL
 """
 
 # Made after the first load, which is several times faster than keeping them up row by row.

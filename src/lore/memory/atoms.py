@@ -7,7 +7,6 @@ from lore.formats.records.vocabulary import GUIDANCE, SINGLE, WITHDRAWALS, until
 from lore.index import records
 from lore.memory.lifecycle import Standing
 from lore.memory.session import Memory
-from lore.memory.until import Conditions
 from lore.text.dates import iso_time
 
 
@@ -48,7 +47,6 @@ def present(memory: Memory, atoms: Sequence[Standing], *, show_withdrawn: bool) 
     """Settled atoms, in full."""
     contents = records.contents(memory.db, (atom.shown.id for atom in atoms))
     changed = memory.files.changed_by(copy.commit_id for atom in atoms for copy in atom.copies)
-    conditions = Conditions(memory, contents.values())
     presented = []
     for atom in atoms:
         copy, content = atom.shown, contents[atom.shown.id]
@@ -58,8 +56,7 @@ def present(memory: Memory, atoms: Sequence[Standing], *, show_withdrawn: bool) 
         for key, value in content.trailers:
             if key in GUIDANCE:
                 number = len(guidance) + 1
-                until = until_of(key, value)
-                expired = conditions.met(until, copy.depth) if until else None
+                expired = memory.status.expiry(until_of(key, value), copy.depth)
                 is_withdrawn = number in atom.withdrawn
                 guidance.append(
                     Guidance(f"{copy.lore_id}.{number}", key, value, is_withdrawn, expired)
@@ -86,21 +83,10 @@ def present(memory: Memory, atoms: Sequence[Standing], *, show_withdrawn: bool) 
                 status=atom.status,
                 superseded_by=atom.superseded_by,
                 id_source="derived" if content.derived else "trailer",
-                flags=tuple(flags_of(memory, atom, trailers.get("Squashes", []))),
+                flags=tuple(memory.status.flags(atom, trailers.get("Squashes", []))),
             )
         )
     return presented
-
-
-def flags_of(memory: Memory, atom: Standing, squashed_ids: Sequence[str]) -> list[str]:
-    flags = ["it is in a Supersedes cycle, which retires nothing"] if atom.in_cycle else []
-    for link in records.links_towards(memory.db, squashed_ids) if squashed_ids else ():
-        if link.kind in WITHDRAWALS and link.target in squashed_ids:
-            (source,) = memory.lifecycle.load([link.identity])
-            if source.live and source is not atom:
-                part = link.target if link.line is None else f"{link.target}.{link.line}"
-                flags.append(f"{source.shown.lore_id} withdrew {part}, which was squashed into it")
-    return sorted(set(flags))
 
 
 def without_retirements(memory: Memory, atoms: Iterable[Standing]) -> list[Standing]:

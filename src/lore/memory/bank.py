@@ -1,41 +1,31 @@
-"""The bank as it stands: its entries, which of them hold, and where."""
+"""The bank's entries as they are written, for the commands that list, check or edit them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
 
 from lore.errors import LoreError, UnknownEntryError, UnknownScopeError
 from lore.formats.bank.config import BankConfig
 from lore.formats.bank.entry import Entry, split_citation
-from lore.formats.bank.layout import BANK, GLOBAL, bare_scope, layer_of, scope_of
+from lore.formats.bank.layout import BANK, GLOBAL, bare_scope
 from lore.formats.bank.problem import Problem
+from lore.formats.statement import Statement
 from lore.git.repo import Repo
-from lore.index import entries
+from lore.index import statements
 from lore.index.database import Database
-from lore.memory.lifecycle import Lifecycle
-from lore.memory.promotion import GuidanceLine, is_in_force, source_lines
+from lore.memory.scope import Scope, Scopes
+from lore.memory.sources.bank import as_entries, as_statement
+from lore.memory.status import Statuses
 from lore.store.config import load_bank_config
 from lore.store.places import is_folder
 from lore.store.scope_folders import folders_named
-from lore.text.globs import inclusions, selects
+from lore.text.globs import selects
 from lore.text.plain import counted, fold
-
-if TYPE_CHECKING:
-    from lore.memory.scope_homes import Home
-
-
-class Scope(NamedTuple):
-    """`paths` are gitignore-style globs, and empty if the scope's folder was not found."""
-
-    name: str
-    description: str
-    paths: tuple[str, ...]
 
 
 class Bank:
-    def __init__(self, repo: Repo, db: Database, lifecycle: Lifecycle) -> None:
-        self._repo, self._root, self._db, self._lifecycle = repo, repo.root, db, lifecycle
-        self._notes = entries.file_notes(db)
+    def __init__(self, repo: Repo, db: Database, status: Statuses, scopes: Scopes) -> None:
+        self._root, self._db, self._status, self._scopes = repo.root, db, status, scopes
+        self._notes = statements.notes(db, "bank")
         self._replacements: dict[Entry, Entry | None] = {}
 
     @property
@@ -44,7 +34,7 @@ class Bank:
 
     @property
     def files(self) -> list[str]:
-        return [file for file, *_ in self._notes]
+        return list(self._notes)
 
     @cached_property
     def config(self) -> BankConfig:
@@ -52,7 +42,7 @@ class Bank:
 
     @property
     def problems(self) -> list[Problem]:
-        return [Problem(*problem) for *_, problems in self._notes for problem in problems]
+        return [Problem(*problem) for *_, problems in self._notes.values() for problem in problems]
 
     def require_readable(self) -> list[str]:
         """Raise on a file that cannot be relied on. Returns the lesser faults, as warnings."""
@@ -72,37 +62,29 @@ class Bank:
     @cached_property
     def entries(self) -> list[Entry]:
         """Inactive ones too, by file and line."""
-        return entries.every_entry(self._db)
+        return as_entries(statements.every(self._db, "bank"))
 
     @cached_property
     def active(self) -> list[Entry]:
         return list(filter(self.is_active, self.entries))
 
     def is_active(self, entry: Entry) -> bool:
-        return not entry.is_marked_inactive and not self.has_lost_its_source(entry)
+        return self._status.of_entry(entry) == "active"
 
     def has_lost_its_source(self, entry: Entry) -> bool:
-        lines = self._sources.get(entry) if self._sources else None
-        return bool(lines) and not any(map(is_in_force, lines or ()))
+        return self._status.of_entry(entry) == "retired"
 
     @cached_property
     def promoted(self) -> dict[str, Entry]:
         """The active entry that stands for a guidance line, by the line's ref."""
-        return {
-            f"{atom.shown.lore_id}.{number}": entry
-            for entry, lines in self._sources.items()
-            for atom, number in filter(is_in_force, lines)
-        }
-
-    @cached_property
-    def _sources(self) -> dict[Entry, list[GuidanceLine]]:
-        unmarked = entries.promoted(self._db, unmarked=True)
-        return dict(zip(unmarked, source_lines(self._db, self._lifecycle, unmarked), strict=True))
+        found = self._status.promoted
+        return dict(zip(found, as_entries(list(found.values())), strict=True))
 
     def named(self, ref: str) -> list[Entry]:
         """Whatever a citation, an id or the end of one could mean."""
         file, name = split_citation(ref.encode(errors="replace").decode())
-        found = entries.named(self._db, name) or self._ending_in(name) if name else []
+        exact = [each for each in statements.named(self._db, name) if each.source == "bank"]
+        found = as_entries(exact) or self._ending_in(name) if name else []
         return [entry for entry in found if f"/{entry.file}".endswith(f"/{file}") or not file]
 
     def _ending_in(self, name: str) -> list[Entry]:
@@ -143,47 +125,24 @@ class Bank:
             found[entry := later] = None
         return list(found)
 
-    def replacement(self, entry: Entry) -> Entry | None:
-        """The active entry in which its chain ends. No link is walked twice."""
+    def replacement(self, statement: Statement) -> Statement | None:
+        """The active entry in which an entry's chain of successors ends."""
+        # The ends are remembered, so that no link of a long chain is walked twice.
         walked: dict[Entry, None] = {}
-        at: Entry | None = entry
+        at = as_entries([statement])[0] if statement.source == "bank" else None
         while at and at not in self._replacements and at not in walked and not self.is_active(at):
             walked[at] = None
             at = self.successor(at)
         end = None if not at or at in walked else self._replacements.get(at, at)
         self._replacements.update(dict.fromkeys(walked, end))
-        return end
+        return as_statement(end) if end else None
 
-    @cached_property
+    @property
     def scopes(self) -> dict[str, Scope]:
-        """By name, sorted, and without `_global`."""
-        found = {name: tuple(map(_anchored, home.folders)) for name, home in self._homes.items()}
-        return {
-            name: Scope(name, description, paths or found.get(name, ()))
-            for name, (description, paths) in sorted(self._scope_notes.items())
-        }
+        return self._scopes.by_name
 
     def doubt_about(self, scope: str) -> str | None:
-        """A warning, if several folders could be the scope's."""
-        return self._homes[scope].doubt(scope) if scope in self._homes else None
-
-    @cached_property
-    def _homes(self) -> dict[str, "Home"]:
-        if not (names := [name for name, (_, paths) in self._scope_notes.items() if not paths]):
-            return {}
-        from lore.memory.scope_homes import scope_homes
-
-        return scope_homes(self._repo, names)
-
-    @cached_property
-    def _scope_notes(self) -> dict[str, tuple[str, tuple[str, ...]]]:
-        """Each scope's description and paths, as its files give them."""
-        notes: dict[str, tuple[str, tuple[str, ...]]] = {}
-        for file, description, paths, _ in self._notes:
-            if layer_of(file) == "ARCH" or scope_of(file) not in notes:
-                notes[scope_of(file)] = description, tuple(map(_anchored, paths))
-        # A scope's folder that could not be read is listed as a file, and so names no scope.
-        return {name: note for name, note in notes.items() if name not in (GLOBAL, "")}
+        return self._scopes.doubt_about(scope)
 
     def find_scope(self, typed: str) -> str:
         """An existing scope's name, in any letter case."""
@@ -195,33 +154,22 @@ class Bank:
         raise UnknownScopeError(f"there is no scope {typed!r}", hint=hint, field="scope")
 
     def globs_of(self, entry: Entry) -> tuple[str, ...]:
-        """Where it applies. Paths that only exclude narrow its scope."""
-        own = entry.paths
-        if inclusions(own):
-            return own
-        return (*(("**",) if entry.scope == GLOBAL else self.scopes[entry.scope].paths), *own)
+        return self._scopes.globs_of(entry.paths, entry.scope)
 
     def applies(self, entry: Entry, path: str) -> bool:
         return selects(self.globs_of(entry), path)
 
-    def applying_to(self, paths: Sequence[str]) -> list[Entry]:
-        """The active entries that hold in any of these files."""
-        answers: dict[tuple[str, ...], bool] = {}
-
-        def reaches(globs: tuple[str, ...]) -> bool:
-            if globs not in answers:
-                answers[globs] = any(selects(globs, path) for path in paths)
-            return answers[globs]
-
-        scopes = [GLOBAL, *(name for name, scope in self.scopes.items() if reaches(scope.paths))]
-        candidates = entries.unmarked_in(self._db, scopes)
-        return [e for e in candidates if reaches(self.globs_of(e)) and self.is_active(e)]
-
     def superseded_checks(self) -> list[Entry]:
-        return [entry for entry in entries.ended_checks(self._db) if entry.value("superseded-by")]
+        return as_entries([each for each in statements.with_checks(self._db) if each.successor])
 
-    def with_checks(self) -> Iterable[Entry]:
-        return filter(self.is_active, entries.with_checks(self._db))
+    def with_checks(self) -> list[Entry]:
+        """The active ones, even with a damaged check. A line with a check and no id comes too."""
+        found = as_entries(list(filter(self._status.holds, statements.with_checks(self._db))))
+        for problem in (each for each in self.problems if each.unnamed_check):
+            from lore.formats.bank.entry_tags import split_tags
+
+            found.append(Entry("", problem.file, problem.line, *split_tags(problem.unnamed_check)))
+        return found
 
 
 def find_scope_folders(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
@@ -232,8 +180,3 @@ def find_scope_folders(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]
 
         found |= folders_of_packages(repo, missing)
     return found
-
-
-def _anchored(glob: str) -> str:
-    """A scope's folder is named from the root, even if it has no slash."""
-    return glob if glob.startswith(("/", "!", "*")) else "/" + glob.removeprefix("./")

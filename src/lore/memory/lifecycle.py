@@ -1,4 +1,4 @@
-"""Which atoms, and which of their lines, are in force. Every command asks here.
+"""Work out what became of each commit record: whether it was reverted, superseded or retired.
 
 The work is local: only the atoms asked about, and whatever withdraws them, are loaded.
 """
@@ -34,6 +34,13 @@ class Standing:
     @property
     def status(self) -> str:
         return "reverted" if not self.live else "superseded" if self.superseders else "active"
+
+    def holds(self, number: int) -> bool:
+        """Whether its guidance line of this number is in force. Lines count from 1."""
+        return self.is_active and number > 0 and number not in self.withdrawn
+
+    def status_of(self, number: int) -> str:
+        return "retired" if self.is_active and not self.holds(number) else self.status
 
     @property
     def superseded_by(self) -> str | None:

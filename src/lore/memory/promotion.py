@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from lore.formats.bank.entry import Entry, text_hash
 from lore.formats.records.vocabulary import split_line_ref, split_rejection
-from lore.index import entries, records
+from lore.index import records, statements
 from lore.index.database import Database
 from lore.memory.lifecycle import Lifecycle, Standing, with_successors
+from lore.memory.sources.bank import REJECTED, as_entries
 from lore.text.plain import fold
 
 GuidanceLine = tuple[Standing, int]
@@ -19,23 +20,23 @@ def promoted_text(key: str, value: str) -> str:
     if key != "Rejected":
         return value
     alternative, reason = split_rejection(value)
-    return f"Rejected: {alternative.rstrip('.')}" + (f"; reason: {reason}" if reason else "")
+    return f"{REJECTED}{alternative.rstrip('.')}" + (f"; reason: {reason}" if reason else "")
 
 
 def withdraw_sources(db: Database, lifecycle: Lifecycle) -> None:
     """End each line whose entry was retired, unless another entry still stands for it."""
-    if retired := entries.promoted(db, unmarked=False):
-        standing = {entry.value("source") for entry in entries.promoted(db, unmarked=True)}
-        retired = [entry for entry in retired if entry.value("source") not in standing]
-        for lines in source_lines(db, lifecycle, retired):
-            for atom, number in lines:
-                atom.withdrawn |= {number} - {_DROPPED}
+    promoted = statements.promoted(db)
+    standing = {each.promoted_from for each in promoted if not each.ended}
+    retired = as_entries([each for each in promoted if each.promoted_from not in standing])
+    for lines in source_lines(db, lifecycle, retired):
+        for atom, number in lines:
+            atom.withdrawn |= {number} - {_DROPPED}
 
 
 def source_lines(
     db: Database, lifecycle: Lifecycle, promoted: Sequence[Entry]
 ) -> list[list[GuidanceLine]]:
-    """For each entry its source, and the lines that carry that forward word for word.
+    """For each promoted entry, its original line and the identical lines in superseding commits.
 
     The list is empty if HEAD's history does not hold the source.
     """
@@ -72,11 +73,6 @@ def source_lines(
             lines = [(atom, _DROPPED) for atom in origins]
         found.append(lines)
     return found
-
-
-def is_in_force(line: GuidanceLine) -> bool:
-    atom, number = line
-    return atom.is_active and number != _DROPPED and number not in atom.withdrawn
 
 
 def _words(text: str) -> str:

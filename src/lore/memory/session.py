@@ -1,25 +1,28 @@
 """What a query works with, and the one way to run a query."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from lore.formats.config import Config
+from lore.formats.statement import Statement
 from lore.git.missing import collect_losses
 from lore.git.repo import Repo, locate
-from lore.index import commits, entries
+from lore.index import commits, statements
 from lore.index.cache import with_index
 from lore.index.database import Database
 from lore.index.files import Files
 from lore.index.progress import Progress, silent
 from lore.memory.lifecycle import Lifecycle
 from lore.memory.partial import partial_history
+from lore.memory.sources.registry import open_sources
+from lore.memory.status import Statuses
 from lore.store.config import load_config
-from lore.store.settled import read_settled_bank
 
 if TYPE_CHECKING:
     from lore.memory.bank import Bank
+    from lore.memory.scope import Scopes
 
 T = TypeVar("T")
 
@@ -36,19 +39,32 @@ class Memory:
         self.now = time.time()
         self._warnings: list[str] = []
         self._losses = collect_losses()
-        # Whether there is any entry file. Without one, a query need not load the bank's code.
-        self.has_bank = bool(entries.indexed_digests(db))
-        if self.has_bank and entries.has_retired_promotions(db):
-            from lore.memory.promotion import withdraw_sources
+        self.status = Statuses(repo, db, self.lifecycle, self.today)
+        # The sources that have any file. Without one, a query need not load that source's code.
+        self.sources = statements.sources_with_units(db)
+        self.has_bank = "bank" in self.sources
 
-            withdraw_sources(db, self.lifecycle)
+    def statements_in(self, files: Sequence[str] | None) -> list[Statement]:
+        """What holds in any of these files, or anywhere for None. Commits' lines are left out."""
+        if not self.sources:
+            return []
+        if self.has_bank:
+            self.bank  # noqa: B018 - it raises if the bank cannot be relied on
+        found = statements.every(self.db) if files is None else self.scopes.reaching(files)
+        return list(filter(self.status.holds, found))
+
+    @cached_property
+    def scopes(self) -> "Scopes":
+        from lore.memory.scope import Scopes
+
+        return Scopes(self.repo, self.db)
 
     @cached_property
     def unchecked_bank(self) -> "Bank":
         """The bank as far as it can be read, for those who report or repair its faults."""
         from lore.memory.bank import Bank
 
-        return Bank(self.repo, self.db, self.lifecycle)
+        return Bank(self.repo, self.db, self.status, self.scopes)
 
     @cached_property
     def bank(self) -> "Bank":
@@ -93,15 +109,17 @@ class Session:
         session.repo = self.repo._replace(head=commit)
         return session
 
-    def ask(self, query: Callable[[Memory], T], *, waits: bool = True) -> T:
-        """A damaged index is rebuilt and the query run again, so it must change nothing.
+    def ask(
+        self, query: Callable[[Memory], T], *, waits: bool = True, revision: str | None = None
+    ) -> T:
+        """Run a query. It must change nothing, since it runs again if the index was damaged.
 
-        Unless it `waits`, an index that is behind HEAD or locked raises NotReadyError.
+        Unless it `waits`, an index that is behind HEAD or locked raises NotReadyError. With a
+        `revision`, the sources' files come from that commit in place of the work tree.
         """
-        bank = read_settled_bank(self.repo.root, self.repo.git_dir)
         return with_index(
             self.repo,
-            bank,
+            open_sources(self.repo, self.config, revision),
             lambda db: query(Memory(self.repo, self.config, db)),
             self._progress,
             waits,

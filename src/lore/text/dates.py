@@ -2,7 +2,6 @@
 
 import re
 import time
-from datetime import datetime
 
 DAY = 86_400
 _UNITS = {"d": DAY, "w": 7 * DAY, "m": 30 * DAY, "y": 365 * DAY}
@@ -25,6 +24,8 @@ def parse_moment(text: str, now: float) -> float | None:
     # Without the hyphens, eight digits are as likely to be a commit hash.
     if not re.match(r"[0-9]{4}-[0-9]{2}-", text):
         return None
+    from datetime import datetime
+
     try:
         return datetime.fromisoformat(text).timestamp()
     except (ValueError, OverflowError):
@@ -40,3 +41,7 @@ def has_ended(period: str, today: str) -> bool | None:
 
 def iso_time(seconds: int) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(max(0, min(seconds, _END_OF_9999))))
+
+
+def iso_day(seconds: int) -> str:
+    return iso_time(seconds).partition("T")[0]

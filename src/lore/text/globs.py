@@ -11,7 +11,7 @@ _LONGEST_NAME = 255
 
 
 def is_glob(text: str) -> bool:
-    return "*" in text or "?" in text or "[" in text
+    return "*" in text or "?" in text or "[" in text or "{" in text
 
 
 def split_globs(text: str) -> list[str]:
@@ -56,7 +56,16 @@ def rooted(pattern: str) -> str:
 
 
 def covers(pattern: str, path: str) -> bool:
-    """Whether a rooted pattern names the path, or a folder that holds it."""
+    """Whether a rooted pattern names the path, or a folder that holds it.
+
+    Every syntax of glob is turned into a rooted pattern, and matched here.
+    """
+    if "{" in pattern and (spellings := split_globs(pattern)) != [pattern]:
+        return any(_covers(each, path) for each in (pattern, *spellings))
+    return _covers(pattern, path)
+
+
+def _covers(pattern: str, path: str) -> bool:
     names = path.split("/")
     reached = {0}
     for part in pattern.split("/") if pattern else ():
@@ -101,4 +110,4 @@ def from_ignore_style(glob: str) -> str:
 
 def matches_pathspec(pattern: str, path: str) -> bool:
     """A glob typed as a target: as in `git log -- GLOB`, a star also crosses folders."""
-    return fnmatchcase(path, pattern) or covers(pattern, path)
+    return any(fnmatchcase(path, each) for each in split_globs(pattern)) or covers(pattern, path)

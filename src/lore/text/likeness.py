@@ -3,17 +3,9 @@
 import re
 from typing import NamedTuple
 
-from lore.text.plain import fold
+from lore.text.terms import UNSPACED, words_of
 
 NEAR = 0.7
-# Scripts that put no spaces between words, or glue particles onto them.
-CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-# Signs that change the meaning stay: `C++`, `1.2`, `>=`. So do the marks of Indic scripts.
-_TOKEN = (
-    rf"[{CJK}]+|[0-9]+(?:\.[0-9]+)+|[<>!]=|[<>]"
-    rf"|(?:[^\W_{CJK}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0eff])+(?:\+\+|#)?"
-)
-_ASCII_TOKEN = r"[0-9]+(?:\.[0-9]+)+|[<>!]=|[<>]|[a-z0-9]+(?:\+\+|#)?"
 _NEGATIONS = frozenset(
     "never not no dont doesnt cannot cant mustnt shouldnt wont avoid without forbid forbidden "  # noqa: SIM905
     "disable disabled disallow ban banned stop".split()
@@ -36,11 +28,6 @@ class Wording(NamedTuple):
     is_negated: bool
 
 
-def words_of(text: str) -> list[str]:
-    text = fold(text).replace("'", "").replace("’", "")
-    return re.findall(_ASCII_TOKEN if text.isascii() else _TOKEN, text)
-
-
 def wording(text: str) -> Wording:
     words = words_of(text)
     tokens = plain = frozenset(words)
@@ -51,7 +38,7 @@ def wording(text: str) -> Wording:
         is_negated |= re.search(_CJK_NEGATIONS, text) is not None
     core = frozenset(word for word in plain - _NEGATIONS - _EMPHASES if not word[0].isdigit())
     key = " ".join(words) or text
-    key = key if key.isascii() else re.sub(rf" (?=[{CJK}])|(?<=[{CJK}]) ", "", key)
+    key = key if key.isascii() else re.sub(rf" (?=[{UNSPACED}])|(?<=[{UNSPACED}]) ", "", key)
     return Wording(key, tokens, core, is_negated)
 
 
@@ -89,6 +76,6 @@ def relation(one: Wording, other: Wording) -> str:
 def _with_bigrams(words: list[str]) -> frozenset[str]:
     tokens: set[str] = set()
     for word in words:
-        is_run = len(word) > 1 and re.match(f"[{CJK}]", word)
+        is_run = len(word) > 1 and re.match(f"[{UNSPACED}]", word)
         tokens.update((word[n : n + 2] for n in range(len(word) - 1)) if is_run else [word])
     return frozenset(tokens)

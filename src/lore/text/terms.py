@@ -4,26 +4,35 @@ The index stores these terms, so a change to them needs a new `VERSION` in `inde
 """
 
 import re
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from lore.text.plain import normalized
+from lore.text.plain import fold, normalized
 
 # Scripts that put no spaces between words, or glue particles onto them: Thai to Khmer, and CJK.
-_UNSPACED = (
+UNSPACED = (
     "\u0e01-\u0edf\u1000-\u1049\u1780-\u17d3"
     "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 )
 # `\w` leaves out the vowel signs of Indic scripts.
-_LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
+_LETTER = rf"(?:[^\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
 _VERSION = r"[vV]?[0-9]+(?:\.[0-9]+)+"
 _MOST_VERSION_PARTS = 8
 _SIGNS = r"(?:\+\+|(?<=\b[A-Za-z])#(?![0-9]))?(?:'[A-Za-z]{1,2}\b)?"
-_WORD = rf"[{_UNSPACED}]+|{_VERSION}|{_LETTER}+{_SIGNS}"
+_WORD = rf"[{UNSPACED}]+|{_VERSION}|{_LETTER}+{_SIGNS}"
 # The wide classes are slow to compile, and most text has no need of them.
 _ASCII_WORD = rf"{_VERSION}|\w+{_SIGNS}"
 _PART = r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
+
+# A word as statements are compared. Signs that change its meaning stay:
+# `C++`, `1.2`, `>=`. So do the marks of Indic scripts.
+_TOKEN = (
+    rf"[{UNSPACED}]+|[0-9]+(?:\.[0-9]+)+|[<>!]=|[<>]"
+    rf"|(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0eff])+(?:\+\+|#)?"
+)
+_ASCII_TOKEN = r"[0-9]+(?:\.[0-9]+)+|[<>!]=|[<>]|[a-z0-9]+(?:\+\+|#)?"
 
 # What any question has, whatever it is about.
 _FILLER = frozenset(
@@ -86,6 +95,21 @@ def keywords(question: str) -> list[Keyword]:
             term, *parts = _whole_and_parts(word)
             found.setdefault(term, Keyword(word, term, tuple(parts)))
     return list(found.values())
+
+
+def holders_of(wanted: Iterable[Keyword], texts: Sequence[str]) -> Iterator[list[int]]:
+    """For each keyword and each of its parts, the positions of the texts that have it."""
+    folded, terms_at = list(map(fold, texts)), cache(lambda number: terms(texts[number]))
+    for term in dict.fromkeys(term for each in wanted for term in (each.term, *each.parts)):
+        # Most texts lack even the first letters, and finding that out is far cheaper than stemming.
+        near = (number for number, text in enumerate(folded) if term[:3].rstrip("i") in text)
+        yield [number for number in near if term in terms_at(number)]
+
+
+def words_of(text: str) -> list[str]:
+    """The words in order and unstemmed, negations included, for comparing two statements."""
+    text = fold(text).replace("'", "").replace("’", "")
+    return re.findall(_ASCII_TOKEN if text.isascii() else _TOKEN, text)
 
 
 def stem(word: str) -> str:
@@ -163,7 +187,7 @@ def _whole_and_parts(word: str) -> list[str]:
 
 
 def _is_unspaced(word: str) -> bool:
-    return not word.isascii() and re.match(f"[{_UNSPACED}]", word) is not None
+    return not word.isascii() and re.match(f"[{UNSPACED}]", word) is not None
 
 
 def _pairs(run: str) -> list[str]:

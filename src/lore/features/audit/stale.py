@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from lore.errors import LoreError
 from lore.features.audit.stale_entries import DEFAULT_DAYS, StaleEntries, stale_entries
-from lore.formats.records.vocabulary import until_of
 from lore.git.blame import blame
 from lore.index import records
 from lore.index.files import Tenure
@@ -17,8 +16,8 @@ from lore.memory.atoms import without_retirements
 from lore.memory.filters import require_count
 from lore.memory.lifecycle import Standing, newest_first, with_successors
 from lore.memory.session import Memory
+from lore.memory.sources.records import guidance_of
 from lore.memory.targets import Target, atoms_for, atoms_of_commits, parse_target
-from lore.memory.until import Conditions
 from lore.text.dates import DAY, iso_time, parse_duration
 from lore.text.globs import covers, fixed_folder, rooted
 from lore.text.plain import counted
@@ -99,7 +98,6 @@ class _Signals:
         self._links: dict[int, list[tuple[str, str, int | None]]] = {}
         self._changed: dict[int, dict[str, int]] = {}
         self._read(atoms)
-        self._conditions = Conditions(memory, self._contents.values())
         self._futures: dict[Tenure, tuple[list[str], list[int]]] = {}
 
     def content(self, atom: Standing) -> Content:
@@ -126,13 +124,10 @@ class _Signals:
             yield Reason("low-confidence", "recorded with low confidence")
 
     def expired_hint(self, atom: Standing) -> Iterator[Reason]:
-        for number, key, text in self.content(atom).guidance():
-            until = until_of(key, text)
-            if not until or number in atom.withdrawn:
-                continue
-            if how := self._conditions.met(until, atom.shown.depth):
-                ref = f"{atom.shown.lore_id}.{number}"
-                yield Reason("expired-hint", f"{ref} holds until {until}: {how}")
+        for line in guidance_of(atom.shown, self.content(atom)):
+            if line.until and (status := self._memory.status.of(line)).is_active and status.expired:
+                cause = f"{line.ref} holds until {line.until}: {status.expired}"
+                yield Reason("expired-hint", cause)
 
     def orphaned_dep(self, atom: Standing) -> Iterator[Reason]:
         for kind, ref, _ in self._links.get(atom.shown.id, ()):

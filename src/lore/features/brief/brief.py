@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from lore.features.brief.commits import from_commits
+from lore.features.brief.entries import with_entries
 from lore.features.brief.layout import BYTES_PER_TOKEN, BriefItem, Rest, lay_out, wording_of
 from lore.features.brief.survival import survival
 from lore.index import commits, records
@@ -81,9 +82,7 @@ def brief(
     sizes, is_rough = survival(memory, atoms, reaches, patience)
     room = budget * BYTES_PER_TOKEN
     ranked, unread, untested = from_commits(memory, atoms, reverts, sizes, task, room)
-    if memory.has_bank:
-        from lore.features.brief.entries import with_entries
-
+    if memory.sources:
         aimed = None if is_for_project else targets
         ranked = with_entries(memory, ranked.values(), aimed, task, budget)
     spare = (item for item in untested if wording_of(item.text) not in ranked)
@@ -170,7 +169,7 @@ def _listing_command(typed: Sequence[str], diff: str | None, targets: Sequence[T
 
 
 def _entries_in(items: Sequence[BriefItem]) -> int:
-    return sum(item.source == "bank" for item in items)
+    return sum(item.source != "commit" for item in items)
 
 
 def _larger_brief(

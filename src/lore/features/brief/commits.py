@@ -11,15 +11,15 @@ from math import exp
 from operator import itemgetter
 from typing import NamedTuple
 
+from lore.features.brief.entries import item_of
 from lore.features.brief.layout import CODE_GONE, BriefItem, wording_of
-from lore.formats.records.vocabulary import GUIDANCE, as_sentence, split_until
 from lore.index import records
 from lore.index.commits import RevertCommit
 from lore.index.records import Content
-from lore.memory.atoms import flags_of
 from lore.memory.lifecycle import Standing
+from lore.memory.rank import overlaps
 from lore.memory.session import Memory
-from lore.memory.until import Conditions
+from lore.memory.sources.records import guidance_of
 
 # The citation and punctuation of a line.
 _FRAME_BYTES = 16
@@ -110,13 +110,12 @@ def _rank(
 ) -> dict[str, BriefItem]:
     atoms = (source.origin for source in sources if isinstance(source.origin, Standing))
     contents = records.contents(memory.db, (atom.shown.id for atom in atoms))
-    conditions = Conditions(memory, contents.values())
     # For each source: its intent, its body and its statements.
     texts = []
     for _, size, origin in sources:
         if isinstance(origin, Standing):
             content = contents[origin.shown.id]
-            items = _guidance(memory, origin, content, conditions, is_gone=size == _GONE)
+            items = _guidance(memory, origin, content, is_gone=size == _GONE)
             texts.append((content.intent, content.body, items))
         else:
             item = BriefItem(origin.hash[:7], "commit", "reverted", origin.subject)
@@ -148,8 +147,6 @@ def _boosts(
     task: str, sources: Sequence[tuple[str, str, list[BriefItem]]], least_best: float
 ) -> Iterator[float]:
     """One for each statement. A word also counts in its decision's lines, intent and body."""
-    from lore.features.brief.relevance import overlaps
-
     guidance = [" ".join(item.text for item in items) for _, _, items in sources]
     fields = (guidance, [each[0] for each in sources], [each[1] for each in sources])
     shared = map(sum, zip(*(overlaps(task, texts) for texts in fields), strict=True))
@@ -164,25 +161,9 @@ def _boosts(
 
 
 def _guidance(
-    memory: Memory, atom: Standing, content: Content, conditions: Conditions, *, is_gone: bool
+    memory: Memory, atom: Standing, content: Content, *, is_gone: bool
 ) -> list[BriefItem]:
-    squashed = content.values("Squashes")
-    is_flagged = squashed and flags_of(memory, atom, squashed)
-    notes = ["its decision is partly withdrawn"] if is_flagged else []
-    usual_note = ", ".join([*notes, CODE_GONE] if is_gone else notes) or None
-    items = []
-    number = 0
-    for key, text in content.trailers:
-        if key not in GUIDANCE or (number := number + 1) in atom.withdrawn:
-            continue
-        note = usual_note
-        if key == "Directive" and text.startswith("["):
-            until, text = split_until(text)
-            if until:
-                how = conditions.met(until, atom.shown.depth)
-                note = (
-                    f"until {until}" + (f": {how}" if how else "") + (f", {note}" if note else "")
-                )
-        ref = f"{atom.shown.lore_id}.{number}"
-        items.append(BriefItem(ref, "commit", key.lower(), as_sentence(key, text), note))
-    return items
+    is_flagged = (squashed := content.values("Squashes")) and memory.status.flags(atom, squashed)
+    notes = ["its decision is partly withdrawn"] * bool(is_flagged) + [CODE_GONE] * is_gone
+    lines = guidance_of(atom.shown, content)
+    return [item_of(memory, line, notes) for line in lines if atom.holds(line.line)]

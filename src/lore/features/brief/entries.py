@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from lore.features.brief.layout import BYTES_PER_TOKEN, BriefItem, wording_of
-from lore.formats.bank.entry import Entry
-from lore.formats.bank.layout import GLOBAL, KINDS
-from lore.formats.records.vocabulary import split_until
+from lore.formats.bank.layout import GLOBAL
+from lore.formats.statement import Statement
+from lore.memory.rank import overlaps
 from lore.memory.session import Memory
 from lore.memory.targets import Target, files_of
-from lore.text.dates import has_ended
 from lore.text.globs import fixed_folder, inclusions, is_glob
 
 _LAYER_ORDER = {"CONV": 0, "DEC": 1, "ARCH": 2}
@@ -27,13 +26,12 @@ def with_entries(
     budget: int,
 ) -> dict[str, BriefItem]:
     """By wording, best first. With no targets, every entry comes before the commits."""
-    bank = memory.bank
-    entries = bank.active if targets is None else bank.applying_to(files_of(memory, targets))
+    entries = memory.statements_in(None if targets is None else files_of(memory, targets))
     aims = {entry: _aim(entry, targets) for entry in entries} if targets else {}
     entries = _ranked(entries, aims, task)
-    items = [as_item(entry, memory.today) for entry in entries]
-    promoted = bank.promoted
-    own = (as_item(promoted[i.ref], memory.today) if i.ref in promoted else i for i in from_commits)
+    items = [item_of(memory, entry) for entry in entries]
+    promoted = memory.status.promoted
+    own = (item_of(memory, promoted[i.ref]) if i.ref in promoted else i for i in from_commits)
     room, leads = budget * BYTES_PER_TOKEN * _LEAD_SHARE, 0
     for entry in entries:
         if targets is not None and (room < 0 or not (entry.is_pinned or aims.get(entry))):
@@ -45,15 +43,14 @@ def with_entries(
     return ranked
 
 
-def as_item(entry: Entry, today: str) -> BriefItem:
-    if entry.text.startswith("Rejected: "):
-        return BriefItem(entry.id, "bank", "rejected", entry.text.removeprefix("Rejected: "))
-    until, text = split_until(entry.text) if entry.text.startswith("[") else (None, entry.text)
-    note = f"until {until}" + ": passed" * bool(has_ended(until, today)) if until else None
-    return BriefItem(entry.id, "bank", KINDS[entry.layer], text, note)
+def item_of(memory: Memory, statement: Statement, notes: Sequence[str] = ()) -> BriefItem:
+    if until := statement.until:
+        expired = memory.status.of(statement).expired
+        notes = [f"until {until}: {expired}" if expired else f"until {until}", *notes]
+    return BriefItem(*statement[:4], ", ".join(notes) or None)
 
 
-def _aim(entry: Entry, targets: Sequence[Target]) -> int:
+def _aim(entry: Statement, targets: Sequence[Target]) -> int:
     """How closely it is aimed at these files; 0 if it merely holds there."""
     globs = [glob.strip("/") for glob in inclusions(entry.paths)]
     names = (target.path.rpartition("/")[2] for target in targets if target.kind != "directory")
@@ -65,17 +62,15 @@ def _aim(entry: Entry, targets: Sequence[Target]) -> int:
     return max(depths, default=-1) + 1
 
 
-def _ranked(entries: list[Entry], aims: dict[Entry, int], task: str | None) -> list[Entry]:
-    fits = [0.0] * len(entries)
-    if task:
-        from lore.features.brief.relevance import overlaps
-
-        fits = overlaps(task, [entry.text for entry in entries])
+def _ranked(
+    entries: list[Statement], aims: dict[Statement, int], task: str | None
+) -> list[Statement]:
+    fits = overlaps(task, [entry.text for entry in entries]) if task else [0.0] * len(entries)
     keyed = [
         (
-            (e.is_pinned, aims.get(e, 0), round(fit, 1), bool(e.checks)),
+            (e.is_pinned, aims.get(e, 0), round(fit, 1), e.has_checks),
             # A scope's entries matter more for its files, and less for the project as a whole.
-            ((e.scope == GLOBAL) != bool(aims), -_LAYER_ORDER[e.layer], e.last_confirmed or ""),
+            ((e.scope == GLOBAL) != bool(aims), -_LAYER_ORDER[e.layer], e.day),
             e,
         )
         for e, fit in zip(entries, fits, strict=True)

@@ -1,28 +1,21 @@
-"""From what the words matched to what a reader is shown: the statements that stand for it now."""
+"""Turn what a question's words matched into the statements that stand for it now."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from lore.formats.bank.layout import KINDS
-from lore.formats.records.vocabulary import as_sentence, until_of
-from lore.index import entries, records
-from lore.index.records import Content
+from lore.formats.statement import Statement
+from lore.index import records, statements
 from lore.index.words import Match
-from lore.memory.atoms import flags_of
 from lore.memory.lifecycle import Standing
 from lore.memory.session import Memory
-from lore.memory.until import Conditions
-from lore.text.dates import iso_time
+from lore.memory.sources.records import guidance_of
 from lore.text.globs import selects
 from lore.text.plain import fold
 
-if TYPE_CHECKING:
-    from lore.formats.bank.entry import Entry
-
 
 class Hit(NamedTuple):
-    """An entry (`source` is `bank`) or a guidance line (`commit`)."""
+    """A statement that answers a question. `source` says where it is written."""
 
     ref: str
     source: str
@@ -51,104 +44,65 @@ class HitReader:
     ) -> None:
         self._memory = memory
         self._scope, self._layer, self._with_inactive = scope, layer, with_inactive
-        # Opened at once: a bank that cannot be relied on is an error, whatever matches.
+        # A bank that cannot be relied on is an error, whatever matches.
         self._bank = memory.bank if memory.has_bank else None
 
     def read(self, matches: Sequence[Match]) -> Iterator[tuple[float, Hit]]:
-        """In the order given, each with the score of the match that led to it."""
+        """The hits in the order given, each with the score of the match that led to it."""
         db = self._memory.db
-        lines = [match for match in matches if match.identity]
-        matched = entries.in_rows(db, (match.row for match in matches if not match.identity))
+        stored = statements.in_rows(db, (match.row for match in matches if not match.identity))
         settled = self._memory.lifecycle.settle(m.identity for m in matches if m.identity)
-        # Of an atom's copies only one speaks.
+        # A record may be in several commits, and only one of those copies is shown.
         atoms = {atom.shown.id: atom for atom in settled}
-        contents = records.contents(db, (match.row for match in lines))
-        conditions = Conditions(self._memory, contents.values())
+        contents = records.contents(db, atoms)
         for match in matches:
             if not match.identity:
-                hits = self._for_entry(matched[match.row])
+                hits = self._for_stored(stored[match.row])
             elif atom := atoms.get(match.row):
-                hits = self._for_line(atom, match.number, contents[match.row], conditions)
+                hits = self._for_line(atom, match.number, contents[match.row])
             else:
                 continue
             for hit in hits:
-                if self._layer in (None, hit.layer):
+                is_wanted = self._with_inactive or hit.status == "active"
+                if is_wanted and self._layer in (None, hit.layer):
                     yield match.score, hit
 
-    def _for_entry(self, entry: "Entry") -> Iterator[Hit]:
-        bank = self._memory.bank
-        is_active = bank.is_active(entry)
-        later = None if is_active else bank.replacement(entry)
+    def _for_stored(self, statement: Statement) -> Iterator[Hit]:
+        later = self._bank.replacement(statement) if self._bank and statement.successor else None
         if later and self._scope in (None, later.scope):
-            yield self._entry_hit(later)._replace(replaces=entry.id)
-        if (is_active or self._with_inactive) and self._scope in (None, entry.scope):
-            yield self._entry_hit(entry)
+            yield self._hit(later)._replace(replaces=statement.ref)
+        if self._scope in (None, statement.scope):
+            yield self._hit(statement)
 
-    def _entry_hit(self, entry: "Entry") -> Hit:
-        successor = entry.value("superseded-by")
-        status = "superseded" if successor else "stale" if entry.is_marked_inactive else "active"
-        notes = entry.values("reason")
-        if self._memory.bank.has_lost_its_source(entry):
-            status, notes = "retired", ["its source was withdrawn"]
+    def _for_line(self, atom: Standing, number: int, content: records.Content) -> Iterator[Hit]:
+        line, status = guidance_of(atom.shown, content)[number - 1], self._memory.status
+        if entry := (status.promoted if atom.holds(number) else self._promotions).get(line.ref):
+            yield from self._for_stored(entry)
+        elif self._is_in_scope(atom, line.scope):
+            yield self._hit(line, status.flags(atom, content.values("Squashes")))
+
+    def _hit(self, statement: Statement, flags: Sequence[str] = ()) -> Hit:
+        status, until = self._memory.status.of(statement), statement.until
+        expired = [f"until {until}: {status.expired}"] if status.expired else []
         return Hit(
-            ref=entry.id,
-            source="bank",
-            kind=KINDS[entry.layer],
-            text=entry.text,
-            citation=entry.citation,
-            date=entry.last_confirmed,
-            status=status,
-            layer=entry.layer,
-            scope=entry.scope,
-            superseded_by=successor,
-            notes=tuple(notes),
-        )
-
-    def _for_line(
-        self, atom: Standing, number: int, content: Content, conditions: Conditions
-    ) -> Iterator[Hit]:
-        copy = atom.shown
-        ref = f"{copy.lore_id}.{number}"
-        status = "retired" if atom.is_active and number in atom.withdrawn else atom.status
-        if self._bank:
-            promoted = self._bank.promoted if status == "active" else self._entries_by_source
-            if ref in promoted:
-                yield from self._for_entry(promoted[ref])
-                return
-        if status != "active" and not self._with_inactive:
-            return
-        scope = records.authors_and_scopes(self._memory.db, [copy.id])[copy.id][1]
-        if not self._is_in_scope(atom, scope):
-            return
-        _, key, text = content.guidance()[number - 1]
-        notes = flags_of(self._memory, atom, content.values("Squashes"))
-        until = until_of(key, text)
-        if until and (how := conditions.met(until, copy.depth)):
-            notes.append(f"until {until}: {how}")
-        yield Hit(
-            ref=ref,
-            source="commit",
-            kind=key.lower(),
-            text=as_sentence(key, text),
-            citation=ref,
-            date=iso_time(copy.time)[: len("2026-01-01")],
-            status=status,
-            layer="DEC" if key == "Rejected" else "CONV",
-            scope=scope or None,
-            superseded_by=atom.superseded_by,
-            commit=copy.commit,
-            intent=content.intent,
-            notes=tuple(notes),
+            *statement[:3],
+            text=f"[until:{until}] {statement.text}" if until else statement.text,
+            citation=statement.citation,
+            date=statement.day or None,
+            status=status.name,
+            layer=statement.layer,
+            scope=statement.scope or None,
+            superseded_by=status.successor,
+            commit=statement.commit or None,
+            intent=statement.title or None,
+            notes=(*flags, *status.notes, *expired),
         )
 
     @cached_property
-    def _entries_by_source(self) -> "dict[str | None, Entry]":
-        """Inactive ones too. An unmarked entry goes before a retired one with the same source."""
-        return {
-            entry.value("source"): entry
-            for unmarked in (False, True)
-            for entry in entries.promoted(self._memory.db, unmarked=unmarked)
-        }
+    def _promotions(self) -> dict[str | None, Statement]:
+        """By the line that each came from. An entry that has not ended wins over one that has."""
+        found = sorted(statements.promoted(self._memory.db), key=lambda each: not each.ended)
+        return {each.promoted_from: each for each in found}
 
     def _is_in_scope(self, atom: Standing, commit_scope: str) -> bool:
         """By its conventional-commit scope, or by a file that it changed."""

@@ -1,4 +1,4 @@
-"""`query`: the statements of both stores that best answer a question."""
+"""`query`: the statements of every source that best answer a question."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from lore.features.read.hits import Hit, HitReader
 from lore.formats.bank.layout import GLOBAL, bare_scope, parse_layer
 from lore.index import records, words
 from lore.memory.filters import require_count
+from lore.memory.rank import by_score
 from lore.memory.session import Memory
 from lore.text.plain import fold
 from lore.text.terms import keywords
@@ -46,7 +47,7 @@ def query(
     index = words.Words(memory.db)
     holders = {word: index.holders(word) for word in keywords(question)}
     reader = HitReader(memory, scope, layer, with_inactive=all)
-    batches = index.best_matches(holders.values(), min(limit + 1, 100))
+    batches = index.best_matches(by_score(holders.values(), index.sizes), min(limit + 1, 100))
     hits = _leading(reader, batches, limit + 1)
     unmatched = tuple(word.typed for word, held in holders.items() if not held.total)
     more = len(hits) > limit

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from lore.formats.bank.entry import Entry
+from lore.formats.statement import Statement
 from lore.git.activity import recent_changes
 from lore.memory.lifecycle import Standing
+from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
 from lore.memory.targets import Reach, atoms_in
 from lore.text.globs import (
@@ -25,7 +26,8 @@ _MOST_GAPS = 8
 # Fewer commits than this do not make a folder busy.
 _BUSY = 3
 
-Statement = Standing | Entry
+# What the page shows as one card.
+Card = Standing | Statement
 
 
 class Area(NamedTuple):
@@ -45,14 +47,14 @@ class FolderMap(NamedTuple):
     gaps: list[Area]
     commits: int
     # The folders that directly hold a file to which each statement applies.
-    places: Mapping[Statement, list[str]]
+    places: Mapping[Card, list[str]]
 
 
-def folder_map(memory: Memory) -> FolderMap:
+def folder_map(memory: Memory, cards: Iterable[Statement]) -> FolderMap:
     files: dict[str, list[str]] = defaultdict(list)
     for path in memory.repo.tracked_files():
         files[_folder_of(path)].append(path)
-    places = _places(memory, files)
+    places = _places(memory, cards, files)
     changes = recent_changes(memory.repo, RECENT_COMMITS)
     commits = _tally(files.keys() & set(map(_folder_of, paths)) for paths in changes)
     knowledge = _tally(folders for each, folders in places.items() if _holds(memory, each))
@@ -64,7 +66,9 @@ def folder_map(memory: Memory) -> FolderMap:
     return FolderMap(areas[:_MOST_AREAS], omitted, _gaps(parts), len(changes), places)
 
 
-def _places(memory: Memory, files: Mapping[str, Sequence[str]]) -> dict[Statement, list[str]]:
+def _places(
+    memory: Memory, cards: Iterable[Statement], files: Mapping[str, Sequence[str]]
+) -> dict[Card, list[str]]:
     @cache
     def selected(globs: tuple[str, ...]) -> list[str]:
         starts = [fixed_folder(from_ignore_style(g)) for g in inclusions(globs)]
@@ -75,21 +79,21 @@ def _places(memory: Memory, files: Mapping[str, Sequence[str]]) -> dict[Statemen
             and any(selects(globs, path) for path in paths)
         ]
 
-    places: dict[Statement, list[str]] = defaultdict(list)
+    places: dict[Card, list[str]] = defaultdict(list)
     ids = memory.files.below("")
     for folder, paths in files.items():
         tenures = [memory.files.tenure_at(ids[path]) for path in paths if path in ids]
         for atom in atoms_in(memory, Reach(list(paths), memory.files.with_earlier_names(tenures))):
             places[atom].append(folder)
-    for entry in memory.bank.entries:
+    for card in cards:
         # A rule for every file would hide each gap.
-        if (globs := memory.bank.globs_of(entry))[:1] != ("**",):
-            places[entry] = selected(globs)
+        if (globs := memory.scopes.globs_of(card.paths, card.scope))[:1] != EVERYWHERE:
+            places[card] = selected(globs)
     return places
 
 
-def _holds(memory: Memory, statement: Statement) -> bool:
-    return memory.bank.is_active(statement) if isinstance(statement, Entry) else statement.is_active
+def _holds(memory: Memory, card: Card) -> bool:
+    return card.is_active if isinstance(card, Standing) else memory.status.holds(card)
 
 
 def _tally(groups: Iterable[Iterable[str]]) -> Counter[tuple[str, bool]]:

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from lore.features.audit.audit import audit
 from lore.features.audit.finding import Finding
-from lore.features.report.folder_map import FolderMap, Statement, folder_map
+from lore.features.report.folder_map import Card, FolderMap, folder_map
 from lore.formats.bank.entry import Entry
-from lore.formats.bank.layout import BANK, KINDS
+from lore.formats.bank.layout import BANK
 from lore.formats.records.vocabulary import WITHDRAWALS, split_line_ref
-from lore.index import records
+from lore.formats.statement import Statement
+from lore.index import records, statements
 from lore.memory.atoms import Atom, present, without_retirements
 from lore.memory.lifecycle import Standing, newest_first
+from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
 
 _VERBS = {"Supersedes": "supersedes", "Depends-on": "depends on", "Related": "relates to"}
@@ -27,12 +29,12 @@ class Line(NamedTuple):
 
 
 class Item(NamedTuple):
-    """A decision or a bank entry, in one shape."""
+    """A decision, or a statement from a file, in one shape."""
 
     id: str
-    # `Decision`, or `Bank` and the entry's layer.
+    # `Decision`, or else the statement's source and kind.
     kind: str
-    # `active`, `superseded`, `reverted` or `retired`.
+    # `active`, `superseded`, `stale`, `reverted` or `retired`.
     status: str
     # Empty for an entry with no date.
     day: str
@@ -86,17 +88,23 @@ class Contents(NamedTuple):
 def report(memory: Memory) -> Contents:
     standings = newest_first(memory.lifecycle.settle_all())
     atoms = present(memory, standings, show_withdrawn=True)
-    folders = folder_map(memory)
-    items: dict[Statement, Item] = {}
-    for entry in memory.bank.entries:
-        items[entry] = _entry_item(memory, entry, folders.places.get(entry, []))
+    stored = statements.every(memory.db)
+    # The bank's entries as they are written, which have more to show than their statements.
+    written = {(entry.file, entry.line): entry for entry in memory.bank.entries}
+    entries = {written[s.file, s.line]: s for s in stored if s.source == "bank"}
+    folders = folder_map(memory, stored)
+    items: dict[Card, Item] = {}
+    for each in stored:
+        entry = written[each.file, each.line] if each.source == "bank" else None
+        items[each] = _statement_item(memory, each, entry, folders.places.get(each, []))
     for standing, atom in zip(standings, atoms, strict=True):
         items[standing] = _atom_item(atom, folders.places.get(standing, []))
     order = sorted(items, key=lambda each: items[each].day, reverse=True)
     position = {each: at for at, each in enumerate(order)}
+    links = *_atom_links(memory, standings), *_entry_links(memory, entries)
     edges = {
         Edge(position[source], kind, position[target])
-        for source, kind, target in (*_atom_links(memory, standings), *_entry_links(memory))
+        for source, kind, target in links
         if source is not target
     }
     findings = audit(memory).findings if memory.bank.entries else ()
@@ -117,7 +125,7 @@ def report(memory: Memory) -> Contents:
         items=[items[each] for each in order],
         edges=sorted(edges),
         folders=folders,
-        findings=[(position[finding.entry], finding) for finding in findings],
+        findings=[(position[entries[finding.entry]], finding) for finding in findings],
         warnings=memory.warnings(),
     )
 
@@ -142,34 +150,36 @@ def _atom_item(atom: Atom, folders: list[str]) -> Item:
     )
 
 
-def _entry_item(memory: Memory, entry: Entry, folders: list[str]) -> Item:
-    ending = "superseded" if entry.value("superseded-by") else "retired"
-    globs = memory.bank.globs_of(entry)
-    where = "the whole project" if globs == ("**",) else ", ".join(globs)
-    facts = [("Applies-to", where or f"the scope {entry.scope}")]
-    facts += [
-        (tag.name.capitalize(), tag.value or "yes")
-        for tag in entry.tags
-        if tag.name not in ("", "added", "paths")
-    ]
+def _statement_item(
+    memory: Memory, statement: Statement, entry: Entry | None, folders: list[str]
+) -> Item:
+    status, globs = (
+        memory.status.of(statement),
+        memory.scopes.globs_of(statement.paths, statement.scope),
+    )
+    where = "the whole project" if globs == EVERYWHERE else ", ".join(globs)
+    facts = [("Applies-to", where or f"the scope {statement.scope}")]
+    tags = (tag for tag in (entry.tags if entry else ()) if tag.name not in ("", "added", "paths"))
+    facts += [(tag.name.capitalize(), tag.value or "yes") for tag in tags]
+    facts += [("Note", note) for note in status.notes if not entry or note != statement.note]
+    facts += [("May have expired", status.expired)] if status.expired else []
+    file = f"{BANK}/{statement.file}" if entry else statement.file
     return Item(
-        id=entry.id,
-        kind=f"Bank {KINDS[entry.layer]}",
-        status="active" if memory.bank.is_active(entry) else ending,
-        day=entry.added or "",
+        id=statement.ref,
+        kind=f"{statement.source.capitalize()} {statement.kind}",
+        status=status.name,
+        day=(entry.added or "") if entry else statement.day,
         author="",
-        title=entry.text,
+        title=entry.text if entry else statement.text,
         body="",
         lines=(),
-        facts=[*facts, ("Written in", f"{BANK}/{entry.file}:{entry.line}")],
+        facts=[*facts, ("Written in", f"{file}:{statement.line}")],
         files=(),
         folders=folders,
     )
 
 
-def _atom_links(
-    memory: Memory, atoms: list[Standing]
-) -> Iterator[tuple[Statement, str, Statement]]:
+def _atom_links(memory: Memory, atoms: list[Standing]) -> Iterator[tuple[Card, str, Card]]:
     links = records.links_from(memory.db, (atom.shown for atom in atoms))
     for atom in atoms:
         for kind, name, line in links.get(atom.shown.id, ()):
@@ -181,10 +191,12 @@ def _atom_links(
                 yield atom, verb, target
 
 
-def _entry_links(memory: Memory) -> Iterator[tuple[Statement, str, Statement]]:
-    for entry in memory.bank.entries:
-        if entry.value("superseded-by") and (later := memory.bank.successor(entry)):
-            yield later, "supersedes", entry
-        if source := entry.value("source"):
+def _entry_links(
+    memory: Memory, entries: dict[Entry, Statement]
+) -> Iterator[tuple[Card, str, Card]]:
+    for entry, statement in entries.items():
+        if statement.successor and (later := memory.bank.successor(entry)):
+            yield entries[later], "supersedes", statement
+        if source := statement.promoted_from:
             for atom in memory.lifecycle.load(memory.lifecycle.resolve(split_line_ref(source)[0])):
-                yield entry, "comes from", atom
+                yield statement, "comes from", atom

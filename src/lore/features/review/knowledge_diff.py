@@ -9,10 +9,11 @@ from lore.memory.atoms import Atom, present
 from lore.memory.lifecycle import newest_first
 from lore.memory.promotion import promoted_text
 from lore.memory.session import Memory
+from lore.memory.sources.bank import as_statement
 
 
-class Statement(NamedTuple):
-    """An entry (`source` is `bank`) or a guidance line (`commit`)."""
+class Remark(NamedTuple):
+    """A statement as a review lists it, with a note on what the branch did to it."""
 
     ref: str
     source: str
@@ -31,9 +32,9 @@ class AtRisk(NamedTuple):
 
 
 class KnowledgeDiff(NamedTuple):
-    added: tuple[Statement, ...]
-    changed: tuple[Statement, ...]
-    retired: tuple[Statement, ...]
+    added: tuple[Remark, ...]
+    changed: tuple[Remark, ...]
+    retired: tuple[Remark, ...]
     at_risk: tuple[AtRisk, ...]
 
 
@@ -50,24 +51,24 @@ class Counterparts:
 def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> KnowledgeDiff:
     old, new = Counterparts(list(before.entries)), Counterparts(list(now.entries))
     written = Counterparts(memory.bank.entries)
-    added = [_statement(entry) for entry in now.entries if not old.of(entry)]
-    retired = [_statement(e, fate(written.of(e))) for e in before.entries if not new.of(e)]
+    added = [_remark(entry) for entry in now.entries if not old.of(entry)]
+    retired = [_remark(e, fate(memory, written.of(e))) for e in before.entries if not new.of(e)]
     changed = [
-        _statement(entry, note)
+        _remark(entry, note)
         for entry, globs in now.entries.items()
         if (was := old.of(entry))
         and (note := "; ".join(_differences(was, before.entries[was], entry, globs)))
     ]
     fresh = _atoms(memory, [each for each in now.atoms if each not in before.atoms])
     gained = [
-        Statement(line.ref, "commit", promoted_text(line.key, line.text))
+        Remark(line.ref, "commit", promoted_text(line.key, line.text))
         for _, atom in fresh
         for line in atom.guidance
         if not line.withdrawn and line.ref not in memory.bank.promoted
     ]
     shrunk = [each for each, lines in before.atoms.items() if now.atoms.get(each) != lines]
     lost = [
-        Statement(line.ref, "commit", promoted_text(line.key, line.text), _ending(atom))
+        Remark(line.ref, "commit", promoted_text(line.key, line.text), _ending(atom))
         for identity, atom in _atoms(memory, shrunk)
         for number, line in enumerate(atom.guidance, start=1)
         if number not in before.atoms[identity] and (line.withdrawn or atom.status != "active")
@@ -81,19 +82,18 @@ def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> Knowledge
     return KnowledgeDiff(tuple(added), tuple(changed), tuple(retired), exposed)
 
 
-def fate(remains: Entry | None) -> str:
+def fate(memory: Memory, remains: Entry | None) -> str:
     """What became of an entry that is no longer active."""
     if remains is None:
         return "deleted"
-    if successor := remains.value("superseded-by"):
-        return f"replaced by {successor}"
-    if not remains.is_marked_inactive:
-        return "its source was withdrawn"
-    return ": ".join(filter(None, ["retired", remains.value("reason")]))
+    status = memory.status.of(as_statement(remains))
+    if status.successor:
+        return f"replaced by {status.successor}"
+    return ": ".join(["retired"] * (status.name == "stale") + list(status.notes))
 
 
-def _statement(entry: Entry, note: str | None = None) -> Statement:
-    return Statement(entry.id, "bank", entry.text, note)
+def _remark(entry: Entry, note: str | None = None) -> Remark:
+    return Remark(entry.id, "bank", entry.text, note)
 
 
 def _differences(

@@ -5,7 +5,7 @@ from typing import Any
 
 from lore.features.brief.layout import BriefItem
 from lore.features.check.violation import Violation
-from lore.features.review.knowledge_diff import AtRisk, Statement
+from lore.features.review.knowledge_diff import AtRisk, Remark
 from lore.features.review.review import Review
 from lore.text.json_output import given_fields
 from lore.text.markdown import as_code, as_prose
@@ -69,7 +69,7 @@ def _violation(found: Violation) -> str:
     return "\n  - ".join(lines)
 
 
-def _statement(item: Statement | BriefItem) -> str:
+def _statement(item: Remark | BriefItem) -> str:
     note = f" ({as_prose(item.note)})" if item.note else ""
     return f"{as_code(item.ref)} {as_prose(item.text)}{note}"
 

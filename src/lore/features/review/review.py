@@ -16,7 +16,7 @@ from lore.features.check.violation import Violation
 from lore.features.review.knowledge_diff import (
     AtRisk,
     Counterparts,
-    Statement,
+    Remark,
     fate,
     knowledge_diff,
 )
@@ -42,10 +42,10 @@ class Review(NamedTuple):
     broken: tuple[str, ...]
     guidance: tuple[BriefItem, ...]
     omitted: int
-    stale: tuple[Statement, ...]
-    added: tuple[Statement, ...]
-    changed: tuple[Statement, ...]
-    retired: tuple[Statement, ...]
+    stale: tuple[Remark, ...]
+    added: tuple[Remark, ...]
+    changed: tuple[Remark, ...]
+    retired: tuple[Remark, ...]
     at_risk: tuple[AtRisk, ...]
     promote: str | None
     warnings: tuple[str, ...]
@@ -136,11 +136,11 @@ def _with_notes(
         elif remains in now.entries:
             note = "this branch narrows the rule that it breaks"
         else:
-            note = f"this branch retires the rule that it breaks ({fate(remains)})"
+            note = f"this branch retires the rule that it breaks ({fate(memory, remains)})"
         yield found._replace(note=note)
 
 
-def _made_stale(memory: Memory, tree: Tree, fork: str) -> tuple[Statement, ...]:
+def _made_stale(memory: Memory, tree: Tree, fork: str) -> tuple[Remark, ...]:
     """Drift that was there before the branch is for `audit` to report."""
     from lore.features.audit.drift import find_drift
     from lore.scan.survey import Survey
@@ -159,4 +159,4 @@ def _made_stale(memory: Memory, tree: Tree, fork: str) -> tuple[Statement, ...]:
     for each in findings:
         if (each.entry, each.subjects) in gained:
             causes.setdefault(each.entry, []).append(each.evidence)
-    return tuple(Statement(e.id, "bank", e.text, "; ".join(own)) for e, own in causes.items())
+    return tuple(Remark(e.id, "bank", e.text, "; ".join(own)) for e, own in causes.items())

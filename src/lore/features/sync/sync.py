@@ -29,7 +29,7 @@ from lore.formats.bank.entry_edit import Revision, faithful
 from lore.formats.bank.layout import SUMMARY_FILE
 from lore.formats.bank.summary import last_compressed
 from lore.memory.bank_edit import BankEdit, locked
-from lore.memory.promotion import is_in_force, source_lines
+from lore.memory.promotion import source_lines
 from lore.memory.session import Memory, Session
 from lore.memory.summary import withdrawn_in_summary
 from lore.store.files import read_text
@@ -149,7 +149,7 @@ def _holds(memory: Memory, item: Item) -> bool:
     key = wording(entry.text).key
     rivals = (e for e in bank.active if e.file == entry.file and set(e.paths) == set(entry.paths))
     is_there = bank.named(entry.id) or any(wording(rival.text).key == key for rival in rivals)
-    return not is_there and (not sources or any(map(is_in_force, sources)))
+    return not is_there and (not sources or any(atom.holds(number) for atom, number in sources))
 
 
 def _trusted(items: Sequence[Item], trust: str) -> set[int]:

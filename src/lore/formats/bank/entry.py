@@ -64,8 +64,15 @@ class Entry(NamedTuple):
 
     @property
     def is_marked_inactive(self) -> bool:
-        """By its own tags. The withdrawal of its source also ends an entry."""
+        """Whether one of its own tags ends it. The withdrawal of its source can do that too."""
         return any(tag.name in ("stale", "superseded-by") for tag in self.tags)
+
+    @property
+    def ending(self) -> str | None:
+        """The status that those tags give it."""
+        if not self.is_marked_inactive:
+            return None
+        return "superseded" if self.value("superseded-by") else "stale"
 
     @property
     def is_pinned(self) -> bool:

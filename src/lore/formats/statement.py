@@ -1,0 +1,65 @@
+"""The one shape in which every source gives its knowledge, and what a source must provide."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+
+class Statement(NamedTuple):
+    """One rule, decision or fact, as its source states it.
+
+    It does not say whether it is in force, which depends on other statements too. Ask
+    `memory.status` for that, and `memory.scope` for the files in which it holds.
+    """
+
+    ref: str
+    # `commit`, `bank`, or the name under which another source is registered.
+    source: str
+    kind: str
+    # Without a leading `[until:X]` or `Rejected:`, which `until` and `kind` stand for.
+    text: str
+    # Where it is written, and the title of the commit or document around it.
+    file: str = ""
+    line: int = 0
+    commit: str = ""
+    title: str = ""
+    day: str = ""
+    # Globs as in a `.gitignore` at the root. With none, it holds in the bank's scope of this name,
+    # or else everywhere. A commit's line holds in the files of its commit.
+    paths: tuple[str, ...] = ()
+    scope: str = ""
+    # `ARCH`, `DEC` or `CONV`: whether it says what is, why, or what to do.
+    layer: str = "CONV"
+    until: str | None = None
+    is_pinned: bool = False
+    has_checks: bool = False
+    # The status that its own source gives it once it no longer holds, and what replaced it.
+    ended: str | None = None
+    successor: str | None = None
+    # The ref of the statement that it was copied from.
+    promoted_from: str | None = None
+    # What a reader should know before relying on it.
+    note: str | None = None
+    # Anything else that its source needs to recognise it. No other code looks inside.
+    detail: str = ""
+
+    @property
+    def citation(self) -> str:
+        """An entry's id is cited with its file. Every other ref is complete as it is."""
+        return f"{self.file}#{self.ref}" if self.source == "bank" else self.ref
+
+
+class Reading(NamedTuple):
+    """What one unit of a source holds. `notes` is any JSON value, such as the file's faults."""
+
+    statements: Sequence[Statement]
+    notes: Any = None
+
+
+class Source(Protocol):
+    """Reads statements from units, which are usually files. It neither filters nor ranks them."""
+
+    def versions(self) -> Mapping[str, str]:
+        """For each unit, a text that changes when the unit does. This runs on every call."""
+
+    def read(self, unit: str) -> Reading:
+        """Called only for a unit that is new, or whose version has changed."""

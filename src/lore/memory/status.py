@@ -1,0 +1,118 @@
+"""Say whether a statement is in force, and what a reader should know about it.
+
+Every command asks here. `lifecycle.py` works out what became of each commit record, and
+`promotion.py` ties an entry to the guidance line that it was copied from.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from lore.formats.records.vocabulary import WITHDRAWALS
+from lore.formats.statement import Statement
+from lore.git.repo import Repo
+from lore.index import records, statements
+from lore.index.database import Database
+from lore.memory.lifecycle import Lifecycle, Standing
+
+if TYPE_CHECKING:
+    from lore.formats.bank.entry import Entry
+    from lore.memory.promotion import GuidanceLine
+    from lore.memory.until import Conditions
+
+
+class Status(NamedTuple):
+    """`name` is `active`, `superseded`, `stale`, `reverted` or `retired`."""
+
+    name: str
+    successor: str | None = None
+    # How the statement's `until` condition appears to be met, if it does.
+    expired: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_active(self) -> bool:
+        return self.name == "active"
+
+
+class Statuses:
+    def __init__(self, repo: Repo, db: Database, lifecycle: Lifecycle, today: str) -> None:
+        self._repo, self._db, self._lifecycle, self._today = repo, db, lifecycle, today
+        if statements.has_ended_promotions(db):
+            from lore.memory.promotion import withdraw_sources
+
+            withdraw_sources(db, lifecycle)
+
+    def of(self, statement: Statement) -> Status:
+        if statement.source == "commit":
+            (atom,) = self._lifecycle.settle([statement.detail])
+            expired = self.expiry(statement.until, atom.shown.depth)
+            return Status(atom.status_of(statement.line), atom.superseded_by, expired)
+        lines = self._sources.get((statement.file, statement.line), ())
+        depth = min((atom.shown.depth for atom, _ in lines), default=None)
+        expired = self.expiry(statement.until, depth)
+        if self._is_orphan(statement.file, statement.line):
+            return Status("retired", None, expired, ("its source was withdrawn",))
+        notes = (statement.note,) if statement.note else ()
+        return Status(statement.ended or "active", statement.successor, expired, notes)
+
+    def holds(self, statement: Statement) -> bool:
+        """The same as `of(statement).is_active`, without the cost of looking at `until`."""
+        if statement.source == "commit":
+            return self._lifecycle.settle([statement.detail])[0].holds(statement.line)
+        return not (statement.ended or self._is_orphan(statement.file, statement.line))
+
+    def of_entry(self, entry: "Entry") -> str:
+        """The name of the status, for the commands that work on entries as they are written."""
+        return "retired" if self._is_orphan(entry.file, entry.line) else entry.ending or "active"
+
+    def expiry(self, until: str | None, depth: int | None) -> str | None:
+        """How a condition appears to be met, for a statement that was recorded at this depth."""
+        return self._conditions.met(until, depth) if until else None
+
+    def flags(self, atom: Standing, squashed_ids: Sequence[str]) -> list[str]:
+        """Warnings about a whole record. `squashed_ids` are the values of its `Squashes` lines."""
+        flags = ["it is in a Supersedes cycle, which retires nothing"] if atom.in_cycle else []
+        for link in records.links_towards(self._db, squashed_ids) if squashed_ids else ():
+            if link.kind in WITHDRAWALS and link.target in squashed_ids:
+                (source,) = self._lifecycle.load([link.identity])
+                if source.live and source is not atom:
+                    part = link.target if link.line is None else f"{link.target}.{link.line}"
+                    by = source.shown.lore_id
+                    flags.append(f"{by} withdrew {part}, which was squashed into it")
+        return sorted(set(flags))
+
+    @cached_property
+    def promoted(self) -> dict[str, Statement]:
+        """The entry in force that stands for a guidance line, by that line's ref."""
+        return {
+            f"{atom.shown.lore_id}.{number}": each
+            for each in self._promotions
+            for atom, number in self._sources[each.file, each.line]
+            if atom.holds(number)
+        }
+
+    def _is_orphan(self, file: str, line: int) -> bool:
+        """Whether the entry there was promoted from a line that has since been withdrawn."""
+        lines = self._sources.get((file, line))
+        return bool(lines) and not any(atom.holds(number) for atom, number in lines or ())
+
+    @cached_property
+    def _promotions(self) -> list[Statement]:
+        return [each for each in statements.promoted(self._db) if not each.ended]
+
+    @cached_property
+    def _sources(self) -> "dict[tuple[str, int], list[GuidanceLine]]":
+        if not self._promotions:
+            return {}
+        from lore.memory.promotion import source_lines
+        from lore.memory.sources.bank import as_entries
+
+        found = source_lines(self._db, self._lifecycle, as_entries(self._promotions))
+        return {(s.file, s.line): lines for s, lines in zip(self._promotions, found, strict=True)}
+
+    @cached_property
+    def _conditions(self) -> "Conditions":
+        from lore.memory.until import Conditions
+
+        return Conditions(self._repo, self._db, self._today)
