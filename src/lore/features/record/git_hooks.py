@@ -14,7 +14,7 @@ from lore.features.record.lefthook import (
     without_lefthook_lines,
 )
 from lore.git.repo import Repo
-from lore.store.atomic import TEMPORARY_SUFFIX, replace_file
+from lore.store.atomic import TEMPORARY_SUFFIX, move_into_place, replace_file
 from lore.store.files import contained, is_inside
 
 _HOOK = "commit-msg"
@@ -154,7 +154,7 @@ def _wrap(path: str, wrapper: str) -> None:
     staged = kept + TEMPORARY_SUFFIX
     _discard(staged)
     try:
-        os.replace(shutil.copy2(path, staged, follow_symlinks=False), kept)
+        move_into_place(shutil.copy2(path, staged, follow_symlinks=False), kept)
         replace_file(path, wrapper.encode(), 0o755)
     except OSError:
         _discard(staged, kept)
@@ -176,8 +176,8 @@ def _move_back(path: str) -> None:
         if entry.is_symlink() and os.readlink(entry) == neighbour:
             os.remove(entry)
         elif entry.name != _HOOK:
-            os.replace(entry, os.path.join(folder, entry.name))
-    os.replace(os.path.join(kept, _HOOK), path)
+            move_into_place(entry.path, os.path.join(folder, entry.name))
+    move_into_place(os.path.join(kept, _HOOK), path)
     os.rmdir(kept)
 
 
