@@ -14,7 +14,8 @@ from lore.features.setup.init_scopes import (
     with_assignments,
     with_scope,
 )
-from lore.formats.platforms.agents import AGENTS, parse_agents
+from lore.formats.platforms.agent_files import parse_agents
+from lore.formats.platforms.agents import AGENTS
 from lore.scan.survey import Survey
 from lore.scan.tree import Tree
 from lore.text.plain import fold
@@ -63,7 +64,7 @@ def guide(args: Namespace, console: Console) -> Initialized:
         console.warn(drafted.warnings)
         answer = ask_choice("What about the draft?", _FOR_THE_DRAFT)
     except KeyboardInterrupt:
-        # The user may have spent time on it in another window.
+        # Keep a draft that the user has edited in another window.
         if is_new and is_untouched(session):
             init(session, "reject")
         raise
@@ -95,7 +96,7 @@ def _ask_scopes(root: str, scopes: list[DraftScope], console: Console) -> list[D
 
 
 def _changed(root: str, scopes: list[DraftScope], action: str) -> list[DraftScope]:
-    """An empty answer leaves them as they are."""
+    """Ask how to change the scopes. An empty answer leaves them as they are."""
     labels = {scope.name: scope.name for scope in scopes}
     if action == "split":
         chosen = []

@@ -46,7 +46,7 @@ class _Wanted(NamedTuple):
 
 
 def compress(session: Session, *, check: bool = False) -> Compressed:
-    """This takes the write lock, so call it outside `locked`."""
+    """Rewrite the summary. This takes the write lock, so call it outside `locked`."""
     root, archive = session.repo.root, None
     with reading_or_writing(session, check) as files:
         wanted = session.ask(lambda memory: _wanted(memory, check))

@@ -12,8 +12,8 @@ from lore.features.mirror.targets import (
     writable_path,
 )
 from lore.formats.bank.config import BANK_CONFIG_FILE
+from lore.formats.platforms.agents import AGENTS_FILE
 from lore.formats.platforms.mirror import (
-    AGENTS_FILE,
     AGENTS_IMPORTS,
     read_layout,
     refreshed,
@@ -121,12 +121,12 @@ def mirror(
 
 
 def mirror_problems(session: Session) -> list[str]:
-    """Read-only. An agent file that nobody made or named a mirror is no problem."""
+    """List faulty mirrors without writing. Agent files that were never mirrors are ignored."""
     try:
         is_detected = session.ask(lambda memory: memory.bank.config.mirror_targets is None)
         outcomes = mirror(session, check=True).files
     except LoreError:
-        # No bank, or a fault of the bank's own, which its checks report.
+        # The bank is missing or faulty, which its own checks report.
         return []
     problems = []
     for outcome in outcomes:
@@ -149,7 +149,7 @@ def _wanted(memory: Memory, check: bool) -> _Wanted:
 
 
 def _first_notes(root: str, name: str, names: list[str]) -> str:
-    """What a new file's notes hold."""
+    """Return the notes for a new file: an import of AGENTS.md, if it would hide that file."""
     has_agents = AGENTS_FILE in names or is_file(root, AGENTS_FILE)
     if (
         name in AGENTS_IMPORTS
@@ -163,7 +163,7 @@ def _first_notes(root: str, name: str, names: list[str]) -> str:
 def _update(
     files: Transaction, name: str, index: str, first_notes: str, takeover: bool
 ) -> tuple[MirrorOutcome, str]:
-    """What is to happen to the file, and the text that it is to have."""
+    """Decide what should happen to the file, and return that with its new text."""
     text = files.read(name)
     if text is None:
         return MirrorOutcome(name, "created"), taken_over(name, first_notes, index)

@@ -6,7 +6,7 @@ from lore.formats.config import Config
 
 
 def default_config_text() -> str:
-    """Every setting at its default, for the user to change."""
+    """List every setting at its default, for the user to change."""
     sections: dict[str, list[str]] = {}
     for field, default in Config._field_defaults.items():
         section, _, key = field.partition("_")

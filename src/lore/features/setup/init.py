@@ -16,7 +16,7 @@ from lore.features.setup.init_scopes import DraftScope, detected_scopes, with_as
 from lore.formats.bank.config import BANK_CONFIG_FILE, SCHEMA_VERSION, with_setting
 from lore.formats.bank.entry import Entry
 from lore.formats.config import CONFIG_FILE
-from lore.formats.platforms.agents import parse_agents
+from lore.formats.platforms.agent_files import parse_agents
 from lore.index.cache import with_index
 from lore.memory.bank_edit import locked, read_only
 from lore.memory.session import Memory, Session
@@ -47,13 +47,13 @@ class Initialized(NamedTuple):
 
 
 class _State(NamedTuple):
-    """What a later process needs. It lives under the git directory."""
+    """The progress of `init`, saved under the git directory so that a later run can resume."""
 
     agents: Sequence[str] | None = None
     takeover: Sequence[str] | None = None
     force: bool = False
     wrote_config: bool = False
-    # Of the draft as it was written, to tell whether the user has edited it.
+    # The digest of the draft as it was written, which tells whether the user has edited it.
     digest: str = ""
     # The bank is in place, and its mirrors and summary are still to be written.
     is_accepted: bool = False
@@ -128,7 +128,7 @@ def draft(
     scopes: Sequence[DraftScope] | None,
     force: bool,
 ) -> Initialized:
-    """A waiting draft stands, edits and all, unless the scopes change."""
+    """Keep a waiting draft with the user's edits, unless the scopes have changed."""
     root = session.repo.root
     with locked(session) as files:
         waiting = init_draft.read_draft(root, files)
@@ -193,7 +193,7 @@ def _accept(
 
 
 def _finish(session: Session, state: _State, done: Initialized) -> Initialized:
-    """These read the bank from disk, so they cannot share its transaction."""
+    """Write the mirrors and summary. They read the bank from disk, so it must be saved first."""
     mirrored = mirror(session, takeover=state.takeover or ())
     warnings = (*done.warnings, *mirrored.warnings, *compress(session).warnings)
     with locked(session) as files:
@@ -243,7 +243,7 @@ def _has_bank(session: Session) -> bool:
 
 
 def _ask(session: Session, force: bool, query: Callable[[Memory], T]) -> T:
-    """A bank that is about to be archived has no say, even if it is broken."""
+    """Run the query. With `force`, ignore the bank, which is about to be archived."""
     if not force:
         return session.ask(query)
     repo, config = session.repo, session.config

@@ -12,10 +12,10 @@ from lore.store.places import is_file, is_link
 
 
 class AgentChoices(NamedTuple):
-    """None is a question that nobody has answered."""
+    """The user's choices. None means that the question has not been answered."""
 
     agents: Sequence[str] | None = None
-    # The files to take over. Any other that is no mirror is preserved.
+    # The files to take over. Other files that are not mirrors are preserved.
     takeover: Sequence[str] | None = None
 
 
@@ -26,7 +26,7 @@ class Targets(NamedTuple):
 
 
 def foreign_files(root: str) -> list[str]:
-    """The agent files that are no mirrors. One that has several names comes once."""
+    """List the agent files that are not mirrors. A file with several names is listed once."""
     names = sorted(_present(root), key=lambda name: is_link(root, name))
     by_file: dict[str, str] = {}
     for name in names:
@@ -36,7 +36,7 @@ def foreign_files(root: str) -> list[str]:
 
 
 def agents_in_use(root: str, takeover: Sequence[str]) -> list[str]:
-    """A guess for the prompt to start from. Of those that share a file, the first stands."""
+    """Guess the agents from their files. Where several read one file, the first is chosen."""
     readers = {file: name for name, agent in reversed(AGENTS.items()) for file in agent.files}
     files = [file for file in _present(root) if file in takeover or _is_mirror(root, file)]
     return [readers[file] for file in files if file in readers]

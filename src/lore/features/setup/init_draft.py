@@ -33,7 +33,7 @@ DRAFT = f"{BANK}/draft"
 _EVIDENCE = r"[ \t]*<!-- evidence: (.*?) -->[ \t]*"
 _ENTRY_FILE = rf"(?i)(?:{GLOBAL}|scopes/[^/.][^/]*)/[^/.][^/]*\.md"
 
-# Each file's text, by its name from the draft's folder, which is also its name in the bank.
+# Each file's text, by its path within the draft's folder. It gets the same path in the bank.
 Draft = dict[str, str]
 
 
@@ -79,7 +79,7 @@ def scopes_in(draft: Draft) -> list[DraftScope]:
 
 
 def with_ids(draft: Draft, today: str, taken: set[str]) -> Draft:
-    """The user may have written plain bullets."""
+    """Give an id to each entry that the user wrote as a plain bullet."""
     taken = taken | {each.entry.id for each in entries_in(draft)}
     return {file: entry_edit.repair(file, text, today, taken) for file, text in draft.items()}
 
@@ -92,7 +92,7 @@ def refuse_secrets(draft: Draft) -> None:
 
 
 def move_in(files: Transaction, draft: Draft, existing: Sequence[Entry]) -> None:
-    """A file that `lore add` made in the meantime gains the entries that it lacks."""
+    """Move the draft into the bank, merging it with any file that `lore add` has since made."""
     known = {(entry.scope, wording(entry.text).key) for entry in existing}
     blank = draft_of([], [])
     for file, text in (blank | draft).items():
@@ -122,7 +122,7 @@ def archive_bank(root: str, files: Transaction, today: str) -> str | None:
 
 
 def files_under(root: str, folder: str) -> list[str]:
-    """A link is refused, because to remove it in a transaction would remove what it leads to."""
+    """List a folder's files. A link is refused, since removing it would remove its target."""
     top = os.path.join(root, folder)
     walked = [] if os.path.islink(top) else list(os.walk(top))
     paths = [os.path.join(at, name) for at, folders, names in walked for name in folders + names]

@@ -28,13 +28,13 @@ from lore.text.plain import defuse
 
 MOST_ENTRIES = 40
 _MOST_FOLDERS = 4
-# So many of a source are examined for each that it may give.
+# How many candidates are examined for each entry that a source may contribute.
 _SPARE = 3
 
 
 class DraftEntry(NamedTuple):
     entry: Entry
-    # Empty for an entry that the user wrote.
+    # This is empty for an entry that the user wrote.
     evidence: str
 
 
@@ -45,7 +45,7 @@ class _Offer(NamedTuple):
 
 class _Source(NamedTuple):
     most: int
-    # The best first.
+    # The best offer comes first.
     offers: list[_Offer]
     # Two wordings of one rule are one rule, but two facts may differ in a word.
     is_prose: bool = False
@@ -61,7 +61,7 @@ def draft_entries(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) 
         [each for each in drafted if each.entry not in doubted][: source.most]
         for source, drafted in zip(sources, examined, strict=True)
     ]
-    # In turns, so that no source crowds out another.
+    # The sources take turns, so that none crowds out another.
     chosen = [each for turn in zip_longest(*shares) for each in turn if each][:MOST_ENTRIES]
     return [each for share in shares for each in share if each in chosen]
 
@@ -94,7 +94,7 @@ def _sources(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) -> li
 
 
 def _facts(statements: Iterable[Statement], scopes: Sequence[DraftScope]) -> list[_Offer]:
-    """What several folders share is said once, and before what concerns only one."""
+    """Merge facts that several folders share, and offer them before those of one folder."""
     by_text: dict[str, list[Statement]] = {}
     for statement in statements:
         by_text.setdefault(statement.text, []).append(statement)
@@ -112,12 +112,12 @@ def _facts(statements: Iterable[Statement], scopes: Sequence[DraftScope]) -> lis
 
 
 def _home(statement: Statement) -> str:
-    """A dot folder, such as `.github`, holds files that are about the root."""
+    """Return the folder that a statement is about. For one in `.github`, that is the root."""
     return "" if statement.spot.file.startswith(".") else statement.spot.folder
 
 
 def _widened(folders: list[str], every_folder: set[str]) -> list[str]:
-    """A parent stands for its packages, if the statement holds in them all."""
+    """Replace packages by their parent folder if the statement holds in all of them."""
     others = every_folder - set(folders)
     parents = {folder: folder.rpartition("/")[0] for folder in folders}
     mixed = {p for p in set(parents.values()) if any(is_within(other, p) for other in others)}
@@ -139,7 +139,7 @@ def _placed(
 
 
 def _admitted(source: _Source, entries: list[Entry], today: str) -> Iterator[DraftEntry]:
-    """Each one also joins `entries`."""
+    """Yield the source's usable offers, and append each to `entries`."""
     room = len(entries) + source.most * _SPARE
     # A contributors' guide often restates an agent file's rule in other words.
     earlier = [_gist(each.text) for each in entries if each.layer == "CONV"]
@@ -158,7 +158,7 @@ def _admitted(source: _Source, entries: list[Entry], today: str) -> Iterator[Dra
 
 
 def _as_entry(candidate: Candidate, today: str, taken: set[str]) -> Entry | None:
-    """None for text that would not read back as itself, or that hides something from a reader."""
+    """Return None if the text would not read back unchanged or has hidden characters."""
     if defuse(candidate.text) != candidate.text:
         return None
     try:
@@ -169,7 +169,7 @@ def _as_entry(candidate: Candidate, today: str, taken: set[str]) -> Entry | None
 
 
 def _gist(text: str) -> set[str]:
-    """The stems of its longer words."""
+    """Return the stems of the text's longer words."""
     return {word[:5] for word in wording(text).core if len(word) > 3}
 
 

@@ -66,7 +66,7 @@ def _count(memory: Memory) -> Counts:
 
 
 def _next_step(session: Session, files: Transaction, counts: Counts, has_agent: bool) -> Step:
-    """What waits for an answer comes first, then what is missing, then the work in hand."""
+    """Suggest answering a waiting draft first, then any missing setup, then everyday work."""
     repo = session.repo
     if draft_files(repo.root):
         return Step("lore init --accept", "a draft waits in .lore/draft/; read it first")

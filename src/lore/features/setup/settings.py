@@ -1,4 +1,4 @@
-"""lore's part of the agents' settings files, and the marks that let it leave without a trace."""
+"""Add lore to the agents' settings files, and note what is needed to restore them exactly."""
 
 import json
 import os
@@ -8,14 +8,15 @@ from contextlib import suppress
 from lore.errors import LoreError
 from lore.formats.bank.layout import BANK
 from lore.formats.platforms import agent_json, agent_toml
-from lore.formats.platforms.agent_files import AGENT_FILES, Part, ServerList, is_lores_server
+from lore.formats.platforms.agent_files import AGENT_FILES, is_lores_server
 from lore.formats.platforms.agent_json import Marks
+from lore.formats.platforms.agents import Part, ServerList
 from lore.store.files import contained
 from lore.store.transaction import Transaction
 from lore.text.json_edit import SPACE, JsonText
 from lore.text.json_spans import Dialect
 
-# In the work tree, so that it reaches every clone with the settings that it describes.
+# This file is in the work tree, so that it reaches every clone with the settings that it describes.
 MARKS_FILE = f"{BANK}/setup.json"
 
 
@@ -55,7 +56,7 @@ class Settings:
         return entry is not None and not is_lores_server(entry)
 
     def is_set_up(self, agent: str) -> bool:
-        """Going by the places that no other agent reads."""
+        """Whether lore is in any settings that only this agent reads."""
         others = {
             self.place(part)
             for name, each in AGENT_FILES.items()
@@ -72,11 +73,11 @@ class Settings:
         return False
 
     def place(self, part: Part) -> str:
-        """Two agents may be linked to one file, and still read different keys of it."""
+        """Identify a part by file and key, since agents may read different keys of one file."""
         return f"{self.real_name(part.file)}#{part.key if isinstance(part, ServerList) else ''}"
 
     def real_name(self, file: str) -> str:
-        """The same for every link to one file."""
+        """Return a name that is the same for every link to one file."""
         with suppress(LoreError):
             return os.path.relpath(contained(self._root, file), self._root).replace(os.sep, "/")
         return file

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 from lore.errors import LoreError
 from lore.features.setup.settings import Settings
 from lore.features.setup.skill import install_skill, remove_skill
-from lore.formats.platforms.agent_files import AGENT_FILES, SERVER_NAME, Part, parse_setup_agents
-from lore.formats.platforms.agents import AGENTS
+from lore.formats.platforms.agent_files import AGENT_FILES, SERVER_NAME, parse_setup_agents
+from lore.formats.platforms.agents import AGENTS, Part
 from lore.git.repo import Repo
 from lore.memory.bank_edit import locked
 from lore.memory.session import Session
@@ -21,6 +21,7 @@ Status = Literal["created", "updated", "removed", "unchanged", "kept"]
 
 # Git carries no empty folder, so which ones the user had is noted for this clone alone.
 _EMPTY_FOLDERS = "lore-setup-folders"
+_USERS_SERVER = f"the server named {SERVER_NAME} is your own"
 
 
 class SetupFile(NamedTuple):
@@ -52,7 +53,7 @@ class SetUp(NamedTuple):
 
 
 class _Plan(Transaction):
-    """Changes that are only noted, by the name under which each file was first written."""
+    """Collects changes without saving them. A linked file keeps the first name it was given."""
 
     def __init__(self, repo: Repo) -> None:
         super().__init__(repo.root, repo.git_dir)
@@ -100,7 +101,7 @@ def setup(
         os.makedirs(folder, exist_ok=True)
     if uninstall:
         return SetUp(names, uninstall, dry_run, outcomes, (), ())
-    approvals = tuple(f"{AGENTS[name].title}: {AGENT_FILES[name].approval}" for name in names)
+    approvals = tuple(f"{AGENTS[name].title}: {AGENTS[name].approval}" for name in names)
     warnings += _warnings(repo, outcomes)
     return SetUp(names, uninstall, dry_run, outcomes, approvals, tuple(warnings))
 
@@ -111,7 +112,7 @@ def _install(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[str,
     for part in _parts(names):
         settings.add(part)
         if settings.has_users_server(part):
-            kept[part.file] = f"the server named {SERVER_NAME} is your own"
+            kept[part.file] = _USERS_SERVER
     for folder in _skill_folders(names):
         reason = "it is your own or edited; delete it to get lore's"
         kept |= dict.fromkeys(install_skill(plan, folder), reason)
@@ -125,8 +126,8 @@ def _uninstall(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[st
         place: f"{AGENTS[name].title} still uses it"
         for name in reversed(staying)
         for place in (
-            settings.real_name(AGENT_FILES[name].skill_folder),
-            *map(settings.place, AGENT_FILES[name].parts),
+            settings.real_name(AGENTS[name].skill_folder),
+            *map(settings.place, AGENTS[name].parts),
         )
     }
     kept = {}
@@ -136,7 +137,7 @@ def _uninstall(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[st
             continue
         settings.remove(part)
         if settings.has_users_server(part):
-            kept[part.file] = f"the server named {SERVER_NAME} is your own"
+            kept[part.file] = _USERS_SERVER
     for folder in _skill_folders(names):
         if reason := users.get(settings.real_name(folder)):
             kept[folder] = reason
@@ -146,11 +147,11 @@ def _uninstall(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[st
 
 
 def _parts(names: Iterable[str]) -> list[Part]:
-    return [part for name in names for part in AGENT_FILES[name].parts]
+    return [part for name in names for part in AGENTS[name].parts]
 
 
 def _skill_folders(names: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(AGENT_FILES[name].skill_folder for name in names))
+    return list(dict.fromkeys(AGENTS[name].skill_folder for name in names))
 
 
 def _outcomes(plan: _Plan, names: Sequence[str], kept: dict[str, str]) -> tuple[SetupFile, ...]:
@@ -169,13 +170,13 @@ def _outcomes(plan: _Plan, names: Sequence[str], kept: dict[str, str]) -> tuple[
 def _diff(old: str | None, new: str | None) -> str:
     from difflib import unified_diff
 
-    # With no context, since the lines around may hold the user's tokens.
+    # The diff has no context, since nearby lines may hold the user's tokens.
     lines = unified_diff((old or "").splitlines(), (new or "").splitlines(), n=0, lineterm="")
     return "".join(line + "\n" for line in list(lines)[2:])
 
 
 def _note_empty_folders(root: str, files: Transaction, outcomes: Iterable[SetupFile]) -> list[str]:
-    """The folders that were there and empty before lore. They must outlast its files."""
+    """Remember and return the folders that were empty before, so that uninstalling keeps them."""
     noted = set((files.read_state(_EMPTY_FOLDERS) or "").splitlines())
     created = (contained(root, each.file) for each in outcomes if each.status == "created")
     above = map(nearest_above, created)

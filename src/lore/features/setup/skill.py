@@ -9,7 +9,7 @@ from importlib.resources.abc import Traversable
 from lore.store.transaction import Transaction
 
 _MAIN_FILE = "SKILL.md"
-# By the digests of what it wrote, a later lore tells an older skill from an edited one.
+# Digests of the written files let a later release tell an outdated skill from an edited one.
 _DIGESTS_FILE = ".lore-digests"
 _DIGEST_LINE = r"(?m)^([0-9a-f]{64})  ((?:\w[\w.-]*/)*\w[\w.-]*)\r?$"
 
@@ -72,7 +72,7 @@ def _texts_in(folder: Traversable, prefix: str) -> Iterator[tuple[str, str]]:
 
 
 def _plain(text: str) -> str:
-    """A checkout's line ends and an editor's byte order mark are no edit."""
+    """Normalise line ends and the byte order mark, which do not count as edits."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 

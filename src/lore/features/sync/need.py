@@ -5,7 +5,7 @@ from collections.abc import Collection
 from lore.errors import LoreError
 from lore.features.sync.state import SyncState
 from lore.formats.bank.layout import BANK
-from lore.formats.platforms.agent_files import AGENT_FILES
+from lore.formats.platforms.agents import AGENTS
 from lore.formats.platforms.mirror import MIRROR_TARGETS
 from lore.git.work_tree import lines_changed_since
 from lore.memory.session import Session
@@ -21,7 +21,7 @@ def why_sync_is_due(session: Session) -> str | None:
     config = load_bank_config(repo.root)
     state = SyncState(repo, Transaction(repo.root, repo.git_dir))
     start = state.baseline(config.last_sync_sha).commit or repo.head
-    agents = AGENT_FILES.values()
+    agents = AGENTS.values()
     own_folders = (f"{BANK}/", ".clinerules/", *(f"{agent.skill_folder}/" for agent in agents))
     settings = (part.file for agent in agents for part in agent.parts)
     own_files = {*MIRROR_TARGETS, *(config.mirror_targets or ()), *settings}

@@ -1,80 +1,26 @@
-"""Where each agent that `setup` knows keeps its skills, servers and hooks."""
+"""Choose agents by name, and describe the MCP server entry that `setup` writes for them."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from lore.errors import LoreError
-from lore.formats.platforms.agents import AGENTS, parse_agents
-from lore.formats.platforms.hook_events import HOOK_PLATFORMS, HookPlatform
+from lore.formats.platforms.agents import AGENTS, ServerList
 from lore.text.json_spans import Dialect
 
 SERVER_NAME = "lore"
 SERVER = {"command": "lore", "args": ["mcp"]}
-
-_SHARED_SKILL = ".agents/skills/lore"
-_EDITOR_JSON = Dialect(comments=True, trailing_commas=True)
-_DIALECTS = {
-    ".cursor/hooks.json": _EDITOR_JSON,
-    ".cursor/mcp.json": _EDITOR_JSON,
-    ".gemini/settings.json": Dialect(comments=True),
-    ".vscode/mcp.json": _EDITOR_JSON,
-}
-
-
-class ServerList(NamedTuple):
-    file: str
-    key: str
-    is_typed: bool = True
-
-    @property
-    def entry(self) -> dict[str, Any]:
-        return {"type": "stdio", **SERVER} if self.is_typed else dict(SERVER)
-
-
-# What lore adds to one settings file.
-Part = ServerList | HookPlatform
-
-
-class AgentFiles(NamedTuple):
-    skill_folder: str
-    parts: tuple[Part, ...]
-    # What only the user can do.
-    approval: str
-
-
-_PROJECT_SERVERS = ServerList(".mcp.json", "mcpServers")
-AGENT_FILES = {
-    "claude": AgentFiles(
-        ".claude/skills/lore",
-        (_PROJECT_SERVERS, HOOK_PLATFORMS["claude"]),
-        "start a new session, trust the folder and approve the lore server",
-    ),
-    "codex": AgentFiles(
-        _SHARED_SKILL,
-        (ServerList(".codex/config.toml", "mcp_servers", False), HOOK_PLATFORMS["codex"]),
-        "trust the project, then trust lore's hooks in /hooks; until then they are skipped",
-    ),
-    "cursor": AgentFiles(
-        _SHARED_SKILL,
-        (ServerList(".cursor/mcp.json", "mcpServers"), HOOK_PLATFORMS["cursor"]),
-        "trust the workspace and switch on the lore server in the MCP settings",
-    ),
-    "gemini": AgentFiles(
-        _SHARED_SKILL,
-        (ServerList(".gemini/settings.json", "mcpServers", False), HOOK_PLATFORMS["gemini"]),
-        "start a new session and trust the folder",
-    ),
-    # VS Code reads the first list of servers, and the command line only the second.
-    "copilot": AgentFiles(
-        _SHARED_SKILL,
-        (ServerList(".vscode/mcp.json", "servers"), _PROJECT_SERVERS, HOOK_PLATFORMS["copilot"]),
-        "trust the folder and the lore server",
-    ),
-}
+# The agents that `setup` can serve.
+AGENT_FILES = {name: agent for name, agent in AGENTS.items() if agent.parts}
 
 
 def dialect_of(file: str) -> Dialect:
-    return _DIALECTS.get(file, Dialect())
+    parts = (part for agent in AGENT_FILES.values() for part in agent.parts)
+    leniency = next((part.leniency for part in parts if part.file == file), "")
+    return Dialect(comments="comments" in leniency, trailing_commas="commas" in leniency)
+
+
+def lores_server(part: ServerList) -> dict[str, Any]:
+    return {"type": "stdio", **SERVER} if part.is_typed else dict(SERVER)
 
 
 def is_lores_server(entry: Any) -> bool:
@@ -86,6 +32,20 @@ def is_lores_server(entry: Any) -> bool:
         and isinstance(args := entry.get("args", []), list)
         and not any(str(word).startswith("-C") for word in args)
     )
+
+
+def parse_agents(typed: Iterable[str], hint: str = "") -> tuple[str, ...]:
+    """Read names or titles, in any case and separated by commas. `none` chooses no agent."""
+    known = {agent.title.lower().replace(" ", "-"): name for name, agent in AGENTS.items()}
+    names = []
+    for word in filter(None, (w.strip().lower() for value in typed for w in value.split(","))):
+        name = known.get(word.replace(" ", "-"), word)
+        if name in AGENTS:
+            names.append(name)
+        elif name != "none":
+            hint = hint or f"choose from {', '.join(AGENTS)}, or none"
+            raise LoreError(f"there is no agent {word!r}", hint=hint, field="agents")
+    return tuple(dict.fromkeys(names))
 
 
 def parse_setup_agents(typed: Iterable[str]) -> tuple[str, ...]:

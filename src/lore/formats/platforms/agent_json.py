@@ -6,12 +6,11 @@ from typing import Any
 
 from lore.formats.platforms.agent_files import (
     SERVER_NAME,
-    Part,
-    ServerList,
     dialect_of,
     is_lores_server,
+    lores_server,
 )
-from lore.formats.platforms.hook_events import HOOK_COMMAND, HookPlatform, Registration
+from lore.formats.platforms.agents import Hooks, Part, ServerList
 from lore.text.json_edit import SPACE, JsonText, Keys
 from lore.text.plain import newline_of
 
@@ -21,6 +20,7 @@ Marks = Mapping[str, str]
 BLANK_FILE = "blank file"
 _OWN_VERSION, _NO_VERSION = "had a version", "had no version"
 
+HOOK_COMMAND = "lore hook"
 _LORES_COMMAND = re.compile(rf"{HOOK_COMMAND}(?: +(?!-C)[\w=-]+)*")
 _RUNS_HOOK = re.compile(r"""(?<![\w.-])lore(?:\.exe)?["']? +(?:-C +\S+ +)?hook(?![\w-])""")
 
@@ -39,9 +39,9 @@ def with_part(text: str, part: Part) -> str:
 
 
 def without_part(text: str, part: Part, marks: Marks) -> str | None:
-    """None if the file held nothing else."""
+    """Return the text without lore's part, or None if the file held nothing else."""
     settings = _opened(text, part)
-    if isinstance(part, HookPlatform):
+    if isinstance(part, Hooks):
         _remove_hooks(settings, part, marks)
     elif is_lores_server(settings.shaped((part.key,), dict).get(SERVER_NAME)):
         settings.remove((part.key, SERVER_NAME))
@@ -58,7 +58,7 @@ def without_part(text: str, part: Part, marks: Marks) -> str | None:
 
 
 def marks_of(text: str, parts: Sequence[Part]) -> dict[str, str]:
-    """For settings that hold nothing of lore's."""
+    """Note the blank containers of settings that hold nothing of lore's yet."""
     settings = _opened(text, parts[0])
     if not settings.root:
         return {BLANK_FILE: text[len(text.rstrip(SPACE)) :]}
@@ -68,7 +68,7 @@ def marks_of(text: str, parts: Sequence[Part]) -> dict[str, str]:
         if isinstance(part, ServerList):
             containers.append((part.key,))
             continue
-        containers += [("hooks",), *(("hooks", each.event) for each in part.events)]
+        containers += [("hooks",), *(("hooks", event) for event in part.kinds)]
         if part.is_flat:
             marks[_OWN_VERSION if settings.has(("version",)) else _NO_VERSION] = ""
     blanks = {_pointer(keys): settings.blank_inside(keys) for keys in containers}
@@ -80,7 +80,7 @@ def server_entry(text: str, part: ServerList) -> Any:
 
 
 def runs_hook(text: str) -> bool:
-    """In any spelling, and also in a file that is broken for now."""
+    """Whether the text calls `lore hook` in any spelling, even if it is not valid JSON."""
     return any(
         _RUNS_HOOK.search(line.replace('\\"', '"'))
         for line in text.splitlines()
@@ -97,25 +97,23 @@ def _opened(text: str, part: Part) -> JsonText:
 def _put_server(settings: JsonText, part: ServerList) -> None:
     keys = (part.key, SERVER_NAME)
     if SERVER_NAME not in settings.shaped(keys[:1], dict):
-        settings.put(keys, part.entry)
+        settings.put(keys, lores_server(part))
     elif is_lores_server(settings.get(keys)):
-        for name, value in part.entry.items():
+        for name, value in lores_server(part).items():
             settings.put((*keys, name), value)
 
 
-def _put_hooks(settings: JsonText, platform: HookPlatform) -> None:
+def _put_hooks(settings: JsonText, platform: Hooks) -> None:
     if platform.is_flat and not settings.has(("version",)):
         settings.put(("version",), 1)
-    for registration in platform.events:
-        _put_hook(settings, platform, registration)
-    wanted = {registration.event for registration in platform.events}
+    for event, matcher in platform.events:
+        _put_hook(settings, platform, event, matcher)
     for event in _events(settings):
-        if event not in wanted:
+        if event not in platform.kinds:
             _remove_event(settings, platform, event, {})
 
 
-def _put_hook(settings: JsonText, platform: HookPlatform, registration: Registration) -> None:
-    event, matcher = registration
+def _put_hook(settings: JsonText, platform: Hooks, event: str, matcher: str | None) -> None:
     settings.shaped(("hooks",), dict)
     for index in range(len(settings.shaped(("hooks", event), list))):
         settings.shaped(("hooks", event, index), dict)
@@ -150,7 +148,7 @@ def _put_hook(settings: JsonText, platform: HookPlatform, registration: Registra
             settings.put(("hooks", event), [entry])
 
 
-def _remove_hooks(settings: JsonText, platform: HookPlatform, marks: Marks) -> None:
+def _remove_hooks(settings: JsonText, platform: Hooks, marks: Marks) -> None:
     before = settings.text
     for event in reversed(_events(settings)):
         _remove_event(settings, platform, event, marks)
@@ -163,7 +161,7 @@ def _remove_hooks(settings: JsonText, platform: HookPlatform, marks: Marks) -> N
             settings.remove(("version",))
 
 
-def _remove_event(settings: JsonText, platform: HookPlatform, event: str, marks: Marks) -> None:
+def _remove_event(settings: JsonText, platform: Hooks, event: str, marks: Marks) -> None:
     if lores := _lores_handlers(settings, platform, event):
         for keys in reversed(lores):
             _remove_handler(settings, keys)
@@ -191,7 +189,7 @@ def _events(settings: JsonText) -> list[str]:
     return list(settings.shaped(("hooks",), dict))
 
 
-def _handlers(settings: JsonText, platform: HookPlatform, event: str) -> list[Keys]:
+def _handlers(settings: JsonText, platform: Hooks, event: str) -> list[Keys]:
     def items(keys: Keys) -> list[Keys]:
         found = settings.get(keys)
         return [(*keys, index) for index in range(len(found))] if isinstance(found, list) else []
@@ -200,7 +198,7 @@ def _handlers(settings: JsonText, platform: HookPlatform, event: str) -> list[Ke
     return entries if platform.is_flat else [k for keys in entries for k in items((*keys, "hooks"))]
 
 
-def _lores_handlers(settings: JsonText, platform: HookPlatform, event: str) -> list[Keys]:
+def _lores_handlers(settings: JsonText, platform: Hooks, event: str) -> list[Keys]:
     return [
         keys
         for keys in _handlers(settings, platform, event)
@@ -209,6 +207,6 @@ def _lores_handlers(settings: JsonText, platform: HookPlatform, event: str) -> l
 
 
 def _is_users_call(handler: Any) -> bool:
-    """Such as `uv run lore hook`, beside which a second call would only double the work."""
+    """Whether the user already calls the hook in their own way, such as `uv run lore hook`."""
     values = handler.values() if isinstance(handler, dict) else ()
     return any(isinstance(value, str) and _RUNS_HOOK.search(value) for value in values)

@@ -12,8 +12,9 @@ from contextlib import suppress
 from typing import Any
 
 from lore.errors import LoreError
-from lore.formats.platforms.agent_files import SERVER_NAME, Part, ServerList, is_lores_server
+from lore.formats.platforms.agent_files import SERVER_NAME, is_lores_server, lores_server
 from lore.formats.platforms.agent_json import BLANK_FILE, Marks
+from lore.formats.platforms.agents import Part, ServerList
 from lore.text.json_spans import line_of
 from lore.text.plain import newline_of
 
@@ -25,15 +26,15 @@ _PAIR = r"""(?m)^[ \t]*["']?(?:type|command|args)["']?[ \t]*=[ \t]*(?:\[[^\]]*\]
 
 def with_part(text: str, part: ServerList) -> str:
     entry = server_entry(text, part)
-    if entry is not None and (entry == part.entry or not is_lores_server(entry)):
+    if entry is not None and (entry == lores_server(part) or not is_lores_server(entry)):
         return text
     if entry is not None:
         text = without_part(text, part, {}) or ""
-    return _checked(text, part, _additions(text, part), part.entry)
+    return _checked(text, part, _additions(text, part), lores_server(part))
 
 
 def without_part(text: str, part: ServerList, marks: Marks) -> str | None:
-    """None if the file held nothing else."""
+    """Return the text without lore's server, or None if the file held nothing else."""
     if not is_lores_server(server_entry(text, part)):
         return text
     rest = _checked(text, part, _removals(text, part), None)
@@ -61,7 +62,7 @@ def server_entry(text: str, part: ServerList) -> Any:
 
 def _additions(text: str, part: ServerList) -> Iterator[str]:
     newline = newline_of(text)
-    pairs = [f"{name} = {json.dumps(value)}" for name, value in part.entry.items()]
+    pairs = [f"{name} = {json.dumps(value)}" for name, value in lores_server(part).items()]
     table = newline.join([f"[{part.key}.{SERVER_NAME}]", *pairs])
     if not text.removeprefix(_BOM):
         yield text + table + newline
@@ -107,13 +108,13 @@ def _checked(text: str, part: ServerList, edits: Iterator[str], entry: Any) -> s
 
 
 def _split(text: str, part: ServerList) -> tuple[Any, dict[str, Any]]:
-    """Our entry, and all else."""
+    """Return lore's server entry and the remaining settings."""
     settings = _parsed(text)
     return settings.setdefault(part.key, {}).pop(SERVER_NAME, None), settings
 
 
 def _parsed(text: str) -> dict[str, Any]:
-    # As text, `nan` equals itself.
+    # Floats are kept as text, because a parsed `nan` would not equal itself.
     return tomllib.loads(text.removeprefix(_BOM), parse_float=str)
 
 

@@ -1,41 +1,215 @@
-"""The coding agents that `init` knows, and the file that each one reads."""
+"""One `Platform` record for each coding agent. Every other table of agents is derived from these.
 
-from collections.abc import Iterable
-from typing import NamedTuple
+The hook loads this module on every call, so it imports nothing of lore's.
+"""
 
-from lore.errors import LoreError
-from lore.formats.platforms.mirror import AGENTS_FILE, CLINE_FOLDER_RULE, CLINE_RULES
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
+
+# The kinds of event that the hook answers.
+START, TOOL, COMPACTION, STOP = "start", "tool", "compaction", "stop"
+# The hook answers within 2 seconds. The rest is for a machine that is slow to start Python.
+TIMEOUT_SECONDS = 10
+
+AGENTS_FILE = "AGENTS.md"
+CLINE_RULES = ".clinerules"
+CLINE_FOLDER_RULE = f"{CLINE_RULES}/lore.md"
+
+# What an agent tolerates in a settings file beyond strict JSON.
+Leniency = Literal["", "comments", "comments and trailing commas"]
+_EDITOR_JSON: Leniency = "comments and trailing commas"
 
 
-class Agent(NamedTuple):
+class ServerList(NamedTuple):
+    """The settings file, and the key in it, where an agent lists its MCP servers."""
+
+    file: str
+    key: str
+    is_typed: bool = True
+    leniency: Leniency = ""
+
+
+class Registration(NamedTuple):
+    event: str
+    matcher: str | None
+
+
+class Hooks(NamedTuple):
+    """How `lore hook` is registered with an agent, what it is sent, and how it replies."""
+
+    file: str
+    # The settings that stand beside "command" in each handler.
+    fields: Mapping[str, str | int]
+    # The agent's name for each event, and its kind. There is no event before a tool, because
+    # context given then would only arrive with the tool's result anyway.
+    kinds: Mapping[str, str]
+    # The names of the tools that read files, edit files and run commands.
+    readers: tuple[str, ...]
+    editors: tuple[str, ...]
+    shells: tuple[str, ...]
+    # The pattern around the tools' names. With None, the hook runs after every tool.
+    matcher: str | None = "{}"
+    # Flat: {"version": 1, "hooks": {EVENT: [{"command", "matcher"}]}}.
+    # Nested: {"hooks": {EVENT: [{"matcher", "hooks": [{"type": "command", "command"}]}]}}.
+    is_flat: bool = False
+    leniency: Leniency = ""
+    # Most agents read context from `hookSpecificOutput`. One that reads a top-level key names it
+    # here, with a test that recognises its events from their payload and name.
+    reply_key: str = ""
+    sent: Callable[[dict[str, Any], str], bool] | None = None
+    # Set this if an agent that reads `hookSpecificOutput` can send the same start event.
+    nests_start_too: bool = False
+
+    @property
+    def events(self) -> list[Registration]:
+        """Each event to register, with its matcher if it has one."""
+        tools = "|".join((*self.readers, *self.editors, *self.shells))
+        matcher = self.matcher and self.matcher.format(tools)
+        return [
+            Registration(e, matcher if kind == TOOL else None) for e, kind in self.kinds.items()
+        ]
+
+
+# What lore adds to one settings file.
+Part = ServerList | Hooks
+
+
+class Platform(NamedTuple):
+    """An agent. `init` can give any of them a mirror, and `setup` serves those with `parts`."""
+
     title: str
-    # The first that exists is its mirror, or else the first.
+    # Its instruction files. The first that exists becomes its mirror, or else the first listed.
     files: tuple[str, ...]
+    # Older instruction files, which lore keeps up to date but does not create.
+    legacy_files: tuple[str, ...] = ()
+    # The front matter without which the agent loads a rule only on request, by path pattern.
+    front_matter: Mapping[str, str] = {}
+    # The line that keeps AGENTS.md loaded, for each file whose presence would hide it.
+    agents_imports: Mapping[str, str] = {}
+    skill_folder: str = ".agents/skills/lore"
+    servers: tuple[ServerList, ...] = ()
+    hooks: Hooks | None = None
+    # The steps that are left for the user after `setup`.
+    approval: str = ""
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return (*self.servers, self.hooks) if self.hooks else self.servers
 
 
+def _sent_by_copilot_cli(payload: dict[str, Any], name: str) -> bool:
+    is_bare_start = name == "SessionStart" and "transcript_path" not in payload
+    has_own_field = "tool_result" in payload or "stop_reason" in payload
+    return "timestamp" in payload and (is_bare_start or has_own_field)
+
+
+_PROJECT_SERVERS = ServerList(".mcp.json", "mcpServers")
 AGENTS = {
-    "claude": Agent("Claude Code", ("CLAUDE.md", ".claude/CLAUDE.md")),
-    "codex": Agent("Codex", (AGENTS_FILE,)),
-    "cursor": Agent("Cursor", (".cursor/rules/lore.mdc",)),
-    "copilot": Agent("GitHub Copilot", (".github/copilot-instructions.md",)),
-    "gemini": Agent("Gemini CLI", ("GEMINI.md",)),
-    "cline": Agent("Cline", (CLINE_FOLDER_RULE, CLINE_RULES)),
-    "windsurf": Agent("Windsurf", (".windsurfrules",)),
-    "continue": Agent("Continue", (".continue/rules/lore.md",)),
-    "aider": Agent("Aider", ("CONVENTIONS.md",)),
-    "opencode": Agent("OpenCode", (AGENTS_FILE,)),
+    "claude": Platform(
+        "Claude Code",
+        ("CLAUDE.md", ".claude/CLAUDE.md"),
+        agents_imports={"CLAUDE.md": "@AGENTS.md", ".claude/CLAUDE.md": "@../AGENTS.md"},
+        skill_folder=".claude/skills/lore",
+        servers=(_PROJECT_SERVERS,),
+        hooks=Hooks(
+            ".claude/settings.json",
+            {"type": "command", "timeout": TIMEOUT_SECONDS},
+            {"SessionStart": START, "SubagentStart": START, "PostToolUse": TOOL, "Stop": STOP},
+            readers=("Read",),
+            editors=("Edit", "MultiEdit", "Write", "NotebookEdit"),
+            shells=("Bash",),
+        ),
+        approval="start a new session, trust the folder and approve the lore server",
+    ),
+    "codex": Platform(
+        "Codex",
+        (AGENTS_FILE,),
+        servers=(ServerList(".codex/config.toml", "mcp_servers", is_typed=False),),
+        hooks=Hooks(
+            ".codex/hooks.json",
+            {"type": "command", "timeout": TIMEOUT_SECONDS},
+            {"SessionStart": START, "SubagentStart": START, "PostToolUse": TOOL, "Stop": STOP},
+            readers=(),
+            editors=("apply_patch",),
+            shells=("Bash",),
+        ),
+        approval="trust the project, then trust lore's hooks in /hooks; "
+        "until then they are skipped",
+    ),
+    "cursor": Platform(
+        "Cursor",
+        (".cursor/rules/lore.mdc",),
+        legacy_files=(".cursorrules",),
+        front_matter={r".*\.mdc": "description: Project memory\nalwaysApply: true"},
+        servers=(ServerList(".cursor/mcp.json", "mcpServers", leniency=_EDITOR_JSON),),
+        hooks=Hooks(
+            ".cursor/hooks.json",
+            {"timeout": TIMEOUT_SECONDS},
+            {"sessionStart": START, "postToolUse": TOOL, "preCompact": COMPACTION, "stop": STOP},
+            readers=("Read",),
+            editors=("Write",),
+            shells=("Shell",),
+            is_flat=True,
+            leniency=_EDITOR_JSON,
+            reply_key="additional_context",
+            sent=lambda payload, name: "cursor_version" in payload or name[0].islower(),
+        ),
+        approval="trust the workspace and switch on the lore server in the MCP settings",
+    ),
+    "gemini": Platform(
+        "Gemini CLI",
+        ("GEMINI.md",),
+        servers=(ServerList(".gemini/settings.json", "mcpServers", False, "comments"),),
+        hooks=Hooks(
+            ".gemini/settings.json",
+            {"type": "command", "timeout": TIMEOUT_SECONDS * 1000},
+            {
+                "SessionStart": START,
+                "AfterTool": TOOL,
+                "PreCompress": COMPACTION,
+                "AfterAgent": STOP,
+            },
+            readers=("read_file", "read_many_files"),
+            editors=("replace", "write_file"),
+            shells=("run_shell_command",),
+            matcher="^({})$",
+            leniency="comments",
+        ),
+        approval="start a new session and trust the folder",
+    ),
+    "copilot": Platform(
+        "GitHub Copilot",
+        (".github/copilot-instructions.md",),
+        # VS Code reads the first list of servers, and the command line only the second.
+        servers=(ServerList(".vscode/mcp.json", "servers", True, _EDITOR_JSON), _PROJECT_SERVERS),
+        # With capitalized events, the command line and VS Code send the same fields. They name
+        # their tools differently, and VS Code ignores matchers.
+        hooks=Hooks(
+            ".github/hooks/lore.json",
+            {"type": "command", "timeoutSec": TIMEOUT_SECONDS},
+            {"SessionStart": START, "PostToolUse": TOOL, "PreCompact": COMPACTION, "Stop": STOP},
+            readers=("view", "readFile", "read_file"),
+            editors=(
+                *("edit", "create", "str_replace_editor", "create_file", "editFiles"),
+                *("apply_patch", "edit_notebook_file", "insert_edit_into_file"),
+                *("replace_string_in_file", "multi_replace_string_in_file"),
+            ),
+            shells=("bash", "powershell", "run_in_terminal"),
+            matcher=None,
+            is_flat=True,
+            reply_key="additionalContext",
+            sent=_sent_by_copilot_cli,
+            nests_start_too=True,
+        ),
+        approval="trust the folder and the lore server",
+    ),
+    "cline": Platform("Cline", (CLINE_FOLDER_RULE, CLINE_RULES)),
+    "windsurf": Platform("Windsurf", (".windsurfrules",)),
+    "continue": Platform(
+        "Continue",
+        (".continue/rules/lore.md",),
+        front_matter={r"\.continue/rules/.*": "name: Project memory\nalwaysApply: true"},
+    ),
+    "aider": Platform("Aider", ("CONVENTIONS.md",)),
+    "opencode": Platform("OpenCode", (AGENTS_FILE,)),
 }
-
-
-def parse_agents(typed: Iterable[str], hint: str = "") -> tuple[str, ...]:
-    """Names or titles, in any case and with commas between. `none` chooses no agent."""
-    known = {agent.title.lower().replace(" ", "-"): name for name, agent in AGENTS.items()}
-    names = []
-    for word in filter(None, (w.strip().lower() for value in typed for w in value.split(","))):
-        name = known.get(word.replace(" ", "-"), word)
-        if name in AGENTS:
-            names.append(name)
-        elif name != "none":
-            hint = hint or f"choose from {', '.join(AGENTS)}, or none"
-            raise LoreError(f"there is no agent {word!r}", hint=hint, field="agents")
-    return tuple(dict.fromkeys(names))

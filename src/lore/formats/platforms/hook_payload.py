@@ -1,49 +1,59 @@
-"""An agent's event as it comes on stdin, and our answer in that agent's shape."""
+"""Read the event that an agent sends on stdin, and write a reply in that agent's shape."""
 
 import json
 import os
+import re
 from typing import Any, NamedTuple
 
 from lore.errors import LoreError
-from lore.formats.platforms.hook_tools import Touched, files_touched
+from lore.formats.platforms.agents import AGENTS, COMPACTION, START, STOP, TOOL, Hooks
 
-START, TOOL, COMPACTION, STOP = "start", "tool", "compaction", "stop"
-_KINDS = {
-    "sessionstart": START,
-    "subagentstart": START,
-    "posttooluse": TOOL,
-    "aftertool": TOOL,
-    "precompact": COMPACTION,
-    "precompress": COMPACTION,
-    "stop": STOP,
-    "afteragent": STOP,
-}
-# Claude Code, Codex, Gemini CLI and Copilot in VS Code all take the first.
-_NESTED, _CURSOR, _COPILOT_CLI = "nested", "cursor", "copilot-cli"
+__all__ = ["COMPACTION", "START", "STOP", "TOOL", "Event", "read_event", "reply", "size_in_reply"]
+
+# An event rarely says which agent sent it, so the names of all agents are accepted from any.
+_HOOKS = [agent.hooks for agent in AGENTS.values() if agent.hooks]
+_KINDS = {event.lower(): kind for hooks in _HOOKS for event, kind in hooks.kinds.items()}
+_READERS = {tool.lower() for hooks in _HOOKS for tool in hooks.readers}
+_EDITORS = {tool.lower() for hooks in _HOOKS for tool in hooks.editors}
+_SHELLS = {tool.lower() for hooks in _HOOKS for tool in hooks.shells}
+_PATH_FIELDS = (
+    *("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file"),
+    *("paths", "include", "files", "replacements"),
+)
+_PATCH_FIELDS = ("command", "input", "patch")
+_FOLDER_FIELDS = ("workdir", "working_directory", "dir_path", "cwd")
+
+
+class Touched(NamedTuple):
+    """Paths as the agent gave them. A word from a shell command may not be a file at all."""
+
+    read: list[str]
+    edited: list[str]
 
 
 class Event(NamedTuple):
-    shape: str
-    # As the agent spells it.
+    # The sender's record, or None for an agent that takes the usual nested reply.
+    shape: Hooks | None
+    # The event's name as the agent spells it.
     name: str
     kind: str
     # A subagent has its own context, so it is a conversation of its own.
     conversation: str
     folder: str
     touched: Touched
-    # What was said before is no longer in the agent's context.
+    # Whether earlier briefs are no longer in the agent's context.
     forgets: bool
-    # Set if this may be a false alarm of compaction: the file that tells how long the talk is.
+    # If compaction may not really follow, this names the transcript, whose size will tell.
     transcript_if_unsure: str
 
     @property
     def shows_notices(self) -> bool:
-        """The others take nothing at a stop but an order to carry on."""
-        return self.shape == _NESTED
+        """Whether the agent can show a notice when it stops. Others can only be told to go on."""
+        return self.shape is None
 
 
 def read_event(raw: bytes) -> Event | None:
-    """None for an event that lore has no answer to."""
+    """Return None for an event that lore has no answer to."""
     try:
         payload = json.loads(raw.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
@@ -64,7 +74,7 @@ def read_event(raw: bytes) -> Event | None:
     # Gemini CLI sends this before each turn, and only then looks whether to compress.
     is_unsure = name == "PreCompress" and payload.get("trigger") == "auto"
     return Event(
-        _shape(payload, name),
+        next((hooks for hooks in _HOOKS if hooks.sent and hooks.sent(payload, name)), None),
         name,
         kind,
         f"{session} {agent}" if agent else session,
@@ -76,16 +86,14 @@ def read_event(raw: bytes) -> Event | None:
 
 
 def reply(event: Event, text: str) -> str:
-    """No shape holds a decision, so none can grant a permission or keep the agent going."""
+    """Wrap the text for the agent. A reply never grants a permission or keeps the agent going."""
     nested = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
     document: dict[str, Any] = nested
     if event.kind == STOP:
         document = {"systemMessage": text}
-    elif event.shape == _CURSOR:
-        document = {"additional_context": text}
-    elif event.shape == _COPILOT_CLI:
-        # At a start, VS Code with no transcript yet sends the same fields.
-        document = {"additionalContext": text, **(nested if event.kind == START else {})}
+    elif event.shape:
+        is_nested_too = event.kind == START and event.shape.nests_start_too
+        document = {event.shape.reply_key: text, **(nested if is_nested_too else {})}
     return json.dumps(document, ensure_ascii=False) + "\n"
 
 
@@ -93,17 +101,45 @@ def size_in_reply(text: str) -> int:
     return len(json.dumps(text, ensure_ascii=False).encode(errors="replace"))
 
 
-def _shape(payload: dict[str, Any], name: str) -> str:
-    if "cursor_version" in payload or name[0].islower():
-        return _CURSOR
-    is_bare_start = name == "SessionStart" and "transcript_path" not in payload
-    if "timestamp" in payload and (is_bare_start or {"tool_result", "stop_reason"} & {*payload}):
-        return _COPILOT_CLI
-    return _NESTED
+def files_touched(tool: str, given: Any) -> Touched:
+    tool = tool.lower()
+    fields = given if isinstance(given, dict) else {"command": given}
+    if tool in _READERS or (tool in _EDITORS and fields.get("command") == "view"):
+        return Touched(_paths(fields), [])
+    if tool in _EDITORS:
+        patches = "\n".join(_strings(fields, _PATCH_FIELDS))
+        return Touched([], _paths(fields) + patched_files(patches))
+    if tool in _SHELLS:
+        from lore.formats.platforms.hook_shell import files_in_command
+
+        command = "\n".join(_strings(fields, ("command",)))
+        folder = next(iter(_strings(fields, _FOLDER_FIELDS)), "")
+        read, edited = files_in_command(command, folder, is_powershell=tool == "powershell")
+        # Codex also takes a patch as a shell command.
+        return Touched(read, edited + (patched_files(command) if "apply_patch" in command else []))
+    return Touched([], [])
+
+
+def patched_files(patch: str) -> list[str]:
+    if "*** " not in patch:
+        return []
+    named = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", patch)
+    return [name.strip() for name in named]
+
+
+def _paths(fields: dict[str, Any]) -> list[str]:
+    lists = (value for name in _PATH_FIELDS if isinstance(value := fields.get(name), list))
+    parts = [fields, *(each for listed in lists for each in listed if isinstance(each, dict))]
+    return [path for part in parts for path in _strings(part, _PATH_FIELDS)]
+
+
+def _strings(fields: dict[str, Any], names: tuple[str, ...]) -> list[str]:
+    values = (value if isinstance(value := fields.get(name), list) else [value] for name in names)
+    return [each for listed in values for each in listed if isinstance(each, str)]
 
 
 def _workspace(payload: dict[str, Any], touched: Touched) -> str:
-    """Of Cursor's open folders, the one that holds the file."""
+    """Return the one of Cursor's open folders that holds the file, or else the first."""
     listed = payload.get("workspace_roots")
     roots = [root for root in listed if isinstance(root, str)] if isinstance(listed, list) else []
     paths = [*touched.edited, *touched.read]

@@ -1,4 +1,4 @@
-"""The files that a plain shell command shows or writes. Nothing is expanded or run."""
+"""Find the files that a plain shell command shows or writes. Nothing is expanded or run."""
 
 import os
 import re
@@ -8,31 +8,43 @@ from contextlib import suppress
 
 _READERS = {"cat", "head", "tail", "sed", "nl", "less", "more", "bat", "awk", "get-content"}
 _SHELLS = {"sh", "bash", "zsh"}
+_POWERSHELLS = {"powershell", "powershell.exe", "pwsh", "pwsh.exe"}
+_POWERSHELL_READERS = {"gc", "type"}
+_POWERSHELL_COMMAND = r"(?im)(?:^|[;|&(])[ \t]{0,20}(?:get-content|set-location|powershell|pwsh)\b"
 _OPERATORS = "();<>|&\n"
-# shlex takes a character at a time.
+# shlex reads one character at a time, so longer commands are cut short.
 _LONGEST = 20_000
 
 
-def files_in_command(command: str, folder: str) -> tuple[list[str], list[str]]:
-    """Those read and those written. A script or a flag's value may be among them."""
+def files_in_command(
+    command: str, folder: str, *, is_powershell: bool = False
+) -> tuple[list[str], list[str]]:
+    """Return the files read and those written. A script or a flag's value may be among them."""
+    script = _without_documents(command)[:_LONGEST]
+    if is_powershell := is_powershell or _looks_like_powershell(script):
+        # There a backslash separates folders, and the backtick escapes.
+        script = re.sub(r"`\r?\n", "", _without_documents(command.replace("\\", "/"))[:_LONGEST])
     read: list[str] = []
     written: list[str] = []
     outer: list[str] = []
-    for words, outputs, ending in _simple_commands(_without_documents(command)[:_LONGEST]):
+    for words, outputs, ending in _simple_commands(script, "`" if is_powershell else "\\"):
         while words and "=" in words[0]:
             del words[0]
         program = os.path.basename(words[0]).lower() if words else ""
         operands = [os.path.join(folder, word) for word in words[1:] if not word.startswith("-")]
         written += (os.path.join(folder, word) for word in outputs)
-        if program == "cd" and operands:
+        if program in ("cd", "set-location") and operands:
             folder = operands[0]
-        elif program in _SHELLS and len(words) > 2 and words[1] in ("-c", "-lc"):
-            inner_read, inner_written = files_in_command(words[2], folder)
+        elif inner := _inner_script(program, words):
+            is_inner_powershell = program in _POWERSHELLS
+            inner_read, inner_written = files_in_command(
+                inner, folder, is_powershell=is_inner_powershell
+            )
             read += inner_read
             written += inner_written
         elif program == "tee" or (program == "sed" and any(map(_is_in_place, words))):
             written += operands
-        elif program in _READERS:
+        elif program in _READERS or (is_powershell and program in _POWERSHELL_READERS):
             read += operands
         # A `cd` ends with its subshell.
         for sign in ending:
@@ -43,12 +55,26 @@ def files_in_command(command: str, folder: str) -> tuple[list[str], list[str]]:
     return read, written
 
 
+def _looks_like_powershell(script: str) -> bool:
+    """Most agents give their shell tool the same name on every system, so the text must tell."""
+    has_windows_path = os.name == "nt" and re.search(r"[\w.:]\\[\w.]", script)
+    return bool(has_windows_path or re.search(_POWERSHELL_COMMAND, script))
+
+
+def _inner_script(program: str, words: list[str]) -> str:
+    """Return the script that a command such as `bash -c SCRIPT` runs, if there is one."""
+    if program in _POWERSHELLS:
+        flags = (at for at, word in enumerate(words) if word.lower() in ("-c", "-command"))
+        return "".join(words[next(flags, len(words)) + 1 :][:1])
+    return words[2] if program in _SHELLS and len(words) > 2 and words[1] in ("-c", "-lc") else ""
+
+
 def _is_in_place(word: str) -> bool:
     return bool(re.match(r"-[nErs]*i|--in-place", word))
 
 
 def _without_documents(command: str) -> str:
-    """The body of a here-document is no command."""
+    """Remove comments and the bodies of here-documents, which are not commands."""
     kept, end = [], None
     for line in command.replace("\\\n", "").split("\n"):
         if end is None:
@@ -60,10 +86,11 @@ def _without_documents(command: str) -> str:
     return "\n".join(line for line in kept if not line.lstrip().startswith("#"))
 
 
-def _simple_commands(command: str) -> Iterator[tuple[list[str], list[str], str]]:
-    """The words of each, where its output goes, and the operator after it."""
+def _simple_commands(command: str, escape: str) -> Iterator[tuple[list[str], list[str], str]]:
+    """Yield each command's words, the files its output goes to, and the operator after it."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=_OPERATORS)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    lexer.escape = escape
     words: list[str] = []
     outputs: list[str] = []
     # What came before an unclosed quote still counts.

@@ -3,27 +3,14 @@
 import re
 from typing import NamedTuple
 
-from lore.formats.records.lines import fenced_lines
+from lore.formats.platforms.agents import AGENTS
+from lore.formats.platforms.agents import CLINE_FOLDER_RULE as CLINE_FOLDER_RULE
+from lore.formats.platforms.agents import CLINE_RULES as CLINE_RULES
 
-AGENTS_FILE = "AGENTS.md"
-CLINE_RULES = ".clinerules"
-CLINE_FOLDER_RULE = f"{CLINE_RULES}/lore.md"
-MIRROR_TARGETS = (
-    "CLAUDE.md",
-    ".claude/CLAUDE.md",
-    AGENTS_FILE,
-    "CONVENTIONS.md",
-    "GEMINI.md",
-    ".cursorrules",
-    ".cursor/rules/lore.mdc",
-    CLINE_RULES,
-    CLINE_FOLDER_RULE,
-    ".windsurfrules",
-    ".github/copilot-instructions.md",
-    ".continue/rules/lore.md",
+MIRROR_TARGETS = tuple(
+    dict.fromkeys(file for agent in AGENTS.values() for file in (*agent.legacy_files, *agent.files))
 )
-# Claude Code stops reading AGENTS.md once one of these exists, unless it imports that file.
-AGENTS_IMPORTS = {"CLAUDE.md": "@AGENTS.md", ".claude/CLAUDE.md": "@../AGENTS.md"}
+AGENTS_IMPORTS = dict(pair for agent in AGENTS.values() for pair in agent.agents_imports.items())
 
 START = "<!-- LORE:START -->"
 END = "<!-- LORE:END -->"
@@ -46,7 +33,7 @@ class Layout(NamedTuple):
 
 
 def read_layout(text: str) -> Layout:
-    """What follows the notes' heading is the user's, whatever it looks like."""
+    """Find the markers and the notes' heading. Markers below that heading are the user's text."""
     starts: list[slice] = []
     ends: list[slice] = []
     heading = None
@@ -77,7 +64,10 @@ def read_layout(text: str) -> Layout:
 
 
 def _structural_lines(text: str) -> list[tuple[str, slice]]:
-    """Each line and its place, less front matter and code."""
+    """Return each line with its offsets, leaving out front matter and code."""
+    # The hook imports this module for its constants, and should not load the commit parser.
+    from lore.formats.records.lines import fenced_lines
+
     found = list(re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+").finditer(text, _body_start(text)))
     fenced = fenced_lines([line[0] for line in found])
     return [
@@ -88,18 +78,18 @@ def _structural_lines(text: str) -> list[tuple[str, slice]]:
 
 
 def _body_start(text: str) -> int:
-    """Past the byte order mark and front matter, which must stay first."""
+    """Return the offset after the byte order mark and front matter, which must stay first."""
     start = len(_BOM) if text.startswith(_BOM) else 0
     block = re.compile(r"(?ms)---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)").match(text, start)
     if not block or START in block[1].splitlines():
         return start
-    # Prose between two rules is no front matter.
+    # Prose between two horizontal rules is not front matter.
     settings = [line for line in map(str.strip, block[1].splitlines()) if line[:1] not in "#"]
     return block.end() if not settings or re.match(r"[\w\"'.-]+ *:", settings[0]) else start
 
 
 def refreshed(text: str, managed: slice, index: str) -> str:
-    """Line ends and blank lines alone are no difference: formatters change them."""
+    """Replace the index, unless only white space differs, which formatters often change."""
     wanted = f"{HEADING}\n\n{index}"
     if _filled_lines(text[managed]) == _filled_lines(wanted):
         return text
@@ -108,7 +98,7 @@ def refreshed(text: str, managed: slice, index: str) -> str:
 
 
 def taken_over(target: str, text: str, index: str) -> str:
-    """A mirror made of any text by adding to it. A section of lore's is kept, and completed."""
+    """Turn any text into a mirror by adding to it. An existing section of lore's is reused."""
     newline = _newline(text)
     layout = read_layout(text)
     if layout.managed and text[layout.managed].lstrip().startswith(HEADING):
@@ -129,7 +119,7 @@ def taken_over(target: str, text: str, index: str) -> str:
 
 
 def without_notes(target: str, text: str) -> tuple[str, str]:
-    """The emptied mirror, and the notes. An import of AGENTS.md stays, or that file goes unread."""
+    """Return the mirror without its notes, and the notes. An import of AGENTS.md is kept."""
     heading = read_layout(text).notes_heading
     notes = text[heading.stop :] if heading else ""
     lines = _filled_lines(notes)
@@ -141,11 +131,10 @@ def without_notes(target: str, text: str) -> tuple[str, str]:
 
 
 def _front_matter(target: str) -> str:
-    """Without it, these agents load a rule only on request."""
-    if target.endswith(".mdc"):
-        return "---\ndescription: Project memory\nalwaysApply: true\n---\n"
-    if target.startswith(".continue/rules/"):
-        return "---\nname: Project memory\nalwaysApply: true\n---\n"
+    for agent in AGENTS.values():
+        for pattern, settings in agent.front_matter.items():
+            if re.fullmatch(pattern, target):
+                return f"---\n{settings}\n---\n"
     return ""
 
 

@@ -18,7 +18,7 @@ To look something up, run `lore query WORDS`.
 
 
 def index_text(scopes: Sequence[tuple[str, str]]) -> str:
-    """From names and descriptions. To fit, descriptions shrink, then go, then names are counted."""
+    """List the scopes. To fit, descriptions are shortened, then dropped, and then names are."""
     if not scopes:
         return _INTRODUCTION
     opening = f"{_INTRODUCTION}- Scopes, in `{BANK}/scopes/`:"
@@ -51,6 +51,6 @@ def _shortened(description: str, size: int) -> str:
 
 
 def _without_markup(text: str) -> str:
-    """One line that can be no marker, comment or tag."""
+    """Return the text as one line that cannot be read as a marker, a comment or a tag."""
     plain = one_line(" ".join(text.split()))
     return re.sub(r"<(?=[A-Za-z/!?])", "&lt;", plain).replace("-->", "--&gt;")

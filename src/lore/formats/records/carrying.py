@@ -35,13 +35,13 @@ def quoted(message: str, commit: str | None, author: str) -> str:
 
 
 def split_quotes(message: str) -> tuple[str, str]:
-    """A message's own text, and the commits that it quotes."""
+    """Return a message's own text, and the commits that it quotes."""
     text = message.rstrip("\n") + "\n"
     return _QUOTE.sub("", text), "".join(_QUOTE.findall(text))
 
 
 def message_carrying(draft: Draft, carried: Carried, author: str) -> str:
-    """The draft's message, with what it would otherwise lose between its body and its trailers."""
+    """Write the draft's message, with the carried commits between its body and its trailers."""
     for quotes in (_with_folded_trailers(carried.quotes), carried.quotes):
         text = _with_paragraphs(draft, quotes)
         lost = [each for each in carried.reverts if each not in read_message(text).reverts]

@@ -19,7 +19,7 @@ _ENDS_MESSAGE = re.compile(r"^(?:---(?:\s|$)|\S -{24} >8 -{24}$)", re.MULTILINE)
 
 
 class Draft(NamedTuple):
-    """A part that is None, like a key that is absent, was not given."""
+    """A record that is being written. A part that is None was not given."""
 
     intent: str | None = None
     body: str | None = None
@@ -54,7 +54,7 @@ def draft_from_json(document: Any) -> Draft:
 
 
 def draft_from_record(record: Record) -> Draft:
-    """A level keeps the remark that its author put after it."""
+    """Make a record editable. A level keeps the remark that its author put after it."""
     trailers = [
         (key, written if key in SCALES and " " in written else value)
         for key, value, written in record.trailers
@@ -64,7 +64,7 @@ def draft_from_record(record: Record) -> Draft:
 
 
 def tidied(draft: Draft) -> Draft:
-    """The same words in their one spelling, or an error that names the part at fault."""
+    """Normalise the draft's spelling, or raise an error that names the part at fault."""
     trailers = dict.fromkeys(tidy_trailer(key, value) for key, value in draft.trailers)
     order = {key: position for position, key in enumerate(KEYS)}
     tidy = Draft(
@@ -110,7 +110,7 @@ def _tidy_body(body: str) -> str:
 
 
 def amended(old: Draft, new: Draft) -> Draft:
-    """A key that is given takes the old one's place, so that other lines keep their numbers."""
+    """Replace each given key where it stood, so that other lines keep their numbers."""
     given: dict[str, list[tuple[str, str]]] = {}
     for key, value in new.trailers:
         given.setdefault(key.lower(), []).append((key, value))
@@ -154,7 +154,7 @@ def reads_back(draft: Draft) -> bool:
 
 
 def _parts(draft: Draft) -> Iterable[tuple[str, Draft]]:
-    """Each part in a draft that is otherwise sound, and lastly the whole."""
+    """Yield each part alone in a valid draft, to find the faulty one, and then the whole."""
     sound = Draft("Intent", None, (("Lore-id", "0" * 8),))
     yield "intent", sound._replace(intent=draft.intent)
     for key, value in draft.trailers:
@@ -163,9 +163,9 @@ def _parts(draft: Draft) -> Iterable[tuple[str, Draft]]:
 
 
 def gathered(text: str) -> str | None:
-    """A loosely typed record as one closing block with its id. None if it must stay as it is.
+    """Rewrite a loosely typed record as one closing block of trailers with its id.
 
-    That holds for a squash of several records and for another tool's dialect.
+    Return None for a squash of several records or another tool's dialect, which stay as they are.
     """
     records = read_message(text).records
     if len(records) != 1 or records[0].is_foreign or records[0] != read_as_record(text):

@@ -7,7 +7,7 @@ _WIDTH = 88
 
 
 def folded(key: str, value: str, margin: str = "") -> str:
-    """`Key: value`, broken only at spaces, since each break reads back as one."""
+    """Wrap `Key: value` only at spaces, since each line break is read back as a space."""
     whole = f"{margin}{key}: {value}"
     # Forges read a signature such as Co-authored-by from a single line.
     if _size(whole) <= LONGEST_LINE or key.lower().endswith("-by"):

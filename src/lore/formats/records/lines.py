@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from lore.formats.records.dialects import COMMITLORE_KEYS, COMMITLORE_MARKS, CONTEXTUAL_KEYS
-from lore.formats.records.vocabulary import KEY_BY_LOWER, SINGLE
+from lore.formats.records.dialects import BY_MARK, BY_SCOPED_KEY, LORE, Dialect
+from lore.formats.records.vocabulary import SINGLE
 
 _KEYED = re.compile(r"([ \t]*)([A-Za-z][A-Za-z0-9-]*)(\([^()]*\))? ?:(.*)", re.DOTALL)
 _ESCAPED_BREAK = re.compile(r"((?:(?:\\r)?\\n){1,4}) {0,8}(?=([A-Za-z-]{3,20})(?:\(\w*\))?:)")
 _AFTER_FULL_STOP = re.compile(r"(?:(?<=\.) {1,8}|(?<=。) ?)(?=([A-Za-z-]{3,20}): )")
-# What tools and people put beside trailers. It continues no value.
+# Lines that tools and people put beside trailers. They never continue a trailer's value.
 _FOOTER = re.compile(
     r"(?i:(?:(?:close|fixe|resolve)[sd]?|fix|refs?|references|see|part of|relate[sd] to):? +"
     r"(?:[\w./-]*#\d+|https?://\S+|[a-z]+-\d+)(?:\.?$|[,;] | and | +#\d))"
@@ -21,14 +21,14 @@ _SIGNATURES = ("co-authored-by", "signed-off-by")
 _COMMIT_TYPES = "feat fix docs style refactor perf test build ci chore revert".split()  # noqa: SIM905
 _SENTENCE_ENDS = (".", "!", "?", ":", ")", "。")
 _BULLETS = ("- ", "* ")
-# Each trailer cut from a line gets a copy of its indent.
+# Each trailer cut from a line gets a copy of its indent, so the indent must be bounded.
 _WIDEST_INDENT = 100
 
 
 class Line:
     """A line of prose or, with a `key`, a trailer and the lines that continue it."""
 
-    __slots__ = ("is_footer", "is_foreign", "key", "known", "marks_record", "parts", "written_key")
+    __slots__ = ("dialect", "is_footer", "key", "known", "marks_record", "parts", "written_key")
 
     def __init__(self, text: str, key: str = "", written_key: str = "") -> None:
         self.parts = [text]
@@ -37,7 +37,7 @@ class Line:
         self.known = False
         self.marks_record = False
         self.is_footer = False
-        self.is_foreign = False
+        self.dialect = LORE
 
     @property
     def value(self) -> str:
@@ -66,36 +66,36 @@ def fenced_lines(lines: list[str]) -> set[int]:
     return fenced
 
 
-def key_table(lines: list[str]) -> dict[str, str]:
-    """The keys of the dialect that these lines are written in."""
+def dialect_of(lines: list[str]) -> Dialect:
+    """Return the dialect of the first foreign mark outside code fences, or else lore's own."""
     fenced = fenced_lines(lines)
     for number, line in enumerate(lines):
         for piece in line.lower().split("\\n"):
-            if piece.partition(":")[0].strip() in COMMITLORE_MARKS and number not in fenced:
-                return COMMITLORE_KEYS
-    return KEY_BY_LOWER
+            if (key := piece.partition(":")[0].strip()) in BY_MARK and number not in fenced:
+                return BY_MARK[key]
+    return LORE
 
 
-def unescape_breaks(line: str, keys: dict[str, str]) -> list[str]:
+def unescape_breaks(line: str, dialect: Dialect) -> list[str]:
     """Split at each literal `\\n` that a known key follows."""
 
     def as_breaks(found: re.Match[str]) -> str:
-        known = found[2].lower() in keys or found[2].lower() in _SIGNATURES
+        known = found[2].lower() in dialect.keys or found[2].lower() in _SIGNATURES
         return "\n" * found[1].count("n") if known else found[0]
 
     return _ESCAPED_BREAK.sub(as_breaks, line).split("\n") if "\\n" in line else [line]
 
 
-def read_paragraphs(lines: list[str], keys: dict[str, str]) -> list[Paragraph]:
+def read_paragraphs(lines: list[str], dialect: Dialect) -> list[Paragraph]:
     """Classify the lines that follow a subject."""
-    blocks = list(_blocks(lines, keys))
+    blocks = list(_blocks(lines, dialect))
     paragraphs: list[Paragraph] = []
     seen_known = False
     for number, block in enumerate(blocks):
         introduced = number > 0 and blocks[number - 1][-1][0].endswith(":")
-        # Indented trailers under "For example:" are a quotation; elsewhere a careless heredoc.
+        # Indented trailers under "For example:" are a quotation. Elsewhere they count.
         quoted = introduced and block[0][0][:1].isspace()
-        paragraph = [Line(text) for text, _ in block] if quoted else _classify(block, keys)
+        paragraph = [Line(text) for text, _ in block] if quoted else _classify(block, dialect)
         has_known = any(line.known for line in paragraph)
         closes = (seen_known or number == len(blocks) - 1) and not paragraph[0].is_prose
         if not has_known and not closes:
@@ -105,17 +105,17 @@ def read_paragraphs(lines: list[str], keys: dict[str, str]) -> list[Paragraph]:
     return paragraphs
 
 
-def _blocks(lines: list[str], keys: dict[str, str]) -> Iterator[list[tuple[str, bool]]]:
-    """Paragraphs of (text, is it code)."""
+def _blocks(lines: list[str], dialect: Dialect) -> Iterator[list[tuple[str, bool]]]:
+    """Yield each paragraph as its lines, each paired with whether it is inside a code fence."""
     fenced = fenced_lines(lines)
     block: list[tuple[str, bool]] = []
     for number, line in enumerate(lines):
         if number in fenced:
             block.append((line.rstrip(), True))
             continue
-        for piece in unescape_breaks(line, keys):
+        for piece in unescape_breaks(line, dialect):
             if piece.strip():
-                block += [(part, False) for part in _split_run(piece.rstrip(), keys)]
+                block += [(part, False) for part in _split_run(piece.rstrip(), dialect)]
             elif block:
                 yield block
                 block = []
@@ -123,10 +123,10 @@ def _blocks(lines: list[str], keys: dict[str, str]) -> Iterator[list[tuple[str, 
         yield block
 
 
-def _split_run(line: str, keys: dict[str, str]) -> list[str]:
+def _split_run(line: str, dialect: Dialect) -> list[str]:
     """Separate trailers that were run together after full stops."""
-    cuts = [cut for cut in _AFTER_FULL_STOP.finditer(line) if cut[1].lower() in keys]
-    opens_with_key = line.partition(":")[0].strip().lower() in keys
+    cuts = [cut for cut in _AFTER_FULL_STOP.finditer(line) if cut[1].lower() in dialect.keys]
+    opens_with_key = line.partition(":")[0].strip().lower() in dialect.keys
     indent = line[: len(line) - len(line.lstrip())]
     if len(cuts) + opens_with_key < 2 or len(indent) > _WIDEST_INDENT:
         return [line]
@@ -135,13 +135,13 @@ def _split_run(line: str, keys: dict[str, str]) -> list[str]:
     return [indent + line[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
-def _classify(block: list[tuple[str, bool]], keys: dict[str, str]) -> Paragraph:
+def _classify(block: list[tuple[str, bool]], dialect: Dialect) -> Paragraph:
     margin = len(block[0][0]) - len(block[0][0].lstrip())
     paragraph: Paragraph = []
     listing = False
     for text, is_code in block:
         last = paragraph[-1] if paragraph else None
-        line = None if is_code else _trailer(text, margin, keys, last)
+        line = None if is_code else _trailer(text, margin, dialect, last)
         if line:
             listing = not line.value
         elif not is_code and _FOOTER.match(text, margin):
@@ -154,7 +154,7 @@ def _classify(block: list[tuple[str, bool]], keys: dict[str, str]) -> Paragraph:
             if not last.value:
                 paragraph.pop()
             line = Line(text.lstrip()[2:], last.key, last.written_key)
-            line.known = last.known
+            line.known, line.dialect = last.known, last.dialect
         elif last.key in SINGLE and not listing and not text[margin : margin + 1].isspace():
             line = Line(text)
         else:
@@ -164,14 +164,15 @@ def _classify(block: list[tuple[str, bool]], keys: dict[str, str]) -> Paragraph:
     return paragraph
 
 
-def _trailer(text: str, margin: int, keys: dict[str, str], last: Line | None) -> Line | None:
+def _trailer(text: str, margin: int, dialect: Dialect, last: Line | None) -> Line | None:
     found = _KEYED.match(text)
     if not found or len(found[1]) > margin:
         return None
     _, name, scope, value = found.groups()
     after_prose = last is not None and last.is_prose
-    table = CONTEXTUAL_KEYS if scope else keys
-    key = table.get(name if scope else name.lower())
+    if scope:
+        dialect = BY_SCOPED_KEY.get(name, LORE)
+    key = dialect.keys.get(name.lower()) if dialect.is_scoped == bool(scope) else None
     if key is None:
         subject_like = last is None and name in _COMMIT_TYPES
         if scope or after_prose or subject_like or not value[:1].isspace():
@@ -183,6 +184,6 @@ def _trailer(text: str, margin: int, keys: dict[str, str], last: Line | None) ->
             return None
     line = Line(value, key, name)
     line.known = True
-    line.is_foreign = bool(scope) or keys is COMMITLORE_KEYS
-    line.marks_record = name.lower() in COMMITLORE_MARKS or bool(scope and name in KEY_BY_LOWER)
+    line.dialect = dialect
+    line.marks_record = name.lower() in dialect.marks
     return line

@@ -1,9 +1,11 @@
-"""A quick test that spares most commit messages the parser."""
+"""A quick test that lets most commit messages skip the parser."""
 
-# Every record or revert holds one of these, in some letter case.
-_WORDS = (
-    *("lore-id", "constraint", "rejected", "directive", "confidence", "scope-risk", "not-tested"),
-    *("reversibility", "supersedes", "retires", "record-id", "ruled-out"),
+from lore.formats.records.dialects import FOREIGN, LORE
+from lore.formats.records.vocabulary import GUIDANCE, WITHDRAWALS
+
+# Every record holds one of these words, in some letter case.
+_WORDS = {key.lower() for key in (*GUIDANCE, *WITHDRAWALS, "Confidence")}.union(
+    *(dialect.marks for dialect in (LORE, *FOREIGN))
 )
 
 

@@ -4,15 +4,23 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lore.formats.records.dialects import COMMITLORE_KEYS, level_of, with_expiry
-from lore.formats.records.lines import Line, Paragraph, key_table, read_paragraphs, unescape_breaks
+from lore.formats.records.dialects import LORE, Dialect
+from lore.formats.records.lines import Line, Paragraph, dialect_of, read_paragraphs, unescape_breaks
 from lore.formats.records.record import Record, Trailer, ids_in, without_pull_number
 from lore.formats.records.reverts import Revert, read_reverts
 from lore.formats.records.sections import Section, split_sections
 from lore.formats.records.tidy_message import read_tidy
-from lore.formats.records.vocabulary import GUIDANCE, SCALES, SINGLE, WITHDRAWALS, split_line_ref
+from lore.formats.records.vocabulary import (
+    GUIDANCE,
+    SCALES,
+    SINGLE,
+    WITHDRAWALS,
+    split_line_ref,
+    split_until,
+)
 
-_OURS_ALONE = {"Lore-id", "Scope-risk", "Not-tested", "Reversibility"}
+# A long expiry copied onto many directives would square the size of a message.
+_MOST_COPIED_CHARACTERS = 100_000
 
 
 class Message(NamedTuple):
@@ -37,10 +45,10 @@ def read_in_full(text: str) -> Message:
 
 
 def read_as_record(text: str) -> Record:
-    """The whole message as one record, even if it is a plain one."""
+    """Read the whole message as one record, even if it has no trailers."""
     subject, *lines = _lines(text.lstrip())
-    subject, paragraphs, keys = _read_lines(Section(subject, lines))
-    return _as_record(subject, paragraphs, keys)
+    subject, paragraphs, dialect = _read_lines(Section(subject, lines))
+    return _as_record(subject, paragraphs, dialect)
 
 
 def _lines(text: str) -> list[str]:
@@ -48,7 +56,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _settle_reverts(sections: list[Section]) -> tuple[set[int], list[Revert]]:
-    """The sections that the same squash reverted, and the reverts of other commits."""
+    """Return the sections that the same squash reverted, and the reverts of other commits."""
     latest: dict[str, int] = {}
     aims: list[list[int | Revert]] = []
     for number, section in enumerate(sections):
@@ -67,35 +75,51 @@ def _settle_reverts(sections: list[Section]) -> tuple[set[int], list[Revert]]:
 
 
 def _read_section(section: Section) -> Iterator[Record]:
-    subject, whole, keys = _read_lines(section)
+    subject, whole, dialect = _read_lines(section)
     for intent, paragraphs in _split_concatenation(subject, whole):
         if _is_record(paragraphs):
-            yield _retitled(_as_record(intent, paragraphs, keys))
+            yield _retitled(_as_record(intent, paragraphs, dialect))
 
 
-def _read_lines(section: Section) -> tuple[str, list[Paragraph], dict[str, str]]:
-    keys = key_table([section.subject, *section.lines])
+def _read_lines(section: Section) -> tuple[str, list[Paragraph], Dialect]:
+    dialect = dialect_of([section.subject, *section.lines])
     subject, lines = section
-    if len(unescape_breaks(subject, keys)) > 1:
+    if len(unescape_breaks(subject, dialect)) > 1:
         subject, _, rest = subject.partition("\\n")
         subject, lines = subject.removesuffix("\\r"), ["\\n" + rest, *lines]
         lines[0] = re.sub(r"^(?:(?:\\r)?\\n)+", "", lines[0])
-    return subject, read_paragraphs(lines, keys), keys
+    return subject, read_paragraphs(lines, dialect), dialect
 
 
-def _as_record(intent: str, paragraphs: list[Paragraph], keys: dict[str, str]) -> Record:
+def _as_record(intent: str, paragraphs: list[Paragraph], dialect: Dialect) -> Record:
     lines = [line for part in paragraphs for line in part if line.key]
     trailers = [_as_trailer(line) for line in lines]
-    if keys is COMMITLORE_KEYS:
-        trailers = with_expiry(trailers)
-    is_foreign = any(line.is_foreign for line in lines)
+    if "Expires" in dialect.keys.values():
+        trailers = _with_expiry(trailers)
+    is_foreign = any(line.dialect is not LORE for line in lines)
     return Record(intent.strip(), _body(paragraphs), tuple(trailers), is_foreign=is_foreign)
+
+
+def _with_expiry(trailers: list[Trailer]) -> list[Trailer]:
+    """Turn an `Expires` trailer into an `[until:X]` condition on each directive."""
+    expiry = next((value for key, value, _ in trailers if key == "Expires"), "")
+    if not expiry or all(found.key != "Directive" for found in trailers):
+        return trailers
+    if len(expiry) * len(trailers) > _MOST_COPIED_CHARACTERS:
+        return trailers
+    limited = []
+    for key, value, written in trailers:
+        if key == "Directive" and value and split_until(value)[0] is None:
+            value = written = f"[until:{expiry}] {value}"
+        if key != "Expires":
+            limited.append(Trailer(key, value, written))
+    return limited
 
 
 def _split_concatenation(
     subject: str, paragraphs: list[Paragraph]
 ) -> Iterator[tuple[str, list[Paragraph]]]:
-    """An interactive rebase joins whole messages, with nothing between them."""
+    """Separate the messages that an interactive rebase joined with nothing between them."""
     current: list[Paragraph] = []
     singles: dict[str, str] = {}
     for prose, block in _alternate(paragraphs):
@@ -118,7 +142,7 @@ def _split_concatenation(
 
 
 def _alternate(paragraphs: list[Paragraph]) -> Iterator[tuple[list[Paragraph], list[Paragraph]]]:
-    """Each run of prose, with the run of trailer paragraphs after it."""
+    """Yield each run of prose, with the run of trailer paragraphs after it."""
     prose: list[Paragraph] = []
     block: list[Paragraph] = []
     for paragraph in paragraphs:
@@ -136,7 +160,9 @@ def _is_subject(paragraph: Paragraph) -> bool:
 
 def _is_record(paragraphs: list[Paragraph]) -> bool:
     found = [line for part in paragraphs for line in part if line.known]
-    if any(line.key in _OURS_ALONE or line.marks_record or _withdraws(line) for line in found):
+    if any(
+        line.key.lower() in LORE.marks or line.marks_record or _withdraws(line) for line in found
+    ):
         return True
     keys = {line.key for line in found if line.value}
     if len(keys) > 1 and keys.intersection((*GUIDANCE, "Confidence")):
@@ -163,7 +189,7 @@ def _withdraws(line: Line) -> bool:
 def _as_trailer(line: Line) -> Trailer:
     value = written = line.value
     if line.key in SCALES:
-        value = level_of(line.key, line.written_key, value)
+        value = line.dialect.level_of(line.key, line.written_key, value)
     elif line.key == "Lore-id" and len(ids := ids_in(value)) == 1:
         value = ids[0]
     return Trailer(line.key, value, written)

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from lore.formats.records.lines import fenced_lines, key_table, read_paragraphs
+from lore.formats.records.lines import dialect_of, fenced_lines, read_paragraphs
 
 # Squashes of squashes are real; this only stops a crafted message from nesting without end.
 _DEEPEST = 8
@@ -16,7 +16,7 @@ class Section(NamedTuple):
 
 
 def split_sections(lines: list[str], depth: int = 0) -> list[Section]:
-    """The message's own section, then those of the commits it squashed, oldest first."""
+    """Return the message's own section, then those of the commits it squashed, oldest first."""
     start = next((number for number, line in enumerate(lines) if line.strip()), len(lines))
     subject, *rest = lines[start:] or [""]
     whole = Section(subject.strip(), rest)
@@ -80,5 +80,5 @@ def _split_bullets(whole: Section) -> list[Section]:
 
 
 def _has_trailers(section: Section) -> bool:
-    paragraphs = read_paragraphs(section.lines, key_table(section.lines))
+    paragraphs = read_paragraphs(section.lines, dialect_of(section.lines))
     return any(line.known for paragraph in paragraphs for line in paragraph)

@@ -1,16 +1,18 @@
-"""A short cut for the commonest record: plain prose, and then one proper block.
+"""A fast parser for the commonest record: plain prose followed by one block of trailers.
 
-It must answer as the full parser would or not at all, which a property test holds it to.
+It is several times faster than the full parser, which a first index needs to meet its limit.
+It gives the full parser's answer or None, and a property test checks that.
 """
 
 import re
 
+from lore.formats.records.dialects import BY_MARK
 from lore.formats.records.record import Record, Trailer
 from lore.formats.records.vocabulary import GUIDANCE, KEYS, SCALES
 
 _ODD_ANYWHERE = ("\r", "\\n", "```", "~~~", "evert", "Reapply", "\n\n\n", "\n* ", "\n---")
 _KEY_IN_PROSE = re.compile(
-    rf"(?:{'|'.join(KEYS)}|record-id|ruled-out|author|merge|\)) ?\s*:".lower(), re.ASCII
+    rf"(?:{'|'.join([*KEYS, *BY_MARK])}|author|merge|\)) ?\s*:".lower(), re.ASCII
 )
 _FREE_TEXT = {*KEYS, "Signed-off-by", "Co-authored-by"} - {"Lore-id", *SCALES}
 _LEVELS = {f"{key}: {level}": Trailer(key, level, level) for key in SCALES for level in SCALES[key]}
@@ -26,7 +28,7 @@ def read_tidy(text: str) -> Record | None:
         return None
     if ":" in body and _KEY_IN_PROSE.search(body.lower()):
         return None
-    if subject.lower().lstrip().startswith(("record-id", "ruled-out")):
+    if subject.lower().lstrip().startswith(tuple(BY_MARK)):
         return None
     if body and any(line[-1:].isspace() for line in body.split("\n")):
         return None

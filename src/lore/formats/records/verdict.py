@@ -20,7 +20,7 @@ NO_RECORD = Issue("error", "lore-id-present", "the message holds no record, and 
 
 
 class Verdict(NamedTuple):
-    """`commit` is None for a message that is not committed yet. `exempt` says why it is."""
+    """`commit` is None for a message that is not committed yet. `exempt` is why it was skipped."""
 
     commit: str | None
     lore_id: str | None
@@ -58,7 +58,7 @@ def exemption(subject: str, is_merge: bool, author: str, config: Config) -> str 
         return "fixup"
     if any(name and name.lower() in author.lower() for name in config.hooks_skip_authors):
         return "author"
-    # The engine takes only whole characters, and a message file may hold any bytes.
+    # The regex engine needs valid Unicode, but a message file may hold any bytes.
     readable = subject.encode(errors="replace").decode()
     return "pattern" if any(each.search(readable) for each in skip_patterns(config)) else None
 
