@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from types import ModuleType
 
 from lore.errors import LoreError
 from lore.formats.bank.layout import BANK
@@ -28,8 +29,7 @@ class Settings:
 
     def add(self, part: Part) -> None:
         old = self._files.read(part.file)
-        editor = agent_toml if _is_toml(part) else agent_json
-        new = _with_part(old or "", part)
+        new = _editor(part).with_part(old or "", part)
         if new == old:
             return
         self._files.write(part.file, new)
@@ -37,7 +37,7 @@ class Settings:
         parts = [part, *(other for other in self._parts_in(name) if other != part)]
         users_own = _without_parts(old, parts, self._marks.pop(name, {}))
         if users_own is not None and _without_parts(new, parts, {}) != users_own:
-            self._marks[name] = editor.marks_of(users_own, parts)
+            self._marks[name] = _editor(part).marks_of(users_own, parts)
 
     def remove(self, part: Part) -> None:
         name = self.real_name(part.file)
@@ -90,32 +90,21 @@ class Settings:
     def _server(self, part: Part) -> object:
         if not isinstance(part, ServerList):
             return None
-        editor = agent_toml if _is_toml(part) else agent_json
-        return editor.server_entry(self._files.read(part.file) or "", part)
+        return _editor(part).server_entry(self._files.read(part.file) or "", part)
 
     def _parts_in(self, name: str) -> list[Part]:
         parts = (part for agent in AGENT_FILES.values() for part in agent.parts)
         return [part for part in parts if self.real_name(part.file) == name]
 
 
-def _is_toml(part: Part) -> bool:
-    return part.file.endswith(".toml")
-
-
-def _with_part(text: str, part: Part) -> str:
-    if isinstance(part, ServerList) and _is_toml(part):
-        return agent_toml.with_part(text, part)
-    return agent_json.with_part(text, part)
+def _editor(part: Part) -> ModuleType:
+    return agent_toml if part.file.endswith(".toml") else agent_json
 
 
 def _without_parts(text: str | None, parts: Sequence[Part], marks: Marks) -> str | None:
     for part in parts:
-        if text is None:
-            break
-        if isinstance(part, ServerList) and _is_toml(part):
-            text = agent_toml.without_part(text, part, marks)
-        else:
-            text = agent_json.without_part(text, part, marks)
+        if text is not None:
+            text = _editor(part).without_part(text, part, marks)
     return text
 
 
