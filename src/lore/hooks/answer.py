@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from lore.errors import LoreError
 from lore.formats.bank.layout import BANK, GLOBAL
-from lore.formats.platforms.hook_payload import COMPACTION, START, STOP, Event
+from lore.formats.platforms.agents import COMPACTION, START, STOP
+from lore.formats.platforms.hook_payload import Event
 from lore.git.repo import Repo
 from lore.hooks import background
 from lore.hooks.conversation import PROJECT, Conversation, all_is_saved, opened

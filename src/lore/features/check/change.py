@@ -1,21 +1,16 @@
 """A change: the files that it touches, and what each of them was before."""
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from lore.git.changes import commits_being_merged, touched_since
+from lore.git.likeness import lines_of, pair_alike
 from lore.git.repo import Repo
 from lore.scan.tree import STAGED, Tree
 from lore.text.globs import is_within
 from lore.text.line_diff import kept_lines
 from lore.text.source import as_text
-
-# Git also takes a file for renamed if it shares this much with the old one.
-_LEAST_SHARED = 0.5
-# A line or name that occurs in more deleted files than this is too common to be a clue.
-_MOST_HOLDERS = 8
 
 
 class Earlier(NamedTuple):
@@ -86,36 +81,10 @@ def _moves(deleted: dict[str, str], new: dict[str, str]) -> dict[str, str]:
     for path in sorted(new):
         if twins.get(new[path]):
             moves[path] = twins[new[path]].pop()
-    left = {path: _distinct_lines(text) for text, paths in twins.items() for path in paths}
-    holders: dict[str, list[str]] = {}
-    for path, lines in left.items():
-        for clue in (*lines, *_endings(path)):
-            holders.setdefault(clue, []).append(path)
-    for path in sorted(new.keys() - moves.keys()):
-        lines = _distinct_lines(new[path])
-        groups = (holders.get(clue, []) for clue in (*_endings(path), *sorted(lines)))
-        votes = Counter(old for group in groups if len(group) <= _MOST_HOLDERS for old in group)
-        shares = {
-            old: len(lines & left[old]) / max(len(lines), len(left[old]), 1)
-            for old, _ in votes.most_common(_MOST_HOLDERS)
-            if old in left
-        }
-        closest = max(shares, key=shares.__getitem__, default=None)
-        if closest and shares[closest] >= _LEAST_SHARED:
-            moves[path] = closest
-            del left[closest]
-    return moves
-
-
-def _endings(path: str) -> list[str]:
-    """Return each ending of the path, after a newline so that it cannot equal a line of text."""
-    parts = path.split("/")
-    return ["\n" + "/".join(parts[start:]) for start in range(len(parts))]
+    left = {path: lines_of(text.encode()) for text, paths in twins.items() for path in paths}
+    changed = ((path, lines_of(new[path].encode())) for path in new.keys() - moves.keys())
+    return moves | pair_alike(left, changed)
 
 
 def _texts(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
     return {path: as_text(got)[0] for path, got in tree.contents(paths) if isinstance(got, bytes)}
-
-
-def _distinct_lines(text: str) -> set[str]:
-    return set(text.split("\n")) - {""}

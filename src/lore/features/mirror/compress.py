@@ -9,7 +9,9 @@ from lore.formats.bank.layout import BANK, SUMMARY_FILE
 from lore.formats.bank.summary import is_edited, says_the_same, summary_text
 from lore.memory.backups import back_up
 from lore.memory.bank_edit import reading_or_writing, require_bank
+from lore.memory.rank import importance
 from lore.memory.session import Memory, Session
+from lore.memory.sources.bank import as_statement
 from lore.store.files import contained
 
 Status = Literal["created", "updated", "unchanged"]
@@ -66,7 +68,9 @@ def _wanted(memory: Memory, check: bool) -> _Wanted:
     bank, root = require_bank(memory, check), memory.repo.root
     if contained(root, SUMMARY_FILE) in {contained(root, f"{BANK}/{file}") for file in bank.files}:
         raise LoreError(f"{SUMMARY_FILE} is a link to an entry file", hint="remove the link")
-    text = summary_text(bank.active, memory.today)
+    # The id settles ties, since a merge can reorder a file's lines.
+    ranked = sorted(bank.active, key=lambda e: (importance(as_statement(e)), e.id), reverse=True)
+    text = summary_text(ranked, memory.today)
     return _Wanted(text, len(bank.active), memory.today, bank.config.auto_mirror, memory.warnings())
 
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from lore.errors import LoreError
 from lore.formats.bank.config import BANK_CONFIG_FILE
 from lore.formats.bank.layout import BANK
-from lore.formats.platforms.mirror import CLINE_FOLDER_RULE, CLINE_RULES, MIRROR_TARGETS
+from lore.formats.platforms.agents import CLINE_FOLDER_RULE, CLINE_RULES
+from lore.formats.platforms.mirror import MIRROR_TARGETS
 from lore.store.files import contained, is_inside, nearest_above
 from lore.store.places import exists, is_file, is_folder, relative_path, resolved
 from lore.text.plain import one_line

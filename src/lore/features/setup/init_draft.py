@@ -23,7 +23,7 @@ from lore.formats.bank.layout import (
 from lore.git.checkout import left_out
 from lore.memory.backups import free_archive_path
 from lore.memory.bank_edit import ensure_attributes
-from lore.store.places import is_file, is_link
+from lore.store.places import is_file, is_link, relative_path
 from lore.store.transaction import Transaction
 from lore.text.credentials import refuse_credentials
 from lore.text.likeness import wording
@@ -129,5 +129,5 @@ def files_under(root: str, folder: str) -> list[str]:
     paths += [os.path.join(root, path) for path in left_out(root, folder)]
     if link := next((path for path in (top, *paths) if is_link(root, path)), None):
         hint = "replace it with a real file, or remove it"
-        raise LoreError(f"{os.path.relpath(link, root)} is a link", hint=hint)
-    return sorted(os.path.relpath(p, top).replace(os.sep, "/") for p in paths if is_file(root, p))
+        raise LoreError(f"{relative_path(link, root)} is a link", hint=hint)
+    return sorted(relative_path(p, top) for p in paths if is_file(root, p))

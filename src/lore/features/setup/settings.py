@@ -1,7 +1,6 @@
 """Add lore to the agents' settings files, and note what is needed to restore them exactly."""
 
 import json
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from types import ModuleType
@@ -13,6 +12,7 @@ from lore.formats.platforms.agent_files import AGENT_FILES, is_lores_server
 from lore.formats.platforms.agent_json import Marks
 from lore.formats.platforms.agents import Part, ServerList
 from lore.store.files import contained
+from lore.store.places import relative_path
 from lore.store.transaction import Transaction
 from lore.text.json_edit import SPACE, JsonText
 from lore.text.json_spans import Dialect
@@ -79,7 +79,7 @@ class Settings:
     def real_name(self, file: str) -> str:
         """Return a name that is the same for every link to one file."""
         with suppress(LoreError):
-            return os.path.relpath(contained(self._root, file), self._root).replace(os.sep, "/")
+            return relative_path(contained(self._root, file), self._root)
         return file
 
     def _holds(self, part: Part) -> bool:

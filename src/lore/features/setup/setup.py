@@ -15,6 +15,7 @@ from lore.git.repo import Repo
 from lore.memory.bank_edit import locked
 from lore.memory.session import Session
 from lore.store.files import contained, nearest_above
+from lore.store.places import relative_path
 from lore.store.transaction import Transaction
 
 Status = Literal["created", "updated", "removed", "unchanged", "kept"]
@@ -71,7 +72,7 @@ class _Plan(Transaction):
         name = self._names.setdefault(path, relative)
         self.before.setdefault(name, self.read(name))
         if text is not None and not os.path.isdir(blocker := nearest_above(path)):
-            where = os.path.relpath(blocker, self._root)
+            where = relative_path(blocker, self._root)
             raise LoreError(f"cannot write {name}: {where} is no folder", hint="move it away")
         return super().write(name, text)
 
@@ -180,7 +181,7 @@ def _note_empty_folders(root: str, files: Transaction, outcomes: Iterable[SetupF
     noted = set((files.read_state(_EMPTY_FOLDERS) or "").splitlines())
     created = (contained(root, each.file) for each in outcomes if each.status == "created")
     above = map(nearest_above, created)
-    noted |= {os.path.relpath(folder, root) for folder in above if not os.listdir(folder)}
+    noted |= {relative_path(folder, root) for folder in above if not os.listdir(folder)}
     files.write_state(_EMPTY_FOLDERS, "\n".join(sorted(noted)) or None)
     return [path for name in noted if os.path.isdir(path := os.path.join(root, name))]
 

@@ -14,6 +14,7 @@ _SEAL = "<!-- Written by `lore compress`; checksum {} -->"
 
 
 def summary_text(active: Sequence[Entry], day: str) -> str:
+    """`active` has the most important entries first."""
     by_scope: dict[str, list[Entry]] = {}
     for entry in active:
         by_scope.setdefault(entry.scope, []).append(entry)
@@ -66,7 +67,7 @@ def _scope_lines(scope: str, entries: list[Entry]) -> Iterator[str]:
     yield ""
     yield f"## Global (`{GLOBAL}/`)" if scope == GLOBAL else f"## Scope: {_inert(scope)}"
     for layer, stem in LAYER_FILES.items():
-        ranked = sorted((e for e in entries if e.layer == layer), key=_importance, reverse=True)
+        ranked = [entry for entry in entries if entry.layer == layer]
         if ranked:
             yield ""
             yield f"### {stem.capitalize()}"
@@ -76,11 +77,6 @@ def _scope_lines(scope: str, entries: list[Entry]) -> Iterator[str]:
             files = ", ".join(sorted({f"`{one_line(entry.file)}`" for entry in left_out}))
             yield ""
             yield f"{len(left_out)} more left out; see {files}."
-
-
-def _importance(entry: Entry) -> tuple[bool, bool, str, str]:
-    # The id settles ties, since a merge can reorder a file's lines.
-    return entry.is_pinned, bool(entry.checks), entry.last_confirmed or "", entry.id
 
 
 def _inert(text: str) -> str:

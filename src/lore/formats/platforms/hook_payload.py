@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 from lore.errors import LoreError
 from lore.formats.platforms.agents import AGENTS, COMPACTION, START, STOP, TOOL, Hooks
 
-__all__ = ["COMPACTION", "START", "STOP", "TOOL", "Event", "read_event", "reply", "size_in_reply"]
-
 # An event rarely says which agent sent it, so the names of all agents are accepted from any.
 _HOOKS = [agent.hooks for agent in AGENTS.values() if agent.hooks]
 _KINDS = {event.lower(): kind for hooks in _HOOKS for event, kind in hooks.kinds.items()}
@@ -143,7 +141,8 @@ def _workspace(payload: dict[str, Any], touched: Touched) -> str:
     listed = payload.get("workspace_roots")
     roots = [root for root in listed if isinstance(root, str)] if isinstance(listed, list) else []
     paths = [*touched.edited, *touched.read]
-    holding = (root for root in roots if paths and paths[0].startswith(os.path.join(root, "")))
+    first = os.path.normcase(paths[0]) if paths else ""
+    holding = (root for root in roots if first.startswith(os.path.normcase(os.path.join(root, ""))))
     return next(holding, roots[0] if roots else "")
 
 

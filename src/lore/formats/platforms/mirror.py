@@ -4,8 +4,6 @@ import re
 from typing import NamedTuple
 
 from lore.formats.platforms.agents import AGENTS
-from lore.formats.platforms.agents import CLINE_FOLDER_RULE as CLINE_FOLDER_RULE
-from lore.formats.platforms.agents import CLINE_RULES as CLINE_RULES
 
 MIRROR_TARGETS = tuple(
     dict.fromkeys(file for agent in AGENTS.values() for file in (*agent.legacy_files, *agent.files))
