@@ -14,6 +14,8 @@ class Statement(NamedTuple):
     ref: str
     # `commit`, `bank`, or the name under which another source is registered.
     source: str
+    # `constraint`, `directive`, `convention`, `decision`, `architecture` or `rejected`. A brief
+    # lists any other kind among the rules.
     kind: str
     # Without a leading `[until:X]` or `Rejected:`, which `until` and `kind` stand for.
     text: str

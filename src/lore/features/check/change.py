@@ -82,7 +82,7 @@ def _moves(deleted: dict[str, str], new: dict[str, str]) -> dict[str, str]:
         if twins.get(new[path]):
             moves[path] = twins[new[path]].pop()
     left = {path: lines_of(text.encode()) for text, paths in twins.items() for path in paths}
-    changed = ((path, lines_of(new[path].encode())) for path in new.keys() - moves.keys())
+    changed = ((path, lines_of(new[path].encode())) for path in new if new[path] not in twins)
     return moves | pair_alike(left, changed)
 
 
