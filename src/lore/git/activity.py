@@ -1,7 +1,8 @@
 """Where work has been going on."""
 
+from lore.git.history import read_raw
 from lore.git.missing import FILE_LISTS, lacks_object, note_loss
-from lore.git.process import attempt, decode_path, failure
+from lore.git.process import attempt, failure
 from lore.git.repo import Repo
 
 
@@ -16,11 +17,4 @@ def recent_changes(repo: Repo, most: int) -> list[list[str]]:
         raise failure("diff-tree", complaint)
     if code:
         note_loss(FILE_LISTS)
-    fields = iter(decode_path(output).split("\0")[:-1])
-    commits: list[list[str]] = []
-    for field in fields:
-        if field.startswith(":"):
-            commits[-1].append(next(fields))
-        else:
-            commits.append([])
-    return commits
+    return [[change.path for change in changes] for _, changes in read_raw(output)]

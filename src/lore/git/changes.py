@@ -1,10 +1,10 @@
 """The files that a change touches, and what each was called before."""
 
-import os
 from contextlib import suppress
 from typing import NamedTuple
 
 from lore.errors import GitError
+from lore.git.history import RawChange, read_raw
 from lore.git.repo import Repo
 
 # Each of these overrides a setting of the user's.
@@ -28,14 +28,6 @@ class Touched(NamedTuple):
     deleted: list[str]
     # Git pairs none of these with a deleted file, so one may still be a rename.
     untracked: list[str]
-
-
-class _Difference(NamedTuple):
-    status: str
-    path: str
-    # Of a deleted file, the blob that it had. All zeros if only the disk has the content.
-    blob: str
-    old_path: str
 
 
 def touched_since(repo: Repo, commit: str, *, staged: bool) -> Touched:
@@ -63,7 +55,7 @@ def touched_since(repo: Repo, commit: str, *, staged: bool) -> Touched:
     return Touched(origins, deleted, [path for path in untracked if not origins[path]])
 
 
-def _renames(repo: Repo, sides: list[str], found: list[_Difference]) -> dict[str, str]:
+def _renames(repo: Repo, sides: list[str], found: list[RawChange]) -> dict[str, str]:
     """Old names by new. Git takes quadratic time over equal files, so those are paired here."""
     gone = [each for each in found if each.status == "D"]
     added = [each for each in found if each.status == "A"]
@@ -90,28 +82,18 @@ def _renames(repo: Repo, sides: list[str], found: list[_Difference]) -> dict[str
     return renames
 
 
-def _likeness(difference: _Difference, depth: int) -> tuple[str, ...]:
-    return difference.blob, *difference.path.split("/")[::-1][:depth]
+def _likeness(difference: RawChange, depth: int) -> tuple[str, ...]:
+    blob = difference.old_blob if difference.status == "D" else difference.new_blob
+    return blob, *difference.path.split("/")[::-1][:depth]
 
 
-def _differences(repo: Repo, command: str, *args: str) -> list[_Difference]:
-    fields = iter(repo.paths(command, *_PLAIN_DIFF, "--ignore-submodules", *args))
-    found = []
-    for facts in fields:
-        _, _, old_blob, new_blob, status = facts.split()
-        old_path = next(fields)
-        path = next(fields) if status[0] == "R" else old_path
-        blob = old_blob if status == "D" else new_blob
-        found.append(_Difference(status[0], path, blob, old_path))
-    return found
+def _differences(repo: Repo, command: str, *args: str) -> list[RawChange]:
+    output = repo.read(command, *_PLAIN_DIFF, "--ignore-submodules", *args)
+    return [change for _, changes in read_raw(output) for change in changes]
 
 
 def commits_being_merged(repo: Repo) -> list[str]:
-    try:
-        with open(os.path.join(repo.git_dir, "MERGE_HEAD"), encoding="ascii") as file:
-            return file.read().split()
-    except FileNotFoundError:
-        return []
+    return repo.state_file("MERGE_HEAD").split()
 
 
 def default_base(repo: Repo) -> str:

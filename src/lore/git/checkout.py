@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lore.git.process import attempt, decode, decode_path, read
-from lore.git.repo import Repo, locate
+from lore.git.repo import Repo, bytes_of, locate
 
 _LINK, _SUBMODULE = "120000", "160000"
 _SPARSE_SETTING = rb"(?im)^\s*sparsecheckout\s*=\s*(\w+)"
@@ -37,7 +37,7 @@ def may_be_sparse(root: str) -> bool:
         return False
     # `git sparse-checkout disable` keeps the patterns, and turns the setting off.
     for name in ("config.worktree", "config"):
-        if values := re.findall(_SPARSE_SETTING, _bytes_of(os.path.join(git_dir, name))):
+        if values := re.findall(_SPARSE_SETTING, bytes_of(os.path.join(git_dir, name), OSError)):
             return values[-1].lower() not in (b"false", b"no", b"off", b"0")
     return True
 
@@ -56,7 +56,7 @@ def left_out(root: str, place: str = "") -> dict[str, Tracked]:
 
 
 def left_out_at(root: str, path: str) -> Tracked | None:
-    """The same for one file."""
+    """Return what git tracks for this file, if a sparse checkout leaves it out."""
     tracked = _tracked(root, path).get(path) if may_be_sparse(root) else None
     is_missing = tracked and tracked.is_skipped and not os.path.lexists(os.path.join(root, path))
     return tracked if is_missing else None
@@ -68,7 +68,7 @@ def is_recorded_as_link(root: str, path: str) -> bool:
 
 
 def tracked_contents(root: str, files: Iterable[Tracked], largest: int) -> dict[str, bytes]:
-    """By blob. One that is too large, or that a partial clone lacks, is not among them."""
+    """Return the contents by blob, except those that are too large or not in this clone."""
     from lore.git.objects import read_blobs
 
     return read_blobs(_repo_at(root), (file.blob for file in files), largest)
@@ -124,12 +124,4 @@ def _git_dir(root: str) -> str:
     path = os.path.join(root, os.environ.get("GIT_DIR") or ".git")
     if os.path.isdir(path):
         return path
-    return os.path.join(root, os.fsdecode(_bytes_of(path).removeprefix(b"gitdir:").strip()))
-
-
-def _bytes_of(path: str) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return b""
+    return os.path.join(root, os.fsdecode(bytes_of(path, OSError).removeprefix(b"gitdir:").strip()))

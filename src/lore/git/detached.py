@@ -8,7 +8,7 @@ _WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP")
 
 
 def start_detached(module: str, args: Sequence[str], stdin: int) -> None:
-    """It shares no pipe with the caller, since an agent waits until those close."""
+    """The process shares no pipe with the caller, since an agent waits until those close."""
     subprocess.Popen(
         # Without -P, a folder named `lore` in the user's project would be run in our place.
         [sys.executable, "-P", "-m", module, *args],

@@ -10,13 +10,14 @@ from lore.git.history import (
     Change,
     Diffs,
     Gap,
+    RawChange,
     read_changes,
+    read_raw,
     skipped_renames,
 )
 from lore.git.likeness import Lines, lines_of, pair_alike
-from lore.git.missing import lacks_object
-from lore.git.objects import read_blobs
-from lore.git.process import as_input, attempt, decode_path, failure
+from lore.git.objects import present_blobs, read_blobs
+from lore.git.process import as_input, attempt, failure
 from lore.git.repo import Repo
 
 # Each commit with a missing tree costs a process, and a treeless clone has little else.
@@ -48,7 +49,7 @@ def diff_commits(repo: Repo, commits: Sequence[str]) -> Diffs:
         code, output, complaint = attempt(repo.root, args, as_input(commits))
         if not (code or skipped_renames(complaint)):
             return Diffs(read_changes(output), {})
-        if code and not lacks_object(complaint):
+        if code and not missing.lacks_object(complaint):
             raise failure("diff-tree", complaint)
     return _salvage(repo, commits)
 
@@ -92,7 +93,7 @@ def _exact_diffs(repo: Repo, commits: Sequence[str]) -> tuple[list[_Exact], dict
             code, output, complaint = attempt(repo.root, args, as_input(commits[len(found) :]))
             if code and not missing.lacks_object(complaint):
                 raise failure("diff-tree", complaint)
-            found += _read_raw(output)
+            found += [_exact(changes) for _, changes in read_raw(output)]
             failures = 1 if output else failures + 1
         if len(found) < len(commits):
             gaps[len(found)] = Gap(missing.FILE_LISTS, missing.objects_named(complaint))
@@ -100,31 +101,12 @@ def _exact_diffs(repo: Repo, commits: Sequence[str]) -> tuple[list[_Exact], dict
     return found, gaps
 
 
-def _read_raw(output: bytes) -> list[_Exact]:
-    found: list[_Exact] = []
-    fields = iter(decode_path(output).split("\0")[:-1])
-    for field in fields:
-        if not field.startswith(":"):
-            found.append(_Exact([], {}, {}))
-            continue
-        old_mode, new_mode, old_blob, new_blob, status = field[1:].split()
-        old = next(fields) if status[0] == "R" else ""
-        found[-1].changes.append((status[0], path := next(fields), old))
-        if status == "D" and old_mode.startswith("100"):
-            found[-1].deleted[path] = old_blob
-        elif status == "A" and new_mode.startswith("100"):
-            found[-1].added[path] = new_blob
-    return found
-
-
-def present_blobs(repo: Repo, blobs: set[str]) -> set[str]:
-    # In a partial clone, `cat-file` would give up at the first blob that it may not fetch.
-    if repo.is_partial():
-        args = ["rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin"]
-    else:
-        args = ["cat-file", "--batch-check"]
-    lines = repo.read(*args, stdin=as_input(blobs)).decode().splitlines() if blobs else []
-    return {line.split()[0] for line in lines if not line.endswith(" missing")}
+def _exact(changes: list[RawChange]) -> _Exact:
+    return _Exact(
+        [(c.status, c.path, c.old_path if c.status == "R" else "") for c in changes],
+        {c.path: c.old_blob for c in changes if c.status == "D" and c.old_mode.startswith("100")},
+        {c.path: c.new_blob for c in changes if c.status == "A" and c.new_mode.startswith("100")},
+    )
 
 
 def _with_renames(repo: Repo, commit: _Exact, present: set[str]) -> list[Change]:

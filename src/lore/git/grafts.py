@@ -6,13 +6,14 @@ These are read from git's files, so that a warm query starts no process for them
 import os
 import re
 
-from lore.git.repo import Repo
+from lore.git.process import decode
+from lore.git.repo import Repo, bytes_of
 
 
 def grafts(repo: Repo) -> list[str]:
     """Each is a commit and the parents that git gives it, with spaces between."""
     file = os.environ.get("GIT_GRAFT_FILE") or os.path.join(repo.common_dir, "info", "grafts")
-    lines = _content(os.path.join(repo.root, file)).decode(errors="replace").lower().splitlines()
+    lines = decode(bytes_of(os.path.join(repo.root, file), OSError)).lower().splitlines()
     return [" ".join(line.split()) for line in lines if line.strip() and line[0] != "#"]
 
 
@@ -24,15 +25,7 @@ def grafted_roots(repo: Repo) -> list[str]:
 def replaced_objects(repo: Repo) -> list[str]:
     folder = os.path.join(repo.common_dir, "refs", "replace")
     found = os.listdir(folder) if os.path.isdir(folder) else []
-    packed = _content(os.path.join(repo.common_dir, "packed-refs"))
+    packed = bytes_of(os.path.join(repo.common_dir, "packed-refs"), OSError)
     if b" refs/replace/" in packed:
         found += map(bytes.decode, re.findall(rb" refs/replace/([0-9a-f]+)", packed))
     return found
-
-
-def _content(path: str) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return b""

@@ -23,6 +23,19 @@ RawCommit = Sequence[str]
 Change = tuple[str, str, str]
 
 
+class RawChange(NamedTuple):
+    """One file in git's `--raw` output. A blob is all zeros if only the disk has the content."""
+
+    status: str
+    path: str
+    # The same as `path`, unless the file was renamed.
+    old_path: str
+    old_mode: str
+    new_mode: str
+    old_blob: str
+    new_blob: str
+
+
 class Gap(NamedTuple):
     """What is unknown about a commit, and the missing objects that would tell."""
 
@@ -56,6 +69,21 @@ def abridged(text: str) -> str:
 def skipped_renames(complaint: bytes) -> bool:
     """Whether a commit had too many files for git to compare."""
     return b"rename detection was skipped" in complaint
+
+
+def read_raw(output: bytes) -> list[tuple[str, list[RawChange]]]:
+    """Parse `--raw -z` into each commit's heading and changes. A plain diff has no heading."""
+    commits: list[tuple[str, list[RawChange]]] = [("", [])] if output.startswith(b":") else []
+    fields = iter(decode_path(output).split("\0")[:-1])
+    for field in fields:
+        if not field.lstrip().startswith(":"):
+            commits.append((field, []))
+            continue
+        *modes_and_blobs, status = field.lstrip()[1:].split()
+        old_path = next(fields)
+        path = next(fields) if status[0] == "R" else old_path
+        commits[-1][1].append(RawChange(status[0], path, old_path, *modes_and_blobs))
+    return commits
 
 
 def read_changes(output: bytes) -> Iterator[list[Change]]:

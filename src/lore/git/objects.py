@@ -18,8 +18,8 @@ def staged_blobs(repo: Repo) -> dict[str, str]:
 
 
 def read_blobs(repo: Repo, blobs: Iterable[str], largest: int) -> dict[str, bytes]:
-    """Those that this clone has, and that are no larger than `largest` bytes."""
-    wanted = _at_hand(repo, blobs) if repo.is_partial() else set(blobs)
+    """Read the blobs that this clone has and that are no larger than `largest` bytes."""
+    wanted = present_blobs(repo, set(blobs)) if repo.is_partial() else set(blobs)
     listed = (line.split() for line in _cat(repo, "--batch-check", wanted).splitlines())
     sizes = {f[0].decode(): int(f[2]) for f in listed if len(f) == 3 and int(f[2]) <= largest}
     output, found, at = _cat(repo, "--batch", sizes), {}, 0
@@ -34,11 +34,14 @@ def content_at(repo: Repo, commit: str, path: str) -> bytes:
     return attempt(repo.root, ["cat-file", "blob", f"{commit}:{path}"])[1]
 
 
-def _at_hand(repo: Repo, blobs: Iterable[str]) -> set[str]:
-    """`cat-file` would give up at the first blob that it may not fetch."""
-    args = ["rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin"]
-    asked = as_input(blobs)
-    return set(repo.read(*args, stdin=asked).decode().split()) if asked else set()
+def present_blobs(repo: Repo, blobs: set[str]) -> set[str]:
+    # In a partial clone, `cat-file` would give up at the first blob that it may not fetch.
+    if repo.is_partial():
+        args = ["rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin"]
+    else:
+        args = ["cat-file", "--batch-check"]
+    lines = repo.read(*args, stdin=as_input(blobs)).decode().splitlines() if blobs else []
+    return {line.split()[0] for line in lines if not line.endswith(" missing")}
 
 
 def _cat(repo: Repo, mode: str, blobs: Iterable[str]) -> bytes:

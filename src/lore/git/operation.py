@@ -4,7 +4,6 @@ import os
 import re
 from typing import NamedTuple
 
-from lore.git.process import decode
 from lore.git.repo import Repo
 
 # What git appends to a prepared message, behind whichever comment character is set.
@@ -45,7 +44,7 @@ def operations_in_progress(repo: Repo) -> list[Operation]:
         return os.path.exists(os.path.join(repo.git_dir, name))
 
     # These two heads are no files in a reftable repository, so git is asked for them.
-    is_prepared, steps = has("MERGE_MSG"), _read(repo, "sequencer/todo")
+    is_prepared, steps = has("MERGE_MSG"), repo.state_file("sequencer/todo")
     is_stopped = is_prepared and has("rebase-merge")
     signs = {
         AM: has("rebase-apply/applying"),
@@ -69,12 +68,12 @@ def unmerged_files(repo: Repo) -> list[str]:
 
 
 def squash_message(repo: Repo) -> str:
-    return _read(repo, "SQUASH_MSG")
+    return repo.state_file("SQUASH_MSG")
 
 
 def prepared_message(repo: Repo) -> str:
-    """That of a merge, a revert, or a commit that is being picked or rebased."""
-    return _GITS_NOTES.split(_read(repo, "MERGE_MSG"))[0]
+    """Return the message of a merge, a revert, or a commit that is being picked or rebased."""
+    return _GITS_NOTES.split(repo.state_file("MERGE_MSG"))[0]
 
 
 def commit_being_picked(repo: Repo) -> str | None:
@@ -82,11 +81,3 @@ def commit_being_picked(repo: Repo) -> str | None:
     is_rebasing = os.path.isdir(os.path.join(repo.git_dir, "rebase-merge"))
     picked = repo.find_commit("CHERRY_PICK_HEAD")
     return picked or (repo.find_commit("REBASE_HEAD") if is_rebasing else None)
-
-
-def _read(repo: Repo, name: str) -> str:
-    try:
-        with open(os.path.join(repo.git_dir, name), "rb") as file:
-            return decode(file.read())
-    except FileNotFoundError:
-        return ""

@@ -1,12 +1,12 @@
 """What recent commits, and the work tree, changed or took away."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lore.git.diffs import diff_commits
-from lore.git.history import RENAME_LIMIT, skipped_renames
+from lore.git.history import RENAME_LIMIT, read_raw, skipped_renames
 from lore.git.missing import FILE_LISTS, lacks_object, note_loss
-from lore.git.process import attempt, decode_path, failure
+from lore.git.process import attempt, failure
 from lore.git.repo import Repo
 
 
@@ -54,7 +54,13 @@ def _changes(repo: Repo, command: list[str], paths: Sequence[str]) -> list[Chang
         raise failure(command[0], complaint)
     if code:
         note_loss(FILE_LISTS)
-    changes = list(_parsed(iter(decode_path(output).split("\0")[:-1])))
+    changes = []
+    for heading, files in read_raw(output):
+        commit, day = heading.split() or ("", "")
+        for file in files:
+            new_path = None if file.status == "D" else file.path
+            old_blob = "" if file.old_mode == "160000" else file.old_blob
+            changes.append(Change(commit, day, file.old_path, new_path, old_blob))
     return changes if is_whole else _with_renames(repo, changes)
 
 
@@ -72,15 +78,3 @@ def _with_renames(repo: Repo, changes: list[Change]) -> list[Change]:
         for _, path, old in changed
     }
     return [c._replace(new_path=c.new_path or new_names.get((c.commit, c.path))) for c in changes]
-
-
-def _parsed(fields: Iterator[str]) -> Iterator[Change]:
-    commit = day = ""
-    for field in fields:
-        if not field.lstrip().startswith(":"):
-            commit, day = field.split()
-            continue
-        old_mode, _, old_blob, _, status = field.split()
-        path = next(fields)
-        new_path = next(fields) if status[0] == "R" else None if status == "D" else path
-        yield Change(commit, day, path, new_path, "" if old_mode == ":160000" else old_blob)

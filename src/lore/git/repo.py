@@ -101,11 +101,11 @@ class Repo(NamedTuple):
 
     def shallow_boundary(self) -> list[str]:
         """The commits whose parents a shallow clone lacks."""
-        try:
-            with open(os.path.join(self.common_dir, "shallow"), encoding="ascii") as file:
-                return sorted(file.read().split())
-        except FileNotFoundError:
-            return []
+        return sorted(decode(bytes_of(os.path.join(self.common_dir, "shallow"))).split())
+
+    def state_file(self, name: str) -> str:
+        """Return the text of a file such as MERGE_MSG, which is empty if git has not written it."""
+        return decode(bytes_of(os.path.join(self.git_dir, name)))
 
     def is_partial(self) -> bool:
         """Whether objects were left on the server, as by `git clone --filter`."""
@@ -115,6 +115,15 @@ class Repo(NamedTuple):
     def rename_flag(self) -> str:
         """Find only exact renames in a partial clone, which may lack the content to compare."""
         return "-M100%" if self.is_partial() else "-M"
+
+
+def bytes_of(path: str, ignoring: type[OSError] = FileNotFoundError) -> bytes:
+    """Read one of git's own small files. After the error `ignoring`, it counts as empty."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except ignoring:
+        return b""
 
 
 def locate(folder: str) -> Repo:

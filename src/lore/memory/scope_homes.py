@@ -100,7 +100,7 @@ def _first_comer(repo: Repo, candidates: list[str]) -> Home:
 
 
 def _origins(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:
-    """They are kept beside the index, because finding one walks the whole history."""
+    """Find where each scope began. This walks the whole history, so the result is cached."""
     file = os.path.join(repo.git_dir, "lore", "scope-origins.json")
     known: dict[str, _Origin] = {}
     with suppress(OSError, ValueError, TypeError, AttributeError), open(file, "rb") as stream:

@@ -11,9 +11,8 @@ from os.path import basename, join, lexists
 
 from lore.formats.bank.entry import Entry
 from lore.formats.bank.layout import BANK
-from lore.git.diffs import present_blobs
 from lore.git.missing import OLD_TEXT, note_loss
-from lore.git.objects import content_at, read_blobs
+from lore.git.objects import content_at, present_blobs, read_blobs
 from lore.git.removals import Change, committed_changes, uncommitted_changes
 from lore.git.repo import Repo
 from lore.scan.survey import Survey

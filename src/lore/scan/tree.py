@@ -58,7 +58,7 @@ class Tree:
         return path in self._names
 
     def text(self, path: str) -> str:
-        """Less its byte order mark. Raises LoreError, naming the file, if it cannot be read."""
+        """Return the text without a byte order mark, or raise an error that names the file."""
         if path not in self._texts:
             ((_, content),) = self.contents([path])
             if isinstance(content, str):

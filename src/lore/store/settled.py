@@ -9,7 +9,7 @@ _MOST_READS = 10
 
 
 def read_settled_bank(root: str, git_dir: str) -> BankFiles:
-    """It takes no lock. A journal that comes or goes meanwhile changes its folder's time."""
+    """Read with no lock, and again if the folder's time shows that a journal came or went."""
     for _ in range(_MOST_READS):
         stamp = os.stat(git_dir).st_mtime_ns
         if os.path.exists(journal_file(git_dir)):

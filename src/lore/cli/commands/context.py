@@ -35,7 +35,7 @@ def run(args: Namespace, console: Console) -> None:
         lambda memory: context(memory, args.target, read_filters(args), args.follow)
     )
     console.show(
-        lambda: listing_document(command, found, found.total, keys or KEYS),
+        lambda: listing_document(command, found, keys or KEYS),
         lambda style: listing_text(found, style, keys, noun),
         found.warnings,
     )

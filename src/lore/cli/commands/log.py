@@ -14,8 +14,4 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace, console: Console) -> None:
     found = console.ask(lambda memory: log(memory, args.paths, read_filters(args)))
-    console.show(
-        lambda: listing_document("log", found, found.total),
-        lambda style: listing_text(found, style),
-        found.warnings,
-    )
+    console.show_result(found, lambda listing: listing_document("log", listing), listing_text)

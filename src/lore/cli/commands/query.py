@@ -27,6 +27,4 @@ def configure(parser: Parser) -> None:
 def run(args: Namespace, console: Console) -> None:
     options = {name: getattr(args, name) for name in ("scope", "layer", "all", "limit")}
     answer = console.ask(lambda memory: query(memory, " ".join(args.words), **options))
-    console.show(
-        lambda: answer_document(answer), lambda style: answer_text(answer, style), answer.warnings
-    )
+    console.show_result(answer, answer_document, answer_text)

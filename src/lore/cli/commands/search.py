@@ -21,8 +21,4 @@ def run(args: Namespace, console: Console) -> None:
     args.text = " ".join(filter(None, [args.text, *args.words])) or None
     criteria = Criteria(*(getattr(args, name) for name in Criteria._fields))
     found = console.ask(lambda memory: search(memory, criteria, read_filters(args)))
-    console.show(
-        lambda: listing_document("search", found, found.total),
-        lambda style: listing_text(found, style),
-        found.warnings,
-    )
+    console.show_result(found, lambda listing: listing_document("search", listing), listing_text)

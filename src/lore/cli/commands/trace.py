@@ -19,10 +19,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace, console: Console) -> None:
     found = console.ask(lambda memory: trace(memory, args.id, args.max_depth))
-    console.show(
-        lambda: trace_document(found),
-        lambda style: (
-            trace_mermaid(found) if args.format == "mermaid" else trace_text(found, style)
-        ),
-        found.warnings,
-    )
+    if args.format == "mermaid":
+        console.show_result(found, trace_document, lambda found, _: trace_mermaid(found))
+    else:
+        console.show_result(found, trace_document, trace_text)

@@ -1,17 +1,15 @@
 """`history` as text and JSON."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from lore.features.read.history import Commit, History
 from lore.text.plain import counted, one_line
 from lore.text.style import Style, heading, paragraphs, quoted
-
-if TYPE_CHECKING:
-    from lore.features.read.history import Commit, History
 
 _LONGEST_BODY = 12
 
 
-def history_document(history: "History") -> dict[str, Any]:
+def history_document(history: History) -> dict[str, Any]:
     return history._asdict() | {
         "commits": [commit._asdict() for commit in history.commits],
         "earlier": [commit._asdict() for commit in history.earlier],
@@ -21,7 +19,7 @@ def history_document(history: "History") -> dict[str, Any]:
     }
 
 
-def history_text(history: "History", style: Style) -> str:
+def history_text(history: History, style: Style) -> str:
     links = history.chain or (history,)
     names = dict.fromkeys(link.code_file for link in links if link.code_file)
     code = ", ".join("the repository" if name == "." else name for name in names) or "its code"
@@ -36,7 +34,7 @@ def history_text(history: "History", style: Style) -> str:
     return paragraphs(blocks)
 
 
-def _entry(history: "History", style: Style) -> list[str]:
+def _entry(history: History, style: Style) -> list[str]:
     facts = {}
     if added := history.added_in:
         facts["Added in"] = f"{added.short} {added.subject} ({added.date[:10]}, {added.author})"
@@ -49,6 +47,6 @@ def _entry(history: "History", style: Style) -> list[str]:
     return title + [f"  {style.key(key + ':')} {one_line(text)}" for key, text in facts.items()]
 
 
-def _commit(commit: "Commit", style: Style) -> list[str]:
+def _commit(commit: Commit, style: Style) -> list[str]:
     title = heading(style, commit.short, commit.subject, commit.date[:10], commit.author)
     return title + quoted(commit.body, _LONGEST_BODY, f"… `git show {commit.short}` has the rest")

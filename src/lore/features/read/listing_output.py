@@ -1,23 +1,20 @@
 """Atoms, as text and JSON."""
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
 
+from lore.features.read.listing import Listing
+from lore.features.read.why import Why
 from lore.formats.records.vocabulary import GUIDANCE, KEYS, SCALES, json_key
+from lore.memory.atoms import Atom, Guidance
 from lore.text.json_output import Document
 from lore.text.plain import counted, describe_lines, one_line
 from lore.text.style import Style, heading, paragraphs, quoted
-
-if TYPE_CHECKING:
-    from lore.features.read.listing import Listing
-    from lore.features.read.why import Why
-    from lore.memory.atoms import Atom, Guidance
 
 _LONGEST_PLAIN_BODY = 6
 
 
 def listing_text(
-    listing: "Listing", style: Style, keys: Collection[str] | None = None, noun: str = "decisions"
+    listing: Listing, style: Style, keys: Collection[str] | None = None, noun: str = "decisions"
 ) -> str:
     """With `keys`, only those trailers, and only the atoms that have one."""
     shown = [a for a in listing.atoms if keys is None or any(key in a.trailers for key in keys)]
@@ -34,7 +31,7 @@ def listing_text(
     return paragraphs([*(list(_atom(atom, style, keys)) for atom in shown), [style.faint(summary)]])
 
 
-def why_text(why: "Why", style: Style) -> str:
+def why_text(why: Why, style: Style) -> str:
     blocks = [
         list(_atom(atom, style, None, describe_lines(why.lines[atom.lore_id]), with_body=True))
         for atom in why.atoms
@@ -47,7 +44,7 @@ def why_text(why: "Why", style: Style) -> str:
 
 
 def _atom(
-    atom: "Atom", style: Style, keys: Collection[str] | None, *more: str, with_body: bool = False
+    atom: Atom, style: Style, keys: Collection[str] | None, *more: str, with_body: bool = False
 ) -> Iterator[str]:
     title, facts = heading(
         style,
@@ -72,15 +69,13 @@ def _atom(
         yield "  " + style.faint(one_line(" · ".join(levels)))
 
 
-def _guidance(line: "Guidance", style: Style) -> str:
+def _guidance(line: Guidance, style: Style) -> str:
     note = "withdrawn" if line.withdrawn else line.expired and f"may have expired: {line.expired}"
     citation = style.faint(one_line(f"[{line.ref}]")) + (style.alarm(f" [{note}]") if note else "")
     return f"  {style.key(line.key + ':')} {one_line(line.text)} {citation}"
 
 
-def listing_document(
-    command: str, listing: "Listing | Why", total: int, keys: Collection[str] = KEYS
-) -> Document:
+def listing_document(command: str, listing: Listing, keys: Collection[str] = KEYS) -> Document:
     """Of the vocabulary only `keys` are shown; custom trailers always are."""
     dates = sorted(atom.date for atom in listing.atoms)
     return {
@@ -88,7 +83,7 @@ def listing_document(
         "target": listing.target,
         "target_type": listing.target_type,
         "meta": {
-            "total_atoms": total,
+            "total_atoms": listing.total,
             "filtered_atoms": len(listing.atoms),
             "oldest": dates[0] if dates else None,
             "newest": dates[-1] if dates else None,
@@ -98,7 +93,7 @@ def listing_document(
     }
 
 
-def _atom_document(atom: "Atom", keys: Collection[str]) -> Document:
+def _atom_document(atom: Atom, keys: Collection[str]) -> Document:
     trailers: Document = {"lore_id": atom.lore_id}
     for key, values in atom.trailers.items():
         if key in SCALES and key in keys:
@@ -129,8 +124,9 @@ def _atom_document(atom: "Atom", keys: Collection[str]) -> Document:
     }
 
 
-def why_document(why: "Why") -> Document:
-    document = listing_document("why", why, len(why.atoms))
+def why_document(why: Why) -> Document:
+    listing = Listing(why.target, why.target_type, why.atoms, len(why.atoms), why.warnings)
+    document = listing_document("why", listing)
     for result in document["results"]:
         result["lines"] = why.lines[result["lore_id"]]
     return document | {

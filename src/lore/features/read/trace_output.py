@@ -1,7 +1,5 @@
 """A trace as a tree, and as a Mermaid diagram."""
 
-from collections.abc import Sequence
-
 from lore.features.read.trace import Edge, Trace
 from lore.memory.catalog import AtomSummary
 from lore.text.json_output import Document
@@ -63,21 +61,18 @@ def _label(node: AtomSummary | str) -> str:
 def trace_document(trace: Trace) -> Document:
     return {
         "root": trace.root._asdict(),
-        "edges": _edges(trace.edges),
-        "incoming": _edges(trace.incoming),
+        "edges": [_edge(edge) for edge in trace.edges],
+        "incoming": [_edge(edge) for edge in trace.incoming],
         "warnings": trace.warnings,
     }
 
 
-def _edges(edges: Sequence[Edge]) -> list[Document]:
-    return [
-        {
-            "from": edge.source_atom.lore_id,
-            "to": edge.target,
-            "relationship": edge.relationship,
-            "resolved": edge.target_atom is not None,
-            "target_atom": edge.target_atom and edge.target_atom._asdict(),
-            "source_atom": edge.source_atom._asdict(),
-        }
-        for edge in edges
-    ]
+def _edge(edge: Edge) -> Document:
+    return {
+        "from": edge.source_atom.lore_id,
+        "to": edge.target,
+        "relationship": edge.relationship,
+        "resolved": edge.target_atom is not None,
+        "target_atom": edge.target_atom and edge.target_atom._asdict(),
+        "source_atom": edge.source_atom._asdict(),
+    }
