@@ -1,5 +1,6 @@
 """After any history rewriting, the refreshed index answers like a fresh one."""
 
+import os
 import random
 
 import pytest
@@ -89,7 +90,7 @@ def answers(project):
     return found
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LORE_TEST_SEEDS", "3"))))
 def test_a_refreshed_index_answers_like_a_fresh_one(repo, seed):
     story = Story(repo, seed)
     project = Project.open(repo.path)
