@@ -94,4 +94,10 @@ def test_exit_codes(story, tmp_path):
     assert code("--scope=nope") == 6
     tree = story.git("rev-parse", "HEAD~3^{tree}")
     (story.path / ".git" / "objects" / tree[:2] / tree[2:]).unlink()
+    # A missing tree leaves a partial answer, and a missing commit leaves none.
+    partial = story.lore("history", "aaaa")
+    assert partial.returncode == 0 and "is partial" in partial.stderr
+    commit = story.git("rev-parse", "HEAD~3")
+    story.index_file.unlink()
+    (story.path / ".git" / "objects" / commit[:2] / commit[2:]).unlink()
     assert code("aaaa") == 7
