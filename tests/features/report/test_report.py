@@ -120,7 +120,7 @@ def test_what_is_withdrawn_is_hidden_and_then_marked(show, shop):
     expect(page.locator("#list")).not_to_contain_text(re.compile("webhooks|Ten a second|tabs"))
     page.get_by_label("Status").select_option("Withdrawn")
     assert titles(page) == ["Cache", "Use tabs", "Poll"]
-    assert page.locator("#list .meta .badge").all_text_contents() == ["Retired", "Superseded"]
+    assert page.locator("#list .meta .badge").all_text_contents() == ["Stale", "Superseded"]
     expect(page.locator("#list .retired")).to_contain_text("Retired Ten a second")
 
 

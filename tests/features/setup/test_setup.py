@@ -13,7 +13,8 @@ from support import LORE, Repo, record
 
 from lore import Project
 from lore.formats.platforms.agent_files import AGENT_FILES, dialect_of
-from lore.formats.platforms.hook_events import HOOK_PLATFORMS
+
+HOOK_PLATFORMS = {name: agent.hooks for name, agent in AGENT_FILES.items() if agent.hooks}
 
 AGENTS = list(AGENT_FILES)
 SKILL = (resources.files("lore") / "skill/lore/SKILL.md").read_text(encoding="utf-8")
