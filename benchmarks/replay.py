@@ -1,7 +1,7 @@
-"""Edit replay: how much of the guidance that a real edit needed would a brief have delivered?
+"""Edit replay: how many of the directives behind a real edit would a brief have delivered?
 
 For each commit that modifies a file, the lines that it changes are blamed at its parent. The active
-guidance of the atoms that wrote them is what its author needed. No labels are involved.
+Directive lines of the records that wrote them are what its author needed. No labels are involved.
 """
 
 import argparse
@@ -12,24 +12,14 @@ import sys
 import tempfile
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple
 
 from lore import Project
-from lore.features.brief.layout import BriefItem, Rest, lay_out
-from lore.formats.records.vocabulary import as_sentence, split_until
+from lore.formats.records.vocabulary import split_until
 
-BUDGETS = {400: 0.90, 800: 0.97}
-METHODS = ("`git log`", "Newest first", "`brief`", "`brief --task`")
-MOST_FILES = 10
+BUDGET, MOST_FILES = 400, 10
+# Each way of asking, and the share that it must deliver.
+GOALS = {"`git log`": 0, "`brief FILE`": 0, "`brief FILE --task`": 0.75, "`brief --diff`": 0.95}
 NOT_CODE = r"(?i)\.(md|mdx|rst|txt|adoc|lock)$|(^|/)docs?/|-lock\.(json|yaml)$|(^|/)go\.sum$"
-
-
-class Edit(NamedTuple):
-    file: str
-    subject: str
-    # The file's active atoms, newest first, and those of them that wrote the changed lines.
-    atoms: tuple
-    needed: list
 
 
 def git(clone, *args):
@@ -38,11 +28,12 @@ def git(clone, *args):
 
 
 def edits(clone):
-    """Each is yielded while the clone has its parent checked out."""
+    """Yield each commit, subject, file and needed texts, while the parent is checked out."""
     project = Project.open(clone)
     log = git(clone, "log", "--reverse", "--topo-order", "--no-merges", "--format=%H %s")
     for commit, _, subject in [line.partition(" ") for line in log.splitlines()][1:]:
-        changes = git(clone, "diff-tree", "-r", "-M", "--no-commit-id", "--name-status", commit)
+        flags = ("-r", "--no-renames", "--no-commit-id", "--name-status")
+        changes = git(clone, "diff-tree", *flags, commit)
         files = [line[2:] for line in changes.splitlines() if line.startswith("M\t")]
         files = [file for file in files if not re.search(NOT_CODE, file)]
         if not files or changes.count("\n") > MOST_FILES:
@@ -53,8 +44,9 @@ def edits(clone):
         for file in files:
             atoms = project.context(file).atoms
             authors = blamed(clone, commit, file) if atoms else ()
-            if needed := [atom for atom in atoms if atom.commit in authors and atom.guidance]:
-                yield Edit(file, subject, atoms, needed)
+            lines = (line for atom in atoms if atom.commit in authors for line in atom.guidance)
+            if needed := {plain(split_until(g.text)[1]) for g in lines if g.key == "Directive"}:
+                yield commit, subject, file, needed
 
 
 def blamed(clone, commit, file):
@@ -69,49 +61,34 @@ def plain(text):
     return " ".join(text.lower().split()).rstrip(".")
 
 
-def statements(atoms):
-    """Each wording once, with the line as the commit has it."""
-    found = {}
-    for line in (line for atom in atoms for line in atom.guidance):
-        text = as_sentence(line.key, split_until(line.text)[1])
-        item = BriefItem(line.ref, "commit", line.key.lower(), text)
-        found.setdefault(plain(text), (item, plain(line.text)))
-    return found
-
-
-def shares(clone, edit, budget):
-    """For each method, and whether the file's guidance overflows the budget."""
-    needed, project = statements(edit.needed), Project.open(clone)
-    log = plain(git(clone, "log", "--", edit.file).encode()[: budget * 4].decode(errors="ignore"))
-    every = [item for item, _ in statements(edit.atoms).values()]
-    newest = lay_out(edit.file, every, [], Rest(f"lore context {edit.file}"), budget)
-    briefs = (project.brief(edit.file, task=task, budget=budget) for task in (None, edit.subject))
-    delivered = [{key for key, (_, written) in needed.items() if written in log}]
-    delivered += [{plain(item.text) for item in each.items} for each in (newest, *briefs)]
-    return [len(keys & needed.keys()) / len(needed) for keys in delivered], newest.omitted > 0
+def shares(clone, commit, subject, file, needed):
+    project = Project.open(clone)
+    answers = [git(clone, "log", "--", file).encode()[: BUDGET * 4].decode(errors="ignore")]
+    answers += [project.brief(file, task=task, budget=BUDGET).text for task in (None, subject)]
+    git(clone, "checkout", commit, "--", file)
+    answers.append(project.brief(diff="HEAD", budget=BUDGET).text)
+    git(clone, "checkout", "HEAD", "--", file)
+    return [mean(text in plain(answer) for text in needed) for answer in answers]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("histories", nargs="+", type=Path, help="repositories or bundles")
-    print("| History | Tokens | Edits |", " | ".join(METHODS), "|\n" + "|---" * 7 + "|")
-    misses = 0
+    print("| History | Edits |", " | ".join(GOALS), "|\n" + "|---" * (len(GOALS) + 2) + "|")
+    every = []
+
+    def row(name, scored):
+        means = list(map(mean, zip(*scored, strict=True)))
+        print(f"| {name} | {len(scored)} |", " | ".join(f"{m:.0%}" for m in means), "|", flush=True)
+        return means
+
     for history in parser.parse_args().histories:
         with tempfile.TemporaryDirectory() as clone:
             git(".", "clone", "--quiet", history, clone)
-            scored = [{b: shares(clone, edit, b) for b in BUDGETS} for edit in edits(clone)]
-        for budget, goal in BUDGETS.items():
-            every = [each[budget][0] for each in scored]
-            crowded = [each[budget][0] for each in scored if each[budget][1]]
-            for label, rows in (("", every), (" that overflow", crowded)):
-                if not rows:
-                    continue
-                _, newest, ranked, with_task = means = list(map(mean, zip(*rows, strict=True)))
-                is_miss = not label and (with_task < goal or min(ranked, with_task) < newest)
-                cells = [history.stem, budget, f"{len(rows)}{label}", *(f"{m:.1%}" for m in means)]
-                print("|", " | ".join(map(str, cells)), "**missed** |" if is_miss else "|")
-                misses += is_miss
-    return bool(misses)
+            scored = [shares(clone, *edit) for edit in edits(clone)]
+        row(history.stem, scored)
+        every += scored
+    return any(m < goal for m, goal in zip(row("All", every), GOALS.values(), strict=True))
 
 
 if __name__ == "__main__":

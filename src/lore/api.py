@@ -9,7 +9,8 @@ from lore.features.audit.duplicates import Duplicates, duplicates
 from lore.features.audit.report_file import audit_and_report
 from lore.features.audit.stale import Staleness, stale
 from lore.features.audit.stale_entries import DEFAULT_DAYS
-from lore.features.brief.brief import DEFAULT_BUDGET, Brief, brief
+from lore.features.brief.brief import Brief, brief
+from lore.features.brief.request import DEFAULT_BUDGET
 from lore.features.check.check import check
 from lore.features.check.violation import Check
 from lore.features.curate.entries import EntryChange, add
@@ -84,9 +85,10 @@ class Project:
         diff: str | None = None,
         task: str | None = None,
         budget: int = DEFAULT_BUDGET,
+        all: bool = False,
     ) -> Brief:
         typed = [os.fspath(target) for target in targets]
-        return self._session.ask(lambda memory: brief(memory, typed, diff, task, budget))
+        return self._session.ask(lambda memory: brief(memory, typed, diff, task, budget, all))
 
     def context(
         self,

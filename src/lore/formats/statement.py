@@ -43,6 +43,10 @@ class Statement(NamedTuple):
     note: str | None = None
     # Anything else that its source needs to recognise it. No other code looks inside.
     detail: str = ""
+    # These two are worked out when it is stored, by `memory/rank.py:prepared`: its telling words,
+    # and an expression for the kinds of file that it speaks of.
+    cues: str = ""
+    subjects: str = ""
 
     @property
     def citation(self) -> str:

@@ -9,6 +9,7 @@ from lore.formats.bank.layout import BANK, GLOBAL
 from lore.formats.platforms.agents import COMPACTION, START, STOP
 from lore.formats.platforms.hook_payload import Event
 from lore.git.repo import Repo
+from lore.git.switch import is_switched_off
 from lore.hooks import background
 from lore.hooks.conversation import PROJECT, Conversation, all_is_saved, opened
 from lore.hooks.deadline import before
@@ -30,6 +31,8 @@ def answer(event: Event, folder: str, deadline: float, warn: Callable[[str], Non
     session = before(deadline, lambda: _open(folder, [*event.touched.edited, *event.touched.read]))
     # A conversation's paths are named from the root, wherever the agent stands.
     repo = session.repo = session.repo._replace(prefix="")
+    if is_switched_off(repo):
+        return ""
     if event.kind == STOP:
         return _notice(event, session, deadline)
 
@@ -42,11 +45,11 @@ def answer(event: Event, folder: str, deadline: float, warn: Callable[[str], Non
         known.owe(briefs=[*edited, *read, *project], checks=edited)
     # No platform takes context along with its notice of compaction.
     if event.kind == COMPACTION or not (
-        known.owed_briefs or known.owed_checks or known.owed_notice
+        known.owed_briefs or known.owed_checks or known.owed_notice or event.prompt
     ):
         return ""
 
-    findings = Findings(known, deadline)
+    findings = Findings(event, known, deadline)
     files = [path for path in known.owed_briefs if path != PROJECT]
     try:
         before(deadline, lambda: background.ask_when_ready(session, findings.gather, files))

@@ -48,6 +48,7 @@ def _is_running(repo: Repo) -> bool:
 
 def _catch_up(root: str, *paths: str) -> None:
     from lore.features.brief.brief import brief
+    from lore.index.words import Words
 
     # Windows does not pass a lock on, so there it is taken anew.
     if lock(sys.stdin.fileno(), seconds=1):
@@ -55,6 +56,8 @@ def _catch_up(root: str, *paths: str) -> None:
         session.ask(lambda memory: None)
         for path in paths:
             session.ask(partial(brief, typed=[path]))
+        # The next prompt will search by words.
+        session.ask(lambda memory: Words(memory.db))
 
 
 if __name__ == "__main__":

@@ -23,13 +23,15 @@ class Conversation:
     def __init__(self) -> None:
         # The keys of statements, in the order told.
         self.told: list[str] = []
-        # By path: the memory's stamp at its last brief, and how much was told before its first.
-        self.briefed: dict[str, tuple[str, int]] = {}
+        # By path: the memory's stamp at its last brief.
+        self.briefed: dict[str, str] = {}
         # By path: the violations that it had when it was last checked.
         self.alerted: dict[str, list[str]] = {}
         # By path, the most urgent first: how often the work has failed or run out of time.
         self.owed_briefs: dict[str, int] = {}
         self.owed_checks: dict[str, int] = {}
+        # Those of `owed_briefs` that were edited, and so get the reasons behind their changes.
+        self.edited: list[str] = []
         self.knows_partial = False
         self.had_notice = False
         self.owed_notice = ""
@@ -37,10 +39,12 @@ class Conversation:
 
     def forget(self) -> None:
         self.told, self.briefed, self.alerted = [], {}, {}
+        self.knows_partial = False
 
     def owe(self, briefs: list[str], checks: list[str]) -> None:
         self.owed_briefs = _put_first(briefs, self.owed_briefs)
         self.owed_checks = _put_first(checks, self.owed_checks)
+        self.edited = [path for path in self.owed_briefs if path in (*checks, *self.edited)]
 
 
 # By file: those that could not be saved. They last for this one event.

@@ -7,31 +7,34 @@ import time
 from typing import TYPE_CHECKING
 
 from lore.errors import LoreError
+from lore.formats.platforms.hook_payload import Event
 from lore.hooks.conversation import PROJECT, Conversation
 from lore.index.cache import history_stamp
 from lore.memory.session import Memory
 
 if TYPE_CHECKING:
     from lore.features.brief.brief import Brief
+    from lore.features.brief.request import Request
     from lore.features.check.violation import Violation
 
 # Under every platform's cap, with the JSON around it.
 MOST_BYTES = 9_000
-_BLAME_SECONDS = 0.7
-# Left for ranking once blame has given up.
+# The time for reading one file's history, and the time left for ranking once that has given up.
+_HISTORY_SECONDS = 0.9
 _RANKING_SECONDS = 0.4
 
 
 class Findings:
     """One thread gathers while another may stop waiting, so each result is stored whole."""
 
-    def __init__(self, known: Conversation, deadline: float) -> None:
-        self._known, self._deadline = known, deadline
+    def __init__(self, event: Event, known: Conversation, deadline: float) -> None:
+        self._event, self._known, self._deadline = event, known, deadline
         # Equal while HEAD, the history behind it and the sources' files are.
         self.stamp = ""
         self.violations: dict[str, list[Violation]] = {}
         # None for a path whose brief would be what it was.
         self.briefs: dict[str, Brief | None] = {}
+        self.for_prompt: Brief | None = None
         # The paths that were begun. One with no result above failed or ran out of time.
         self.tried_checks: list[str] = []
         self.tried_briefs: list[str] = []
@@ -47,31 +50,44 @@ class Findings:
                 self.violations = self._check(memory, self.tried_checks)
             except LoreError as error:
                 self.problems.append(str(error))
-        told, size = self._known.told.copy(), 0
+        if self._event.prompt:
+            from lore.features.brief.brief import brief_for_prompt
+
+            self.for_prompt = brief_for_prompt(
+                memory, self._request()._replace(task=self._event.prompt)
+            )
+        size = 0
         # The file in hand matters most, and the project's brief is the slowest.
         for path in sorted(self._known.owed_briefs, key=lambda path: path == PROJECT):
             if size > MOST_BYTES:
                 break
             self.tried_briefs.append(path)
-            found = self._brief(memory, path, told)
-            if found:
+            if found := self._brief(memory, path):
                 self.partial = memory.partial_history()
-            self.briefs[path] = found
-            if found and found.items:
-                told += (item.key for item in found.items)
                 size += len(found.text)
+            self.briefs[path] = found
 
-    def _brief(self, memory: Memory, path: str, told: list[str]) -> "Brief | None":
-        stamp, told_before = self._known.briefed.get(path, ("", len(told)))
-        if stamp == self.stamp:
+    def _brief(self, memory: Memory, path: str) -> "Brief | None":
+        is_edited = path in self._known.edited
+        # The event's own file comes first among those owed.
+        part = self._event.part if path == self.tried_briefs[0] else None
+        if self._known.briefed.get(path) == self.stamp and not (is_edited or part):
             return None
-        from lore.features.brief.brief import brief
+        from lore.features.brief.brief import brief_for
+        from lore.memory.targets import Target
+        from lore.text.plain import shell_word
 
-        # Leaving out what its own first brief told would page on to lower-ranked statements.
-        seen = set(told[:told_before])
-        left = self._deadline - time.monotonic() - _RANKING_SECONDS
-        patience = max(min(left, _BLAME_SECONDS), 0)
-        return brief(memory, [] if path == PROJECT else [path], seen=seen, patience=patience)
+        request = self._request()._replace(base=memory.repo.head, part=part)
+        if path == PROJECT:
+            return brief_for(memory, [], request, "lore brief")
+        target = Target(path, "file", path, True, is_changed=is_edited)
+        return brief_for(memory, [target], request, f"lore brief {shell_word(path)}")
+
+    def _request(self) -> "Request":
+        from lore.features.brief.request import Request
+
+        patience = min(self._deadline - _RANKING_SECONDS, time.monotonic() + _HISTORY_SECONDS)
+        return Request(deadline=patience, is_unasked=True)
 
     def _check(self, memory: Memory, paths: list[str]) -> "dict[str, list[Violation]]":
         checked = list(memory.bank.with_checks()) if memory.has_bank else []

@@ -26,35 +26,40 @@ def tell(conversation: Conversation, findings: Findings) -> str:
 
     parts = [_alerts(conversation, violations), conversation.owed_notice]
     conversation.owed_notice = ""
+    if findings.for_prompt:
+        _add_news(conversation, findings.for_prompt, parts)
     for path, found in briefs.items():
-        stamp, told_before = conversation.briefed.get(path, ("", len(conversation.told)))
-        if found and stamp != findings.stamp:
-            text, keys = _news(found, set(conversation.told))
-            if sum(map(size_in_reply, [*parts, text])) > MOST_BYTES:
-                continue
-            parts.append(text)
-            conversation.told += keys
-            conversation.briefed[path] = findings.stamp, told_before
-        conversation.owed_briefs.pop(path, None)
+        if found and not _add_news(conversation, found, parts):
+            continue
+        if found and found.is_rough:
+            # What its history adds comes with a later event.
+            count_failure(conversation.owed_briefs, path)
+        else:
+            conversation.briefed[path] = findings.stamp
+            conversation.owed_briefs.pop(path, None)
     return "\n".join(filter(None, parts))
 
 
-def _news(found: "Brief", told: set[str]) -> tuple[str, list[str]]:
-    new = [item for item in found.items if _key(item) not in told]
-    if not new:
-        return "", []
-    if len(new) == len(found.items):
-        return found.text, list(map(_key, new))
-    from lore.features.brief.layout import Rest, lay_out
+def _add_news(conversation: Conversation, found: "Brief", parts: list[str]) -> bool:
+    """Add the lines that the agent has not been told. False if the answer has no room for them."""
+    from lore.features.brief.brief import without
 
-    place = found.targets[0] if found.targets else "this repository"
-    layout = lay_out(place, new, (), Rest("lore brief"), found.budget)
-    return layout.text, list(map(_key, layout.items))
+    told = set(conversation.told)
+    if not (news := without(found, lambda item: _key(item) in told)).items:
+        return True
+    if sum(map(size_in_reply, [*parts, news.text])) > MOST_BYTES:
+        return False
+    parts.append(news.text)
+    conversation.told += map(_key, news.items)
+    return True
 
 
 def _key(item: "BriefItem") -> str:
-    """Where a long statement is cut depends on the brief, so its wording cannot stand for it."""
-    return item.ref if item.text.endswith("…[cut]") else item.key
+    """A long statement is cut where its brief ends, so its wording cannot stand for it.
+
+    That an edit undoes a commit is news, even if the commit was told before.
+    """
+    return (item.ref if item.text.endswith("…[cut]") else item.key) + "!" * bool(item.undone)
 
 
 def _alerts(conversation: Conversation, violations: "dict[str, list[Violation]]") -> str:

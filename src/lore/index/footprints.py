@@ -1,28 +1,21 @@
-"""How much of a file each commit wrote, at HEAD. Blame is slow, so it is kept between calls.
+"""Which commit wrote each line of a file, at HEAD. Blame is slow, so it is kept between calls.
 
 Uncommitted edits do not count: the lines that someone is rewriting are those whose guidance they
 need most.
 """
 
-import json
 import os
 import zlib
-from contextlib import suppress
 from typing import NamedTuple
 
 from lore.git.grafts import grafts
 from lore.git.missing import OLD_TEXT, arrival_stamp, note_loss
 from lore.git.process import MissingObjectError
 from lore.git.repo import Repo
+from lore.index.kept import keep, load_kept
 
 # A commit, and how many lines in a row it wrote.
 Run = tuple[str, int]
-
-
-class Footprint(NamedTuple):
-    lines: int
-    # The separate stretches that they lie in.
-    places: int
 
 
 class _Kept(NamedTuple):
@@ -37,15 +30,6 @@ class _Kept(NamedTuple):
     awaited: tuple[list[str], int] | None = None
 
 
-def footprints(runs: list[Run]) -> dict[str, Footprint]:
-    found: dict[str, Footprint] = {}
-    previous = ""
-    for commit, count in runs:
-        lines, places = found.get(commit, (0, 0))
-        found[commit], previous = Footprint(lines + count, places + (commit != previous)), commit
-    return found
-
-
 def blamed_runs(
     repo: Repo, path: str, state: str, oldest: str, seconds: float | None
 ) -> list[Run] | None:
@@ -53,11 +37,10 @@ def blamed_runs(
 
     Nothing before the commit `oldest` is looked at. Raises TimeoutError after `seconds`.
     """
-    file = os.path.join(repo.git_dir, "lore", "blame", f"{zlib.crc32(os.fsencode(path)):08x}")
     shape = zlib.crc32(str([repo.shallow_boundary(), grafts(repo)]).encode())
     terms = f"{oldest} {_ignore_stamp(repo)} {shape}"
-    kept = _load(file)
-    kept = kept if kept and kept[:2] == (path, terms) else None
+    fields = load_kept(repo, "blame", path)
+    kept = _Kept(*fields) if fields and fields[1] == terms else None
     if kept and kept.awaited:
         objects, stamp = kept.awaited
         if kept.state == state and stamp == arrival_stamp(repo.common_dir, objects):
@@ -76,10 +59,10 @@ def blamed_runs(
             runs = [(origin.commit, origin.length) for origin in origins]
     except MissingObjectError as error:
         awaited = list(error.objects), arrival_stamp(repo.common_dir, error.objects)
-        _save(file, _Kept(path, terms, state, repo.head, [], awaited))
+        keep(repo, "blame", path, _Kept(path, terms, state, repo.head, [], awaited))
         note_loss(OLD_TEXT)
         return None
-    _save(file, _Kept(path, terms, state, repo.head, runs))
+    keep(repo, "blame", path, _Kept(path, terms, state, repo.head, runs))
     return runs
 
 
@@ -107,25 +90,3 @@ def _ignore_stamp(repo: Repo) -> int:
         return os.lstat(os.path.join(repo.root, ".git-blame-ignore-revs")).st_mtime_ns
     except OSError:
         return 0
-
-
-def _load(file: str) -> _Kept | None:
-    try:
-        with open(file, "rb") as stream:
-            checksum, _, content = stream.read().partition(b"\n")
-    except OSError:
-        return None
-    return _Kept(*json.loads(content)) if content and checksum == _checksum(content) else None
-
-
-def _save(file: str, kept: _Kept) -> None:
-    """A torn write fails its checksum, so no lock is needed."""
-    content = json.dumps(kept).encode()
-    with suppress(OSError):
-        os.makedirs(os.path.dirname(file), exist_ok=True)
-        with open(file, "wb") as stream:
-            stream.write(_checksum(content) + b"\n" + content)
-
-
-def _checksum(content: bytes) -> bytes:
-    return b"v2 %d" % zlib.crc32(content)

@@ -113,6 +113,18 @@ def newest_with_guidance(db: Database, count: int) -> list[str]:
     return db.column(sql, count)
 
 
+def has_any(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM copies LIMIT 1"))
+
+
+def claiming_all(db: Database) -> list[str]:
+    """The records whose `Applies-to` is the whole repository."""
+    return db.column(
+        """SELECT identity FROM claims CROSS JOIN copies ON copies.id = copy_id
+        WHERE folder = '' AND pattern IN ('', '**', '**/*', '**/**')"""
+    )
+
+
 def commit_scopes(db: Database) -> list[str]:
     return db.column("SELECT DISTINCT scope FROM copies WHERE scope != ''")
 

@@ -54,7 +54,7 @@ def _list_of(name: str, /, **keys: Any) -> Any:
     return _as_json(tuple[_object(name, **keys), ...])  # type: ignore[misc]
 
 
-Brief = _output("Brief", **_keys(brief.Brief, "text", "is_rough"))
+Brief = _output("Brief", **_keys(brief.Brief, "text", "is_rough", "place", "command"))
 Answer = _output("Answer", **_keys(query.Answer))
 Check = _output("Check", **_keys(violation.Check))
 History = _output("History", **_keys(history.History))

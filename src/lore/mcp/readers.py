@@ -7,7 +7,8 @@ from mcp.types import CallToolResult
 from lore.features.audit.audit import audit_existing
 from lore.features.audit.audit_output import audit_document, audit_text
 from lore.features.audit.stale_entries import DEFAULT_DAYS
-from lore.features.brief.brief import DEFAULT_BUDGET, brief, brief_document
+from lore.features.brief.brief import brief, brief_document
+from lore.features.brief.request import DEFAULT_BUDGET
 from lore.features.check.check import check
 from lore.features.check.output import check_document, check_text
 from lore.features.read.history import history
@@ -37,9 +38,12 @@ class Readers:
         diff: Annotated[str | None, about("HEAD or a branch: add files changed since")] = None,
         task: Annotated[str | None, about("What you are about to do")] = None,
         budget: Annotated[int, about("Size limit, in tokens")] = DEFAULT_BUDGET,
+        all: Annotated[bool, about("Also what the brief left out")] = False,
     ) -> Annotated[CallToolResult, outputs.Brief]:
         """Before you edit: the rules that hold in these files, and what was already rejected."""
-        found = self._session.ask(lambda memory: brief(memory, targets or (), diff, task, budget))
+        found = self._session.ask(
+            lambda memory: brief(memory, targets or (), diff, task, budget, all)
+        )
         return result(brief_document(found), found.text)
 
     def query(

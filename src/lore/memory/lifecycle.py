@@ -14,7 +14,10 @@ from lore.index.records import Copy, IncomingLink, Reverter
 class Standing:
     """One atom and what has become of it."""
 
-    __slots__ = ("copies", "in_cycle", "live", "shown", "successors", "superseders", "withdrawn")
+    __slots__ = (
+        *("copies", "correctors", "in_cycle", "live"),
+        *("shown", "successors", "superseders", "withdrawn"),
+    )
 
     def __init__(self, copies: list[Copy], live: list[Copy]) -> None:
         self.copies = copies
@@ -24,6 +27,8 @@ class Standing:
         # All that say they supersede it, and those of them that do.
         self.successors: list[Standing] = []
         self.superseders: list[Standing] = []
+        # Those that retire one of its lines and give guidance of their own.
+        self.correctors: list[Standing] = []
         self.in_cycle = False
         self.withdrawn: set[int] = set()
 
@@ -85,6 +90,7 @@ class Lifecycle:
                 if link.line is not None:
                     # `Supersedes: ID.2` can only mean that line, too.
                     atom.withdrawn.update([link.line] if holds else [])
+                    atom.correctors += [source] if source.shown.guidance_lines else []
                 elif link.kind == "Supersedes":
                     atom.successors.append(source)
                     atom.superseders += [source] if holds else []

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from lore.index.words import Holders
 
 _MOST_KEYWORDS = 200
+# A word that is less rare than this is in too many files to say that a statement is about one.
+_TELLING = 0.4
 
 # In tenths: what a keyword counts for in an atom's intent, and in its body and file names.
 _INTENT_WEIGHT, _BACKGROUND_WEIGHT = 5, 3
@@ -24,6 +26,31 @@ _LEAST_COVERAGE, _RAREST = 0.15, 4
 def importance(statement: Statement) -> tuple[bool, bool, str]:
     """A sort key: pinned ones first, then those with a check, then the most recently confirmed."""
     return statement.is_pinned, statement.has_checks, statement.day
+
+
+def prepared(statement: Statement) -> Statement:
+    """Fill in what `affinity` needs, once, so that no brief has to work it out."""
+    from lore.memory.weights import rarity
+    from lore.text.cues import code_names, cues
+    from lore.text.subjects import subjects_of
+
+    words = sorted(cue for cue in cues(statement.text) if rarity(cue) >= _TELLING)
+    names = [f"`{name}" for name in code_names(statement.text)]
+    return statement._replace(cues=" ".join([*words, *names]), subjects=subjects_of(statement.text))
+
+
+def affinity(statement: Statement, text: str, text_cues: Collection[str]) -> float:
+    """From 0 to 1, how much of a stored statement's telling words a file or a task has.
+
+    A statement that names a piece of code is about that, whatever its other words are.
+    """
+    words, *names = f" {statement.cues}".split(" `")
+    own = words.split()
+    share = sum(cue in text_cues for cue in own) / (len(own) + 1)
+    if not names:
+        return share
+    named = sum(name in text for name in names if len(name) > 2) / len(names)
+    return max(share, 0.5 + named / 2) if named else share / 2
 
 
 def overlaps(task: str, texts: Sequence[str]) -> list[float]:

@@ -38,7 +38,7 @@ class Memory:
         self.lifecycle = Lifecycle(db)
         self.now = time.time()
         self._warnings: list[str] = []
-        self._losses = collect_losses()
+        self.losses = collect_losses()
         self.status = Statuses(repo, db, self.lifecycle, self.today)
         # The sources that have any file. Without one, a query need not load that source's code.
         self.sources = statements.sources_with_units(db)
@@ -81,7 +81,7 @@ class Memory:
 
     def partial_history(self) -> list[str]:
         """The warnings that say which part of the history could not be seen."""
-        return partial_history(self.repo, self.db, self._losses)
+        return partial_history(self.repo, self.db, self.losses)
 
     def warnings(self) -> tuple[str, ...]:
         """Every reason why the answer may not be the whole truth."""

@@ -184,7 +184,14 @@ def atoms_in(memory: Memory, reach: Reach) -> set[Standing]:
     identities = memory.files.records_touching(reach.lineage)
     if memory.files.has_claims():
         identities |= memory.files.records_claiming(reach.paths, reach.lineage)
-    return with_successors(memory.lifecycle.settle(identities))
+    found = fresh = with_successors(memory.lifecycle.settle(identities))
+    # An empty commit that corrects a line holds where that line did.
+    while later := {c for atom in fresh for c in atom.correctors if not c.shown.has_claims} - found:
+        changed = memory.files.changed_by(atom.shown.commit_id for atom in later)
+        empty = (atom.shown.identity for atom in later if atom.shown.commit_id not in changed)
+        fresh = with_successors(memory.lifecycle.settle(empty)) - found
+        found = found | fresh
+    return found
 
 
 def atoms_for(memory: Memory, target: Target, *, past_too: bool = False) -> set[Standing]:

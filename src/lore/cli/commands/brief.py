@@ -4,7 +4,8 @@ from argparse import Namespace
 
 from lore.cli.console import Console
 from lore.cli.parser import Parser, whole_number
-from lore.features.brief.brief import DEFAULT_BUDGET, brief, brief_document
+from lore.features.brief.brief import brief, brief_document
+from lore.features.brief.request import DEFAULT_BUDGET
 
 
 def configure(parser: Parser) -> None:
@@ -23,6 +24,9 @@ def configure(parser: Parser) -> None:
     )
     parser.add_argument("--task", metavar="TEXT", help="what you are about to do")
     parser.add_argument(
+        "--all", action="store_true", help="rank everything in force, one-off remarks too"
+    )
+    parser.add_argument(
         "--budget",
         type=whole_number,
         default=DEFAULT_BUDGET,
@@ -33,6 +37,6 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace, console: Console) -> None:
     found = console.ask(
-        lambda memory: brief(memory, args.targets, args.diff, args.task, args.budget)
+        lambda memory: brief(memory, args.targets, args.diff, args.task, args.budget, args.all)
     )
     console.show(lambda: brief_document(found), lambda style: found.text, found.warnings)

@@ -1,46 +1,64 @@
 """Lay statements out as a brief that keeps to its budget."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lore.text.plain import fold, one_line
 
 BYTES_PER_TOKEN = 4
-CODE_GONE = "code gone"
-_RULES = "Rules"
-_HEADINGS = {
+# Each section's heading, in the order in which they are printed.
+SECTIONS = {
+    "lines": "Why these lines are as they are",
+    "rules": "Rules",
+    "decisions": "Decisions",
+    "facts": "Facts",
     "rejected": "Rejected before",
     "reverted": "Tried and reverted",
+    "fixes": "Past fixes",
     "not_tested": "Not tested",
 }
-_ORDER = (_RULES, *_HEADINGS.values())
-_CUT_MARK = " …[cut]"
+CUT_MARK = " …[cut]"
+# What a line needs in front where its heading does not say what kind it is.
+_LEADS = {"rejected": "Rejected: ", "reverted": "Reverted: ", "not_tested": "Not tested: "}
 # A cut statement shorter than this says nothing.
 _SHORTEST_CUT = 24
 _LONG_PLACE = 32
-# These spare the measuring of the thousands of statements that a busy file has no room for.
-_SHORTEST_LINE, _LONGEST_FRAME = 12, 400
 
 
 class BriefItem(NamedTuple):
-    """One cited statement. `source` is `commit` or `bank`."""
+    """One cited statement. `source` is `commit`, `bank`, `document` or `shared`."""
 
     ref: str
     source: str
     kind: str
     text: str
     note: str | None = None
+    # The day of its commit.
+    date: str | None = None
+    # True if the change in hand takes out what this commit did.
+    undone: bool | None = None
+    # One of the keys of `SECTIONS`.
+    section: str = "rules"
 
     @property
     def key(self) -> str:
         """Equal for statements that are worded alike."""
-        wording = wording_of(self.text).encode(errors="replace")
-        return f"{zlib.crc32(wording):08x}{len(wording):x}"
+        return key_of(self.text)
+
+    @property
+    def lead(self) -> str:
+        """The words that say what kind of line this is, for a list that mixes kinds."""
+        return "Your change undoes this: " if self.undone else _LEADS.get(self.kind, "")
 
 
 def wording_of(text: str) -> str:
     return fold(text).rstrip(".。")
+
+
+def key_of(text: str) -> str:
+    wording = wording_of(text).encode(errors="replace")
+    return f"{zlib.crc32(wording):08x}{len(wording):x}"
 
 
 class Layout(NamedTuple):
@@ -50,48 +68,41 @@ class Layout(NamedTuple):
 
 
 class Rest(NamedTuple):
-    """What lies behind the ranked statements."""
+    """The statements in force that were not chosen for the brief."""
 
-    # It shows whatever is left out.
+    # The command that shows them.
     command: str
-    unread: int = 0
+    size: int = 0
+    # Whether there are more than were counted.
     has_uncounted: bool = False
 
 
-def lay_out(
-    place: str, ranked: Sequence[BriefItem], spare: Iterable[BriefItem], rest: Rest, budget: int
-) -> Layout:
-    """Take `ranked` in order while they fit, and `spare` only if nothing is left out."""
+def lay_out(place: str, ranked: Sequence[BriefItem], rest: Rest, budget: int) -> Layout:
+    """Take the statements in order while they fit, and count the others in the last line."""
     limit = budget * BYTES_PER_TOKEN
     place, more = one_line(place), one_line(rest.command)
+    total = len(ranked) + rest.size
+    tail = "+" * rest.has_uncounted + (
+        f" more: {more}\n" if _size(more) <= limit // 3 else " more\n"
+    )
+    if not ranked:
+        line = f"Nothing to note for {place}. {total}{tail}" if total else ""
+        line = line or f"No project memory for {place}.\n"
+        return Layout(
+            (), total, _first_fitting(limit, line, f"{total}{tail}" * bool(total) or "None.\n")
+        )
     header = _header(place, limit)
     page = _Page(limit - _size(header))
-    if not (rest.unread or rest.has_uncounted) and all(map(page.add, ranked)):
-        untested = {wording_of(item.text): item for item in reversed([*spare])}
-        for item in reversed(untested.values()):
-            page.add(item)
-        if not page.items:
-            none = _first_fitting(limit, f"No project memory for {place}.\n", "None.\n")
-            return Layout((), 0, none)
+    if not (rest.size or rest.has_uncounted) and all(map(page.add, ranked)):
         return Layout(page.in_order(), 0, header + page.text())
 
-    total = len(ranked) + rest.unread
-    tail = f" more: {more}\n" if _size(more) <= limit // 4 else " more\n"
-    tail = "+" * rest.has_uncounted + tail
     if len(place) > _LONG_PLACE and "/" in place[:-1] and place in tail:
         # The last line spells it out.
         header = _header("…/" + place[:-1].rpartition("/")[2] + place[-1], limit)
     page = _Page(limit - _size(f"{header}{total}{tail}"))
     whole_room = page.room
     for item in ranked:
-        if page.room < _SHORTEST_LINE:
-            break
-        could_fit = len(item.text) * 4 + _LONGEST_FRAME < whole_room
-        if (
-            not page.add(item)
-            and not could_fit
-            and _cost(item) + _size(_heading(item)) + 1 > whole_room
-        ):
+        if not page.add(item) and _size(f"{SECTIONS[item.section]}\n{_line(item)}") > whole_room:
             # It could never be shown whole. It may not crowd out all that could.
             page.add_cut(item, whole_room // 2 if len(ranked) > 1 else whole_room)
     omitted = total - len(page.items)
@@ -113,54 +124,41 @@ class _Page:
     def __init__(self, room: int) -> None:
         self.room = room
         self.items: list[BriefItem] = []
-        self._headings: set[str] = set()
+        self._sections: set[str] = set()
 
     def add(self, item: BriefItem) -> bool:
-        # Most of a busy file's statements are turned away here, before any is encoded.
-        if len(item.text) > self.room:
-            return False
-        cost = _cost(item) + self._heading_cost(item)
-        if cost > self.room:
+        if len(item.text) > self.room or (cost := self._cost(item)) > self.room:
             return False
         self.room -= cost
         self.items.append(item)
-        self._headings.add(_heading(item))
+        self._sections.add(item.section)
         return True
 
     def add_cut(self, item: BriefItem, most: int) -> None:
-        frame = _cost(item._replace(text=_CUT_MARK)) + self._heading_cost(item)
-        length = min(self.room, most) - frame
+        length = min(self.room, most) - self._cost(item._replace(text=CUT_MARK))
         if length >= _SHORTEST_CUT:
             kept = one_line(item.text).encode()[:length].decode(errors="ignore")
-            self.add(item._replace(text=kept.rstrip() + _CUT_MARK))
+            self.add(item._replace(text=kept.rstrip() + CUT_MARK))
 
     def in_order(self) -> tuple[BriefItem, ...]:
-        items = sorted(self.items, key=lambda item: (item.note or "").endswith(CODE_GONE))
-        return tuple(sorted(items, key=lambda item: _ORDER.index(_heading(item))))
+        return tuple(item for name in SECTIONS for item in self.items if item.section == name)
 
     def text(self) -> str:
-        sections: dict[str, str] = {}
+        sections: dict[str, list[str]] = {}
         for item in self.in_order():
-            heading = _heading(item)
-            sections[heading] = sections.get(heading, heading + "\n") + _line(item)
-        return "".join(sections.values())
+            sections.setdefault(item.section, [SECTIONS[item.section] + "\n"]).append(_line(item))
+        return "".join(line for lines in sections.values() for line in lines)
 
-    def _heading_cost(self, item: BriefItem) -> int:
-        return 0 if _heading(item) in self._headings else len(_heading(item)) + 1
-
-
-def _heading(item: BriefItem) -> str:
-    return _HEADINGS.get(item.kind, _RULES)
+    def _cost(self, item: BriefItem) -> int:
+        heading = 0 if item.section in self._sections else len(SECTIONS[item.section]) + 1
+        return heading + _size(_line(item))
 
 
 def _line(item: BriefItem) -> str:
-    citation = f"commit {item.ref}" if item.kind == "reverted" else item.ref
-    note = f", {item.note}" if item.note else ""
-    return one_line(f"- {item.text} [{citation}{note}]") + "\n"
-
-
-def _cost(item: BriefItem) -> int:
-    return _size(_line(item))
+    is_whole_commit = item.source == "commit" and item.kind in ("reverted", "change")
+    ref = f"commit {item.ref}" if is_whole_commit else item.ref
+    citation = ", ".join(filter(None, [ref, item.date and item.date[:7], item.note]))
+    return one_line(f"- {item.lead * (item.section == 'lines')}{item.text} [{citation}]") + "\n"
 
 
 def _size(text: str) -> int:

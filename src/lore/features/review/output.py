@@ -13,7 +13,6 @@ from lore.text.plain import counted, shell_word
 
 # GitHub cuts a comment at 65,536 characters, and a job's summary at 1 MiB.
 _MOST_LISTED = 50
-_LEADS = {"rejected": "Rejected: ", "reverted": "Reverted: ", "not_tested": "Not tested: "}
 
 
 def review_document(review: Review) -> dict[str, Any]:
@@ -75,7 +74,7 @@ def _statement(item: Remark | BriefItem) -> str:
 
 
 def _guidance(item: BriefItem) -> str:
-    return _statement(item._replace(text=_LEADS.get(item.kind, "") + item.text))
+    return _statement(item._replace(text=item.lead + item.text))
 
 
 def _at_risk(atom: AtRisk) -> str:

@@ -12,6 +12,7 @@ from lore.formats.records.vocabulary import split_line_ref
 from lore.index import records
 from lore.memory.atoms import Atom, Guidance, present
 from lore.memory.catalog import Catalog
+from lore.memory.lasting import is_one_off
 from lore.memory.lifecycle import newest_first
 from lore.memory.promotion import promoted_text
 from lore.memory.references import problem_with
@@ -79,6 +80,7 @@ def lasting_guidance(memory: Memory, since: Baseline) -> list[Lasting]:
     for atom in present(memory, newest_first(active), show_withdrawn=False):
         for line in atom.guidance:
             is_temporary = line.expired or line.text.startswith("[until:")
+            is_temporary = is_temporary or is_one_off(line.key, line.text)
             if not is_temporary and len(line.text) < LONGEST_ENTRY:
                 key = wording(promoted_text(line.key, line.text)).key
                 holders.setdefault(key, {}).setdefault(atom.lore_id, (line, atom))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 # The kinds of event that the hook answers.
-START, TOOL, COMPACTION, STOP = "start", "tool", "compaction", "stop"
+START, PROMPT, TOOL, COMPACTION, STOP = "start", "prompt", "tool", "compaction", "stop"
 # The hook answers within 2 seconds. The rest is for a machine that is slow to start Python.
 TIMEOUT_SECONDS = 10
 
@@ -104,6 +104,13 @@ def _sent_by_copilot_cli(payload: dict[str, Any], name: str) -> bool:
 
 
 _PROJECT_SERVERS = ServerList(".mcp.json", "mcpServers")
+_CLAUDE_EVENTS = {
+    "SessionStart": START,
+    "SubagentStart": START,
+    "UserPromptSubmit": PROMPT,
+    "PostToolUse": TOOL,
+    "Stop": STOP,
+}
 AGENTS = {
     "claude": Platform(
         "Claude Code",
@@ -114,7 +121,7 @@ AGENTS = {
         hooks=Hooks(
             ".claude/settings.json",
             {"type": "command", "timeout": TIMEOUT_SECONDS},
-            {"SessionStart": START, "SubagentStart": START, "PostToolUse": TOOL, "Stop": STOP},
+            _CLAUDE_EVENTS,
             readers=("Read",),
             editors=("Edit", "MultiEdit", "Write", "NotebookEdit"),
             shells=("Bash",),
@@ -128,7 +135,7 @@ AGENTS = {
         hooks=Hooks(
             ".codex/hooks.json",
             {"type": "command", "timeout": TIMEOUT_SECONDS},
-            {"SessionStart": START, "SubagentStart": START, "PostToolUse": TOOL, "Stop": STOP},
+            _CLAUDE_EVENTS,
             readers=(),
             editors=("apply_patch",),
             shells=("Bash",),
@@ -165,6 +172,7 @@ AGENTS = {
             {"type": "command", "timeout": TIMEOUT_SECONDS * 1000},
             {
                 "SessionStart": START,
+                "BeforeAgent": PROMPT,
                 "AfterTool": TOOL,
                 "PreCompress": COMPACTION,
                 "AfterAgent": STOP,

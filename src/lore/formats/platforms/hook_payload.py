@@ -6,7 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from lore.errors import LoreError
-from lore.formats.platforms.agents import AGENTS, COMPACTION, START, STOP, TOOL, Hooks
+from lore.formats.platforms.agents import AGENTS, COMPACTION, PROMPT, START, STOP, TOOL, Hooks
 
 # An event rarely says which agent sent it, so the names of all agents are accepted from any.
 _HOOKS = [agent.hooks for agent in AGENTS.values() if agent.hooks]
@@ -43,6 +43,10 @@ class Event(NamedTuple):
     forgets: bool
     # If compaction may not really follow, this names the transcript, whose size will tell.
     transcript_if_unsure: str
+    # What the user asked for. It is never stored.
+    prompt: str = ""
+    # The first and last line, if a file was read only in part.
+    part: tuple[int, int] | None = None
 
     @property
     def shows_notices(self) -> bool:
@@ -80,7 +84,21 @@ def read_event(raw: bytes) -> Event | None:
         touched,
         kind == COMPACTION or is_afresh,
         _text(payload, "transcript_path") if is_unsure else "",
+        _text(payload, "prompt") if kind == PROMPT else "",
+        _part_read(payload.get("tool_input")) if touched.read else None,
     )
+
+
+def _part_read(given: Any) -> tuple[int, int] | None:
+    fields = dict(given) if isinstance(given, dict) else {}
+    if isinstance(shown := fields.get("view_range"), list):
+        fields.update(zip(("start_line", "end_line"), shown, strict=False))
+    numbers = {name: value for name, value in fields.items() if type(value) is int and value > 0}
+    first = numbers.get("offset") or numbers.get("start_line") or numbers.get("startLine")
+    last = numbers.get("end_line") or numbers.get("endLine")
+    if count := numbers.get("limit"):
+        last = (first or 1) + count - 1
+    return (first or 1, last or 1 << 30) if first or last else None
 
 
 def reply(event: Event, text: str) -> str:

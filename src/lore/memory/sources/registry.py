@@ -1,9 +1,10 @@
 """The sources that are read from files. Commits are read by `index.refresh` instead."""
 
+from collections.abc import Mapping
 from importlib import import_module
 
 from lore.formats.config import Config
-from lore.formats.statement import Source
+from lore.formats.statement import Reading, Source
 from lore.git.repo import Repo
 
 # Each names a module in this folder that has a function `open_source`.
@@ -15,4 +16,20 @@ SOURCES = [
 def open_sources(repo: Repo, config: Config, revision: str | None = None) -> dict[str, Source]:
     """Open every source on the work tree or, given a `revision`, on that commit."""
     modules = {name: import_module(f"lore.memory.sources.{name}") for name in SOURCES}
-    return {name: each.open_source(repo, config, revision) for name, each in modules.items()}
+    return {n: _Prepared(each.open_source(repo, config, revision)) for n, each in modules.items()}
+
+
+class _Prepared:
+    """A source whose statements come with what ranking needs."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def versions(self) -> Mapping[str, str]:
+        return self._source.versions()
+
+    def read(self, unit: str) -> Reading:
+        from lore.memory.rank import prepared
+
+        found = self._source.read(unit)
+        return found._replace(statements=list(map(prepared, found.statements)))

@@ -1,0 +1,79 @@
+"""Find the records behind the lines that a change touches, or that someone asked about."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from lore.features.brief.items import item_of
+from lore.features.brief.judged import Line, in_force
+from lore.features.brief.layout import BriefItem, wording_of
+from lore.git.patches import Hunk
+from lore.index import records
+from lore.index.footprints import Run
+from lore.memory.lifecycle import newest_first, with_successors
+from lore.memory.session import Memory
+from lore.memory.targets import atoms_of_commits
+from lore.text.dates import iso_day
+
+# A directive is written for whoever changes these lines, so only a plain one-off is left out.
+_LEAST_LASTING_DIRECTIVE = 0.15
+_LEAST_WORTH = 0.4
+_MOST_UNTESTED = 2
+# For lines that came from another file, whose guidance was judged for that one.
+_MOVED = 0.7
+
+
+def authors_of(hunks: Sequence[Hunk], runs: Sequence[Run]) -> Counter[str]:
+    """How many of the changed lines each commit wrote. An insertion among them counts once."""
+    authors = ["", *(commit for commit, count in runs for _ in range(count))]
+    found: Counter[str] = Counter()
+    for start, removed, _ in hunks:
+        found.update(authors[start : start + len(removed)])
+        if not removed and len(around := authors[start : start + 2]) == 2 and len({*around}) == 1:
+            found[around[0]] += 1
+    return found
+
+
+def records_behind(
+    memory: Memory, authors: Mapping[str, int], judged: Sequence[Line]
+) -> list[BriefItem]:
+    """The directives of these commits, and then their other lines that are worth showing.
+
+    `judged` has the lines of the file in question.
+    """
+    from lore.memory.lasting import lasts
+
+    own = atoms_of_commits(memory, authors)
+    sizes = {atom: sum(authors.get(copy.commit, 0) for copy in atom.copies) for atom in own}
+    atoms = newest_first(atom for atom in with_successors(own) if atom.is_active)
+    atoms.sort(key=lambda atom: -sizes.get(atom, 1))
+    known = {wording_of(line.statement.text): line for line in judged}
+    directives, others = [], []
+    for statement in (each for found in in_force(memory, atoms).values() for each in found):
+        line = known.get(wording_of(statement.text))
+        line = line or Line(statement, lasts(statement.kind, statement.text), _MOVED)
+        if line.overturned_by:
+            continue
+        if statement.kind == "directive" and line.lasts >= _LEAST_LASTING_DIRECTIVE:
+            directives.append(statement)
+        elif line.worth >= _LEAST_WORTH:
+            others.append(statement)
+    return [item_of(memory, each)._replace(section="lines") for each in (*directives, *others)]
+
+
+def untested_behind(memory: Memory, authors: Mapping[str, int]) -> list[BriefItem]:
+    """What the author of most of these lines said was not tested."""
+    atoms = (atom for atom in atoms_of_commits(memory, authors) if atom.is_active)
+    most = max(atoms, key=lambda a: (authors.get(a.shown.commit, 0), a.shown), default=None)
+    return untested(memory, [most.shown] if most else [])[:_MOST_UNTESTED]
+
+
+def untested(memory: Memory, copies: Sequence[records.Copy]) -> list[BriefItem]:
+    contents = records.contents(memory.db, (copy.id for copy in copies))
+    return [
+        BriefItem(
+            c.lore_id, "commit", "not_tested", text, date=iso_day(c.time), section="not_tested"
+        )
+        for c in copies
+        for text in contents[c.id].values("Not-tested")
+        if wording_of(text) not in ("none", "n/a", "nothing")
+    ]

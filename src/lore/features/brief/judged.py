@@ -1,0 +1,73 @@
+"""Guidance lines with the two judgements that decide whether a brief shows them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lore.features.brief.layout import wording_of
+from lore.formats.statement import Statement
+from lore.index import records
+from lore.memory.lifecycle import Standing
+from lore.memory.session import Memory
+from lore.memory.sources.records import guidance_of
+
+
+class Line(NamedTuple):
+    statement: Statement
+    # The chances that it lasts, and that it concerns the file.
+    lasts: float
+    concerns: float
+    # How many of the file's lines its commit wrote.
+    owned: int = 0
+    # If its commit's code has left the file: the names by which that code would be recognised.
+    gone: list[str] | None = None
+    # The ref of a later line that contradicts it.
+    overturned_by: str | None = None
+
+    @property
+    def worth(self) -> float:
+        return self.lasts * self.concerns
+
+
+class Judged(NamedTuple):
+    # The best first, and each wording once.
+    lines: list[Line]
+    # Whether time ran out before blame or the diffs were read.
+    is_rough: bool = False
+
+
+def in_force(memory: Memory, atoms: Sequence[Standing]) -> dict[Standing, list[Statement]]:
+    """The lines of each atom that still hold, for the atoms that have any."""
+    atoms = [atom for atom in atoms if atom.shown.guidance_lines]
+    contents = records.contents(memory.db, (atom.shown.id for atom in atoms))
+    found = {}
+    for atom in atoms:
+        content = contents[atom.shown.id]
+        lines = [line for line in guidance_of(atom.shown, content) if atom.holds(line.line)]
+        if (squashed := content.values("Squashes")) and memory.status.flags(atom, squashed):
+            lines = [line._replace(note="its decision is partly withdrawn") for line in lines]
+        if lines:
+            found[atom] = lines
+    return found
+
+
+def distinct(newest_first: Iterable[Line]) -> list[Line]:
+    """Merge the lines that say the same, mark those that a later one overturns, and rank them."""
+    from lore.memory.overturned import overturned
+
+    merged: dict[str, Line] = {}
+    for line in newest_first:
+        known = merged.setdefault(wording := wording_of(line.statement.text), line)
+        if known is not line:
+            merged[wording] = known._replace(
+                lasts=max(known.lasts, line.lasts),
+                concerns=max(known.concerns, line.concerns),
+                owned=known.owned + line.owned,
+                gone=known.gone and line.gone and known.gone,
+            )
+    lines = {line.statement: line for line in merged.values()}
+    for earlier, later in overturned(reversed(lines)).items():
+        lines[earlier] = lines[earlier]._replace(overturned_by=later.ref)
+        # Whoever would have been told the old rule needs the new one.
+        concerns = max(lines[earlier].concerns, lines[later].concerns)
+        lines[later] = lines[later]._replace(concerns=concerns)
+    return sorted(lines.values(), key=lambda line: -line.worth)

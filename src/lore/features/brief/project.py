@@ -1,0 +1,63 @@
+"""Gather the lines of a brief for the start of a task, when no file is named."""
+
+from lore.features.brief.items import item_of, place_note, section_of
+from lore.features.brief.layout import BriefItem, key_of
+from lore.features.brief.request import Gathered, Request
+from lore.features.brief.reverts import reverted
+from lore.formats.statement import Statement
+from lore.index import records
+from lore.memory.lifecycle import newest_first
+from lore.memory.rank import importance
+from lore.memory.session import Memory
+
+# Older records than these are not counted, since that would take longer than the brief may.
+_RECORDS_COUNTED = 400
+_MOST_RULES, _MOST_DECISIONS = 10, 3
+
+
+def project_wide(memory: Memory, request: Request) -> Gathered:
+    """The pinned statements and the rules that hold everywhere, or else `everything`."""
+    stored = sorted(memory.statements_in(None), key=importance, reverse=True)
+    pinned = [each for each in stored if each.is_pinned]
+    general = [each for each in stored if _globs(memory, each)[:1] == ("**",)]
+    rules = [each for each in general if section_of(each) == "rules"]
+    decisions = [each for each in general if section_of(each) == "decisions"]
+    chosen = [*pinned, *rules[:_MOST_RULES], *decisions[: _MOST_DECISIONS * (not request.task)]]
+    items = [_placed(memory, each) for each in chosen] + _claiming_all(memory)
+
+    most = max(_RECORDS_COUNTED, request.budget // 2 * request.everything)
+    recent = records.newest_with_guidance(memory.db, min(most, 1 << 30) + 1)
+    atoms = newest_first(a for a in memory.lifecycle.settle(recent[:most]) if a.is_active)
+    keys, has_uncounted = {key_of(each.text) for each in stored}, len(recent) > most
+    if not request.everything:
+        lines = sum(a.holds(n + 1) for a in atoms for n in range(a.shown.guidance_lines))
+        promoted = len(memory.status.promoted) if memory.has_bank else 0
+        told = sum(item.source == "commit" for item in items)
+        return Gathered(items, keys, max(lines - promoted - told, 0), has_uncounted)
+    from lore.features.brief.folder_lines import judge_folder
+
+    items += [_placed(memory, each) for each in stored]
+    for line in judge_folder(memory, atoms, lambda path: True):
+        overturned = line.overturned_by and f"overturned by {line.overturned_by}"
+        items.append(item_of(memory, line.statement, overturned))
+    return Gathered(items + reverted(memory, None), keys, 0, has_uncounted)
+
+
+def _claiming_all(memory: Memory) -> list[BriefItem]:
+    """The lasting lines of the records whose `Applies-to` is the whole repository."""
+    atoms = memory.lifecycle.settle(records.claiming_all(memory.db))
+    if not (atoms := newest_first(atom for atom in atoms if atom.is_active)):
+        return []
+    from lore.features.brief.folder_lines import judge_folder
+    from lore.features.brief.guidance import worth_showing
+
+    lines = worth_showing(judge_folder(memory, atoms[:_RECORDS_COUNTED], lambda path: True))
+    return [item_of(memory, line.statement) for line in lines]
+
+
+def _globs(memory: Memory, statement: Statement) -> tuple[str, ...]:
+    return memory.scopes.globs_of(statement.paths, statement.scope)
+
+
+def _placed(memory: Memory, statement: Statement) -> BriefItem:
+    return item_of(memory, statement, place_note(_globs(memory, statement)))

@@ -1,0 +1,101 @@
+"""Choose among the statements that are written in files, such as the bank's entries."""
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lore.features.brief.items import section_of
+from lore.formats.statement import Statement
+from lore.memory.rank import affinity, importance
+from lore.memory.session import Memory
+from lore.memory.targets import Target
+from lore.text.cues import cues
+from lore.text.globs import fixed_folder, inclusions, is_glob
+
+_LONGEST_READ = 200_000
+_MOST_FILES_READ = 12
+# With more project-wide rules than this, only those that share words with the file are shown.
+_FEW_RULES = 5
+# The affinity that a rule among many needs, and that a fact or a decision always needs.
+_RULE_FITS, _FACT_FITS = 0.3, 0.45
+
+
+class Choice(NamedTuple):
+    # Those that are pinned, or whose own paths match. They always concern the target.
+    aimed: list[Statement]
+    # Those of a whole scope or project that could apply here, the likeliest first.
+    general: list[Statement]
+    others: list[Statement]
+
+
+def choose(
+    memory: Memory, found: Sequence[Statement], targets: Sequence[Target], task: str | None
+) -> Choice:
+    subject = _Subject(memory, targets, task)
+    aimed = [each for each in found if each.is_pinned or inclusions(each.paths)]
+    aimed.sort(
+        key=lambda s: (s.is_pinned, subject.task_fit(s), _aim(s), importance(s)), reverse=True
+    )
+    fits = {s: subject.fit(s) for s in found if not (s.is_pinned or inclusions(s.paths))}
+    ranked = sorted(fits, key=lambda s: (fits[s], importance(s)), reverse=True)
+    rules = [s for s in ranked if section_of(s) == "rules" and subject.may_follow(s)]
+    if len(rules) > _FEW_RULES:
+        rules = [each for each in rules if fits[each] >= _RULE_FITS or each.has_checks]
+    facts = [s for s in ranked if fits[s] >= _FACT_FITS and section_of(s) != "rules"]
+    general = dict.fromkeys([*rules, *facts])
+    return Choice(aimed, list(general), [each for each in ranked if each not in general])
+
+
+def _aim(statement: Statement) -> int:
+    """How narrow its narrowest path is."""
+    globs = [glob.strip("/") for glob in inclusions(statement.paths)]
+    return max((fixed_folder(g).count("/") + 2 * (not is_glob(g)) for g in globs), default=0)
+
+
+class _Subject:
+    """What a brief is about: some files with their text, and perhaps a task."""
+
+    def __init__(self, memory: Memory, targets: Sequence[Target], task: str | None) -> None:
+        self._repo, self._targets, self._task = memory.repo, targets, task or ""
+
+    def fit(self, statement: Statement) -> float:
+        named = any(name in statement.text for name in self._names)
+        return max(affinity(statement, *self._text), named) + self.task_fit(statement)
+
+    def task_fit(self, statement: Statement) -> float:
+        """One shared word counts for much, since a task has so few."""
+        if not self._task:
+            return 0
+        shared = len(self._task_cues.intersection(statement.cues.split()))
+        return max(
+            affinity(statement, self._task, self._task_cues), shared / (len(self._task_cues) + 1)
+        )
+
+    def may_follow(self, rule: Statement) -> bool:
+        """Whether an edit of these files could follow or break a project-wide rule."""
+        if not rule.subjects or self.task_fit(rule) >= _RULE_FITS:
+            return True
+        return any(
+            target.kind in ("directory", "glob") or re.search(rule.subjects, target.path)
+            for target in self._targets
+        )
+
+    @cached_property
+    def _task_cues(self) -> set[str]:
+        return cues(self._task)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        names = (target.path.rpartition("/")[2] for target in self._targets[:_MOST_FILES_READ])
+        return [before + name for name in names if "." in name for before in "/` "]
+
+    @cached_property
+    def _text(self) -> tuple[str, set[str]]:
+        parts = [target.path for target in self._targets]
+        for target in self._targets[:_MOST_FILES_READ]:
+            if os.path.isfile(path := self._repo.on_disk(target.path)) and not os.path.islink(path):
+                with open(path, encoding="utf-8", errors="replace") as file:
+                    parts.append(file.read(_LONGEST_READ))
+        return (text := "\n".join(parts)), cues(text)

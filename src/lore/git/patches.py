@@ -1,0 +1,91 @@
+"""The lines that commits, or the work tree, added and removed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lore.git.process import as_input, attempt, decode
+from lore.git.repo import Repo
+
+# Each flag overrides a setting of the user's. Git takes a larger file for binary, and skips it.
+_SETTINGS = ("-c", "core.bigFileThreshold=2m")
+_PLAIN_PATCH = (
+    *("-p", "-U0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv"),
+    *("--no-relative", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules"),
+    "--diff-algorithm=myers",
+)
+
+
+class Hunk(NamedTuple):
+    """`start` is the first removed line, counted from 1, or the line after which it only adds."""
+
+    start: int
+    removed: list[str]
+    added: list[str]
+
+
+class Patch(NamedTuple):
+    """What changed in a file. `old_path` is empty for a new one, and `path` for a deleted one."""
+
+    old_path: str
+    path: str
+    # The hunks as git prints them, with the name of the function that each is in.
+    text: str
+
+    def hunks(self) -> list[Hunk]:
+        hunks = []
+        for line in self.text.split("\n"):
+            if line.startswith("@@"):
+                hunks.append(Hunk(int(re.split("[ ,]", line[4:], maxsplit=1)[0]), [], []))
+            elif line.startswith(("-", "+")):
+                (hunks[-1].removed if line[0] == "-" else hunks[-1].added).append(line[1:])
+        return hunks
+
+
+def commit_patches(
+    repo: Repo, commits: Sequence[str], paths: Sequence[str] = (), seconds: float | None = None
+) -> dict[str, list[Patch]]:
+    """Each commit against its first parent. One whose objects are missing is left out.
+
+    Raises TimeoutError after `seconds`.
+    """
+    found: dict[str, list[Patch]] = {}
+    shape = [
+        "--stdin",
+        "-r",
+        "--root",
+        "--always",
+        "--diff-merges=first-parent",
+        repo.rename_flag(),
+    ]
+    args = [*_SETTINGS, "diff-tree", *shape, *_PLAIN_PATCH, "--", *map(repo.real_name, paths)]
+    while commits:
+        code, output, _ = attempt(repo.root, args, as_input(commits), seconds)
+        parts = re.split(r"(?m)^([0-9a-f]{40,64})$", decode(output))
+        read = list(zip(parts[1::2], parts[2::2], strict=True))
+        # Git stops at a missing object, perhaps in the middle of the last commit that it names.
+        found.update((c, list(_patches(text))) for c, text in (read[:-1] if code else read))
+        commits = commits[max(len(read), 1) :] if code else ()
+    return found
+
+
+def working_patches(repo: Repo, base: str, paths: Sequence[str] = ()) -> list[Patch]:
+    """The tracked files in the work tree, against a commit."""
+    names = map(repo.real_name, paths)
+    args = [*_SETTINGS, "diff-index", repo.rename_flag(), *_PLAIN_PATCH, base, "--", *names]
+    return list(_patches(decode(attempt(repo.root, args)[1])))
+
+
+def _patches(text: str) -> Iterator[Patch]:
+    for part in f"\n{text}".split("\ndiff --git ")[1:]:
+        head, mark, hunks = part.partition("\n@@")
+        if names := re.search(r"\n--- (.*)\n\+\+\+ (.*)", head):
+            yield Patch(_name(names[1]), _name(names[2]), mark[1:] + hunks)
+
+
+def _name(printed: str) -> str:
+    """Git ends a name that has spaces with a tab, and quotes one that has unusual characters."""
+    printed = printed.removesuffix("\t")
+    if printed.startswith('"'):
+        printed = printed[1:-1].encode().decode("unicode_escape").encode("latin-1").decode()
+    return "" if printed == "/dev/null" else printed[2:]

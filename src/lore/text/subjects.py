@@ -1,0 +1,40 @@
+"""Tell which kinds of file a rule speaks of, when its words name a language or a kind of work."""
+
+import re
+
+TEST_FILE = r"(?i:(?:^|[/._-])(?:tests?|specs?|e2e|__tests__|conftest)(?:[/._-]|$))|Tests?\.\w+$"
+_NO_FILE = r"(?!)"
+_SCRIPT = "[cm]?[jt]sx?|vue|svelte|astro"
+# The words that name a language, and the extensions of its files.
+_LANGUAGES = {
+    "Python|pytest|mypy|[Rr]uff|[Dd]ocstrings?|Django|FastAPI|[Pp]ydantic|PEP ?\\d+": "pyi?|ipynb",
+    "TypeScript|JavaScript|JSDoc|ESLint|ESM|CommonJS|React|JSX|Vue|Svelte|Jest|[Vv]itest": _SCRIPT,
+    "Rust|[Cc]lippy|rustfmt|crates?": "rs",
+    "(?<!^)Go|Golang|goroutines?|gofmt": "go",
+    "Java|Javadoc|Kotlin|KDoc|JUnit|Spring|Lombok": "java|kts?|scala",
+    "C#": "cs|razor",
+    "C\\+\\+": "cc|cpp|cxx|h|hpp",
+    "Ruby|Rails|RSpec|RuboCop": "rb|erb|rake",
+    "PHP|Laravel|Symfony": "php",
+    "Swift|SwiftUI": "swift",
+    "CSS|Tailwind|SCSS": f"s?css|sass|less|html|{_SCRIPT}",
+    "Markdown|README|CHANGELOG": "mdx?|rst|adoc",
+    "[Ss]hell scripts?|Bash|[Ss]hell[Cc]heck": "sh|bash",
+    "Terraform": "tf|tfvars",
+}
+_OF_TESTS = r"(?i)^(?:(?:all|every|each|new|unit|integration|e2e) )*tests?\b|\bin (?:\w+ )?tests\b"
+_OF_PROCESS = (
+    r"(?i)\b(?:commit (?:messages?|subjects?|titles?)|conventional commits|pull requests?|PRs?"
+    r"|branch names?|force[- ]push\w*|before (?:you )?(?:commit|push|merg|submit|open)\w*)\b"
+    r"|^(?:always )?(?:run|test with|lint with|build with|install with) `"
+)
+
+
+def subjects_of(rule: str) -> str:
+    """An expression for the paths that the rule could be about. It is empty if any could be."""
+    if re.search(_OF_PROCESS, rule):
+        return _NO_FILE
+    if re.search(_OF_TESTS, rule) and not re.search(r"(?i)\b(?:except|outside|only|but)\b", rule):
+        return TEST_FILE
+    named = (ends for words, ends in _LANGUAGES.items() if re.search(rf"\b(?:{words})(?!\w)", rule))
+    return f"\\.(?:{extensions})$" if (extensions := "|".join(named)) else ""
