@@ -58,13 +58,14 @@ def measure(bench, history):
 
     history.drop_index()
     cold("no index")
-    shutil.rmtree(cache / "blame")
+    for kept in ("blame", "cues", "best", "lines"):
+        shutil.rmtree(cache / kept)
     cold("no cached blame")
 
     brief = [bench.lore, "brief", history.busiest]
     warm = {
         "`brief`": timer(brief, history.folder),
-        "`hook` at a start": lambda: answered(name="SessionStart"),
+        "`hook` at a start": lambda: hook(name="SessionStart")[0],
         "`hook` on a read": answered,
         "`brief` after an edit": timer(brief, history.folder, before=edit),
         "`hook` on an edit": after_edit,

@@ -43,6 +43,9 @@ _PHRASES = {
         r"\b(?:currently|already|today|yet|for now|at this (?:time|point|stage)|unavailable"
         r"|not (?:installed|available)|locally|later|now|deferred|follow-?up|temporar\w+)\b"
     ),
+    "a ticket": r"#[0-9]+|\b(?:issue|task|story|phase|milestone|wave|step) [a-z]?[0-9]",
+    "a release": r"\bv?[0-9]+\.[0-9]+\.[0-9]+\b|\b(?:feat|fix|codex|feature)/|\b[0-9a-f]{7,40}\b",
+    "change nothing else": r"\b(?:preserv|keep|retain)\w*(?: \w+)? (?:existing|current)|unchanged",
     "the past": r"\b(?:was|were|had|did|needed|failed|caused|showed|reported|exposed|left)\b",
     "an order": r"^(?:never|always|do not|don't|avoid|prefer)\b",
     "an obligation": r"\b(?:must|never|always|cannot|only|requires?)\b",

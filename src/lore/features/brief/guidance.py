@@ -15,7 +15,7 @@ from lore.memory.targets import Reach, Target
 
 # `benchmarks/fit_relevance.py` measures these. Once the lines shown are likely to hold `_ENOUGH`
 # wanted ones, a further line must be surer.
-_LEAST_WORTH, _SURE, _ENOUGH, MOST_LINES = 0.25, 0.55, 4, 10
+_LEAST_WORTH, _SURE, _ENOUGH, MOST_LINES = 0.25, 0.55, 4, 9
 _KEPT_BEST = 30
 
 

@@ -1,5 +1,6 @@
 """Guidance lines with the two judgements that decide whether a brief shows them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from lore.index import records
 from lore.memory.lifecycle import Standing
 from lore.memory.session import Memory
 from lore.memory.sources.records import guidance_of
+
+# A line echoes another that has this share of its words.
+_ECHO, _MOST_COMPARED = 0.8, 20
 
 
 class Line(NamedTuple):
@@ -70,4 +74,19 @@ def distinct(newest_first: Iterable[Line]) -> list[Line]:
         # Whoever would have been told the old rule needs the new one.
         concerns = max(lines[earlier].concerns, lines[later].concerns)
         lines[later] = lines[later]._replace(concerns=concerns)
-    return sorted(lines.values(), key=lambda line: -line.worth)
+    return _echoes_last(sorted(lines.values(), key=lambda line: -line.worth))
+
+
+def _echoes_last(ranked: list[Line]) -> list[Line]:
+    """Among the leading lines, one that only rewords a better one is worth little."""
+    from lore.text.cues import cues
+
+    said: list[tuple[list[str], set[str]]] = []
+    for place, line in enumerate(ranked[:_MOST_COMPARED]):
+        numbers, words = re.findall("[0-9]+", line.statement.text), cues(line.statement.text)
+        shares = (len(words & old) / len(words) for own, old in said if own == numbers)
+        if len(words) > 3 and max(shares, default=0) >= _ECHO:
+            ranked[place] = line._replace(concerns=line.concerns / 4)
+        elif not (line.gone or line.overturned_by):
+            said.append((numbers, words))
+    return sorted(ranked, key=lambda line: -line.worth)
