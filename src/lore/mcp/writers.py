@@ -27,7 +27,8 @@ from lore.store.files import is_inside
 _TRAILERS = (
     "Constraint, Rejected ('option | reason'), Directive, Tested, Not-tested, "
     + "".join(f"{key} ({'|'.join(levels)}), " for key, levels in SCALES.items())
-    + "Supersedes (an id; restate what still holds), Depends-on, Related, Applies-to"
+    + "Supersedes (an id; restate what still holds), Depends-on, Related, "
+    + "Applies-to (paths; give it in a wide commit)"
 )
 _NEXT_STEP = "Show it to the user and wait. Then pass their reply to `apply`."
 
@@ -108,7 +109,7 @@ class Writers:
         allow_empty: Annotated[bool, about("Even with nothing staged")] = False,
         no_verify_refs: Annotated[bool, about("Accept unknown ids")] = False,
     ) -> Annotated[CallToolResult, outputs.Committed]:
-        """Git-commit what is staged, and record the decision behind it."""
+        """Git-commit what is staged, and record only what will still be true next year."""
         draft = draft_of(intent, body, trailers or {})
         options = CommitOptions(amend, allow_empty, verify_refs=not no_verify_refs)
         with self._committing:
@@ -121,6 +122,8 @@ class Writers:
         verb = "Amended" if amend else "Recorded"
         document = {"hash": done.hash, "lore_id": done.lore_id, "warnings": done.warnings}
         text = f"{verb} {done.lore_id} in commit {done.hash[:7]}\n"
+        text += "".join(f"hint: {hint}\n" for hint in done.hints)
+        document |= {"hints": done.hints} if done.hints else {}
         return result(*_with_hook_output(done, document, text))
 
 

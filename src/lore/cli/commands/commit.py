@@ -1,4 +1,5 @@
 import os
+import sys
 from argparse import Namespace
 
 from lore.cli.console import Console
@@ -17,6 +18,7 @@ from lore.git.repo import Repo
 from lore.memory.targets import from_root
 from lore.store.files import is_inside
 from lore.text.json_input import parse_json
+from lore.text.plain import one_line
 
 _LIST_FLAGS = {
     "Constraint": ("TEXT", "a rule that shaped the change"),
@@ -78,6 +80,8 @@ def run(args: Namespace, console: Console) -> int:
     else:
         raise LoreError("nothing was committed")
     console.show_commit(done, "Amended" if args.amend else "Recorded")
+    for hint in done.hints:
+        print(f"lore: hint: {one_line(hint)}", file=sys.stderr)
     return 0
 
 

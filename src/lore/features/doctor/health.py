@@ -6,8 +6,10 @@ from typing import NamedTuple
 from lore.formats.records.record import Link
 from lore.formats.records.rules import only_withdraws
 from lore.formats.records.vocabulary import WITHDRAWALS
+from lore.formats.statement import Statement
 from lore.index import records
 from lore.memory.catalog import Catalog
+from lore.memory.contradictions import contradictions
 from lore.memory.lifecycle import Standing, newest_first, with_successors
 from lore.memory.references import broken_links, only_squashed_into
 from lore.memory.session import Memory
@@ -59,7 +61,20 @@ def record_checks(memory: Memory, inactive_too: bool) -> list[HealthCheck]:
         check_of("Squashed ids", squashed, "no withdrawal names a squashed decision"),
         check_of("Supersession cycles", cycles, "none"),
         check_of("Orphaned dependencies", orphans, "none"),
+        check_of("Contradictions", _contradictions(memory), "none"),
     ]
+
+
+def _contradictions(memory: Memory) -> list[str]:
+    return [
+        f"{_quoted(later)} overturns {_quoted(earlier)}; if that is right, run "
+        f"`lore retire {earlier.ref} --reason 'Overturned by {later.ref}'`"
+        for earlier, later in contradictions(memory).items()
+    ]
+
+
+def _quoted(line: Statement) -> str:
+    return f'{line.ref} "{"Rejected: " * (line.kind == "rejected")}{line.text}"'
 
 
 def _shared_ids(atoms: list[Standing]) -> list[str]:

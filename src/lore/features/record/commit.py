@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lore.errors import LoreError, NothingStagedError
 from lore.features.check.check import check
 from lore.features.record import git_state
+from lore.features.record.hints import one_off_hints, width_hints
 from lore.formats.bank.layout import BANK
 from lore.formats.records.carrying import Carried, message_carrying, split_quotes
 from lore.formats.records.draft import (
@@ -54,6 +55,7 @@ class Committed(NamedTuple):
     message: str
     hook_output: str
     warnings: tuple[str, ...]
+    hints: tuple[str, ...] = ()
 
 
 def require_something_to_commit(repo: Repo, options: CommitOptions) -> None:
@@ -101,7 +103,10 @@ def _commit(session: Session, given: Draft, options: CommitOptions) -> Committed
     if not options.amend and (kept := read_message(f"Subject\n\n{carried.quotes}").records):
         ids = ", ".join(record.lore_id for record in kept)
         warnings.append(f"the commit also keeps {ids} from the message that git had prepared")
-    return commit_draft(session, draft, flags, [*warnings, *_broken_rules(session)], carried)
+    done = commit_draft(session, draft, flags, [*warnings, *_broken_rules(session)], carried)
+    keys = {key for key, _ in draft.trailers}
+    hints = (*one_off_hints(given.trailers), *width_hints(repo, done.hash, keys))
+    return done._replace(hints=hints)
 
 
 def amend_files_only(session: Session) -> Committed:

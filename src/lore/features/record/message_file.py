@@ -10,7 +10,7 @@ from lore.formats.config import Config
 from lore.formats.records.marks import may_hold_memory
 from lore.formats.records.verdict import NO_RECORD, Issue, Validation, Verdict, exemption, hardened
 from lore.formats.records.vocabulary import GUIDANCE
-from lore.git.commit import author_in_progress, is_merging, trailers_of_message
+from lore.git.commit import COMMITTING_IN, author_in_progress, is_merging, trailers_of_message
 from lore.git.history import is_oversized
 from lore.git.repo import Repo
 
@@ -41,7 +41,16 @@ def check_message_file(
     if config.hooks_enforce and not lore_id:
         wanted = "hooks.enforce demands a record: add a trailer such as `Constraint: ...`"
         issues = [NO_RECORD._replace(message=wanted)]
-    return Validation((Verdict(None, lore_id, subject, hardened(issues, strict)),))
+    # When this runs as the hook of `lore commit`, that command gives the hints itself.
+    hints = _hints(text) if lore_id and os.environ.get(COMMITTING_IN) != repo.git_dir else ()
+    return Validation((Verdict(None, lore_id, subject, hardened(issues, strict), hints=hints),))
+
+
+def _hints(text: str) -> tuple[str, ...]:
+    from lore.features.record.hints import record_hints
+    from lore.formats.records.message import read_message
+
+    return record_hints(read_message(text.encode(errors="replace").decode()).records)
 
 
 def _without_comments(repo: Repo, text: str, mark: str | None) -> str:

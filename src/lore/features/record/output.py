@@ -27,13 +27,14 @@ def validation_document(validation: Validation) -> dict[str, Any]:
 def validation_text(validation: Validation, style: Style) -> str:
     lines = []
     for verdict in validation.results:
-        if verdict.issues and verdict.commit:
+        if (verdict.issues or verdict.hints) and verdict.commit:
             lines.append(f"{style.ref(verdict.commit[:7])}  {one_line(verdict.subject)}")
         lead = "  " if verdict.commit else "lore: "
         lines += [
             f"{lead}{style.severity(severity)}: {one_line(message)} {style.faint(f'[{rule}]')}"
             for severity, rule, message in verdict.issues
         ]
+        lines += [f"{lead}hint: {one_line(hint)}" for hint in verdict.hints]
     if all(verdict.commit for verdict in validation.results):
         exempt = sum(verdict.exempt is not None for verdict in validation.results)
         checked = counted(len(validation.results), "commit")

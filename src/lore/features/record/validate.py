@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lore.errors import LoreError
+from lore.features.record.hints import record_hints
 from lore.formats.config import Config
 from lore.formats.records.message import read_message
 from lore.formats.records.record import Record
@@ -38,7 +39,9 @@ def validate(memory: Memory, selection: Selection, strict: bool = False) -> Vali
             issues = [] if exempt else message_issues(text, records, seen_by_git[commit], config)
             issues += [] if exempt else reference_issues(catalog, records)
             lore_id = records[0].lore_id if records else None
-            verdicts.append(Verdict(commit, lore_id, subject, hardened(issues, strict), exempt))
+            hints = () if exempt else record_hints(records)
+            judged = hardened(issues, strict)
+            verdicts.append(Verdict(commit, lore_id, subject, judged, exempt, hints))
     return Validation(tuple(verdicts), memory.warnings())
 
 

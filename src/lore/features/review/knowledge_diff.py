@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lore.features.review.snapshot import Snapshot
+from lore.features.sync.from_atoms import is_worth_keeping, overturned_refs
 from lore.formats.bank.entry import Entry
 from lore.memory.atoms import Atom, present
 from lore.memory.lifecycle import newest_first
@@ -36,6 +37,8 @@ class KnowledgeDiff(NamedTuple):
     changed: tuple[Remark, ...]
     retired: tuple[Remark, ...]
     at_risk: tuple[AtRisk, ...]
+    # The command that saves the lines at risk that are worth keeping.
+    promote: str | None
 
 
 class Counterparts:
@@ -79,7 +82,16 @@ def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> Knowledge
     retired += [each for each in lost if each.text not in carried]
     at_risk = [_at_risk(memory, atom) for _, atom in fresh]
     exposed = tuple(each for each in at_risk if each)
-    return KnowledgeDiff(tuple(added), tuple(changed), tuple(retired), exposed)
+    promote = _promote_command(memory, [atom for _, atom in fresh], exposed)
+    return KnowledgeDiff(tuple(added), tuple(changed), tuple(retired), exposed, promote)
+
+
+def _promote_command(memory: Memory, atoms: list[Atom], at_risk: Sequence[AtRisk]) -> str | None:
+    exposed = {ref for atom in at_risk for ref in atom.refs}
+    overturned = overturned_refs(memory) if exposed else {}
+    lines = [line for atom in atoms for line in atom.guidance if line.ref in exposed]
+    refs = [line.ref for line in lines if is_worth_keeping(line, overturned)]
+    return f"lore sync --promote {' '.join(refs)}" if refs else None
 
 
 def fate(memory: Memory, remains: Entry | None) -> str:

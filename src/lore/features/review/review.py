@@ -33,7 +33,7 @@ _GUIDANCE_TOKENS = 1500
 
 
 class Review(NamedTuple):
-    """`promote` is the command that saves the guidance of the atoms `at_risk`."""
+    """`promote` is the command that saves the lasting guidance of the atoms `at_risk`."""
 
     base: str
     files: tuple[str, ...]
@@ -95,7 +95,6 @@ def _review(memory: Memory, base: _Base) -> Review:
 
     guidance = brief(memory, (), diff=base.name, budget=_GUIDANCE_TOKENS)
     knowledge = knowledge_diff(memory, base.at_fork, now)
-    refs = [ref for atom in knowledge.at_risk for ref in atom.refs]
     files = sorted(path for path in {*change.files, *change.deleted} if not is_within(path, BANK))
     stale = _made_stale(memory, change.tree, base.fork) if files else ()
     untrue = {(each.ref, each.text) for each in stale}
@@ -109,7 +108,6 @@ def _review(memory: Memory, base: _Base) -> Review:
         omitted=guidance.omitted,
         stale=stale,
         **knowledge._asdict(),
-        promote=f"lore sync --promote {' '.join(refs)}" if refs else None,
         warnings=(*memory.warnings(), *judged.warnings),
     )
 

@@ -1,6 +1,6 @@
 """The guidance in commits that deserves a lasting place in the bank."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from lore.errors import LoreError
@@ -12,6 +12,7 @@ from lore.formats.records.vocabulary import split_line_ref
 from lore.index import records
 from lore.memory.atoms import Atom, Guidance, present
 from lore.memory.catalog import Catalog
+from lore.memory.contradictions import contradictions
 from lore.memory.lasting import is_one_off
 from lore.memory.lifecycle import newest_first
 from lore.memory.promotion import promoted_text
@@ -50,6 +51,7 @@ def propose_from_atoms(memory: Memory, proposer: Proposer, since: Baseline) -> i
 
 
 def promote(memory: Memory, proposer: Proposer, refs: Sequence[str]) -> None:
+    overturned = overturned_refs(memory) if refs else {}
     for ref in dict.fromkeys(ref.strip(" []").lower() for ref in refs):
         name, number = split_line_ref(ref)
         if problem := problem_with(Catalog(memory), "Retires", ref):
@@ -64,6 +66,8 @@ def promote(memory: Memory, proposer: Proposer, refs: Sequence[str]) -> None:
         if not lines:
             raise LoreError(f"{ref} holds no guidance that is in force here", field="promote")
         for lasting in lines:
+            if later := overturned.get(lasting.line.ref):
+                memory.warn(f"{lasting.line.ref} is contradicted by the later line {later}")
             if entry := memory.bank.promoted.get(lasting.line.ref):
                 memory.warn(f"{lasting.line.ref} is in the bank already, as {entry.id}")
             else:
@@ -76,12 +80,11 @@ def lasting_guidance(memory: Memory, since: Baseline) -> list[Lasting]:
     if fresh is not None and not records.in_commits(memory.db, fresh):
         return []
     active = (a for a in memory.lifecycle.settle_all() if a.is_active)
+    overturned = overturned_refs(memory)
     holders: dict[str, dict[str, tuple[Guidance, Atom]]] = {}
     for atom in present(memory, newest_first(active), show_withdrawn=False):
         for line in atom.guidance:
-            is_temporary = line.expired or line.text.startswith("[until:")
-            is_temporary = is_temporary or is_one_off(line.key, line.text)
-            if not is_temporary and len(line.text) < LONGEST_ENTRY:
+            if is_worth_keeping(line, overturned):
                 key = wording(promoted_text(line.key, line.text)).key
                 holders.setdefault(key, {}).setdefault(atom.lore_id, (line, atom))
     known = {wording(entry.text).key for entry in memory.bank.entries}
@@ -93,6 +96,17 @@ def lasting_guidance(memory: Memory, since: Baseline) -> list[Lasting]:
         if is_new and not is_known and (evidence := _why_lasting(lines, atoms[0])):
             found.append(Lasting(lines[0], list(atoms), evidence))
     return sorted(found, key=lambda lasting: -len(lasting.atoms))
+
+
+def overturned_refs(memory: Memory) -> dict[str, str]:
+    return {earlier.ref: later.ref for earlier, later in contradictions(memory).items()}
+
+
+def is_worth_keeping(line: Guidance, overturned: Container[str]) -> bool:
+    """Whether lore may suggest the line for the bank. The user can promote any line."""
+    if line.expired or line.text.startswith("[until:") or line.ref in overturned:
+        return False
+    return len(line.text) < LONGEST_ENTRY and not is_one_off(line.key, line.text)
 
 
 def as_candidate(memory: Memory, lasting: Lasting) -> Candidate:

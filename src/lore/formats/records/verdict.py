@@ -27,6 +27,8 @@ class Verdict(NamedTuple):
     subject: str
     issues: tuple[Issue, ...]
     exempt: str | None = None
+    # Advice, which counts neither as an error nor as a warning.
+    hints: tuple[str, ...] = ()
 
     @property
     def valid(self) -> bool:
