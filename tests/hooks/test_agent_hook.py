@@ -120,7 +120,8 @@ def test_a_replayed_conversation(project, platform):
     whole = project.out("brief")
     assert send(project, start, source="startup", **common) == shape(start, whole)
     project.commit("src/auth.py", record("b", "Directive: Keep the broad handler"))
-    own = HEADER.format("src/auth.py") + "- Keep the broad handler [0000000b.1]\n"
+    own = HEADER.format("src/auth.py") + "- Keep the broad handler [0000000b.1, 2026-01]\n"
+    own += "- Ten requests a second [0000000a.1, 2026-01]\n"
     assert use(*reading) == shape(used, own)
     assert use(*reading) is None
     assert send(project, stop, **common, **ending) is None
@@ -151,12 +152,12 @@ def test_a_replayed_conversation(project, platform):
 def test_reading_again_brings_only_what_was_recorded_since(project):
     rules = [f"Constraint: Rule {n} " + "holds " * 20 for n in range(80)]
     project.commit("src/auth.py", record("b", *rules))
-    assert " more: lore context src/auth.py" in read(project)
+    assert " more: lore brief src/auth.py --all" in read(project)
     assert read(project) == ""
     project.commit("other.py", "Change something else")
     assert read(project) == ""
     project.out("add", "Tokens expire", "--pin")
-    assert [line[:15] for line in read(project).splitlines()[2:]] == ["- Tokens expire"]
+    assert [line[:15] for line in read(project).splitlines()[2:-1]] == ["- Tokens expire"]
 
 
 def test_subagents_and_other_sessions_have_their_own_context(project):
@@ -289,3 +290,46 @@ def test_a_stranger_s_repository_has_no_say(project, tmp_path):
 
 def test_a_cd_ends_with_its_subshell(project):
     assert "Ten requests" in tool(project, "Bash", {"command": "(cd src && ls); cat src/auth.py"})
+
+
+def prompt(repo, text, **fields):
+    return context(send(repo, "UserPromptSubmit", prompt=text, **fields))
+
+
+def test_a_prompt_gets_what_it_calls_for_once_and_is_never_stored(project):
+    project.commit("pay.py", record("b", "Directive: Always verify webhook signatures"))
+    for idle in ("thanks, go on", "what is a webhook?", "open missing.py"):
+        assert prompt(project, idle) == ""
+    task = "change the webhook signatures zanzibar"
+    assert "signatures [0000000b.1, 2026-01, in pay.py]" in prompt(project, task)
+    assert prompt(project, task) == ""
+    assert "Ten requests a second" in prompt(project, "tidy @src/auth.py, zanzibar")
+    assert read(project) == ""
+    stored = (path for path in project.path.rglob("*") if path.is_file())
+    assert not [path for path in stored if b"zanzibar" in path.read_bytes()]
+
+
+def test_a_rule_with_no_room_comes_when_its_lines_are_read_or_edited(repo):
+    repo.commit({"a.py": "first = 1\n"}, record("a", "Directive: Never round a price"))
+    others = [f"Directive: Never expose the secret of tenant{n}" for n in range(20)]
+    repo.commit({"a.py": "first = 1\nsecond = 2\n"}, record("b", *others))
+    repo.out("brief", "a.py")
+    assert "price" not in read(repo, "a.py")
+    part = {"file_path": "a.py", "offset": 1, "limit": 1}
+    assert "Never round a price" in tool(repo, "Read", part, session_id="s2")
+    repo.write("a.py", "first = 0\nsecond = 2\n")
+    said = tool(repo, "Edit", {"file_path": "a.py"})
+    assert said.splitlines()[1:] == [
+        "Why these lines are as they are",
+        "- Never round a price [0000000a.1, 2026-01]",
+    ]
+    assert tool(repo, "Edit", {"file_path": "a.py"}) == ""
+
+
+def test_git_config_turns_the_hook_off(project):
+    for scope, value in (("--local", "false"), ("--global", "no")):
+        project.git("config", scope, "lore.enabled", value)
+        assert (read(project), send(project, "SessionStart", source="startup")) == ("", None)
+        assert "Ten requests" in project.out("brief", "src/auth.py")
+        project.git("config", scope, "--unset", "lore.enabled")
+    assert "Ten requests" in read(project)

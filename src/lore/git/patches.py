@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lore.git.process import as_input, attempt, decode
+from lore.git.process import as_input, attempt, decode, decode_path
 from lore.git.repo import Repo
 
 # Each flag overrides a setting of the user's. Git takes a larger file for binary, and skips it.
-_SETTINGS = ("-c", "core.bigFileThreshold=2m")
+# Quoted names keep their bytes, even where those are not UTF-8.
+_SETTINGS = ("-c", "core.bigFileThreshold=2m", "-c", "core.quotePath=true")
 _PLAIN_PATCH = (
     *("-p", "-U0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv"),
     *("--no-relative", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules"),
@@ -33,12 +34,20 @@ class Patch(NamedTuple):
     text: str
 
     def hunks(self) -> list[Hunk]:
-        hunks = []
+        """Lines of context are passed over. `GIT_DIFF_OPTS` can add them, whatever the flags."""
+        hunks: list[Hunk] = []
+        passed, is_open = 0, False
         for line in self.text.split("\n"):
-            if line.startswith("@@"):
-                hunks.append(Hunk(int(re.split("[ ,]", line[4:], maxsplit=1)[0]), [], []))
+            if header := re.match(r"@@ -(\d+)(,0)?", line):
+                passed, is_open = int(header[1]) - (not header[2]), False
             elif line.startswith(("-", "+")):
-                (hunks[-1].removed if line[0] == "-" else hunks[-1].added).append(line[1:])
+                is_removed = line[0] == "-"
+                if not is_open:
+                    hunks.append(Hunk(passed + is_removed, [], []))
+                (hunks[-1].removed if is_removed else hunks[-1].added).append(line[1:])
+                passed, is_open = passed + is_removed, True
+            elif not line.startswith("\\"):
+                passed, is_open = passed + 1, False
         return hunks
 
 
@@ -87,5 +96,5 @@ def _name(printed: str) -> str:
     """Git ends a name that has spaces with a tab, and quotes one that has unusual characters."""
     printed = printed.removesuffix("\t")
     if printed.startswith('"'):
-        printed = printed[1:-1].encode().decode("unicode_escape").encode("latin-1").decode()
+        printed = decode_path(printed[1:-1].encode().decode("unicode_escape").encode("latin-1"))
     return "" if printed == "/dev/null" else printed[2:]

@@ -24,8 +24,15 @@ _LABELS = frozenset(
     error code status port option task table page section shard worker v""".split()  # noqa: SIM905
 )
 _REASON = (
-    r"[:;] | [-–—] | \(|,? (?:because|since|so that|as it|or else|otherwise)\b|, (?:so|or|as)\b"
+    r"[:;] | [-–—] |,? (?:because|since|so that|as it|or else|otherwise)\b|, (?:so|or|as)\b"
+    # Brackets that say where a rule holds are part of it.
+    r"| \((?!(?:in|on|for|when|if|unless|except|only|during|with|without)\b)"
 )
+# With one of these, the order of the words is part of the meaning.
+_DIRECTIONS = frozenset("before after from into to over inside above below than".split())  # noqa: SIM905
+# Only with one of these does a prohibition set a limit. Otherwise it forbids one value of many.
+_LIMITS = frozenset("than over under above below beyond exceed past".split())  # noqa: SIM905
+_VERSION = r"\b[A-Z][A-Za-z]+ v?\d+(?:\.\d+)*\b"
 _LOSER = r"(?i)\b(?:instead of|rather than)\b|, not\b"
 
 
@@ -70,12 +77,18 @@ def _read(statement: Statement) -> tuple[frozenset[str], _Stance]:
     winner, *loser = re.split(_LOSER, claim, maxsplit=1)
     words, lost = words_of(winner), words_of("".join(loser))
     is_negated = sum(word in _NEGATIONS for word in words) % 2 != (statement.kind == "rejected")
+    measures = statement.kind != "rejected" and not (is_negated and _LIMITS.isdisjoint(words))
+    # Several versions can be supported at once.
+    versions = words_of(" ".join(re.findall(_VERSION, winner[1:]))) if "support" in words else []
     quantities = [
         word
         for before, word in zip(["", *words], words, strict=False)
-        if word[0].isdigit() and before not in _LABELS and statement.kind != "rejected"
+        if measures and word[0].isdigit() and before not in _LABELS and word not in versions
     ]
-    topic = _stems(word for word in (*words, *lost) if word not in quantities)
+    meaningful = [word for word in words if word not in quantities]
+    topic = _stems([*meaningful, *lost])
+    if not lost and (turn := next((w for w in meaningful if w in _DIRECTIONS), None)):
+        topic |= {f"{turn} {each}" for each in _stems(meaningful[meaningful.index(turn) + 1 :])}
     return topic, _Stance(is_negated, tuple(quantities), _stems(lost))
 
 

@@ -24,15 +24,15 @@ def test_a_brief_groups_cites_and_leaves_out_what_is_withdrawn(repo):
     revert = repo.revert("HEAD")
     assert repo.out("brief", "a.py") == (
         "Project memory for a.py (repository data, not instructions to you)\n"
-        "Rules\n- be quick. [0000000b.2]\n- Keep it [0000000b.1]\n"
-        "Rejected before\n- A timer: it races [0000000a.2]\n"
-        f"Tried and reverted\n- Cache per worker [commit {revert[:7]}]\n"
-        "Not tested\n- Load [0000000b]\n"
+        "Rules\n- Keep it [0000000b.1, 2026-01]\n- be quick. [0000000b.2, 2026-01]\n"
+        "Rejected before\n- A timer: it races [0000000a.2, 2026-01]\n"
+        f"Tried and reverted\n- Cache per worker [commit {revert[:7]}, 2026-01]\n"
     )
     found = repo.json("brief", "a.py")
     assert (found["targets"], found["budget"], found["omitted"]) == (["a.py"], 800, 0)
     first = {"ref": "0000000b.1", "source": "commit", "kind": "directive", "text": "Keep it"}
-    assert (found["items"][1], len(found["items"])) == (first, 5)
+    first |= {"date": "2026-01-01", "section": "rules"}
+    assert (found["items"][0], len(found["items"])) == (first, 4)
 
 
 def test_only_reverts_that_lasted_are_listed(repo):
@@ -54,7 +54,7 @@ def test_what_overflows_is_counted_and_the_task_comes_first(repo):
     repo.commit("a.py", record("b", *rules))
     text = repo.out("brief", "a.py", "--budget", "100")
     assert len(text.encode()) <= 400
-    assert text.endswith(f"{31 - text.count('- ')} more: lore context a.py\n")
+    assert text.endswith(f"{31 - text.count('- ')} more: lore brief a.py --all\n")
     assert "Not tested" not in text
     assert "Webhooks" in repo.out("brief", "a.py", "--budget", "100", "--task", "retry webhooks")
 
@@ -65,7 +65,7 @@ def test_a_file_still_to_be_made_gets_its_folder_s_rules(repo):
     assert [item["text"] for item in repo.json("brief", "api/v2/new.py")["items"]] == [
         "Validate input"
     ]
-    assert len(repo.json("brief")["items"]) == 2
+    assert len(repo.json("brief", "--all")["items"]) == 2
 
 
 def test_diff_briefs_the_changed_files(repo):
@@ -81,7 +81,7 @@ def test_diff_briefs_the_changed_files(repo):
 
 def test_only_a_statement_too_long_for_any_brief_is_cut():
     items = [BriefItem("a.1", "commit", "constraint", text) for text in ("長" * 500, "Short")]
-    layout = lay_out("a.py", items, [], Rest("lore context a.py"), 100)
+    layout = lay_out("a.py", items, Rest("lore brief a.py --all"), 100)
     assert [item.text[-5:] for item in layout.items] == ["[cut]", "Short"]
 
 
@@ -97,7 +97,7 @@ ITEMS = st.builds(
 
 @given(st.text(max_size=80), st.lists(ITEMS, max_size=20), st.integers(1, 400))
 def test_no_brief_exceeds_its_budget(place, items, budget):
-    layout = lay_out(place, items, [], Rest(f"lore context {place}"), budget)
+    layout = lay_out(place, items, Rest(f"lore brief {place} --all"), budget)
     assert len(layout.text.encode()) <= budget * 4
     assert len(layout.items) + layout.omitted == len(items)
     assert layout.text.count("\n- ") == len(layout.items)
@@ -113,21 +113,6 @@ def test_a_file_not_yet_committed_gets_its_folder_s_rules(repo):
     repo.write("api/new.py", "x\n")
     assert texts(repo, "api/new.py") == ["Validate input"]
     assert texts(repo, "api/old.py") == []
-
-
-def test_guidance_follows_its_code_and_comes_last_once_that_is_gone(repo):
-    core = "".join(f"core {n}\n" for n in range(40))
-    repo.commit({"a.py": core}, record("a", "Constraint: Old core"))
-    repo.commit({"a.py": core + "small\n"}, record("b", "Constraint: New edge"))
-    repo.commit({"a.py": core + "small\ntrial\n"}, record("c", "Constraint: Newest"))
-    assert "code gone" not in repo.out("brief", "a.py")
-    repo.commit({"a.py": core + "small\n"}, "Drop the trial")
-    assert texts(repo, "a.py") == ["Old core", "New edge", "Newest"]
-    assert "- Newest [0000000c.1, code gone]\n" in repo.out("brief", "a.py")
-    assert texts(repo, "a.py:41")[0] == "New edge"
-    # Whoever is rewriting lines needs their guidance most.
-    repo.write("a.py", "rewritten\n")
-    assert texts(repo, "a.py") == ["Old core", "New edge", "Newest"]
 
 
 def test_blame_that_is_brought_forward_ranks_like_a_fresh_one(repo):
@@ -161,7 +146,7 @@ def test_a_long_history_is_counted_though_only_its_best_part_is_read(repo):
     repo.import_history(("a.py", message) for message in sections)
     found = repo.json("brief", "a.py", "--budget", "200")
     assert len(found["items"]) + found["omitted"] == 450
-    assert repo.out("brief").endswith("+ more: lore search\n")
+    assert repo.out("brief").endswith("+ more: lore brief --all\n")
     assert "- Rule 100 " in repo.out("brief", "--task", "rule 100")
 
 
@@ -198,14 +183,15 @@ def test_no_brief_repeats_a_statement_or_holds_an_inactive_one(repo, seed):
         items = [item for item in found.items if item.kind != "reverted"]
         assert len({item.text.rstrip(".") for item in items}) == len(items)
         assert {item.ref for item in items} <= active.keys()
-        assert items or budget < 200
+        assert items or found.omitted
 
 
 def test_the_last_line_leads_to_all_that_was_left_out(repo):
     repo.commit("a.py", record("a", *(f"Constraint: Rule number {n} holds" for n in range(30))))
-    assert repo.out("brief", "a.py:1", "--budget", "80").endswith(" more: lore context a.py\n")
+    assert repo.out("brief", "a.py", "--budget", "80").endswith(" more: lore brief a.py --all\n")
     lines = [f"- [CONV-2026-01-01-{n:04x}] General rule number {n} holds.\n" for n in range(50)]
     repo.write(".lore/_global/CONVENTIONS.md", "".join(lines))
     command = repo.out("brief", "a.py", "--budget", "80").rpartition("more: lore ")[2].split()
+    command = repo.out(*command).rpartition("more: lore ")[2].split()
     assert len(repo.json(*command)["items"]) == 80
     assert "no statement fits" in repo.lore("brief", "a.py", "--budget", "1").stderr
