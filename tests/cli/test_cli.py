@@ -95,7 +95,7 @@ def test_recorded_text_cannot_drive_the_terminal(repo):
         "a.py", record("a", f"Constraint: x{hostile}", f"Related: {hostile}", intent=hostile)
     )
     for args in (
-        ["brief"],
+        ["brief", "--all"],
         ["log"],
         ["why", "a.py:1"],
         ["stale", "--older-than", "1d"],

@@ -135,6 +135,7 @@ def test_a_replayed_conversation(project, platform):
     answer = send(project, compaction, source="compact", trigger="manual", **common)
     if compaction == start:
         assert answer == shape(start, project.out("brief"))
+        assert use(*reading) == shape(used, own)
     else:
         assert answer is None
         assert use(*reading) == shape(used, project.out("brief", "src/auth.py"))
@@ -310,18 +311,20 @@ def test_a_prompt_gets_what_it_calls_for_once_and_is_never_stored(project):
 
 
 def test_a_rule_with_no_room_comes_when_its_lines_are_read_or_edited(repo):
-    repo.commit({"a.py": "first = 1\n"}, record("a", "Directive: Never round a price"))
+    repo.commit(
+        {"a.py": "first = 1\n"}, record("a", "Directive: Never expose the secret of tenant99")
+    )
     others = [f"Directive: Never expose the secret of tenant{n}" for n in range(20)]
     repo.commit({"a.py": "first = 1\nsecond = 2\n"}, record("b", *others))
     repo.out("brief", "a.py")
-    assert "price" not in read(repo, "a.py")
+    assert "tenant99" not in read(repo, "a.py")
     part = {"file_path": "a.py", "offset": 1, "limit": 1}
-    assert "Never round a price" in tool(repo, "Read", part, session_id="s2")
+    assert "Never expose the secret of tenant99" in tool(repo, "Read", part, session_id="s2")
     repo.write("a.py", "first = 0\nsecond = 2\n")
     said = tool(repo, "Edit", {"file_path": "a.py"})
     assert said.splitlines()[1:] == [
         "Why these lines are as they are",
-        "- Never round a price [0000000a.1, 2026-01]",
+        "- Never expose the secret of tenant99 [0000000a.1, 2026-01]",
     ]
     assert tool(repo, "Edit", {"file_path": "a.py"}) == ""
 

@@ -24,7 +24,7 @@ def test_a_missing_blob_costs_only_its_own_rename_until_it_is_back(repo, tmp_pat
     blob = object_file(repo, "HEAD~:big.csv")
     blob.rename(tmp_path / "blob")
 
-    result = repo.lore("brief", "b.py")
+    result = repo.lore("brief", "b.py", "--all")
     assert (result.returncode, result.stderr.count("partial")) == (0, 1)
     assert "Keep it" in result.stdout
     assert repo.ids("context", "data.csv") == []
@@ -32,7 +32,7 @@ def test_a_missing_blob_costs_only_its_own_rename_until_it_is_back(repo, tmp_pat
     assert "answer is partial" in told_by_hook(repo, "b.py")
     assert "partial" not in told_by_hook(repo, "data.csv")
     trace = tmp_path / "trace"
-    repo.out("brief", "b.py", env={"GIT_TRACE": str(trace)})
+    repo.out("context", "b.py", env={"GIT_TRACE": str(trace)})
     assert trace.read_text().count("built-in: git") == 1
 
     (tmp_path / "blob").rename(blob)

@@ -80,7 +80,8 @@ def test_brief_goes_by_scope_and_paths(repo):
     repo.write(".lore/scopes/api/ARCHITECTURE.md", "<!-- paths: server -->\n- [ARCH-1] Api\n")
     assert briefed(repo, "apps/web/a.ts") == ["Pinned", "Web", "Own", "Everywhere"]
     assert briefed(repo, "apps/web/gen/b.ts") == ["Pinned", "Web", "Everywhere"]
-    assert briefed(repo, "new.py", cwd="server") == ["Pinned", "Api", "Everywhere"]
+    assert briefed(repo, "new.py", cwd="server") == ["Pinned", "Everywhere"]
+    assert "Api" in repo.out("brief", "new.py", "--all", cwd="server")
     assert briefed(repo, "db") == ["Pinned", "Queries", "Everywhere"]
 
 

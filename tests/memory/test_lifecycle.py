@@ -57,7 +57,7 @@ def test_retires_withdraws_one_line_and_keeps_the_numbers(repo):
     assert (logged["trailers"]["constraint"], logged["withdrawn"]) == (["one", "two", "three"], [2])
     assert "0000000a" not in [a["lore_id"] for a in repo.json("search", "--text", "two")["results"]]
     repo.revert("HEAD")
-    assert "two [0000000a.2]" in repo.out("brief", "a.py")
+    assert "two [0000000a.2, 2026-01]" in repo.out("brief", "a.py")
 
 
 def test_a_revert_withdraws_an_atom_with_what_it_superseded(repo):
@@ -146,7 +146,9 @@ def test_until_flags_a_directive_and_never_hides_it(repo):
     (atom,) = repo.json("directives", "a.py")["results"]
     assert len(atom["trailers"]["directive"]) == len(conditions)
     assert [ref[-1] for ref in atom["expired"]] == ["1", "2", "4", "6"]
-    assert "- keep 2020-06 [0000000a.1, until 2020-06: passed]" in repo.out("brief", "a.py")
+    assert "- keep v2 [0000000a.4, 2026-01, until v2: tagged]" in repo.out("brief", "a.py")
+    whole = repo.out("brief", "a.py", "--all")
+    assert "- keep 2020-06 [0000000a.1, 2026-01, until 2020-06: passed]" in whole
 
 
 def test_superseding_one_line_retires_that_line(repo):

@@ -25,7 +25,10 @@ def project(repo):
         {RULES: "- [CONV-1] Retry twice\n- [CONV-2] Webhooks " + "and so on " * 900}, "Start"
     )
     repo.commit("a.py", record("b", *many))
-    repo.commit("a.py", record("c", "Constraint: Sign webhooks", "Supersedes: 0000000a"))
+    repo.commit(
+        "a.py",
+        record("c", "Directive: Sign webhooks, and never skip the check", "Supersedes: 0000000a"),
+    )
     return repo
 
 
@@ -102,7 +105,9 @@ def test_a_damaged_blame_cache(project, damage):
     expected = fresh(project)
     (kept,) = project.index_file.with_name("blame").iterdir()
     whole = kept.read_bytes()
-    kept.write_bytes(damage(whole))
+    for kind in ("blame", "best", "lines", "cues"):
+        for file in project.index_file.with_name(kind).iterdir():
+            file.write_bytes(damage(file.read_bytes()))
     assert project.out(*ASKED[2], env=fault("limit", 20)) == expected[2]
     assert (answers(project), kept.read_bytes()) == (expected, whole)
 

@@ -66,13 +66,13 @@ def test_a_line_always_concerns_its_only_source_file_and_its_applies_to(repo):
 
 
 def test_a_rule_with_no_room_arrives_when_its_own_lines_change(repo):
-    rule = "Never round a price"
+    rule = "Never expose the secret of tenant99"
     repo.commit({"a.py": RETRY}, record("a", f"Directive: {rule}", "Not-tested: Under load"))
     others = [f"Directive: Never expose the secret of tenant{n}" for n in range(20)]
     repo.commit({"a.py": RETRY + COOKIE}, record("b", *others))
     opened = texts(repo, "a.py")
     assert 4 <= len(opened) <= 10 and rule not in opened and "Under load" not in opened
-    assert rule in texts(repo, "a.py", "--task", "round the price")
+    assert rule in texts(repo, "a.py", "--task", "move tenant99")
     first = f"{BEHIND}- {rule} [0000000a.1, 2026-01]\nRules\n"
     assert first in repo.out("brief", "a.py:1-2")
     repo.write("a.py", RETRY.replace("resend_request", "again") + COOKIE)
@@ -157,3 +157,10 @@ def test_a_kept_brief_equals_a_fresh_one(repo):
     check()
     bank(repo, "CONVENTIONS", "Never block the event loop. #paths:a.py")
     check()
+
+
+def test_a_new_file_gets_its_scope_s_rules_among_many_global_ones(repo):
+    repo.commit("web/a.ts", "Start")
+    bank(repo, "CONVENTIONS", *(f"Never expose tenant{n}." for n in range(30)))
+    repo.write(".lore/scopes/web/CONVENTIONS.md", "- [CONV-1] Never inline a colour.\n")
+    assert texts(repo, "web/new.ts") == ["Never inline a colour."]

@@ -90,7 +90,7 @@ def test_a_new_folder_does_not_take_a_scope_by_its_name(repo, home, newcomer):
     assert broken_files(repo, "check") == ([f"{home}/new.ts"], "")
     repo.commit([], "Add a namesake")
     assert broken_files(repo, "check", "--all") == ([f"{home}/new.ts"], "")
-    assert "Zod" in repo.out("brief", f"{home}/new.ts")
+    assert "Zod" in repo.out("brief", f"{home}/new.ts", "--all")
 
 
 @pytest.mark.parametrize("destination", ["packages/web", "apps/site"])

@@ -39,10 +39,14 @@ def choose(
         key=lambda s: (s.is_pinned, subject.task_fit(s), _aim(s), importance(s)), reverse=True
     )
     fits = {s: subject.fit(s) for s in found if not (s.is_pinned or inclusions(s.paths))}
-    ranked = sorted(fits, key=lambda s: (fits[s], importance(s)), reverse=True)
+    # Someone filed these under this part of the project, so they go before those for all of it.
+    scoped = {s for s in fits if memory.scopes.globs_of(s.paths, s.scope)[:1] != ("**",)}
+    ranked = sorted(fits, key=lambda s: (s in scoped, fits[s], importance(s)), reverse=True)
     rules = [s for s in ranked if section_of(s) == "rules" and subject.may_follow(s)]
     if len(rules) > _FEW_RULES:
-        rules = [each for each in rules if fits[each] >= _RULE_FITS or each.has_checks]
+        has_few_scoped = len(scoped.intersection(rules)) <= _FEW_RULES
+        sure = scoped if has_few_scoped else set()
+        rules = [s for s in rules if fits[s] >= _RULE_FITS or s.has_checks or s in sure]
     facts = [s for s in ranked if fits[s] >= _FACT_FITS and section_of(s) != "rules"]
     general = dict.fromkeys([*rules, *facts])
     return Choice(aimed, list(general), [each for each in ranked if each not in general])
