@@ -40,7 +40,7 @@ def test_what_came_is_proposed_once(project):
     }
     scope = project.path / ".lore/scopes/web"
     assert len(list(scope.iterdir())) == 3
-    assert "`vue` 3" in project.out("brief", "apps/web/main.ts")
+    assert "`vue` 3" in project.out("brief", "apps/web/main.ts", "--all")
     assert proposed(project) == [] and project.json("audit")["findings"][0]["id"] == "CONV-1"
     project.commit([], "Grow")
     assert proposed(project) == []
