@@ -9,7 +9,7 @@ import pytest
 from support import LORE, PROJECT, Repo, record
 
 # Ids, commit hashes and days differ from run to run.
-VARYING = r"\b(?:[0-9a-f]{7,8}|\d{4}-\d\d-\d\d)\b"
+VARYING = r"\b(?:[0-9a-f]{7,8}|\d{4}-\d\d(?:-\d\d)?)\b"
 COMMAND = r"(?:.*\\\n)*.*\n"
 
 

@@ -8,16 +8,18 @@ from typing import NamedTuple
 
 from lore.features.brief.commit_cues import Part
 from lore.formats.statement import Statement
-from lore.memory.weights import rarity
+from lore.memory.weights import chance, rarity
 from lore.text.cues import code_names, cues
 from lore.text.subjects import TEST_FILE
 
 _NOT_SOURCE = (
     r"(?i)\.(?:md|mdx|rst|txt|adoc|lock|sum|snap|log|jsonl|png|jpe?g|gif|svg|webp|ico|pdf)$"
+    r"|(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|requirements[\w-]*\.txt)$"
     r"|-lock\.(?:json|yaml)$|(?:^|/)\.(?:lore|omx|omc)/|(?:^|/)(?:LICENSE|CHANGELOG|\.gitignore)$"
 )
 
 
+_FEW_FILES, _OPEN = 3, 0.6
 _VIEW = r"\.(?:tsx|jsx|vue|svelte|css|html)$"
 _TOPICS = {
     "speaks of documents": r"readme|\bdocs?\b|document",
@@ -54,7 +56,7 @@ def is_test(path: str) -> bool:
 
 @cache
 def is_source(path: str) -> bool:
-    """Tests and documents go along with a change, and are seldom what its rules are about."""
+    """Tests, documents and manifests go along with a change, and its rules seldom mean them."""
     return not (is_test(path) or re.search(_NOT_SOURCE, path))
 
 
@@ -62,6 +64,14 @@ def is_only_source(commit: Commit) -> bool:
     """Whether the commit touched no other file that its lines could well be about."""
     others = [path for path in commit.paths if path != commit.name]
     return not others or (is_source(commit.name) and not any(map(is_source, others)))
+
+
+def concern(signals: Mapping[str, float]) -> float:
+    """If a line's words point at no file of a small commit, it is as likely about any of them."""
+    is_small = signals["other source files"] <= log(_FEW_FILES) and not signals["is a test"]
+    points = ("words in any diff", "words of another file's name", "no diff")
+    is_open = is_small and not any(signals.get(name) for name in points)
+    return max(chance("concerns", signals), _OPEN * is_open)
 
 
 def concern_signals(line: Statement, file: File, commit: Commit) -> dict[str, float]:

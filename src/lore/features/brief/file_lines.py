@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lore.features.brief.commit_cues import identifiers, is_present, parts_of
-from lore.features.brief.concern import Commit, File, concern_signals, is_only_source
+from lore.features.brief.concern import Commit, File, concern, concern_signals, is_only_source
 from lore.features.brief.judged import Judged, Line, distinct, in_force
 from lore.formats.statement import Statement
 from lore.git.objects import content_at
@@ -14,7 +14,6 @@ from lore.memory.lasting import lasts
 from lore.memory.lifecycle import Standing, newest_first
 from lore.memory.session import Memory
 from lore.memory.targets import Reach, atoms_in
-from lore.memory.weights import chance
 from lore.text.cues import cues
 
 # Beyond this many records, only those that still own lines and the newest are judged.
@@ -45,7 +44,7 @@ def lines_from(found: list[Evidence]) -> list[Line]:
         Line(
             each.statement,
             lasts(each.statement.kind, each.statement.text),
-            chance("concerns", each.signals) if each.certain is None else each.certain,
+            concern(each.signals) if each.certain is None else each.certain,
             each.owned,
             each.gone,
         )
