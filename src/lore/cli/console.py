@@ -98,6 +98,7 @@ class Console:
         message = f"{verb} {done.lore_id or 'a plain message'} in commit {done.hash[:7]}"
         document = {"success": True, "message": message, "hash": done.hash}
         ids = {"loreId": done.lore_id, "lore_id": done.lore_id, "warnings": done.warnings}
+        ids["hints"] = done.hints
         self.show(lambda: document | ids, lambda style: defuse(message) + "\n", done.warnings)
 
     def for_pipe(self, text: str) -> str:

@@ -103,4 +103,6 @@ Proposal = _output("Proposal", **_PROPOSAL)
 Applied = _output(
     "Applied", **_PROPOSAL, **dict.fromkeys(("hash", "lore_id", "hook_output"), NotRequired[str])
 )
-Committed = _output("Committed", hash=str, lore_id=str, hook_output=NotRequired[str])
+Committed = _output(
+    "Committed", hash=str, lore_id=str, hook_output=NotRequired[str], hints=NotRequired[list[str]]
+)

@@ -14,8 +14,6 @@ from lore.memory.session import Memory
 from lore.memory.targets import atoms_of_commits
 from lore.text.dates import iso_day
 
-# A directive is written for whoever changes these lines, so only a plain one-off is left out.
-_LEAST_LASTING_DIRECTIVE = 0.15
 _LEAST_WORTH = 0.4
 _MOST_UNTESTED = 2
 # For lines that came from another file, whose guidance was judged for that one.
@@ -53,7 +51,8 @@ def records_behind(
         line = line or Line(statement, lasts(statement.kind, statement.text), _MOVED)
         if line.overturned_by:
             continue
-        if statement.kind == "directive" and line.lasts >= _LEAST_LASTING_DIRECTIVE:
+        # A directive is addressed to whoever changes these lines, so it needs no judging.
+        if statement.kind == "directive":
             directives.append(statement)
         elif line.worth >= _LEAST_WORTH:
             others.append(statement)
