@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import full, record
 
 from lore import Project
-from lore.features.brief.layout import BriefItem, Rest, lay_out
+from lore.features.brief.layout import SECTIONS, BriefItem, Rest, lay_out
 
 
 def test_a_brief_groups_cites_and_leaves_out_what_is_withdrawn(repo):
@@ -92,6 +92,7 @@ ITEMS = st.builds(
     st.sampled_from(["constraint", "rejected", "reverted"]),
     st.text(min_size=1, max_size=200),
     st.none() | st.just("until v2"),
+    section=st.sampled_from(list(SECTIONS)),
 )
 
 

@@ -164,3 +164,18 @@ def test_a_new_file_gets_its_scope_s_rules_among_many_global_ones(repo):
     bank(repo, "CONVENTIONS", *(f"Never expose tenant{n}." for n in range(30)))
     repo.write(".lore/scopes/web/CONVENTIONS.md", "- [CONV-1] Never inline a colour.\n")
     assert texts(repo, "web/new.ts") == ["Never inline a colour."]
+
+
+def test_a_task_gets_the_later_of_two_opposite_lines_from_one_day(repo):
+    repo.commit("a.py", record("a", "Directive: Always cache tokens in Redis"))
+    repo.commit("a.py", record("b", "Directive: Never cache tokens in Redis"))
+    told = repo.out("brief", "--task", "cache tokens in redis")
+    assert "Never cache" in told and "Always cache" not in told
+
+
+def test_one_rare_word_answers_a_short_task_and_a_global_rule_names_no_file(repo):
+    repo.commit("src/a.py", "Start")
+    repo.out("add", "Chose Vite over Webpack; reason: rebuilds of the storefront took two minutes")
+    repo.out("add", "Never commit generated files")
+    assert "Chose Vite" in repo.out("brief", "--task", "switch to webpack")
+    assert ", in src" not in repo.out("brief", "--task", "tidy src/a.py")

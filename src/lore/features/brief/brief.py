@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from lore.features.brief.layout import BYTES_PER_TOKEN, BriefItem, Rest, lay_out
 from lore.features.brief.request import DEFAULT_BUDGET, Gathered, Request
+from lore.formats.bank.layout import GLOBAL
 from lore.memory.filters import require_count
 from lore.memory.session import Memory
 from lore.memory.targets import Target, parse_target
@@ -99,8 +100,13 @@ def _called_for(memory: Memory, request: Request, least_words: int) -> Gathered:
     items, is_rough = matching(memory, request.task, least_words), False
     for path in named_files(memory, request.task):
         own = Places(memory, [Target(path, "file", path, True)], request).gather()
-        place, is_rough = place_note([path]), is_rough or own.is_rough
-        items += [i._replace(note=", ".join(filter(None, [i.note, place]))) for i in own.items]
+        is_rough = is_rough or own.is_rough
+        general = {
+            s.ref for s in memory.statements_in([path]) if not s.paths and s.scope in ("", GLOBAL)
+        }
+        for item in own.items:
+            place = None if item.ref in general else place_note([path])
+            items.append(item._replace(note=", ".join(filter(None, [item.note, place])) or None))
     return Gathered(items, (), is_rough=is_rough)
 
 

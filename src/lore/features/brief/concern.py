@@ -71,7 +71,9 @@ def concern(signals: Mapping[str, float]) -> float:
     is_small = signals["other source files"] <= log(_FEW_FILES) and not signals["is a test"]
     points = ("words in any diff", "words of another file's name", "no diff")
     is_open = is_small and not any(signals.get(name) for name in points)
-    return max(chance("concerns", signals), _OPEN * is_open)
+    # With none of the file's words, a line that names another file is about that one.
+    is_elsewhere = signals["no telling word of the file"] and signals["another file in full"]
+    return max(chance("concerns", signals) / (1 + 3 * is_elsewhere), _OPEN * is_open)
 
 
 def concern_signals(line: Statement, file: File, commit: Commit) -> dict[str, float]:
@@ -84,6 +86,8 @@ def concern_signals(line: Statement, file: File, commit: Commit) -> dict[str, fl
 
     names, base = code_names(line.text), file.path.rpartition("/")[2]
     present = [name for name in names if name in file.text or name in file.path]
+    own_words = file.cues | cues(file.path)
+    is_foreign = not any(weight > 0.5 and cue in own_words for cue, weight in weights.items())
     signals = {
         "words in the file": share(file.cues),
         "rare words in the file": log(1 + sum(w * w for c, w in weights.items() if c in file.cues)),
@@ -100,6 +104,9 @@ def concern_signals(line: Statement, file: File, commit: Commit) -> dict[str, fl
         "length of the file": log(1 + file.length) / 3,
         "length of the line": log(1 + len(weights)),
         "is a test": is_test(file.path),
+        "no telling word of the file": is_foreign,
+        "no telling word, among many files": is_foreign * log(1 + len(rivals)),
+        "another file in full": any(path.rpartition("/")[2] in line.text for path in rivals),
         line.kind: 1,
     }
     place = "a view" if re.search(_VIEW, file.path) else "a test" if is_test(file.path) else "code"

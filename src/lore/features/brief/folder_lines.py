@@ -10,10 +10,11 @@ from lore.memory.session import Memory
 
 # What the oldest of many records keeps of its worth, and a record with no source file here.
 _OLDEST, _OUTSIDE = 0.8, 0.4
+_NARROW = 4
 
 
 def judge_folder(
-    memory: Memory, atoms: Sequence[Standing], holds: Callable[[str], bool]
+    memory: Memory, atoms: Sequence[Standing], holds: Callable[[str], bool], is_new: bool = False
 ) -> list[Line]:
     """`atoms` has the newest first. A record concerns a place as far as its files lie there."""
     changed = memory.files.changed_by(atom.shown.commit_id for atom in atoms)
@@ -23,5 +24,7 @@ def judge_folder(
         sources = [] if atom.shown.has_claims else [*filter(is_source, paths)] or [*paths]
         inside = sum(map(holds, sources)) / len(sources) if sources else 1
         concerns = (_OUTSIDE + (1 - _OUTSIDE) * inside) * (1 - (1 - _OLDEST) * place / len(atoms))
+        # What a wide commit says of one file is seldom a rule for the next file beside it.
+        concerns *= min(1, _NARROW / max(len(sources), 1)) if is_new else 1
         lines += [Line(each, lasts(each.kind, each.text), concerns) for each in statements]
     return distinct(lines)

@@ -153,7 +153,9 @@ class Places:
         from lore.features.brief.folder_lines import judge_folder
 
         names = {self._memory.files.path_of(each.path_id) for each in self._together.lineage}
-        return judge_folder(self._memory, atoms, names.__contains__)
+        return judge_folder(
+            self._memory, atoms, names.__contains__, all(t.kind == "file" for t in self._rest)
+        )
 
     def _reach(self, target: Target, has_records: bool) -> tuple[Reach, bool]:
         """Also whether it is a new file, which gets the guidance of the files beside it."""

@@ -13,6 +13,7 @@ from lore.formats.statement import Statement
 from lore.index import records, statements
 from lore.index.words import Words
 from lore.memory.lasting import ONE_OFF, lasts
+from lore.memory.lifecycle import newest_first
 from lore.memory.session import Memory
 from lore.memory.targets import from_root
 from lore.text.terms import keywords
@@ -21,6 +22,8 @@ _MOST_FILES, _MOST_MATCHES, _MOST_READ = 5, 4, 40
 _LONGEST_TASK = 4_000
 # The share of words that a task and a statement must have in common, each counted by its rarity.
 _STRONG = 0.3
+# Less will do if one of the words is in hardly any other statement.
+_STRONG_IF_RARE = 0.18
 # A long statement, or a long task, is not held to more words than this.
 _MOST_WORDS = 16
 _PATH = r"(?<![\w/.:-])(?:[\w.@\[\]-]*/)*[\w@\[\]-][\w.@\[\]-]*\.[A-Za-z]\w{0,9}\b"
@@ -52,24 +55,32 @@ def matching(memory: Memory, task: str, least_words: int) -> list[BriefItem]:
     total = len(index.sizes) - index.sizes.count(0)
     weight: Counter[int] = Counter()
     shared: Counter[int] = Counter()
+    rare: set[int] = set()
     for holders in (index.holders(word).text for word in wanted):
         rarity = round(1000 * log(1 + total / max(len(holders), 1)) / log(2 + total))
         weight.update(dict.fromkeys(holders, rarity))
         shared.update(holders)
+        rare.update(holders if len(holders) <= 2 + total // 500 else ())
     by_score: dict[float, list[int]] = {}
     for each, count in shared.items():
         sizes = min(len(wanted), _MOST_WORDS) * min(index.sizes[each], _MOST_WORDS)
         # Where there are few statements, no word is common, and the count alone must tell.
         score = max(weight[each] / 1000, count * (total < _MOST_WORDS)) / sqrt(sizes)
-        if count >= least_words and (score >= _STRONG or count == len(wanted)):
+        bar = _STRONG_IF_RARE if each in rare and (count > 1 or len(wanted) < 4) else _STRONG
+        if count >= least_words and (score >= bar or count == len(wanted)):
             by_score.setdefault(score, []).append(each)
     matches = next(index.best_matches(by_score, _MOST_READ), [])
     stored = statements.in_rows(memory.db, (match.row for match in matches if not match.identity))
     atoms = memory.lifecycle.settle(match.identity for match in matches if match.identity)
-    lines = {(a.shown.id, s.line): s for a, own in in_force(memory, atoms).items() for s in own}
-    dated = sorted(lines.values(), key=lambda each: each.day, reverse=True)
+    lines = {
+        (a.shown.id, s.line): s
+        for a, own in in_force(memory, newest_first({*atoms})).items()
+        for s in own
+    }
     outdated = {
-        line.statement for line in distinct(Line(s, 1, 1) for s in dated) if line.overturned_by
+        line.statement
+        for line in distinct(Line(s, 1, 1) for s in lines.values())
+        if line.overturned_by
     }
     items: dict[str, BriefItem] = {}
     for match in matches:
