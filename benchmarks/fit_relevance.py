@@ -21,7 +21,6 @@ from typing import NamedTuple
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from lore.features.brief.concern import is_source
 from lore.features.brief.file_lines import evidence_for, lines_from
 from lore.features.brief.guidance import worth_showing
 from lore.features.brief.judged import distinct, in_force
@@ -31,6 +30,7 @@ from lore.memory.lasting import lasting_signals
 from lore.memory.session import Session
 from lore.memory.targets import parse_target, reach_of
 from lore.text.cues import cues
+from lore.text.subjects import is_source
 
 OWN_LABELS = Path(__file__).parent / "relevance" / "labels.tsv"
 # A brief is short, so recall counts at most this many wanted lines for a file.

@@ -9,8 +9,8 @@ from lore.git.repo import Repo
 
 # Each flag overrides a setting of the user's. Git takes a larger file for binary, and skips it.
 # Quoted names keep their bytes, even where those are not UTF-8.
-_SETTINGS = ("-c", "core.bigFileThreshold=2m", "-c", "core.quotePath=true")
-_PLAIN_PATCH = (
+PATCH_SETTINGS = ("-c", "core.bigFileThreshold=2m", "-c", "core.quotePath=true")
+PATCH_FLAGS = (
     *("-p", "-U0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv"),
     *("--no-relative", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules"),
     "--diff-algorithm=myers",
@@ -23,6 +23,8 @@ class Hunk(NamedTuple):
     start: int
     removed: list[str]
     added: list[str]
+    # The line that begins the function around it, by git's guess.
+    heading: str = ""
 
 
 class Patch(NamedTuple):
@@ -36,14 +38,15 @@ class Patch(NamedTuple):
     def hunks(self) -> list[Hunk]:
         """Lines of context are passed over. `GIT_DIFF_OPTS` can add them, whatever the flags."""
         hunks: list[Hunk] = []
-        passed, is_open = 0, False
+        passed, is_open, heading = 0, False, ""
         for line in self.text.split("\n"):
             if header := re.match(r"@@ -(\d+)(,0)?", line):
                 passed, is_open = int(header[1]) - (not header[2]), False
+                heading = line[2:].partition("@@")[2]
             elif line.startswith(("-", "+")):
                 is_removed = line[0] == "-"
                 if not is_open:
-                    hunks.append(Hunk(passed + is_removed, [], []))
+                    hunks.append(Hunk(passed + is_removed, [], [], heading))
                 (hunks[-1].removed if is_removed else hunks[-1].added).append(line[1:])
                 passed, is_open = passed + is_removed, True
             elif not line.startswith("\\"):
@@ -67,13 +70,13 @@ def commit_patches(
         "--diff-merges=first-parent",
         repo.rename_flag(),
     ]
-    args = [*_SETTINGS, "diff-tree", *shape, *_PLAIN_PATCH, "--", *map(repo.real_name, paths)]
+    args = [*PATCH_SETTINGS, "diff-tree", *shape, *PATCH_FLAGS, "--", *map(repo.real_name, paths)]
     while commits:
         code, output, _ = attempt(repo.root, args, as_input(commits), seconds)
         parts = re.split(r"(?m)^([0-9a-f]{40,64})$", decode(output))
         read = list(zip(parts[1::2], parts[2::2], strict=True))
         # Git stops at a missing object, perhaps in the middle of the last commit that it names.
-        found.update((c, list(_patches(text))) for c, text in (read[:-1] if code else read))
+        found.update((c, list(read_patches(text))) for c, text in (read[:-1] if code else read))
         commits = commits[max(len(read), 1) :] if code else ()
     return found
 
@@ -81,11 +84,11 @@ def commit_patches(
 def working_patches(repo: Repo, base: str, paths: Sequence[str] = ()) -> list[Patch]:
     """The tracked files in the work tree, against a commit."""
     names = map(repo.real_name, paths)
-    args = [*_SETTINGS, "diff-index", repo.rename_flag(), *_PLAIN_PATCH, base, "--", *names]
-    return list(_patches(decode(attempt(repo.root, args)[1])))
+    args = [*PATCH_SETTINGS, "diff-index", repo.rename_flag(), *PATCH_FLAGS, base, "--", *names]
+    return list(read_patches(decode(attempt(repo.root, args)[1])))
 
 
-def _patches(text: str) -> Iterator[Patch]:
+def read_patches(text: str) -> Iterator[Patch]:
     for part in f"\n{text}".split("\ndiff --git ")[1:]:
         head, mark, hunks = part.partition("\n@@")
         if names := re.search(r"\n--- (.*)\n\+\+\+ (.*)", head):

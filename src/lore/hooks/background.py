@@ -47,15 +47,22 @@ def _is_running(repo: Repo) -> bool:
 
 
 def _catch_up(root: str, *paths: str) -> None:
-    from lore.features.brief.brief import brief
+    from lore.features.brief.brief import brief_for
+    from lore.features.brief.request import Request
     from lore.index.words import Words
+    from lore.memory.targets import Target
 
     # Windows does not pass a lock on, so there it is taken anew.
     if lock(sys.stdin.fileno(), seconds=1):
         session = Session(root)
         session.ask(lambda memory: None)
         for path in paths:
-            session.ask(partial(brief, typed=[path]))
+            # As an edited file, whose brief needs the most.
+            target, request = (
+                Target(path, "file", path, True, is_changed=True),
+                Request(base=session.repo.head, is_unasked=True),
+            )
+            session.ask(partial(brief_for, targets=[target], request=request, command=""))
         # The next prompt will search by words.
         session.ask(lambda memory: Words(memory.db))
 

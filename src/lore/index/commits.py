@@ -21,6 +21,19 @@ def depths(db: Database, hashes: Iterable[str]) -> dict[str, int]:
     return dict(db.execute(sql, [listed(hashes)]))
 
 
+def rows(db: Database, hashes: Iterable[str]) -> list[int]:
+    return db.column(f"SELECT id FROM commits WHERE hash IN {LISTED}", listed(hashes))
+
+
+def revert_of(db: Database, commit: str) -> tuple[str, str | None] | None:
+    """If the commit is a revert: the subject of what it reverted and, if known, its hash."""
+    sql = """SELECT reverts.subject, target.hash FROM commits AS own
+        JOIN reverts ON commit_id = own.id LEFT JOIN commits AS target ON target.id = target_id
+        WHERE own.hash = ? AND reverts.subject IS NOT NULL"""
+    found: tuple[str, str | None] | None = db.execute(sql, [commit]).fetchone()
+    return found
+
+
 def total(db: Database) -> int:
     return int(db.value("SELECT count(*) FROM commits"))
 

@@ -1,8 +1,14 @@
-"""Tell which kinds of file a rule speaks of, when its words name a language or a kind of work."""
+"""Tell the kinds of file apart, and which of them a rule speaks of."""
 
 import re
+from functools import cache
 
 TEST_FILE = r"(?i:(?:^|[/._-])(?:tests?|specs?|e2e|__tests__|conftest)(?:[/._-]|$))|Tests?\.\w+$"
+_NOT_SOURCE = (
+    r"(?i)\.(?:md|mdx|rst|txt|adoc|lock|sum|snap|log|jsonl|png|jpe?g|gif|svg|webp|ico|pdf)$"
+    r"|(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|requirements[\w-]*\.txt)$"
+    r"|-lock\.(?:json|yaml)$|(?:^|/)\.(?:lore|omx|omc)/|(?:^|/)(?:LICENSE|CHANGELOG|\.gitignore)$"
+)
 _NO_FILE = r"(?!)"
 _SCRIPT = "[cm]?[jt]sx?|vue|svelte|astro"
 # The words that name a language, and the extensions of its files.
@@ -38,3 +44,13 @@ def subjects_of(rule: str) -> str:
         return TEST_FILE
     named = (ends for words, ends in _LANGUAGES.items() if re.search(rf"\b(?:{words})(?!\w)", rule))
     return f"\\.(?:{extensions})$" if (extensions := "|".join(named)) else ""
+
+
+def is_test(path: str) -> bool:
+    return bool(re.search(TEST_FILE, path))
+
+
+@cache
+def is_source(path: str) -> bool:
+    """Tests, documents and manifests go along with a change, and its rules seldom mean them."""
+    return not (is_test(path) or re.search(_NOT_SOURCE, path))

@@ -24,7 +24,7 @@ def authors_of(hunks: Sequence[Hunk], runs: Sequence[Run]) -> Counter[str]:
     """How many of the changed lines each commit wrote. An insertion among them counts once."""
     authors = ["", *(commit for commit, count in runs for _ in range(count))]
     found: Counter[str] = Counter()
-    for start, removed, _ in hunks:
+    for start, removed, *_ in hunks:
         found.update(authors[start : start + len(removed)])
         if not removed and len(around := authors[start : start + 2]) == 2 and len({*around}) == 1:
             found[around[0]] += 1

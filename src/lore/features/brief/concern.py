@@ -10,14 +10,7 @@ from lore.features.brief.commit_cues import Part
 from lore.formats.statement import Statement
 from lore.memory.weights import chance, rarity
 from lore.text.cues import code_names, cues
-from lore.text.subjects import TEST_FILE
-
-_NOT_SOURCE = (
-    r"(?i)\.(?:md|mdx|rst|txt|adoc|lock|sum|snap|log|jsonl|png|jpe?g|gif|svg|webp|ico|pdf)$"
-    r"|(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|requirements[\w-]*\.txt)$"
-    r"|-lock\.(?:json|yaml)$|(?:^|/)\.(?:lore|omx|omc)/|(?:^|/)(?:LICENSE|CHANGELOG|\.gitignore)$"
-)
-
+from lore.text.subjects import is_source, is_test
 
 _FEW_FILES, _OPEN = 3, 0.6
 _VIEW = r"\.(?:tsx|jsx|vue|svelte|css|html)$"
@@ -48,16 +41,6 @@ class Commit(NamedTuple):
     parts: Mapping[str, Part]
     # How many of the file's lines it wrote, by blame.
     owned: int
-
-
-def is_test(path: str) -> bool:
-    return bool(re.search(TEST_FILE, path))
-
-
-@cache
-def is_source(path: str) -> bool:
-    """Tests, documents and manifests go along with a change, and its rules seldom mean them."""
-    return not (is_test(path) or re.search(_NOT_SOURCE, path))
 
 
 def is_only_source(commit: Commit) -> bool:

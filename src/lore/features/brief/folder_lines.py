@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from lore.features.brief.concern import is_source
 from lore.features.brief.judged import Line, distinct, in_force
 from lore.memory.lasting import lasts
 from lore.memory.lifecycle import Standing
 from lore.memory.session import Memory
+from lore.text.subjects import is_source
 
 # What the oldest of many records keeps of its worth, and a record with no source file here.
 _OLDEST, _OUTSIDE = 0.8, 0.4

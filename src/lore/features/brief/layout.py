@@ -49,6 +49,8 @@ class BriefItem(NamedTuple):
     @property
     def lead(self) -> str:
         """The words that say what kind of line this is, for a list that mixes kinds."""
+        if self.undone and self.kind == "reverted":
+            return "Your change brings back what was reverted: "
         return "Your change undoes this: " if self.undone else _LEADS.get(self.kind, "")
 
 

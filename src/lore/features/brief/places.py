@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from lore.features.brief.guidance import FileGuidance, worth_showing
 from lore.features.brief.items import item_of
 from lore.features.brief.judged import Line
 from lore.features.brief.layout import BriefItem, key_of
+from lore.features.brief.past.reverts import lasting_reverts, told_reverts
 from lore.features.brief.request import Gathered, Request
-from lore.features.brief.reverts import reverted
 from lore.index import records
 from lore.index.files import Tenure
 from lore.memory.lifecycle import Standing, newest_first
@@ -17,10 +18,13 @@ from lore.memory.session import Memory
 from lore.memory.targets import Reach, Target, atoms_in, explain_absence, files_of, reach_of
 from lore.store.places import is_folder
 
+if TYPE_CHECKING:
+    from lore.git.patches import Patch
+
 # The files after these are judged together, as a folder is.
 _MOST_FILES_JUDGED = 12
 _MOST_RECORDS_OF_FOLDER = 300
-_MOST_REVERTS = 3
+_MOST_REVERTS, _MOST_WITH_FIXES = 3, 3
 # So many entries that are aimed at the file go before its commits' lines, and the others after.
 _LEADING_ENTRIES = 5
 # Project-wide rules fill a brief up to this many lines, though a few always get in.
@@ -34,6 +38,7 @@ class Places:
         # The folders, globs, new files and whatever else is not judged by its own text.
         self._rest, self._together = list[Target](), Reach([], set())
         self._lineage: set[Tenure] = set()
+        self._is_rough = False
         has_records = records.has_any(memory.db)
         for target in targets:
             reach, is_new = self._reach(target, has_records)
@@ -51,8 +56,10 @@ class Places:
     def gather(self) -> Gathered:
         memory, request = self._memory, self._request
         behind, untested = self._behind()
+        undone, explaining = self._plain_history(behind)
         own = [self._item(line) for line in self._chosen_lines()]
-        reverts = reverted(memory, self._lineage)
+        reverts = lasting_reverts(memory, self._lineage)
+        tried = told_reverts(memory, reverts, request.budget // 20 if request.everything else 8)
         stored = memory.statements_in(files_of(memory, self._targets)) if memory.sources else []
         aimed = general = others = list[BriefItem]()
         if stored:
@@ -66,22 +73,25 @@ class Places:
                 for part in (choice.aimed, choice.general[:room], left)
             )
         leading, trailing = aimed[:_LEADING_ENTRIES], aimed[_LEADING_ENTRIES:]
-        items = [*behind, *leading, *own, *trailing, *general, *reverts[:_MOST_REVERTS], *untested]
+        items = [*undone, *behind, *explaining, *leading, *own, *trailing, *general]
+        items += [*tried[:_MOST_REVERTS], *untested, *([] if own or aimed else self._past_fixes())]
         if request.everything:
             items += [
                 *map(self._item, self._lines(whole=True)),
-                *reverts,
+                *tried,
                 *others,
                 *self._untested(),
             ]
         keys = {key for file in self._files for key in file.keys}
         keys.update(key_of(line.statement.text) for line in self._rest_lines)
-        keys.update(item.key for item in reverts)
+        keys.update(item.key for item in tried)
         if stored:
             promoted = {entry.ref for entry in memory.status.promoted.values()}
             keys.update(key_of(s.text) for s in stored if s.ref not in promoted or not self._files)
         unread = sum(atom.shown.guidance_lines for atom in self._rest_atoms[self._most_read :])
-        return Gathered(items, keys, unread, is_rough=any(file.is_rough for file in self._files))
+        return Gathered(
+            items, keys, unread, is_rough=self._is_rough or any(f.is_rough for f in self._files)
+        )
 
     def _chosen_lines(self) -> list[Line]:
         task = self._request.task
@@ -117,7 +127,7 @@ class Places:
         from lore.features.brief.behind import records_behind, untested_behind
         from lore.features.brief.touched import authors_in
 
-        found = authors_in(self._memory, files, self._request)
+        found = authors_in(self._memory, files, self._patches, self._request)
         authors = sum(found.values(), Counter[str]())
         if not records.in_commits(self._memory.db, authors):
             return [], []
@@ -126,6 +136,47 @@ class Places:
             (line for f in files if found.get(f) for line in f.lines), key=lambda j: j.worth
         )
         return records_behind(self._memory, authors, judged), untested_behind(self._memory, authors)
+
+    @cached_property
+    def _patches(self) -> "list[Patch]":
+        changed = [target.path for target in self._targets if target.is_changed and not target.link]
+        if not (changed and self._request.base):
+            return []
+        from lore.git.patches import working_patches
+
+        # Asking for all files, git also sees what moved between them.
+        paths = changed if self._request.is_unasked else ()
+        return working_patches(self._memory.repo, self._request.base, paths)
+
+    def _plain_history(self, behind: list[BriefItem]) -> tuple[list[BriefItem], list[BriefItem]]:
+        """The commits that the change undoes, and those that explain its lines."""
+        asked = [target for target in self._targets if target.lines and target.exists]
+        if not (self._memory.repo.head and (asked or self._patches)):
+            return [], []
+        from lore.features.brief.past.changes import about_lines
+
+        told = {item.ref.partition(".")[0] for item in behind}
+        try:
+            return about_lines(self._memory, self._patches, asked, self._request, told)
+        except TimeoutError:
+            self._is_rough = True
+            return [], []
+
+    def _past_fixes(self) -> list[BriefItem]:
+        files = [
+            t.path for t in self._targets if t.kind == "file" and t.exists and not t.is_changed
+        ]
+        if self._request.is_unasked or not (
+            self._memory.repo.head and 0 < len(files) <= _MOST_WITH_FIXES
+        ):
+            return []
+        from lore.features.brief.past.fixes import past_fixes
+
+        return [
+            each
+            for path in files
+            for each in past_fixes(self._memory, path, self._request.task, len(files) > 1)
+        ]
 
     def _untested(self) -> list[BriefItem]:
         from lore.features.brief.behind import untested
@@ -160,7 +211,8 @@ class Places:
     def _reach(self, target: Target, has_records: bool) -> tuple[Reach, bool]:
         """Also whether it is a new file, which gets the guidance of the files beside it."""
         memory = self._memory
-        reach = reach_of(memory, target)
+        # Without records, a staged rename is not worth a git process to find.
+        reach = reach_of(memory, target if has_records else target._replace(is_changed=True))
         if not target.exists and not target.is_changed:
             explain_absence(memory, target, reach)
         if target.kind != "file" or memory.files.has_history(t.path_id for t in reach.lineage):

@@ -2,8 +2,8 @@
 
 from lore.features.brief.items import item_of, place_note, section_of
 from lore.features.brief.layout import BriefItem, key_of
+from lore.features.brief.past.reverts import lasting_reverts, told_reverts
 from lore.features.brief.request import Gathered, Request
-from lore.features.brief.reverts import reverted
 from lore.formats.statement import Statement
 from lore.index import records
 from lore.memory.lifecycle import newest_first
@@ -40,7 +40,9 @@ def project_wide(memory: Memory, request: Request) -> Gathered:
     for line in judge_folder(memory, atoms, lambda path: True):
         overturned = line.overturned_by and f"overturned by {line.overturned_by}"
         items.append(item_of(memory, line.statement, overturned))
-    return Gathered(items + reverted(memory, None), keys, 0, has_uncounted)
+    return Gathered(
+        items + told_reverts(memory, lasting_reverts(memory, None)), keys, 0, has_uncounted
+    )
 
 
 def _claiming_all(memory: Memory) -> list[BriefItem]:

@@ -105,7 +105,8 @@ def _is_told(memory: Memory, statement: Statement) -> bool:
 def _paths_of(memory: Memory, statement: Statement) -> list[str]:
     if statement.source != "commit":
         return list(memory.scopes.globs_of(statement.paths, statement.scope))
-    from lore.features.brief.concern import is_source, name_fit
+    from lore.features.brief.concern import name_fit
+    from lore.text.subjects import is_source
 
     (atom,) = memory.lifecycle.settle([statement.detail])
     if atom.shown.has_claims:

@@ -6,23 +6,21 @@ from collections.abc import Sequence
 from lore.features.brief.behind import authors_of
 from lore.features.brief.guidance import FileGuidance
 from lore.features.brief.request import Request
-from lore.git.patches import working_patches
+from lore.git.patches import Patch
 from lore.index.footprints import Run, blamed_runs
 from lore.memory.session import Memory
 from lore.memory.targets import blame_target
 
 
 def authors_in(
-    memory: Memory, files: Sequence[FileGuidance], request: Request
+    memory: Memory, files: Sequence[FileGuidance], patches: Sequence[Patch], request: Request
 ) -> dict[FileGuidance, Counter[str]]:
     found: dict[FileGuidance, Counter[str]] = {file: Counter() for file in files}
     for file in (each for each in files if each.target.lines):
         for span in blame_target(memory, file.target).spans:
             found[file][span.commit] += span.last - span.first + 1
     changed = {f.target.path: f for f in files if f.target.is_changed and f.keys}
-    for patch in (
-        working_patches(memory.repo, request.base, [*changed]) if changed and request.base else ()
-    ):
+    for patch in patches:
         if file_changed := changed.get(patch.old_path):
             runs = runs_of(memory, file_changed, request, request.base)
             found[file_changed] += authors_of(patch.hunks(), runs)

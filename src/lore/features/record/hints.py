@@ -33,7 +33,7 @@ def record_hints(records: Iterable[Record]) -> tuple[str, ...]:
 def width_hints(repo: Repo, commit: str, keys: set[str]) -> list[str]:
     if keys.isdisjoint(GUIDANCE) or "Applies-to" in keys:
         return []
-    from lore.features.brief.concern import is_source
+    from lore.text.subjects import is_source
 
     changed = repo.paths("diff-tree", "--root", "-r", "-z", "--name-only", "--no-commit-id", commit)
     if (count := sum(map(is_source, changed))) <= _MOST_SOURCE_FILES:

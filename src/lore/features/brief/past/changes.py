@@ -1,0 +1,66 @@
+"""Gather what ordinary commits say about a change, or about some lines."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+
+from lore.features.brief.layout import BriefItem
+from lore.features.brief.past.edits import edits_of, lines_as_edit
+from lore.features.brief.past.telling import Teller
+from lore.features.brief.past.undone import Effect, effects
+from lore.features.brief.request import Request
+from lore.git.patches import Patch
+from lore.index.file_pasts import PastCommit, file_past
+from lore.memory.session import Memory
+from lore.memory.targets import Target
+
+_MOST_EXPLAINING, _MOST_UNASKED, _MOST_UNDONE = 3, 2, 5
+# Unasked, a fix is told when the change removes or rewrites this share of it.
+_MUCH_OF_A_FIX = 0.4
+_MOST_TRIED = 12
+
+
+def about_lines(
+    memory: Memory,
+    patches: Sequence[Patch],
+    targets: Sequence[Target],
+    request: Request,
+    told: Collection[str],
+) -> tuple[list[BriefItem], list[BriefItem]]:
+    """What the `patches` undo, and what explains them and the lines of the `targets`.
+
+    `told` has the ids of the records that speak for their commits. Raises TimeoutError.
+    """
+    edits = edits_of(memory.repo, request.base, patches)
+    asked = [lines_as_edit(memory.repo, each.path, *each.lines) for each in targets if each.lines]
+    base, head = memory.repo._replace(head=request.base), memory.repo
+    changed = [(e, file_past(base, memory.db, e.path, request.deadline)) for e in edits]
+    every = changed + [(e, file_past(head, memory.db, e.path, request.deadline)) for e in asked]
+    teller, affected = Teller(memory, told), effects(changed, patches)
+    undone = list(islice(_undone(teller, affected), _MOST_UNDONE))
+    skipped = {item.ref for item in undone}
+    if request.is_unasked:
+        fixes = (e.commit for e in affected if e.touched >= max(_MUCH_OF_A_FIX * e.size, 1))
+        others = islice(_told(teller, fixes, skipped, only_fixes=True), _MOST_UNASKED)
+    else:
+        from lore.features.brief.past.explain import explaining
+
+        ranked = (commit for commit, _ in explaining(every, request.task))
+        others = islice(_told(teller, ranked, skipped), max(_MOST_EXPLAINING - len(undone), 1))
+    return undone, list(others)
+
+
+def _undone(teller: Teller, affected: Iterable[Effect]) -> Iterator[BriefItem]:
+    for commit in (each.commit for each in affected if each.is_undone):
+        if not commit.is_creation and (item := teller.item(commit, is_undone=True)):
+            yield item._replace(undone=True)
+
+
+def _told(
+    teller: Teller,
+    commits: Iterable[PastCommit],
+    skipped: Collection[str],
+    only_fixes: bool = False,
+) -> Iterator[BriefItem]:
+    for commit in islice((each for each in commits if each.hash[:7] not in skipped), _MOST_TRIED):
+        if item := teller.item(commit, only_fixes=only_fixes):
+            yield item

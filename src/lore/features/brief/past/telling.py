@@ -1,0 +1,45 @@
+"""Turn an ordinary commit into a line of a brief, unless it has nothing to say."""
+
+from collections.abc import Collection
+
+from lore.features.brief.layout import BriefItem
+from lore.formats.plain_commit import is_chore
+from lore.index import commits
+from lore.index.file_pasts import PastCommit
+from lore.memory.lifecycle import Standing
+from lore.memory.session import Memory
+from lore.memory.sources.history import PlainCommit, as_statement, message_of, revert_message
+from lore.memory.targets import atoms_of_commits
+
+
+class Teller:
+    def __init__(self, memory: Memory, told: Collection[str] = ()) -> None:
+        """`told` has the ids of the records whose guidance is in the brief already."""
+        self._memory, self._told = memory, told
+
+    def item(
+        self, past: PastCommit, *, is_undone: bool = False, only_fixes: bool = False
+    ) -> BriefItem | None:
+        """`only_fixes` also demands a reason. A fix that is undone needs neither."""
+        memory, commit = self._memory, PlainCommit(*past[:3])
+        atoms = atoms_of_commits(memory, [past.hash])
+        is_told = not is_undone and any(atom.shown.lore_id in self._told for atom in atoms)
+        if is_told or is_chore(past.subject) or self._is_withdrawn(past.hash, atoms):
+            return None
+        if (message := revert_message(memory, commit)) is not None:
+            kind = "reverted"
+        else:
+            kind, message = "change", message_of(memory, commit)
+        if only_fixes and not (message.is_fix and message.reason):
+            return None
+        if message.says_nothing and not (is_undone and message.is_fix):
+            return None
+        told = as_statement(commit, message, kind)
+        return BriefItem(*told[:4], date=told.day, section="lines")
+
+    def _is_withdrawn(self, commit: str, atoms: list[Standing]) -> bool:
+        """The message of a reverted commit or a withdrawn record may state a rule that ended."""
+        db, lifecycle = self._memory.db, self._memory.lifecycle
+        lifecycle.load_reverts(rows := commits.rows(db, [commit]))
+        is_reverted = any(map(lifecycle.is_reverted, rows))
+        return is_reverted or any(not atom.is_active or atom.withdrawn for atom in atoms)

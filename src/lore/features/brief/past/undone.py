@@ -1,0 +1,140 @@
+"""Tell whether a change takes out most of what one earlier commit did to the same files."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lore.features.brief.past.edits import Edit
+from lore.git.patches import Hunk, Patch
+from lore.index.file_pasts import PastCommit
+from lore.text.line_prints import function_print, line_print
+
+_MOST_UNDONE = 0.8
+# Taking out a fix's code undoes it, even if its comment stays.
+_COMMENT_WEIGHT = 0.05
+# A removed line lives on if an added one has this share of its words.
+_REWRITTEN = 0.5
+_MOST_COMPARED = 300
+
+
+class Effect(NamedTuple):
+    """What the change does to one commit's work, each in lines."""
+
+    commit: PastCommit
+    size: float
+    # Its added lines that the change takes out, and its removed lines that the change puts back.
+    undone: float
+    # The lines that it added, and that the change removes or rewrites.
+    touched: float
+
+    @property
+    def is_undone(self) -> bool:
+        return self.undone >= max(_MOST_UNDONE * self.size, 1)
+
+
+def effects(
+    pasts: Sequence[tuple[Edit, list[PastCommit]]], patches: Sequence[Patch]
+) -> list[Effect]:
+    """For each commit whose lines the change touches, the most affected first."""
+    hunks = [hunk for patch in patches for hunk in patch.hunks()]
+    # A line that only moves, even to another file, is neither taken out nor put back.
+    out, back = _net(
+        (line_print(line) for hunk in hunks for line in hunk.removed),
+        (line_print(line) for hunk in hunks for line in hunk.added),
+    )
+    rewritten = _rewritten(hunks, out, back)
+    found: dict[str, Effect] = {}
+    for edit, past in pasts:
+        for effect in _effects_in(edit, past, out.copy(), back, rewritten):
+            known = found.get(effect.commit.hash, Effect(effect.commit, 0, 0, 0))
+            found[effect.commit.hash] = Effect(
+                known.commit, *map(sum, zip(known[1:], effect[1:], strict=True))
+            )
+    for _, past in pasts if len(pasts) > 1 else ():
+        # A commit's work in the other changed files counts too, though the change leaves it alone.
+        for commit in (each for each in past if each.hash in found):
+            found[commit.hash] = found[commit.hash]._replace(
+                size=found[commit.hash].size + _size(commit)
+            )
+    sized = (e if len(pasts) > 1 else e._replace(size=_size(e.commit)) for e in found.values())
+    return sorted(
+        sized, key=lambda e: (e.is_undone, e.undone + e.touched / (e.size + 1)), reverse=True
+    )
+
+
+def _effects_in(
+    edit: Edit, past: list[PastCommit], out: Counter[int], back: Counter[int], rewritten: set[int]
+) -> Iterable[Effect]:
+    here = {line_print(line) for hunk in edit.hunks for line in (*hunk.removed, *hunk.added)}
+    functions = {function_print(hunk.heading) for hunk in edit.hunks}
+    left = Counter(map(line_print, edit.old_lines))
+    for commit in past:
+        for old, new in commit.rewraps:
+            if new in out:
+                out[old], here = out[old] or 1, here | {old}
+                rewritten = rewritten | {old} if new in rewritten else rewritten
+        if all(
+            here.isdisjoint(removed) and here.isdisjoint(added)
+            for _, removed, added in commit.hunks
+        ):
+            continue
+        removed, added = _own_work(commit)
+        taken, restored = added & out, removed & back
+        # A common line, such as `return;`, is this commit's only in the function that it changed.
+        is_same_place = any(function in functions for function, *_ in commit.hunks)
+        if not is_same_place and _weigh(taken) + _weigh(restored) < 3:
+            taken = Counter({n: count for n, count in taken.items() if left[n] <= out[n]})
+            restored = restored if taken else Counter()
+        # A line that is rewritten is undone only if what it replaced comes back.
+        lost = (
+            taken if restored else Counter({n: c for n, c in taken.items() if n not in rewritten})
+        )
+        if taken or restored:
+            yield Effect(commit, 0, _weigh(lost) + _weigh(restored), _weigh(taken))
+        # An older commit that wrote the same line wrote another copy, or one that is long gone.
+        out.subtract(added & out if is_same_place else Counter())
+
+
+def _own_work(commit: PastCommit) -> tuple[Counter[int], Counter[int]]:
+    return _net(
+        (number for _, removed, _ in commit.hunks for number in removed),
+        (number for _, _, added in commit.hunks for number in added),
+    )
+
+
+def _size(commit: PastCommit) -> float:
+    return sum(map(_weigh, _own_work(commit)))
+
+
+def _net(removed: Iterable[int], added: Iterable[int]) -> tuple[Counter[int], Counter[int]]:
+    gone, new = Counter(filter(None, removed)), Counter(filter(None, added))
+    return gone - new, new - gone
+
+
+def _weigh(lines: Counter[int]) -> float:
+    return sum(count * (1 if number & 1 else _COMMENT_WEIGHT) for number, count in lines.items())
+
+
+def _rewritten(hunks: Sequence[Hunk], out: Counter[int], back: Counter[int]) -> set[int]:
+    """The removed lines that live on in other words."""
+    added = [_words(s) for hunk in hunks for s in hunk.added if line_print(s) in back][
+        :_MOST_COMPARED
+    ]
+    found: set[int] = set()
+    for hunk in hunks:
+        nearby = _words(" ".join(line for line in hunk.added if line_print(line) in back))
+        for line in hunk.removed:
+            words = _words(line)
+            others = added if len(found) < _MOST_COMPARED and len(out) < 10 * _MOST_COMPARED else []
+            if any(
+                len(words & other) >= _REWRITTEN * len(words)
+                for other in (nearby, *others)
+                if other
+            ):
+                found.add(line_print(line))
+    return found
+
+
+def _words(line: str) -> set[str]:
+    return set(re.findall(r"\w+", line))

@@ -1,0 +1,75 @@
+"""Keep what each commit did to one file, in a form in which its lines can be looked up.
+
+A file's past is read when it is first asked for. Later calls read only the commits that are new.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from lore.git.repo import Repo
+from lore.index import commits
+from lore.index.cache import history_stamp
+from lore.index.database import Database
+from lore.index.kept import keep, load_kept
+
+if TYPE_CHECKING:
+    from lore.git.patches import Patch
+
+_LONGEST_MESSAGE = 2500
+# A hunk with more lines than this is not looked at for rewrapped lines.
+_MOST_REWRAPPED = 400
+
+
+class PastCommit(NamedTuple):
+    """Lines and functions are given by their prints, as `text/line_prints.py` makes them."""
+
+    hash: str
+    time: int
+    message: str
+    # For each hunk: the function that it is in, the lines that it removed and those that it added.
+    hunks: list[tuple[int, list[int], list[int]]]
+    # The lines that it only broke anew, as pairs of old and new.
+    rewraps: list[tuple[int, int]]
+    is_creation: bool
+
+    @property
+    def subject(self) -> str:
+        return self.message.lstrip().partition("\n")[0]
+
+
+def file_past(repo: Repo, db: Database, path: str, deadline: float | None) -> list[PastCommit]:
+    """The commits to a file up to `repo.head`, the newest first. Raises TimeoutError."""
+    stamp, head, rows = load_kept(repo, "pasts", path) or (None, "", [])
+    past = list(map(PastCommit._make, rows)) if stamp == history_stamp(db) else []
+    if past and head == repo.head:
+        return past
+    from lore.git.file_log import file_log
+
+    ends = [f"^{head}"] if past and repo.find_commit(head) else []
+    logged, is_whole = file_log(repo, path, [repo.head, *ends], deadline)
+    reached = commits.depths(db, (each.hash for each in past)) if ends else {}
+    fresh = [summed_up(*each) for each in logged]
+    # A file that was made or moved here since has nothing to do with an earlier one of its name.
+    if ends and any(not each.patch or each.patch.old_path != path for each in logged):
+        logged, is_whole = file_log(repo, path, [repo.head], deadline)
+        fresh, reached = [summed_up(*each) for each in logged], {}
+    past = fresh + [each for each in past if each.hash in reached]
+    depths = commits.depths(db, (each.hash for each in past))
+    past.sort(key=lambda each: (depths.get(each.hash, 0), each.hash), reverse=True)
+    if is_whole:
+        keep(repo, "pasts", path, [history_stamp(db), repo.head, past])
+    return past
+
+
+def summed_up(commit: str, time: int, message: str, patch: "Patch | None") -> PastCommit:
+    from lore.text.line_prints import function_print, line_print, rewrapped
+
+    hunks, rewraps = [], []
+    for hunk in patch.hunks() if patch else ():
+        removed, added = (
+            [*filter(None, map(line_print, side))] for side in (hunk.removed, hunk.added)
+        )
+        hunks.append((function_print(hunk.heading), removed, added))
+        if removed and added and len(hunk.added) != len(hunk.removed) <= _MOST_REWRAPPED:
+            rewraps += rewrapped(hunk.removed, hunk.added)
+    is_creation = bool(patch and not patch.old_path)
+    return PastCommit(commit, time, message[:_LONGEST_MESSAGE], hunks, rewraps, is_creation)

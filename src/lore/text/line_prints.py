@@ -1,0 +1,42 @@
+"""Give each line of code a number that stays the same when it is only moved or reformatted."""
+
+import re
+from zlib import crc32
+
+_UNSPACED = str.maketrans("'", '"', " \t\r")
+_COMMENT = ("//", "/*", "*/", "* ", "# ", "-- ", "<!--", ";; ")
+
+
+def squeezed(line: str) -> str:
+    return line.translate(_UNSPACED).rstrip(",;")
+
+
+def line_print(line: str) -> int:
+    """0 for a line with no word in it. The number is odd for code, and even for a comment."""
+    bare = squeezed(line)
+    if not bare.strip('{}()[]*/#\\-=<>"`'):
+        return 0
+    return crc32(bare.encode(errors="replace")) >> 2 << 1 | (not line.lstrip().startswith(_COMMENT))
+
+
+def function_print(heading: str) -> int:
+    """For the line that git prints after a hunk's numbers. A changed signature keeps the name."""
+    if not heading.strip():
+        return 0
+    named = re.search(
+        r"(\w+)(?:<[^(]*>)?\s*\(", re.sub(r"^\s*(?:func|pub) ?\(.*?\)", "", heading[:200])
+    )
+    return crc32((named[1] if named else heading.strip()).encode(errors="replace")) >> 1
+
+
+def rewrapped(old: list[str], new: list[str]) -> list[tuple[int, int]]:
+    """If a hunk only breaks its lines anew, the prints of each old line and of what it became."""
+    before, after = (
+        [(re.sub("[,;(){}]", "", squeezed(s)), line_print(s)) for s in side] for side in (old, new)
+    )
+    if "".join(text for text, _ in before) != "".join(text for text, _ in after):
+        return []
+    owners = ([number for text, number in side for _ in text] for side in (before, after))
+    return sorted(
+        {(was, now) for was, now in zip(*owners, strict=True) if was and now and was != now}
+    )
