@@ -27,10 +27,12 @@ class Effect(NamedTuple):
     undone: float
     # The lines that it added, and that the change removes or rewrites.
     touched: float
+    # Whether the change is, line for line, the opposite of what it did to these files.
+    is_reversed: bool = False
 
     @property
     def is_undone(self) -> bool:
-        return self.undone >= max(_MOST_UNDONE * self.size, 1)
+        return self.is_reversed or self.undone >= max(_MOST_UNDONE * self.size, 1)
 
 
 def effects(
@@ -49,7 +51,7 @@ def effects(
         for effect in _effects_in(edit, past, out.copy(), back, rewritten):
             known = found.get(effect.commit.hash, Effect(effect.commit, 0, 0, 0))
             found[effect.commit.hash] = Effect(
-                known.commit, *map(sum, zip(known[1:], effect[1:], strict=True))
+                known.commit, *map(sum, zip(known[1:4], effect[1:4], strict=True))
             )
     for _, past in pasts if len(pasts) > 1 else ():
         # A commit's work in the other changed files counts too, though the change leaves it alone.
@@ -58,9 +60,35 @@ def effects(
                 size=found[commit.hash].size + _size(commit)
             )
     sized = (e if len(pasts) > 1 else e._replace(size=_size(e.commit)) for e in found.values())
+    found = {each.commit.hash: each for each in sized}
+    for commit in _reversed(pasts):
+        known = found.get(commit.hash, Effect(commit, 0, 0, 0))
+        found[commit.hash] = known._replace(is_reversed=True)
     return sorted(
-        sized, key=lambda e: (e.is_undone, e.undone + e.touched / (e.size + 1)), reverse=True
+        found.values(),
+        key=lambda e: (e.is_undone, e.undone + e.touched / (e.size + 1)),
+        reverse=True,
     )
+
+
+def _reversed(pasts: Sequence[tuple[Edit, list[PastCommit]]]) -> list[PastCommit]:
+    """This also finds a fix that only put lines in another order, which has no work of its own."""
+    verdicts: dict[str, PastCommit | None] = {}
+    for edit, past in pasts:
+        out = sorted(filter(None, (line_print(s) for hunk in edit.hunks for s in hunk.removed)))
+        back = sorted(filter(None, (line_print(s) for hunk in edit.hunks for s in hunk.added)))
+        functions = edit.functions()
+        for commit in (each for each in past if each.hunks):
+            is_opposite = (
+                any(function in functions for function, *_ in commit.hunks)
+                and out == sorted(number for _, _, added in commit.hunks for number in added)
+                and back == sorted(number for _, removed, _ in commit.hunks for number in removed)
+                and any(number & 1 for number in out + back)
+                and (out != back or re.search(r"(?i)\bfix", commit.subject))
+            )
+            is_whole = is_opposite and verdicts.get(commit.hash, commit)
+            verdicts[commit.hash] = commit if is_whole else None
+    return list(filter(None, verdicts.values()))
 
 
 def _effects_in(
