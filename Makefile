@@ -1,5 +1,4 @@
 PYTHON ?= python3
-ARGS ?= brief
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PRETTIER := .venv/npm/node_modules/prettier/bin/prettier.cjs
@@ -9,8 +8,9 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint pytest bench docs
 
+# With ARGS it runs that lore command here. Without, it shows a first use in a scratch repository.
 run: .venv/.installed
-	@$(BIN)/lore $(ARGS)
+	@$(if $(ARGS),$(BIN)/lore $(ARGS),$(BIN)/python tools/demo.py)
 
 # Lint runs beside the tests. Either one failing fails the target.
 test: .venv/.installed-dev $(if $(shell command -v npm),$(PRETTIER))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import sys
 from pathlib import Path
 
@@ -40,6 +41,14 @@ def test_the_tour(tmp_path):
     replay(Repo(tmp_path / "shop"), "docs/tour.md")
 
 
+def test_make_run_shows_the_first_example_of_the_readme(repo):
+    result = repo.run(sys.executable, PROJECT / "tools/demo.py")
+    assert result.returncode == 0, result.stderr
+    shown = blocks("README.md", "console")[0]
+    assert "Your change undoes this" in shown
+    assert re.sub(VARYING, "…", shown) in re.sub(VARYING, "…", result.stdout)
+
+
 def test_the_readme(repo):
     guidance = (
         "Constraint: The identity provider allows 10 requests a second",
@@ -47,10 +56,16 @@ def test_the_readme(repo):
         "Directive: Keep the broad 4xx handler",
     )
     files = {"src/auth.py": "a = 1\n", "pyproject.toml": '[project]\nrequires-python = ">=3.11"\n'}
+    demo = runpy.run_path(str(PROJECT / "tools/demo.py"))
+    demo["make_example"](repo.path)
+    edited = repo.read("src/client.py")
+    repo.git("restore", ".")
     repo.commit(files, record("a7f3b2c1", *guidance))
     repo.commit("src/auth.py", "Cache tokens per worker")
     repo.revert("HEAD")
+    repo.write("src/client.py", edited)
     replay(repo, "README.md")
+    repo.git("restore", ".")
     repo.write("src/auth.py", "a = 2\n")
     repo.git("add", ".")
     (commands,) = blocks("README.md", "sh")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lore.features.audit.audit import audit
 from lore.features.audit.finding import Finding
+from lore.features.brief.past.reverts import lasting_reverts, told_reverts
 from lore.features.report.folder_map import Card, FolderMap, folder_map
 from lore.formats.bank.entry import Entry
 from lore.formats.bank.layout import BANK
@@ -18,6 +19,8 @@ from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
 
 _VERBS = {"Supersedes": "supersedes", "Depends-on": "depends on", "Related": "relates to"}
+# Each revert costs a look at its files, to see whether the change came back.
+_MOST_REVERTS = 50
 
 
 class Line(NamedTuple):
@@ -29,10 +32,10 @@ class Line(NamedTuple):
 
 
 class Item(NamedTuple):
-    """A decision, or a statement from a file, in one shape."""
+    """A decision, a statement from a file or a reverted change, in one shape."""
 
     id: str
-    # `Decision`, or else the statement's source and kind.
+    # `Decision`, `Tried and reverted`, or else the statement's source and kind.
     kind: str
     # `active`, `superseded`, `stale`, `reverted` or `retired`.
     status: str
@@ -93,12 +96,13 @@ def report(memory: Memory) -> Contents:
     written = {(entry.file, entry.line): entry for entry in memory.bank.entries}
     entries = {written[s.file, s.line]: s for s in stored if s.source == "bank"}
     folders = folder_map(memory, stored)
-    items: dict[Card, Item] = {}
+    items: dict[Card | str, Item] = {}
     for each in stored:
         entry = written[each.file, each.line] if each.source == "bank" else None
         items[each] = _statement_item(memory, each, entry, folders.places.get(each, []))
     for standing, atom in zip(standings, atoms, strict=True):
         items[standing] = _atom_item(atom, folders.places.get(standing, []))
+    items.update((item.id, item) for item in _reverted_items(memory))
     order = sorted(items, key=lambda each: items[each].day, reverse=True)
     position = {each: at for at, each in enumerate(order)}
     links = *_atom_links(memory, standings), *_entry_links(memory, entries)
@@ -177,6 +181,29 @@ def _statement_item(
         files=(),
         folders=folders,
     )
+
+
+def _reverted_items(memory: Memory) -> Iterator[Item]:
+    """The changes that were tried and reverted. Such an item is active while the revert stands."""
+    reverts = lasting_reverts(memory, None)[:_MOST_REVERTS]
+    changed = memory.files.changed_by(each.commit_id for each in reverts)
+    for told in told_reverts(memory, reverts, _MOST_REVERTS):
+        revert = next(each for each in reverts if each.hash.startswith(told.ref))
+        files = sorted(changed.get(revert.commit_id, ()))
+        where = ", ".join(files[:3]) + f" and {len(files) - 3:,} more" * (len(files) > 3)
+        yield Item(
+            id=told.ref,
+            kind="Tried and reverted",
+            status="active",
+            day=told.date or "",
+            author="",
+            title=told.text,
+            body="",
+            lines=(),
+            facts=[("Applies-to", where or "no file"), ("Reverted by", revert.hash[:10])],
+            files=files,
+            folders=sorted({file.rpartition("/")[0] for file in files}),
+        )
 
 
 def _atom_links(memory: Memory, atoms: list[Standing]) -> Iterator[tuple[Card, str, Card]]:

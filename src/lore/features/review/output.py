@@ -35,6 +35,7 @@ def review_markdown(review: Review) -> str:
         *_section("Violations", map(_violation, review.violations)),
         *_section("Checks that cannot be run", map(as_code, review.broken)),
         *_section("Allowed by a comment", map(_violation, review.allowed)),
+        *_section("Earlier work that this change undoes", map(_undone, review.undone)),
         *_section("Entries that this change makes stale", map(_statement, review.stale)),
         *_section("Knowledge retired", map(_statement, review.retired)),
         *_section("Knowledge changed", map(_statement, review.changed)),
@@ -75,6 +76,11 @@ def _statement(item: Remark | BriefItem) -> str:
 
 def _guidance(item: BriefItem) -> str:
     return _statement(item._replace(text=item.lead + item.text))
+
+
+def _undone(item: BriefItem) -> str:
+    lead = "It brings back what was reverted: " if item.kind == "reverted" else ""
+    return _statement(item._replace(text=lead + item.text, note=item.date))
 
 
 def _at_risk(atom: AtRisk) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lore.errors import LoreError
 from lore.features.brief.brief import brief
-from lore.features.brief.layout import BriefItem
+from lore.features.brief.layout import BriefItem, Layout, Rest, lay_out
 from lore.features.check.change import Change
 from lore.features.check.dead_checks import find_gaps
 from lore.features.check.judge import Breach, distinct, judge
@@ -29,7 +29,7 @@ from lore.memory.session import Memory, Session
 from lore.scan.tree import Tree
 from lore.text.globs import is_within
 
-_GUIDANCE_TOKENS = 1500
+_GUIDANCE_TOKENS, _UNBOUNDED_TOKENS = 1500, 1_000_000
 
 
 class Review(NamedTuple):
@@ -49,6 +49,8 @@ class Review(NamedTuple):
     at_risk: tuple[AtRisk, ...]
     promote: str | None
     warnings: tuple[str, ...]
+    # The earlier commits whose work the branch takes out. They never fail the review.
+    undone: tuple[BriefItem, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -93,7 +95,7 @@ def _review(memory: Memory, base: _Base) -> Review:
     for fault in base.at_tip.broken:
         memory.warn(f"on {base.name}, {fault}")
 
-    guidance = brief(memory, (), diff=base.name, budget=_GUIDANCE_TOKENS)
+    undone, guidance = _undone_and_guidance(memory, base.name)
     knowledge = knowledge_diff(memory, base.at_fork, now)
     files = sorted(path for path in {*change.files, *change.deleted} if not is_within(path, BANK))
     stale = _made_stale(memory, change.tree, base.fork) if files else ()
@@ -109,7 +111,16 @@ def _review(memory: Memory, base: _Base) -> Review:
         stale=stale,
         **knowledge._asdict(),
         warnings=(*memory.warnings(), *judged.warnings),
+        undone=undone,
     )
+
+
+def _undone_and_guidance(memory: Memory, base: str) -> tuple[tuple[BriefItem, ...], Layout]:
+    """Only the guidance has to fit a budget."""
+    whole = brief(memory, (), diff=base, budget=_UNBOUNDED_TOKENS)
+    others = [item for item in whole.items if not item.undone]
+    guidance = lay_out(whole.place, others, Rest(whole.command, whole.omitted), _GUIDANCE_TOKENS)
+    return tuple(item for item in whole.items if item.undone), guidance
 
 
 def _essence(rule: Rule) -> tuple[object, ...]:

@@ -20,9 +20,14 @@ function refresh() {
   drawTimeline(found, filters);
   const { status, ...others } = filters;
   const hidden = status === "active" ? dated(select({ ...filters, status: "withdrawn" })).length : 0;
-  const entries = matches.filter((item) => item.kind !== "Decision").length;
-  const decisions = matches.length - entries;
-  const parts = [decisions && counted(decisions, "decision"), entries && counted(entries, "entry", "entries")];
+  const ofKind = (kind) => matches.filter((item) => item.kind === kind).length;
+  const [decisions, reverts] = [ofKind("Decision"), ofKind("Tried and reverted")];
+  const entries = matches.length - decisions - reverts;
+  const parts = [
+    decisions && counted(decisions, "decision"),
+    entries && counted(entries, "entry", "entries"),
+    reverts && counted(reverts, "reverted change"),
+  ];
   byId("summary").textContent = parts.filter(Boolean).join(" and ") || "No matches";
   byId("reveal").textContent = `Show ${number(hidden)} withdrawn`;
   byId("reveal").hidden = !hidden;
