@@ -19,9 +19,15 @@ _CHORE = (
     r"(?i)^(?:[\w./ ,()-]{1,40}: *){0,3}(?:(?:re-?)format\w*|format(?:ting)?(?: code)?$|re-?indent"
     r"|(?:apply|run) (?:\w+ )?(?:black|ruff|prettier|\w*fmt|clang-format|format\w*|lint\w*|isort"
     r"|pre-commit|pyupgrade)|(?:cargo |go|rust)fmt"
-    r"|(?:fix(?:e[sd])? |clean ?up |remove )?(?:\w+ )?(?:typos?|spelling|white ?spaces?|indentation"
-    r"|formatting|lint(?:ing)?|pep ?8|cod(?:e|ing) style)\b(?! (?:of|in|when|for) (?!comment|doc))"
-    r"|bump\b|release v?\d|v?\d+\.\d+\S*$|prepare (?:for )?(?:release|v?\d)"
+    r"|(?:fix(?:e[sd])? |clean ?up |remove )?(?:a |some )?"
+    r"(?:(?!preserve|keep|ignore|allow|strip|trim|handle)\w+ )?(?:typos?|spelling|white ?spaces?"
+    r"|indentation|formatting|lint(?:ing)?|pep ?8|cod(?:e|ing) style)"
+    r"(?: (?:fix\w*|errors?|issues?|warnings?|changes?|clean ?ups?|only))?"
+    r"(?:$|[.,;]| [(\[#]| (?:of|in|on|for) (?:\w+ )?(?:comment|doc|readme|\S+\.\w+$))"
+    r"|bump\b(?!.*\b(?:time-?out|limit|size|retries|buffer)\b)"
+    r"|release v?\d|(?:version |[\w-]+-)?v?\d+\.\d+\S*$|prepare (?:for )?(?:release|v?\d)"
+    r"|(?:apply|address) (?:\w+ )?(?:suggestions?|review|feedback)|the \w+ batch$|auto-checkpoint"
+    r"|update[sd]? (?:\w+ )?translations?\b"
     r"|(?:update|upgrade) (?:\S+ )?(?:to v?\d|dependenc|deps|version|copyright|changelog|lock))"
     r"|^(?:style|build\(deps\S*|chore\(deps\S*|chore\(release\))[:(]|^\[pre-commit\.ci\]"
 )
@@ -33,18 +39,30 @@ _EMPTY_WORDS = frozenset(
     updated updates wip with work working""".split()  # noqa: SIM905
 )
 _FOOTER = (
-    r"(?i)(?:[\w-]+-(?:by|to|id|on|url|risk|tested)|cc|fixe[sd]|close[sd]?|resolve[sd]|refs?"
+    r"(?i)(?:[\w-]+-(?:by|to|id|on|url|risk|tested|with|bug|session|source)|cc|reviewers?"
+    r"|differential revision|subscribers|changelog|jira|ticket|release-note|co-authors?"
+    r"|fixe[sd]|close[sd]?|resolve[sd]|refs?"
     r"|references?|see(?:[ -]also)?|links?|bugs?|issues?|pr|addresses|related|tested|test plan"
     r"|constraint|rejected|directive|confidence|reversibility|supersedes|retires|squashes)"
     r"(?::(?: |$)| (?:#|https?:|gh-))|\(cherry picked from|this reverts commit"
     r"|changes made to [0-9a-f]|\W*generated with|\W*https?://\S+$|\[\d+\]:? |#{1,6} "
-    r"|[-*] \[[ xX]\]|[-=*_`~]{3}|conflicts:|[>$|]"
+    r"|[-*] \[[ xX]\]|[-=*_`~]{3}|conflicts:|[>$|]|see merge request|(?:bug|r|tbr|test)=\S"
+    r"|\S+ +\| +(?:\d+|bin)\b|\d+ files? changed|(?:create|delete) mode \d|diff --git|@@ "
+    r"|signed.off.by|(?:reviewed|approved) by |reviews? evidence"
+    r"|all (?:\w+ ){0,2}(?:tests|checks) pass"
+    r"|\*\*[^*]{1,40}\*\*:?$|(?:fixe[sd]|close[sd]?|resolve[sd]) [\w./-]+#\d"
 )
 _REASON = (
     r"(?i)\b(?:because|since|otherwise|so that|in order to|due to|caus\w+|lead\w* to|result\w* in"
     r"|however|but|would|could|cannot|can't|fail\w*|break\w*|broke\w*|crash\w*|leak\w*|wrong\w*|bug"
+    r"|unfortunately|instead of|previously|no longer|\w+n't|confus\w+"
     r"|problem|race|unsafe|must|requir\w+|need\w*|reject\w*|avoid\w*|prevent\w*|when|if|unless|not)\b"
 )
+_PULL_REQUEST = (
+    r"Merge pull request |Merged in |Merged PR \d+: |Auto merge of |Merge branch '.*' into '"
+)
+# Terminal escapes, other control characters, and the marks that reorder text.
+_CONTROL = r"\x1b\[[0-9;?]{0,30}[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _SENTENCE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])"
 
 
@@ -83,10 +101,41 @@ def is_chore(subject: str) -> bool:
 
 def read_plain(message: str, subject: str | None = None) -> PlainMessage:
     """`subject` stands in for the message's own, as when a revert is told by what it reverted."""
-    first, _, body = message[:_LONGEST_READ].replace("\r\n", "\n").strip().partition("\n")
-    title = _cut(" ".join((subject or first).split()), _LONGEST_SUBJECT)
-    sentences = [each for each in _sentences(body) if each.rstrip(".") != title.rstrip(".")]
+    first, _, body = re.sub(_CONTROL, " ", message[:_LONGEST_READ]).strip().partition("\n")
+    own = re.sub(_CONTROL, " ", subject[:_LONGEST_READ]) if subject else first
+    title = _cut(" ".join(own.split()), _LONGEST_SUBJECT)
+    # A squashed pull request repeats its title in its list of commits.
+    sentences = [each for each in dict.fromkeys(_sentences(body)) if not _repeats(each, title)]
     return PlainMessage(title, _best(sentences, LONGEST_TOLD - len(title) - 2))
+
+
+def may_be_pull_request(subject: str) -> bool:
+    """Whether a merge's subject is one that a hosting service writes."""
+    return bool(re.match(_PULL_REQUEST, subject[:_LONGEST_SUBJECT]))
+
+
+def pull_request_of(merge: str) -> str:
+    """The title and text that a hosting service put in a merge's message, if it did."""
+    subject, _, body = merge[:_LONGEST_READ].partition("\n")
+    if subject.startswith("Merged PR "):
+        return f"{subject.partition(': ')[2]}\n{body}"
+    is_given = may_be_pull_request(subject) and not re.match(_FOOTER, body.strip())
+    return body.strip() if is_given else ""
+
+
+def with_pull_request(own: PlainMessage, merge: str) -> PlainMessage:
+    """Add the words of its pull request to a message that has only a subject."""
+    text = pull_request_of(merge)
+    borrowed = read_plain(text)
+    if borrowed.says_nothing:
+        return own
+    if own.says_nothing and not own.is_fix:
+        return borrowed
+    return read_plain(f"{own.subject}\n\n" + text.replace("\n", "\n\n", 1))
+
+
+def _repeats(sentence: str, title: str) -> bool:
+    return set(re.findall(r"\w+", sentence.lower())) <= set(re.findall(r"\w+", title.lower()))
 
 
 def _sentences(body: str) -> list[str]:
@@ -96,7 +145,8 @@ def _sentences(body: str) -> list[str]:
         bullet = re.match(r" {0,3}(?:[-*+•]|\d+[.)]) +", line)
         is_prose = bool(line.strip()) and not re.match(_FOOTER, line.strip())
         # An indented line is quoted output, unless it goes on with the line above.
-        is_prose = is_prose and (not line.startswith(("    ", "\t")) or bool(paragraphs[-1]))
+        goes_on = bool(paragraphs[-1]) and not paragraphs[-1].rstrip().endswith(":")
+        is_prose = is_prose and (goes_on or not line.startswith(("    ", "\t")))
         if bullet or not is_prose:
             paragraphs.append("")
         if is_prose:
@@ -108,7 +158,7 @@ def _sentences(body: str) -> list[str]:
 def _best(sentences: list[str], room: int) -> str:
     """Authors tend to state the problem first, so an early sentence wins a tie."""
     scores = [
-        min(len(re.findall(_REASON, s)), 3) - n / 2 - s.endswith(":")
+        min(len(re.findall(_REASON, s)), 3) - n / 2 - s.endswith(":") - 3 * _is_code(s)
         for n, s in enumerate(sentences)
     ]
     chosen: dict[int, str] = {}
@@ -118,9 +168,16 @@ def _best(sentences: list[str], room: int) -> str:
             chosen[place], room = text, room - len(text) - 3
         elif not chosen and room >= _SHORTEST_CUT:
             return _cut(text, room)
-    places = sorted(chosen)
-    gaps = (" … " if n and place != places[n - 1] + 1 else " " for n, place in enumerate(places))
-    return "".join(gap + chosen[place] for gap, place in zip(gaps, places, strict=True)).strip()
+    told = ""
+    for place in sorted(chosen):
+        # The items of a list have no full stop to keep them apart.
+        gap = " … " if place - 1 not in chosen else "; " if told[-1].isalnum() else " "
+        told += (gap if told else "") + chosen[place]
+    return told.removesuffix(":")
+
+
+def _is_code(sentence: str) -> bool:
+    return sum(map(sentence.count, "$;{}=<>|&")) > 5
 
 
 def _cut(text: str, most: int) -> str:

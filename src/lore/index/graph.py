@@ -71,3 +71,23 @@ def only_in(db: Database, tips: Iterable[str], others: Iterable[str]) -> Iterato
 
 def is_ancestor(db: Database, older: Node, newer: Node) -> bool:
     return older.depth < newer.depth and not any(only_in(db, [older.hash], [newer.hash]))
+
+
+def merge_that_brought(db: Database, commit: str, most_steps: int) -> Node | None:
+    """The merge of the branch that this commit is on, if it is that near the branch's end.
+
+    Each commit on the way must have one child. Else it may have been on the main line already.
+    """
+    node = by_hash(db, commit)
+    for _ in range(most_steps):
+        if node is None:
+            break
+        # A merge is just below its deeper parent, and its `fork` is the depth of the other.
+        children = nodes(db, "depth = ? AND instr(parents, ?)", node.depth + 1, node.hash)
+        children += nodes(
+            db, "fork < depth - 1 AND fork = ? AND instr(parents, ?)", node.depth, node.hash
+        )
+        if len(children) == 1 and not children[0].parents.startswith(node.hash):
+            return children[0]
+        node = children[0] if len(children) == 1 else None
+    return None

@@ -10,8 +10,6 @@ from lore.text.json_output import Document
 from lore.text.plain import counted, describe_lines, one_line
 from lore.text.style import Style, heading, paragraphs, quoted
 
-_LONGEST_PLAIN_BODY = 6
-
 
 def listing_text(
     listing: Listing, style: Style, keys: Collection[str] | None = None, noun: str = "decisions"
@@ -39,7 +37,7 @@ def why_text(why: Why, style: Style) -> str:
     for plain in why.plain_commits:
         facts = (plain.date[:10], plain.author, describe_lines(plain.lines), "no record")
         title = heading(style, plain.commit[:7], plain.subject, *facts)
-        blocks.append([*title, *quoted(plain.body, _LONGEST_PLAIN_BODY)])
+        blocks.append([*title, *quoted(plain.reason)])
     return paragraphs(blocks) or f"No commit stands behind {one_line(why.target)} yet.\n"
 
 

@@ -1,10 +1,11 @@
-"""`query`: the statements of every source that best answer a question."""
+"""`query`: the statements, and then the ordinary commits, that best answer a question."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lore.errors import LoreError, UnknownScopeError
 from lore.features.read.hits import Hit, HitReader
+from lore.features.read.plain_hits import plain_hits
 from lore.formats.bank.layout import GLOBAL, bare_scope, parse_layer
 from lore.index import records, words
 from lore.memory.filters import require_count
@@ -49,7 +50,13 @@ def query(
     reader = HitReader(memory, scope, layer, with_inactive=all)
     batches = index.best_matches(by_score(holders.values(), index.sizes), min(limit + 1, 100))
     hits = _leading(reader, batches, limit + 1)
-    unmatched = tuple(word.typed for word, held in holders.items() if not held.total)
+    unknown = [word for word, held in holders.items() if not held.total]
+    # An ordinary commit counts as a decision, and belongs to no scope.
+    if holders and len(hits) < limit and scope is None and layer in (None, "DEC"):
+        plain, known = plain_hits(memory, holders, limit + 1 - len(hits))
+        hits += plain
+        unknown = [word for word in unknown if not (plain and word in known)]
+    unmatched = tuple(word.typed for word in unknown)
     more = len(hits) > limit
     return Answer(question, scope, tuple(hits[:limit]), more, unmatched, memory.warnings())
 

@@ -1,6 +1,6 @@
 """`why`: the decisions, and the ordinary commits, behind some lines."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from lore.errors import LoreError
@@ -10,6 +10,7 @@ from lore.index import records
 from lore.memory.atoms import Atom, present
 from lore.memory.lifecycle import newest_first
 from lore.memory.session import Memory
+from lore.memory.sources import history
 from lore.memory.targets import atoms_in, blame_target, parse_target, reach_of
 from lore.text.dates import iso_time
 
@@ -24,6 +25,8 @@ class PlainCommit(NamedTuple):
     subject: str
     body: str
     lines: Lines
+    # The sentences that say why, from its body or its pull request. It may be empty.
+    reason: str = ""
 
 
 class Why(NamedTuple):
@@ -59,12 +62,9 @@ def why(memory: Memory, typed: str) -> Why:
     }
     plain = sorted(spans.keys() - {commit for commit, _ in recorded})
     plain_commits = [
-        PlainCommit(
-            commit, iso_time(int(time or 0)), author, *_split(text), as_ranges(spans[commit])
-        )
+        each
         for start in range(0, len(plain), _HASHES_PER_CALL)
-        for batch in stream_commits(memory.repo, ["--no-walk", *plain[start:][:_HASHES_PER_CALL]])
-        for commit, _, time, author, text in batch
+        for each in _read(memory, plain[start:][:_HASHES_PER_CALL], spans)
     ]
     return Why(
         typed,
@@ -77,6 +77,18 @@ def why(memory: Memory, typed: str) -> Why:
     )
 
 
+def _read(
+    memory: Memory, hashes: list[str], spans: Mapping[str, list[Span]]
+) -> Iterator[PlainCommit]:
+    raws = [raw for batch in stream_commits(memory.repo, ["--no-walk", *hashes]) for raw in batch]
+    read = [history.PlainCommit(raw[0], int(raw[2] or 0), abridged(raw[4])) for raw in raws]
+    for raw, (commit, time, text), message in zip(
+        raws, read, history.messages_of(memory, read), strict=True
+    ):
+        lines = as_ranges(spans[commit])
+        yield PlainCommit(commit, iso_time(time), raw[3], *_split(text), lines, message.reason)
+
+
 def _split(message: str) -> tuple[str, str]:
-    subject, _, body = abridged(message).strip().replace("\r\n", "\n").partition("\n")
+    subject, _, body = message.strip().replace("\r\n", "\n").partition("\n")
     return subject, body.strip()

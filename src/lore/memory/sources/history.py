@@ -1,14 +1,24 @@
 """Ordinary commits, as statements. They are read only when a feature asks for them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lore.formats.plain_commit import PlainMessage, read_plain
+from lore.formats.plain_commit import (
+    PlainMessage,
+    is_chore,
+    may_be_pull_request,
+    read_plain,
+    with_pull_request,
+)
 from lore.formats.statement import Statement
 from lore.git.history import stream_commits
 from lore.index import commits, graph
+from lore.memory.lifecycle import Standing
 from lore.memory.session import Memory
 from lore.text.dates import iso_day
+
+# The title of a longer pull request says little about one of its commits.
+_LONGEST_BRANCH = 8
 
 
 class PlainCommit(NamedTuple):
@@ -19,7 +29,30 @@ class PlainCommit(NamedTuple):
 
 def message_of(memory: Memory, commit: PlainCommit) -> PlainMessage:
     """What the commit says. One with no body takes its pull request's words from its merge."""
-    return read_plain(commit.message)
+    return messages_of(memory, [commit])[0]
+
+
+def messages_of(memory: Memory, plain: Sequence[PlainCommit]) -> list[PlainMessage]:
+    """Like `message_of`, with at most one git process for all the commits."""
+    own = {commit.hash: read_plain(commit.message) for commit in plain}
+    merges = {
+        commit: merge.hash
+        for commit, message in own.items()
+        if not (message.reason or is_chore(message.subject))
+        and (merge := graph.merge_that_brought(memory.db, commit, _LONGEST_BRANCH))
+        and may_be_pull_request(merge.subject)
+    }
+    texts = {each.hash: each.message for each in read_commits(memory, sorted({*merges.values()}))}
+    for commit, merged in merges.items():
+        own[commit] = with_pull_request(own[commit], texts[merged])
+    return [own[commit.hash] for commit in plain]
+
+
+def is_withdrawn(memory: Memory, commit: str, atoms: Iterable[Standing]) -> bool:
+    """The message of a reverted commit or a withdrawn record may state a rule that ended."""
+    memory.lifecycle.load_reverts(rows := commits.rows(memory.db, [commit]))
+    is_reverted = any(map(memory.lifecycle.is_reverted, rows))
+    return is_reverted or any(not atom.is_active or atom.withdrawn for atom in atoms)
 
 
 def revert_message(memory: Memory, commit: PlainCommit) -> PlainMessage | None:

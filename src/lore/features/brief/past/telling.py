@@ -4,11 +4,15 @@ from collections.abc import Collection
 
 from lore.features.brief.layout import BriefItem
 from lore.formats.plain_commit import is_chore
-from lore.index import commits
 from lore.index.file_pasts import PastCommit
-from lore.memory.lifecycle import Standing
 from lore.memory.session import Memory
-from lore.memory.sources.history import PlainCommit, as_statement, message_of, revert_message
+from lore.memory.sources.history import (
+    PlainCommit,
+    as_statement,
+    is_withdrawn,
+    message_of,
+    revert_message,
+)
 from lore.memory.targets import atoms_of_commits
 
 
@@ -24,7 +28,7 @@ class Teller:
         memory, commit = self._memory, PlainCommit(*past[:3])
         atoms = atoms_of_commits(memory, [past.hash])
         is_told = not is_undone and any(atom.shown.lore_id in self._told for atom in atoms)
-        if is_told or is_chore(past.subject) or self._is_withdrawn(past.hash, atoms):
+        if is_told or is_chore(past.subject) or is_withdrawn(memory, past.hash, atoms):
             return None
         if (message := revert_message(memory, commit)) is not None:
             kind = "reverted"
@@ -36,10 +40,3 @@ class Teller:
             return None
         told = as_statement(commit, message, kind)
         return BriefItem(*told[:4], date=told.day, section="lines")
-
-    def _is_withdrawn(self, commit: str, atoms: list[Standing]) -> bool:
-        """The message of a reverted commit or a withdrawn record may state a rule that ended."""
-        db, lifecycle = self._memory.db, self._memory.lifecycle
-        lifecycle.load_reverts(rows := commits.rows(db, [commit]))
-        is_reverted = any(map(lifecycle.is_reverted, rows))
-        return is_reverted or any(not atom.is_active or atom.withdrawn for atom in atoms)
