@@ -14,7 +14,6 @@ from lore.git.history import RawCommit, stream_commits
 from lore.git.repo import Repo
 from lore.index import commits
 from lore.index.database import Database
-from lore.index.plain_words import history_name
 from lore.index.progress import Progress
 from lore.text.terms import terms
 
@@ -51,7 +50,7 @@ class _Terms(dict[bytes, tuple[str, ...]]):
         return set(chain.from_iterable(map(self.__getitem__, words)))
 
 
-def catch_up(repo: Repo, db: Database, progress: Progress) -> None:
+def catch_up(repo: Repo, history: str, db: Database, progress: Progress) -> None:
     if not db.value("SELECT 1 FROM sqlite_master WHERE name = 'plain_state'"):
         db.run_script(_TABLES)
     db.execute(
@@ -68,13 +67,10 @@ def catch_up(repo: Repo, db: Database, progress: Progress) -> None:
     known = _Terms()
     for batch in _read(repo, set(unread)):
         progress("Indexing commit messages", len(rows), len(unread))
-        for message_id, (commit, parents, time, _, message) in enumerate(
-            batch, first_id + len(rows)
-        ):
-            merged = parents.split()[1:]
-            rows.append(
-                (message_id, commit, merged[0] if merged else commit, int(time or 0), False)
-            )
+        for commit, parents, time, _, message in batch:
+            message_id, merged = first_id + len(rows), parents.split()[1:]
+            described = merged[0] if merged else commit
+            rows.append((message_id, commit, described, int(time or 0), False))
             subject, _, body = (pull_request_of(message) if merged else message).partition("\n")
             if subject and not is_chore(subject):
                 for term in known.of(subject[:_LONGEST_BODY]):
@@ -86,9 +82,7 @@ def catch_up(repo: Repo, db: Database, progress: Progress) -> None:
     db.insert_all(
         "plain_postings", [(t, in_subject.get(t, b""), in_body.get(t, b"")) for t in found]
     )
-    db.execute(
-        "UPDATE plain_state SET history = ?, total = ?", [history_name(db), commits.total(db)]
-    )
+    db.execute("UPDATE plain_state SET history = ?, total = ?", [history, commits.total(db)])
 
 
 def _read(repo: Repo, hashes: Collection[str]) -> Iterator[list[RawCommit]]:

@@ -18,17 +18,14 @@ class Holders(NamedTuple):
     anywhere: set[int]
 
 
-def history_name(db: Database) -> str:
-    return f"{db.state('head')} {db.state('boundary')}"
-
-
 class PlainWords:
     def __init__(self, db: Database, repo: Repo) -> None:
+        history = f"{repo.head} {db.state('boundary')}"
         is_built = db.value("SELECT 1 FROM sqlite_master WHERE name = 'plain_state'")
-        if not is_built or db.value("SELECT history FROM plain_state") != history_name(db):
+        if not is_built or db.value("SELECT history FROM plain_state") != history:
             from lore.index.load_plain_words import catch_up
 
-            raise BehindError(partial(catch_up, repo))
+            raise BehindError(partial(catch_up, repo, history))
         self._db = db
         self._gone = db.column("SELECT id FROM plain_messages WHERE is_gone")
         self.total: int = db.value("SELECT total FROM plain_state")

@@ -27,6 +27,8 @@ def test_query_answers_from_ordinary_commits_that_still_stand(repo):
     assert told(repo, "pool") == []
     assert told(repo, "tariff") == [("change", "Cache the tariffs")]
     repo.git("reset", "-q", "--hard", pool)
+    bank = {".lore/_global/DECISIONS.md": "- [DEC-2026-02-03-aaaa] Keep logs for a week.\n"}
+    repo.commit(bank, "Note that the pool is never shared")
     assert told(repo, "pool") == [("change", text)]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from lore.features.read.listing import Listing
 from lore.features.read.why import Why
+from lore.formats.plain_commit import read_plain
 from lore.formats.records.vocabulary import GUIDANCE, KEYS, SCALES, json_key
 from lore.memory.atoms import Atom, Guidance
 from lore.text.json_output import Document
@@ -127,6 +128,7 @@ def why_document(why: Why) -> Document:
     document = listing_document("why", listing)
     for result in document["results"]:
         result["lines"] = why.lines[result["lore_id"]]
+        result["reason"] = read_plain(f"{result['intent']}\n\n{result['body']}").reason
     return document | {
         "plain_commits": [plain._asdict() for plain in why.plain_commits],
         "uncommitted_lines": why.uncommitted_lines,

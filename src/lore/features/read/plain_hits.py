@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from math import log
 
 from lore.features.read.hits import Hit
+from lore.git.history import stream_commits
+from lore.git.process import MissingObjectError
 from lore.index import commits
 from lore.index.plain_words import Holders, PlainWords
 from lore.memory.session import Memory
@@ -70,6 +72,18 @@ def _candidates(
     return list(found)
 
 
+def _outside_bank(memory: Memory, hashes: list[str]) -> list[str]:
+    """The message of a commit that changed the bank may state an entry that has ended since."""
+    if not (memory.has_bank and hashes):
+        return hashes
+    try:
+        batches = stream_commits(memory.repo, ["--no-walk", *hashes, "--", ".lore"])
+        inside = {raw[0] for batch in batches for raw in batch}
+    except MissingObjectError:
+        return []
+    return [commit for commit in hashes if commit not in inside]
+
+
 def _told(memory: Memory, hashes: list[str], shares: Mapping[Keyword, float]) -> list[Hit]:
     from lore.memory.sources import history
     from lore.memory.targets import atoms_of_commits
@@ -85,7 +99,7 @@ def _told(memory: Memory, hashes: list[str], shares: Mapping[Keyword, float]) ->
     db, scored = memory.db, []
     # A record answers through its guidance, which has a status of its own.
     plain = [commit for commit in hashes if not atoms_of_commits(memory, [commit])]
-    read = history.read_commits(memory, plain)
+    read = history.read_commits(memory, _outside_bank(memory, plain))
     for commit, message in zip(read, history.messages_of(memory, read), strict=True):
         kind = "change"
         if commits.revert_of(db, commit.hash):

@@ -1,7 +1,7 @@
 """Ordinary commits, as statements. They are read only when a feature asks for them."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from lore.formats.plain_commit import (
     PlainMessage,
@@ -12,13 +12,22 @@ from lore.formats.plain_commit import (
 )
 from lore.formats.statement import Statement
 from lore.git.history import stream_commits
+from lore.git.repo import Repo
 from lore.index import commits, graph
-from lore.memory.lifecycle import Standing
-from lore.memory.session import Memory
+from lore.index.database import Database
+from lore.memory.lifecycle import Lifecycle, Standing
 from lore.text.dates import iso_day
 
 # The title of a longer pull request says little about one of its commits.
 _LONGEST_BRANCH = 8
+
+
+class Memory(Protocol):
+    """What is needed of a session's memory. Importing its class would make a cycle."""
+
+    repo: Repo
+    db: Database
+    lifecycle: Lifecycle
 
 
 class PlainCommit(NamedTuple):
