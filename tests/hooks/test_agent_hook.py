@@ -126,7 +126,7 @@ def test_a_replayed_conversation(project, platform):
     assert use(*reading) is None
     assert send(project, stop, **common, **ending) is None
 
-    project.write("src/auth.py", "a = 1\nprint(1)\n")
+    project.write("src/auth.py", "print(1)\n" + project.read("src/auth.py"))
     alert = project.lore("check").stdout
     assert alert.startswith("[ALERT]")
     assert use(*editing) == shape(used, alert)

@@ -154,6 +154,7 @@ def test_a_long_history_is_counted_though_only_its_best_part_is_read(repo):
 @pytest.mark.parametrize("seed", range(4))
 def test_no_brief_repeats_a_statement_or_holds_an_inactive_one(repo, seed):
     rng, active, bank = random.Random(seed), {}, []
+    commits = {}
     for step in range(1, 15):
         name = full(f"{step:x}")
         wordings = [f"Rule {rng.randrange(20)}{' é長' * rng.choice([0, 9])}" for _ in range(3)]
@@ -164,7 +165,8 @@ def test_no_brief_repeats_a_statement_or_holds_an_inactive_one(repo, seed):
             ref = ref if fate == "retires" else ref[:8]
             trailers.append(f"{fate.title()}: {ref}")
             active = {each: text for each, text in active.items() if not each.startswith(ref)}
-        repo.commit(f"src/{rng.choice('ab')}.py", record(name, *trailers))
+        made = repo.commit(f"src/{rng.choice('ab')}.py", record(name, *trailers))
+        commits[made[:7]] = {f"{name}.{n}" for n in (1, 2, 3)}
         if fate == "reverted":
             repo.revert("HEAD")
         else:
@@ -183,7 +185,8 @@ def test_no_brief_repeats_a_statement_or_holds_an_inactive_one(repo, seed):
         assert len(found.text.encode()) <= budget * 4
         items = [item for item in found.items if item.kind != "reverted"]
         assert len({item.text.rstrip(".") for item in items}) == len(items)
-        assert {item.ref for item in items} <= active.keys()
+        # A commit's own message is told only while all of its lines hold.
+        assert all(commits.get(item.ref, {item.ref}) <= active.keys() for item in items)
         assert items or found.omitted
 
 

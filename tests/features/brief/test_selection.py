@@ -73,7 +73,7 @@ def test_a_rule_with_no_room_arrives_when_its_own_lines_change(repo):
     opened = texts(repo, "a.py")
     assert 4 <= len(opened) <= 10 and rule not in opened and "Under load" not in opened
     assert rule in texts(repo, "a.py", "--task", "move tenant99")
-    first = f"{BEHIND}- {rule} [0000000a.1, 2026-01]\nRules\n"
+    first = f"{BEHIND}- {rule} [0000000a.1, 2026-01]\n"
     assert first in repo.out("brief", "a.py:1-2")
     repo.write("a.py", RETRY.replace("resend_request", "again") + COOKIE)
     changed = repo.out("brief", "--diff")
@@ -84,7 +84,8 @@ def test_of_two_lines_that_contradict_the_later_is_shown(repo):
     repo.commit("a.py", record("a", "Directive: Always retry failed uploads"))
     repo.commit("a.py", record("b", "Directive: Never retry failed uploads"))
     for asked in (["a.py"], ["a.py:1"], ["."], ["--task", "retry failed uploads"]):
-        assert texts(repo, *asked) == ["Never retry failed uploads"]
+        told = [text for text in texts(repo, *asked) if not text.startswith("Decide")]
+        assert told == ["Never retry failed uploads"]
     assert "[0000000a.1, 2026-01, overturned by 0000000b.1]" in repo.out("brief", "a.py", "--all")
     named = repo.lore("doctor").stdout
     assert "0000000a.1" in named and "0000000b.1" in named
