@@ -19,6 +19,7 @@ import check_growth
 import checking
 import commit_hook
 import history_speed
+import plain_speed
 import rival_speed
 from harness import PROJECT, Report, install_wheel, side_by_side, timer
 from synthetic import write_history
@@ -108,6 +109,9 @@ def main():
     parser.add_argument(
         "--million", action="store_true", help="only the growth to 1,000,000 commits"
     )
+    parser.add_argument(
+        "--git", type=lambda path: Path(path).resolve(), help="also a scratch clone of git/git"
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(Path(work), args.generator)
@@ -115,6 +119,8 @@ def main():
             history_speed.growth(bench, *map(bench.history, (1_000, 100_000, 1_000_000)))
         else:
             measure_all(bench, args.real)
+        if args.git:
+            plain_speed.measure(bench, args.git, ["diff.c", "builtin/gc.c", "oid-array.c"])
         return bool(bench.report.misses)
 
 

@@ -2,7 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from lore.errors import GitError, GitMissingError
@@ -82,6 +83,20 @@ def read(folder: str, args: Sequence[str], stdin: bytes = b"") -> bytes:
     if code:
         raise failure(args[0], complaint)
     return output
+
+
+@contextmanager
+def meanwhile(folder: str, args: Sequence[str]) -> Iterator[Callable[[], list[bytes]]]:
+    """Let git work beside the caller. The function waits for its NUL-terminated records."""
+
+    def records() -> list[bytes]:
+        output, complaint = process.communicate()
+        if process.returncode:
+            raise failure(args[0], complaint)
+        return output.split(b"\0")[:-1]
+
+    with _start_reader(folder, args, subprocess.DEVNULL) as process:
+        yield records
 
 
 def stream(folder: str, args: Sequence[str], longest: int) -> Iterator[list[bytes]]:

@@ -3,7 +3,7 @@
 import os
 
 from lore.errors import GitError
-from lore.git.process import attempt, decode
+from lore.git.process import attempt, decode, decode_path, meanwhile
 from lore.git.repo import Repo
 
 _MOST_COUNTED = 1 << 20
@@ -55,11 +55,11 @@ def lines_changed_since(repo: Repo, commit: str) -> dict[str, int]:
 
 def changed_since(repo: Repo, base: str) -> list[str]:
     """Committed, staged, unstaged and new files. A renamed one comes under both names."""
-    untracked = repo.untracked_files()
     if base == "HEAD" and not repo.head:
-        return sorted({*repo.paths("ls-files", "-z"), *untracked})
+        return sorted({*repo.paths("ls-files", "-z"), *repo.untracked_files()})
     start = repo.head if base == "HEAD" else fork_point(repo, base)
-    return sorted({*_differing(repo, start), *untracked})
+    with meanwhile(repo.root, ["ls-files", "-z", "--others", "--exclude-standard"]) as untracked:
+        return sorted({*_differing(repo, start), *map(decode_path, untracked())})
 
 
 def _differing(repo: Repo, commit: str) -> list[str]:

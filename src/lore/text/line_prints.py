@@ -1,6 +1,8 @@
 """Give each line of code a number that stays the same when it is only moved or reformatted."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from zlib import crc32
 
 _UNSPACED = str.maketrans("'", '"', " \t\r")
@@ -17,6 +19,13 @@ def line_print(line: str) -> int:
     if not bare.strip('{}()[]*/#\\-=<>"`'):
         return 0
     return crc32(bare.encode(errors="replace")) >> 2 << 1 | (not line.lstrip().startswith(_COMMENT))
+
+
+def copies(wanted: Iterable[str], lines: Iterable[str]) -> Counter[int]:
+    """How often each wanted line is among the lines, by print. It is quick for a long file."""
+    bare = {squeezed(line): line_print(line) for line in wanted}
+    every = (line.rstrip(",;") for line in "\n".join(lines).translate(_UNSPACED).split("\n"))
+    return Counter(bare[line] for line in every if line in bare)
 
 
 def function_print(heading: str) -> int:

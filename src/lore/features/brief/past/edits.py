@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from lore.git.objects import content_at
 from lore.git.patches import Hunk, Patch
 from lore.git.repo import Repo, bytes_of
-from lore.text.line_prints import function_print, line_print
+from lore.text.line_prints import copies, function_print, line_print
 from lore.text.subjects import is_source
 
 # How many lines on each side of a change say what it is in the middle of.
@@ -31,19 +30,25 @@ class Edit(NamedTuple):
 
     def weighed_lines(self) -> tuple[dict[int, float], dict[int, float]]:
         """The changed lines and those around them, by print. A line that recurs counts for less."""
-        prints = list(map(line_print, self.old_lines))
-        counts = Counter(prints)
+        near = {
+            at: self.old_lines[at]
+            for hunk in self.hunks
+            for at in range(hunk.start - 1 - _AROUND, hunk.start + len(hunk.removed) + _AROUND)
+            if 0 <= at < len(self.old_lines)
+        }
+        prints = {at: line_print(line) for at, line in near.items()}
+        counts = copies(near.values(), self.old_lines)
         changed: dict[int, float] = {}
         around: dict[int, float] = {}
         for hunk in self.hunks:
             first = hunk.start - bool(hunk.removed)
             end = first + len(hunk.removed)
-            for number in filter(None, prints[first:end]):
-                changed[number] = changed.get(number, 0) + 1 / counts[number]
+            for number in filter(None, map(prints.get, range(first, end))):
+                changed[number] = changed.get(number, 0) + 1 / (counts[number] or 1)
             for distance in range(_AROUND):
                 for at in (first - 1 - distance, end + distance):
-                    if 0 <= at < len(prints) and (number := prints[at]):
-                        weight = 1 / (1 + distance) / counts[number]
+                    if number := prints.get(at):
+                        weight = 1 / (1 + distance) / (counts[number] or 1)
                         around[number] = max(around.get(number, 0), weight)
         return changed, around
 

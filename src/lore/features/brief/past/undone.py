@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lore.features.brief.past.edits import Edit
 from lore.git.patches import Hunk, Patch
 from lore.index.file_pasts import PastCommit
-from lore.text.line_prints import function_print, line_print
+from lore.text.line_prints import copies, function_print, line_print
 
 _MOST_UNDONE = 0.8
 # Taking out a fix's code undoes it, even if its comment stays.
@@ -80,7 +80,8 @@ def _reversed(pasts: Sequence[tuple[Edit, list[PastCommit]]]) -> list[PastCommit
         functions = edit.functions()
         for commit in (each for each in past if each.hunks):
             is_opposite = (
-                any(function in functions for function, *_ in commit.hunks)
+                len(commit.hunks) <= len(out) + len(back) + 2
+                and any(function in functions for function, *_ in commit.hunks)
                 and out == sorted(number for _, _, added in commit.hunks for number in added)
                 and back == sorted(number for _, removed, _ in commit.hunks for number in removed)
                 and any(number & 1 for number in out + back)
@@ -96,7 +97,7 @@ def _effects_in(
 ) -> Iterable[Effect]:
     here = {line_print(line) for hunk in edit.hunks for line in (*hunk.removed, *hunk.added)}
     functions = {function_print(hunk.heading) for hunk in edit.hunks}
-    left = Counter(map(line_print, edit.old_lines))
+    left = copies((line for hunk in edit.hunks for line in hunk.removed), edit.old_lines)
     for commit in past:
         for old, new in commit.rewraps:
             if new in out:
