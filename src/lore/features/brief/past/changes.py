@@ -50,8 +50,8 @@ def about_lines(
 
 
 def _undone(teller: Teller, affected: Iterable[Effect]) -> Iterator[BriefItem]:
-    for commit in (each.commit for each in affected if each.is_undone):
-        if not commit.is_creation and (item := teller.item(commit, is_undone=True)):
+    for each in (each for each in affected if each.is_undone and not each.commit.is_creation):
+        if item := teller.item(each.commit, is_undone=True, is_reversed=each.is_reversed):
             yield item._replace(undone=True)
 
 

@@ -22,13 +22,20 @@ class Teller:
         self._memory, self._told = memory, told
 
     def item(
-        self, past: PastCommit, *, is_undone: bool = False, only_fixes: bool = False
+        self,
+        past: PastCommit,
+        *,
+        is_undone: bool = False,
+        is_reversed: bool = False,
+        only_fixes: bool = False,
     ) -> BriefItem | None:
         """`only_fixes` also demands a reason. A fix that is undone needs neither."""
         memory, commit = self._memory, PlainCommit(*past[:3])
         atoms = atoms_of_commits(memory, [past.hash])
         is_told = not is_undone and any(atom.shown.lore_id in self._told for atom in atoms)
-        if is_told or is_chore(past.subject) or is_withdrawn(memory, past.hash, atoms):
+        # A corrected typo explains nothing, but whoever puts that very typo back should know.
+        is_idle = is_chore(past.subject) and not (is_reversed and "fix" in past.subject.lower())
+        if is_told or is_idle or is_withdrawn(memory, past.hash, atoms):
             return None
         if (message := revert_message(memory, commit)) is not None:
             kind = "reverted"
