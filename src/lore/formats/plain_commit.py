@@ -95,6 +95,14 @@ def is_fix(subject: str) -> bool:
     return bool(re.search(_FIX, subject[:_LONGEST_SUBJECT]))
 
 
+def said_to_revert(message: str) -> list[str]:
+    """The short hashes of the commits that a message reverts whole, in whatever sentence."""
+    if "everts" not in message:
+        return []
+    named = r"(?i)(partial\w*\s+|partly\s+)?\breverts\s+(?:commit\s+)?([0-9a-f]{7})"
+    return [commit for in_part, commit in re.findall(named, message) if not in_part]
+
+
 def is_chore(subject: str) -> bool:
     return bool(re.search(_CHORE, subject[:_LONGEST_SUBJECT]))
 
@@ -152,7 +160,8 @@ def _sentences(body: str) -> list[str]:
         if is_prose:
             paragraphs[-1] += " " + line[bullet.end() if bullet else 0 :]
     found = (s.strip() for p in paragraphs for s in re.split(_SENTENCE_END, " ".join(p.split())))
-    return [each for each in found if each.count(" ") > 1 or not each.isascii()]
+    # A few words before a colon only announce the output that follows.
+    return [s for s in found if s.count(" ") > 1 + 6 * s.endswith(":") or not s.isascii()]
 
 
 def _best(sentences: list[str], room: int) -> str:

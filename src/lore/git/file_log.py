@@ -36,7 +36,9 @@ def file_log(
         patches = commit_patches(repo, [moved.hash], [old, path]).get(moved.hash, [])
         found[made[0] :] = [moved._replace(patch=next((p for p in patches if p.old_path), None))]
         path, revisions = old, [f"{moved.hash}^", *ends]
-    return found, is_whole
+    # A shallow clone's oldest commit seems to have written every line.
+    boundary = set(repo.shallow_boundary())
+    return [each for each in found if each.hash not in boundary], is_whole
 
 
 def _log(

@@ -221,3 +221,31 @@ def test_the_report_shows_a_revert_with_its_reason_and_files(repo, fix):
     assert row[:3] == [revert, "Tried and reverted", "active"]
     assert LEAK[:-1] in row[5] and row[9] == [FILE]
     assert kept_pasts(repo) == []
+
+
+def test_a_fix_that_only_reordered_lines_is_undone_by_the_old_order(repo, fix):
+    first, second = "    audit_trail.append(response.headers)\n", RETRY
+    moved = repo.commit(
+        {FILE: FIXED.replace(second + first, first + second)}, "Fix the audit order"
+    )
+    repo.write(FILE, FIXED)
+    assert undone(repo) == [moved[:7]]
+
+
+def test_a_commit_that_another_reverts_in_passing_explains_nothing(repo, fix):
+    repo.commit({FILE: CACHE + FIXED}, f"Cache responses\n\nThis is faster, and reverts {fix}.")
+    assert fix not in refs(repo, f"{FILE}:4-5")
+
+
+def test_lines_and_files_that_do_not_exist_get_no_history(repo, fix):
+    try_and_revert(repo)
+    found = repo.json("brief", f"{FILE}:900-910")
+    assert f"{FILE} has no line 900" in found["warnings"] and refs(repo, f"{FILE}:900-910") == []
+    assert items(repo, "src/new.py") == []
+
+
+def test_a_shallow_clone_does_not_blame_its_oldest_commit(repo, fix, tmp_path):
+    repo.commit({"other.py": "LIMIT = 5\n"}, "Limit the pool, because the server refuses more")
+    repo.git("clone", "--depth=1", Path(repo.path).as_uri(), str(tmp_path / "shallow"))
+    found = repo.json("-C", str(tmp_path / "shallow"), "brief", f"{FILE}:3-4")
+    assert found["items"] == [] and found["warnings"]

@@ -42,7 +42,7 @@ class Places:
         has_records = records.has_any(memory.db)
         for target in targets:
             reach, is_new = self._reach(target, has_records)
-            self._lineage |= reach.lineage
+            self._lineage |= set() if is_new else reach.lineage
             is_file = target.kind in ("file", "line-range") and target.exists and not is_new
             if has_records and is_file and len(self._files) < _MOST_FILES_JUDGED:
                 self._files.append(FileGuidance(memory, target, reach, request.deadline))

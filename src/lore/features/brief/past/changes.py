@@ -1,5 +1,6 @@
 """Gather what ordinary commits say about a change, or about some lines."""
 
+from lore.formats.plain_commit import said_to_revert
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -32,21 +33,29 @@ def about_lines(
     """
     edits = edits_of(memory.repo, request.base, patches)
     asked = [lines_as_edit(memory.repo, each.path, *each.lines) for each in targets if each.lines]
+    for edit in [each for each in asked if not each.hunks[0].removed]:
+        memory.warn(f"{edit.path} has no line {edit.hunks[0].start}")
+        asked.remove(edit)
     base, head = memory.repo._replace(head=request.base), memory.repo
     changed = [(e, file_past(base, memory.db, e.path, request.deadline)) for e in edits]
     every = changed + [(e, file_past(head, memory.db, e.path, request.deadline)) for e in asked]
     teller, affected = Teller(memory, told), effects(changed, patches)
     undone = list(islice(_undone(teller, affected), _MOST_UNDONE))
     skipped = {item.ref for item in undone}
+    skipped.update(ref for _, past in every for c in past for ref in said_to_revert(c.message))
     if request.is_unasked:
         fixes = (e.commit for e in affected if e.touched >= max(_MUCH_OF_A_FIX * e.size, 1))
         others = islice(_told(teller, fixes, skipped, only_fixes=True), _MOST_UNASKED)
     else:
         from lore.features.brief.past.explain import explaining
 
-        ranked = (commit for commit, _ in explaining(every, request.task))
+        ranked = (c for c, _ in explaining(every, request.task) if not _is_first_import(c))
         others = islice(_told(teller, ranked, skipped), max(_MOST_EXPLAINING - len(undone), 1))
     return undone, list(others)
+
+
+def _is_first_import(commit: PastCommit) -> bool:
+    return commit.is_creation and "initial" in commit.subject.lower()
 
 
 def _undone(teller: Teller, affected: Iterable[Effect]) -> Iterator[BriefItem]:

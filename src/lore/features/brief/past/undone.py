@@ -50,8 +50,8 @@ def effects(
     for edit, past in pasts:
         for effect in _effects_in(edit, past, out.copy(), back, rewritten):
             known = found.get(effect.commit.hash, Effect(effect.commit, 0, 0, 0))
-            found[effect.commit.hash] = Effect(
-                known.commit, *map(sum, zip(known[1:4], effect[1:4], strict=True))
+            found[effect.commit.hash] = known._replace(
+                undone=known.undone + effect.undone, touched=known.touched + effect.touched
             )
     for _, past in pasts if len(pasts) > 1 else ():
         # A commit's work in the other changed files counts too, though the change leaves it alone.
@@ -61,7 +61,7 @@ def effects(
             )
     sized = (e if len(pasts) > 1 else e._replace(size=_size(e.commit)) for e in found.values())
     found = {each.commit.hash: each for each in sized}
-    for commit in _reversed(pasts):
+    for commit in _reversed(pasts, out):
         known = found.get(commit.hash, Effect(commit, 0, 0, 0))
         found[commit.hash] = known._replace(is_reversed=True)
     return sorted(
@@ -71,16 +71,19 @@ def effects(
     )
 
 
-def _reversed(pasts: Sequence[tuple[Edit, list[PastCommit]]]) -> list[PastCommit]:
+def _reversed(
+    pasts: Sequence[tuple[Edit, list[PastCommit]]], lost: Counter[int]
+) -> list[PastCommit]:
     """This also finds a fix that only put lines in another order, which has no work of its own."""
     verdicts: dict[str, PastCommit | None] = {}
     for edit, past in pasts:
         out = sorted(filter(None, (line_print(s) for hunk in edit.hunks for s in hunk.removed)))
         back = sorted(filter(None, (line_print(s) for hunk in edit.hunks for s in hunk.added)))
-        functions = edit.functions()
+        functions, has_moved = edit.functions(), Counter(out) - Counter(back) - lost
         for commit in (each for each in past if each.hunks):
             is_opposite = (
-                len(commit.hunks) <= len(out) + len(back) + 2
+                not has_moved
+                and len(commit.hunks) <= len(out) + len(back) + 2
                 and any(function in functions for function, *_ in commit.hunks)
                 and out == sorted(number for _, _, added in commit.hunks for number in added)
                 and back == sorted(number for _, removed, _ in commit.hunks for number in removed)
