@@ -153,11 +153,11 @@ class Places:
         asked = [target for target in self._targets if target.lines and target.exists]
         if not (self._memory.repo.head and (asked or self._patches)):
             return [], []
-        from lore.features.brief.past.changes import about_lines
+        from lore.features.brief.past.repeat import kept_about_lines
 
         told = {item.ref.partition(".")[0] for item in behind}
         try:
-            return about_lines(self._memory, self._patches, asked, self._request, told)
+            return kept_about_lines(self._memory, self._patches, asked, self._request, told)
         except TimeoutError:
             self._is_rough = True
             return [], []

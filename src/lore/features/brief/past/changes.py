@@ -1,6 +1,5 @@
 """Gather what ordinary commits say about a change, or about some lines."""
 
-from lore.formats.plain_commit import said_to_revert
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -9,6 +8,7 @@ from lore.features.brief.past.edits import edits_of, lines_as_edit
 from lore.features.brief.past.telling import Teller
 from lore.features.brief.past.undone import Effect, effects
 from lore.features.brief.request import Request
+from lore.formats.plain_commit import said_to_revert
 from lore.git.patches import Patch
 from lore.index.file_pasts import PastCommit, file_past
 from lore.memory.session import Memory
