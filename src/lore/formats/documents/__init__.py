@@ -1,0 +1,1 @@
+"""Read the ADRs, rule files and guides that a project already has."""
