@@ -1,0 +1,30 @@
+"""Print what lore makes of each ADR in a folder, to be read against the files.
+
+Usage: python benchmarks/adr_verdicts.py FOLDER...
+"""
+
+import sys
+from pathlib import Path
+
+from lore.formats.documents import adrs
+from lore.formats.documents.document import Project
+
+
+def show(root: Path) -> None:
+    def text(path: str) -> str:
+        return (root / path).read_text("utf-8-sig", "replace")
+
+    entries = {path.relative_to(root).as_posix(): path.is_file() for path in root.rglob("*")}
+    files = {path for path, is_file in entries.items() if is_file}
+    project = Project(files, entries.keys() - files, text, {})
+    readings = {path: adrs.read(path, text(path)) for path in adrs.find(project)}
+    for path, document in adrs.settle(readings, project).items():
+        verdicts = [f"{p.ended or 'in force'}\t{p.text}\t{p.note or ''}" for p in document.passages]
+        verdicts += [f"left out\t{problem}" for problem in document.problems]
+        for verdict in verdicts or ["no record"]:
+            print(f"{root / path}\t{verdict}")
+
+
+if __name__ == "__main__":
+    for folder in sys.argv[1:]:
+        show(Path(folder))

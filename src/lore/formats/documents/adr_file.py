@@ -1,0 +1,148 @@
+"""Tell a single ADR from a log of many or an index, and read each."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from lore.formats.documents import adr_words as words
+from lore.formats.documents.adr_links import Reference, references
+from lore.formats.documents.adr_places import is_index, is_single_log, name_of, number_of
+from lore.formats.documents.adr_record import read_record
+from lore.formats.documents.adr_status import events, is_in_part, newest
+from lore.formats.documents.adr_text import bare, label_of, split_field, with_markdown_links
+from lore.formats.documents.blocks import Block, parse_document
+
+_PART = f"{words.STATUS_LABEL}|{words.DECISION_LABEL}|{words.CONTEXT_LABEL}"
+_PROMPT = (
+    r"(?i)\[[^\[\]]*+\]|[{<].*[}>]|(?:short |decision |adr )?title(?: of .*| here)?"
+    r"|(?:adr |decision )?template|.{0,6}(?:\bn{3,}|\bx{3,}|yyyy-mm).*"
+)
+_ABOUT_LOG = (
+    r"(?:how to|about|index|contents|table of contents|template|purpose|overview|introduction)\b"
+    r"|(?:format|usage|references|summary|conventions|legend)$"
+)
+
+
+def read_file(path: str, text: str) -> dict[str, Any]:
+    front, blocks = parse_document(path, text)
+    blocks = [
+        b if b.kind == "code" else b._replace(text=with_markdown_links(b.text)) for b in blocks
+    ]
+    blocks = [block for block in blocks if block.text.strip()]
+    numbered = [b for b in blocks if b.kind == "heading" and re.match(r"(?i)\W*adr\W?\d", b.text)]
+    is_log = is_single_log(path) or (len(numbered) > 1 and number_of(name_of(path)) is None)
+    if is_index(path) and not (is_log and _has_parts(blocks)):
+        return {"records": [], "index": list(_index(path, blocks))}
+    records = (list(_log(path, blocks)) or list(_table_log(path, blocks))) if is_log else []
+    if not records and not (is_log and not _has_parts(blocks)):
+        first = _title(path, text, front, blocks)
+        record = read_record(
+            path, first, [b for b in blocks if b is not first], front, in_log=False
+        )
+        number = number_of(name_of(path))
+        records = [record | {"number": number_of(first.text) if number is None else number}]
+    records = [record for record in records if not re.fullmatch(_PROMPT, record["title"])]
+    return {"records": records, "index": list(_index(path, blocks)) if is_log else []}
+
+
+def _title(path: str, text: str, front: Mapping[str, Any], blocks: Sequence[Block]) -> Block:
+    """The first heading, or else the title in the front matter, or else the file's name."""
+    first = next((b for b in blocks if b.kind == "heading" and not b.is_quoted), None)
+    named = front.get("title") if isinstance(front.get("title"), str) else None
+    if first and not (named and first.depth > 1):
+        label = split_field(first.text)[0]
+        is_status = re.fullmatch(words.STATUS_LABEL, label)
+        if not is_status and not re.fullmatch(_PART, label_of(first.text)):
+            return first
+    if named and (key := re.search(r"(?im)^title ?[:=]", text)):
+        return Block("heading", named, text.count("\n", 0, key.start()) + 1)
+    for block in blocks[:10]:
+        label, value = split_field(block.text.split("\n")[0])
+        if label == "title" and value:
+            return Block("heading", value, block.line)
+    return Block("heading", re.sub(r"^(?:adr)?[\d_-]+", "", name_of(path)).replace("-", " "), 1)
+
+
+def _has_parts(blocks: Sequence[Block]) -> bool:
+    return any(
+        re.match(rf"(?:{words.STATUS_LABEL})(?::|$)", bare(b.text[:99]))
+        for b in blocks
+        if b.kind != "row"
+    )
+
+
+def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
+    """The records of a file that has a section for each."""
+    headings = [
+        (at, block)
+        for at, block in enumerate(blocks)
+        if block.kind == "heading" and not re.fullmatch(_PART, label_of(block.text))
+    ]
+    numbered = [
+        b.depth for _, b in headings if re.match(r"(?i)\W*(?:adr|dec\w*|dr?)\W{0,2}\d", b.text)
+    ]
+    plain = [
+        block.depth
+        for at, block in headings
+        if (at or block.depth > 1)
+        and at + 1 < len(blocks)
+        and not words.named_status(block.text)
+        and (blocks[at + 1].kind != "heading" or re.fullmatch(_PART, label_of(blocks[at + 1].text)))
+    ]
+    depth = min(numbered or plain, default=0)
+    starts = [(at, block) for at, block in headings if block.depth <= depth]
+    group = None
+    for (at, title), (end, _) in zip(starts, [*starts[1:], (len(blocks), None)], strict=False):
+        if title.depth < depth or words.named_status(title.text):
+            group = words.named_status(title.text)
+            continue
+        number = number_of(bare(title.text))
+        record = read_record(path, title, blocks[at + 1 : end], {}, in_log=True)
+        if number is None and (numbered or re.match(_ABOUT_LOG, label_of(title.text))):
+            continue
+        if group and (group != words.ACCEPTED or not record["has_status"]):
+            record["status"] = group
+        yield record | {"number": number}
+
+
+def _table_log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
+    """The records of a file that has a table row for each."""
+    columns: list[str] = []
+    for block in blocks:
+        cells = block.text.split("\n")
+        if block.kind == "row" and block.depth:
+            columns = [label_of(cell) for cell in cells]
+        elif block.kind == "row":
+            row = dict(zip(columns, cells, strict=False))
+            said = next((v for k, v in row.items() if re.fullmatch(words.DECISION_LABEL, k)), "")
+            if said and "](" not in cells[0] and not said.startswith("["):
+                fields = [
+                    Block("item", f"{k}: {v}", block.line) for k, v in row.items() if v != said
+                ]
+                record = read_record(path, block._replace(text=said), fields, {}, in_log=False)
+                yield record | {"number": number_of(cells[0]), "decides": True}
+
+
+def _index(path: str, blocks: Sequence[Block]) -> Iterator[tuple[Reference, str]]:
+    """The status that a table or a list gives to each record that it names."""
+    group, column = None, None
+    for block in blocks:
+        cells = block.text[:2000].split("\n")
+        if block.kind == "heading":
+            group = words.named_status(block.text)
+        elif block.kind == "row" and block.depth:
+            labels = [re.fullmatch(words.STATUS_LABEL, label_of(cell)) for cell in cells]
+            column = next((at for at, label in enumerate(labels) if label), None)
+        elif block.kind in ("row", "item"):
+            if block.kind == "item":
+                said = cells[0].partition(")")[2]
+            else:
+                said = (
+                    "".join(cells.pop(column)) if column is not None and column < len(cells) else ""
+                )
+            named = references(" | ".join(cells), path, allow_bare=block.kind == "row")
+            status = newest(events(said, is_status_field=block.kind == "row")) or group
+            if block.text.startswith("~~"):
+                status = status if status not in (None, words.ACCEPTED) else "withdrawn"
+            if named and status and not is_in_part(said):
+                yield named[0], status

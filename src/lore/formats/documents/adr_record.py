@@ -1,0 +1,187 @@
+"""Read what one ADR says of itself: its status, its scope and its ties to other records."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from lore.formats.documents import adr_words as words
+from lore.formats.documents.adr_entries import flat, front_entries, page_entries
+from lore.formats.documents.adr_links import references, replaced, title_key
+from lore.formats.documents.adr_quote import decision, statement, title_without_number
+from lore.formats.documents.adr_status import Event, events, is_in_part, is_menu, newest
+from lore.formats.documents.adr_text import bare, sentences, split_field, without_markup
+from lore.formats.documents.adr_words import ACCEPTED, PROPOSED, SUPERSEDED
+from lore.formats.documents.blocks import Block
+
+_NOTHING = r"\W*+(?:(?:n/?a|none|null|nil|no|not|nothing|false|tbd|keine?|aucune?|なし|无)\b.*)?"
+_PLACEHOLDER = r"(?i)[<{]|\b(?:x{3,}|n{3,})\b|if applicable"
+_SCOPE_KEYS = ("files", "paths", "globs", "applies_to", "applies-to", "appliesto", "scope")
+
+
+def read_record(
+    path: str, title: Block, blocks: Sequence[Block], front: Mapping[str, Any], *, in_log: bool
+) -> dict[str, Any]:
+    name, mark = _title_and_mark(title.text)
+    quote = decision(blocks, is_log_entry=in_log)
+    record: dict[str, Any] = {
+        "line": title.line,
+        "title": name,
+        "text": statement(name, quote or ""),
+        "decides": quote is not None,
+        "paths": _scope(front),
+        "key": title_key(name),
+        "successors": [],
+        "amenders": [],
+        "replaces": [],
+        "note": None,
+        "problem": None,
+    }
+    fields: dict[str, list[str]] = {}
+    banners = [mark] if mark else []
+    for place, text in (*front_entries(front), *page_entries(blocks)):
+        if place.startswith("status"):
+            fields.setdefault(place, []).append(text)
+        for sentence in sentences(text):
+            banners += _read_sentence(sentence, place, path, record)
+    # A label far down may be about an option, so it counts only when there is no other.
+    if len(fields) > 1:
+        fields.pop("status in the body", None)
+    histories = [_history(entries, record) for entries in fields.values()]
+    history = [event for found in histories for event in found]
+    statuses = {newest(found) for found in histories if found}
+    if ACCEPTED in statuses and len(statuses) > 1 and not all(event.date for event in history):
+        record["problem"] = (
+            f"It gives more than one status: {', '.join(sorted(map(str, statuses)))}."
+        )
+    status = newest(history)
+    if ended := newest([Event(banner) for banner in banners if banner != ACCEPTED]):
+        status = ended if ended != PROPOSED or status in (None, ACCEPTED) else status
+        record["problem"] = None
+    record["status"] = status or (ACCEPTED if mark else None)
+    record["has_status"] = bool(fields or status)
+    record["was_accepted"] = any(event.status == ACCEPTED for event in history)
+    return record
+
+
+def _title_and_mark(text: str) -> tuple[str, str | None]:
+    """Take a status such as `[Superseded]` off a title."""
+    title = title_without_number(text[:500])
+    if re.fullmatch(r"[^~]{0,15}~~[^~]++~~.*", title):
+        return title_without_number(title.replace("~~", "")), "withdrawn"
+    marks = r"[\[(（【]([^\[\]()]++)[\])）】]|^([^:–—]+?)(?::| [-–—] )|(?: [-–—] |: )([^:–—]++)$"
+    for found in re.finditer(marks, title):
+        mark = found[found.lastindex or 0]
+        status = newest(events(mark, is_status_field=False))
+        if status and not is_in_part(mark) and not bare(mark).startswith(("rfc", "open")):
+            return title_without_number(title.replace(found[0], "").strip()), status
+    if shouted := re.match(r"\W*([A-Z]{5,}) (?=.*[a-z])", title):
+        return title, words.named_status(shouted[1])
+    return title, None
+
+
+def _read_sentence(sentence: str, place: str, path: str, record: dict[str, Any]) -> list[str]:
+    """Note the records that a sentence names, and return the statuses that end this one."""
+    sentence = sentence[:1000]
+    is_head = place not in ("body", "entry", "status in the body")
+    if re.search(f"{words.REPLACES}|amends|we (?:supers|replace)", sentence.lower()):
+        record["replaces"] += replaced(sentence, path, is_field=is_head)
+    is_own = re.search(rf"(?:^\W*|[:,] \W*){words.THIS_RECORD} (?:is|was|has)\b", sentence.lower())
+    passive = re.search(rf"(?i)(?:{words.REPLACED_BY}|amended by)\b[*_: ]*", sentence)
+    opens = (
+        passive and not sentence[: passive.start()].strip("*_ ") and place != "status in the body"
+    )
+    if not (is_head or is_own or (opens and references(sentence, path, allow_bare=False))):
+        return []
+    if passive:
+        rest = sentence[passive.end() :]
+        is_blank = re.fullmatch(_NOTHING, bare(rest)) or re.search(
+            _PLACEHOLDER, without_markup(rest)
+        )
+        if is_blank and (opens or ":" in passive[0]) and (":" in passive[0] or place == "head"):
+            return []
+        if is_in_part(sentence) or passive[0].lower().startswith("amended"):
+            record["note"] = without_markup(sentence)
+            record["amenders"] += references(rest, path) * is_in_part(sentence)
+            return []
+        record["successors"] += references(rest, path)
+        if opens and not place.startswith("status"):
+            return [SUPERSEDED]
+    if re.search(
+        rf"(?:{words.REPLACES}) {words.THIS_RECORD}|supersedes this(?: one)?\W*$", bare(sentence)
+    ):
+        record["successors"] += references(sentence, path, allow_bare=False)
+        return [] if is_in_part(sentence) else [SUPERSEDED]
+    if is_in_part(sentence):
+        return []
+    found = [] if place.startswith("status") else _banner(sentence, is_own=bool(is_own))
+    is_unplaced = passive and not events(sentence, is_status_field=False)
+    if is_unplaced and place in ("banner", "status section"):
+        if re.search(r"(?i)\b(?:sections?|parts?|paragraph|clause|only)\b|§", sentence):
+            record["note"] = without_markup(sentence)
+        elif not re.search(r"(?i)\b(?:if|may|will|not|until|when|once|be)\b", sentence) and (
+            place == "banner" or references(sentence, path, allow_bare=False)
+        ):
+            record["problem"] = "It says that something was replaced, but not clearly what."
+    return found
+
+
+def _banner(sentence: str, *, is_own: bool) -> list[str]:
+    label, value = split_field(sentence)
+    if label and re.fullmatch(_NOTHING, bare(value)) and bare(value):
+        return []
+    # In `Rejected: Redis` and `Proposed: 2024-01-02`, the word is not the record's status.
+    is_remark = not label or re.fullmatch(
+        r"note|warning|caution|important|update|danger|attention|admonition|info|deprecated|superseded|obsolete|withdrawn|archived|retired",
+        label,
+    )
+    if not (is_remark or is_own):
+        return []
+    found = events(
+        re.split(r"[,;(]", sentence)[0] if not is_own else sentence, is_status_field=False
+    )
+    is_dated = re.search(r"\d", sentence)
+    return [
+        e.status for e in found if e.status != "struck" and not (e.status == PROPOSED and is_dated)
+    ]
+
+
+def _history(entries: Sequence[str], record: dict[str, Any]) -> list[Event]:
+    """The statuses in one status field. What cannot be read becomes the record's problem."""
+    found: list[Event] = []
+    for at, entry in enumerate(entries):
+        label, value = split_field(entry)
+        if re.fullmatch(words.REPLACED_BY, label) and re.fullmatch(_NOTHING, bare(value)):
+            continue
+        if re.fullmatch(words.STATUS_LABEL, label):
+            entry = value
+        if is_menu(entry):
+            record["problem"] = "Its status lists several choices, and none is picked."
+            return []
+        said = events(entry, is_status_field=at == 0)
+        if at and not said and re.match(r"\W*(?:\d|\[[xX])", entry):
+            said = events(entry)
+        if is_in_part(entry) and re.search(words.STATUSES[SUPERSEDED] + "|deprecated", bare(entry)):
+            record["note"] = record["note"] or without_markup(entry)
+            said = [e for e in said if e.status not in (SUPERSEDED, "deprecated")] or [
+                Event(ACCEPTED)
+            ]
+        elif at and not said and re.match(r"\W*\d{4}-\d\d-\d\d\W+\w+\W*$", entry):
+            record["problem"] = f'Its status "{without_markup(entry)}" is not one that lore knows.'
+        found += said
+    if not found:
+        shown = without_markup(entries[0])[:80]
+        record["problem"] = f'Its status "{shown}" is not one that lore knows.'
+    return found
+
+
+def _scope(front: Mapping[str, Any]) -> list[str]:
+    found = []
+    for key in _SCOPE_KEYS:
+        value = front.get(key, [])
+        values = re.split(r",(?![^{}]{0,200}\})", value) if isinstance(value, str) else value
+        for glob in values if isinstance(values, list) else []:
+            glob = re.sub(r"^\./", "/", flat(glob).strip())
+            # `scope: backend` names a subject, not a path.
+            is_path = key in ("files", "paths", "globs") or re.search(r"[/*]|\.\w+$", glob)
+            found += [glob] * bool(glob and is_path and " " not in glob)
+    return found
