@@ -17,6 +17,12 @@ from lore.formats.documents.blocks import Block
 
 _TIE = f"{words.REPLACED_BY}|{words.REPLACES}"
 _FIELD = f"{words.STATUS_LABEL}|{_TIE}"
+# Several fields may share a line, as in `**Date:** 2024-05-02 | **Status:** Accepted`.
+_LINE_BREAK = (
+    r"\n|<br ?/?>|(?: [|·•] |(?<=[\w.]) (?=\*\*Status))"
+    r"(?=\*\*\w[\w ]{0,20}(?::\*\*|\*\*:)|[A-Z][a-z]++:)"
+)
+_OPTIONS = r"(?:considered |other |rejected )?(?:options?|alternatives?)\b|pros and cons"
 _BADGE = (
     r"(?i)(?:!\[[^\[\]]*+\]\(|<img [^<>]{0,99}?)https://img\.shields\.io/badge/(?:status|adr)-"
     r"([^-]{1,60})-[^()<>]*+[)>]"
@@ -47,7 +53,7 @@ def page_entries(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
     # `lead_in` is a label whose value follows on the next lines.
     section, lead_in, has_status = "head", "", False
     columns: list[str] = []
-    for block in blocks:
+    for block in _outside_options(blocks):
         if block.kind == "row" and block.depth:
             columns = [label_of(cell) for cell in block.text.split("\n")]
         entries = _row(block, columns, section) if block.kind == "row" else _lines(block)
@@ -89,6 +95,17 @@ def page_entries(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
                 yield "banner" if section == "head" and block.is_quoted else section, text
 
 
+def _outside_options(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Pass over the options that were weighed, since a status there is an option's own."""
+    depth = 0
+    for block in blocks:
+        if block.kind == "heading" and (not depth or block.depth <= depth):
+            depth = block.depth if re.match(_OPTIONS, label_of(block.text)) else 0
+            yield block
+        elif not depth or re.search(words.THIS_RECORD, block.text.lower()):
+            yield block
+
+
 def _row(block: Block, columns: Sequence[str], section: str) -> list[str]:
     """A table's fields, whether their names run along its top or down its side."""
     cells = block.text.split("\n")
@@ -98,7 +115,7 @@ def _row(block: Block, columns: Sequence[str], section: str) -> list[str]:
         return sideways * bool(
             (len(cells) == 2 and re.search(r"\d", cells[1])) or events(cells[-1]) != []
         )
-    is_sideways = len(cells) == 2 and not events(cells[0]) and not re.fullmatch(_FIELD, columns[1])
+    is_sideways = len(cells) == 2 and not events(cells[0]) and not re.fullmatch(_FIELD, columns[-1])
     if not has_columns or is_sideways or re.fullmatch(_FIELD, label_of(cells[0])):
         return sideways
     if section == "body":
@@ -117,10 +134,7 @@ def _lines(block: Block) -> list[str]:
         text = re.sub(r"(?i):?</(?:t[hd]|dt|h\d)>\s*+<(?:td|dd|p)\b[^<>]*+>", ": ", text)
         text = re.sub(r"(?i)</?(?:tr|table|tbody|div|p)\b[^<>]*+>", "\n", text)
     found: list[list[str]] = []
-    for line in re.split(
-        r"\n|<br ?/?>|(?: [|·•] |(?<=[\w.]) (?=\*\*Status))(?=\*\*\w[\w ]{0,20}(?::\*\*|\*\*:)|[A-Z][a-z]++:)",
-        text,
-    ):
+    for line in re.split(_LINE_BREAK, text):
         line, last = line.strip(), found[-1][-1] if found else ""
         is_wrapped = len(last) > 40 and line[:1].islower() and not split_field(line)[0]
         if is_wrapped or re.search(r"(?i)(?:,|\b(?:by|and|been|is|supersedes))$", last[-12:]):

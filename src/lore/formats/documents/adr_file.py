@@ -14,7 +14,7 @@ from lore.formats.documents.blocks import Block, parse_document
 
 _PART = f"{words.STATUS_LABEL}|{words.DECISION_LABEL}|{words.CONTEXT_LABEL}"
 _PROMPT = (
-    r"(?i)\[[^\[\]]*+\]|[{<].*[}>]|(?:short |decision |adr )?title(?: of .*| here)?"
+    r"(?i)\[[^\[\]]{0,40}(?:title|name)[^\[\]]*+\]|[{<].*[}>]|(?:short |decision |adr )?title(?: of .*| here)?"
     r"|(?:adr |decision )?template|.{0,6}(?:\bn{3,}|\bx{3,}|yyyy-mm).*"
 )
 _ABOUT_LOG = (
@@ -28,7 +28,7 @@ def read_file(path: str, text: str) -> dict[str, Any]:
     blocks = [
         b if b.kind == "code" else b._replace(text=with_markdown_links(b.text)) for b in blocks
     ]
-    blocks = [block for block in blocks if block.text.strip()]
+    blocks = [block for block in blocks if block.text.strip() or block.kind == "row"]
     numbered = [b for b in blocks if b.kind == "heading" and re.match(r"(?i)\W*adr\W?\d", b.text)]
     is_log = is_single_log(path) or (len(numbered) > 1 and number_of(name_of(path)) is None)
     if is_index(path) and not (is_log and _has_parts(blocks)):

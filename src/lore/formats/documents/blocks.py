@@ -55,8 +55,10 @@ def _front_matter(text: str) -> dict[str, Any]:
 
 
 def _quoted(text: str, start: str) -> str:
-    value = rf"(?m)^([ \t]*(?:[\w -]+:|-)[ \t]+)({start}.*?)[ \t]*$"
-    return re.sub(value, lambda m: m[1] + "'" + m[2].replace("'", "''") + "'", text.expandtabs(2))
+    value = rf"(?m)^([ \t]*+(?:[\w -]++:|-)[ \t]++)({start}.*)"
+    return re.sub(
+        value, lambda m: m[1] + "'" + m[2].rstrip().replace("'", "''") + "'", text.expandtabs(2)
+    )
 
 
 def _blocks(text: str) -> Iterator[Block]:
