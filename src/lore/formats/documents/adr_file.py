@@ -14,7 +14,8 @@ from lore.formats.documents.blocks import Block, parse_document
 
 _PART = f"{words.STATUS_LABEL}|{words.DECISION_LABEL}|{words.CONTEXT_LABEL}"
 _PROMPT = (
-    r"(?i)\[[^\[\]]{0,40}(?:title|name)[^\[\]]*+\]|[{<].*[}>]|(?:short |decision |adr )?title(?: of .*| here)?"
+    r"(?i)\[[^\[\]]{0,40}(?:title|name)[^\[\]]*+\]|[{<].*[}>]"
+    r"|(?:short |decision |adr )?title(?: of .*| here)?"
     r"|(?:adr |decision )?template|.{0,6}(?:\bn{3,}|\bx{3,}|yyyy-mm).*"
 )
 _ABOUT_LOG = (
