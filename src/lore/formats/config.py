@@ -27,6 +27,8 @@ class Config(NamedTuple):
     hooks_allow_fixup: bool = True
     hooks_skip_authors: tuple[str, ...] = ()
     hooks_skip_patterns: tuple[str, ...] = ()
+    documents_include: tuple[str, ...] = ()
+    documents_exclude: tuple[str, ...] = ()
 
 
 _Rule = tuple[str, Callable[[Any], bool]]

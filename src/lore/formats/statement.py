@@ -41,6 +41,9 @@ class Statement(NamedTuple):
     promoted_from: str | None = None
     # What a reader should know before relying on it.
     note: str | None = None
+    # For a document: its `Document.genre`, and the agents that load it unaided, parted by spaces.
+    genre: str = ""
+    known_to: str = ""
     # Anything else that its source needs to recognise it. No other code looks inside.
     detail: str = ""
     # These two are worked out when it is stored, by `memory/rank.py:prepared`: its telling words,

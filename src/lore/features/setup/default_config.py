@@ -13,4 +13,4 @@ def default_config_text() -> str:
         # These values are spelled alike in JSON and TOML.
         sections.setdefault(section, []).append(f"{key} = {json.dumps(default)}\n")
     tables = (f"\n[{section}]\n{''.join(lines)}" for section, lines in sections.items())
-    return "# Settings for records in commit messages. Each is optional.\n" + "".join(tables)
+    return "# Settings for lore. Each is optional.\n" + "".join(tables)

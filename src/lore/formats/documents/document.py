@@ -18,6 +18,8 @@ class Passage(NamedTuple):
     successor: str | None = None
     # What a reader should know, such as that a later ADR replaced a part.
     note: str | None = None
+    # The agents that load these very words by themselves, from any file. Readers leave it empty.
+    known_to: str = ""
 
 
 class Document(NamedTuple):

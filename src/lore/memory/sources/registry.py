@@ -10,6 +10,7 @@ from lore.git.repo import Repo
 # Each names a module in this folder that has a function `open_source`.
 SOURCES = [
     "bank",
+    "document",
 ]
 
 

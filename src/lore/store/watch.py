@@ -1,0 +1,48 @@
+"""Tell, without git and without reading them, whether some files and folders have changed."""
+
+import os
+import time
+import zlib
+from collections.abc import Iterable
+
+# A second edit this soon after the first may get the same time. Some file systems count in seconds.
+_FINE_NANOSECONDS, _COARSE_NANOSECONDS = 20_000_000, 2_000_000_000
+
+
+def marks(root: str, paths: Iterable[str]) -> list[int]:
+    """For each path a number that changes when it does. It is 0 for one that is not there."""
+    found, top = [], os.path.join(root, "")
+    for path in paths:
+        try:
+            status = os.stat(top + path)
+            found.append(status.st_mtime_ns + status.st_ctime_ns + status.st_size + status.st_ino)
+        except OSError:
+            found.append(0)
+    return found
+
+
+def settled_mark(root: str, path: str) -> int:
+    """As `marks` gives it, or -1, which matches no mark, if the path changed a moment ago."""
+    now, (mark,) = time.time_ns(), marks(root, [path])
+    try:
+        status = os.stat(os.path.join(root, path))
+    except OSError:
+        return -1 if mark else 0
+    changed = max(status.st_mtime_ns, status.st_ctime_ns)
+    doubt = _FINE_NANOSECONDS if status.st_mtime_ns % 1_000_000_000 else _COARSE_NANOSECONDS
+    return -1 if abs(now - changed) < doubt else mark
+
+
+def names_mark(root: str, folder: str) -> int:
+    """It changes only when a name in the folder does, and not when an editor replaces a file."""
+    try:
+        return zlib.crc32(os.fsencode("/".join(sorted(os.listdir(os.path.join(root, folder))))))
+    except OSError:
+        return 0
+
+
+def has_changed_since(root: str, path: str, nanoseconds: int) -> bool:
+    try:
+        return nanoseconds <= os.stat(os.path.join(root, path)).st_mtime_ns <= time.time_ns()
+    except OSError:
+        return False
