@@ -87,7 +87,7 @@ class Findings:
         from lore.features.brief.request import Request
 
         patience = min(self._deadline - _RANKING_SECONDS, time.monotonic() + _HISTORY_SECONDS)
-        return Request(deadline=patience, is_unasked=True)
+        return Request(deadline=patience, is_unasked=True, agent=self._event.agent)
 
     def _check(self, memory: Memory, paths: list[str]) -> "dict[str, list[Violation]]":
         checked = list(memory.bank.with_checks()) if memory.has_bank else []

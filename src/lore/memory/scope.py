@@ -39,7 +39,7 @@ class Scopes:
             return paths
         return (*(EVERYWHERE if scope in ("", GLOBAL) else self.by_name[scope].paths), *paths)
 
-    def reaching(self, files: Sequence[str]) -> list[Statement]:
+    def reaching(self, files: Sequence[str], of_documents: bool = False) -> list[Statement]:
         """The statements from files that have not ended, and that hold in any of these files."""
 
         @cache
@@ -48,7 +48,7 @@ class Scopes:
 
         names = ["", GLOBAL, *(name for name, each in self.by_name.items() if reaches(each.paths))]
         folders = {folder for file in files for folder in ancestors(file)}
-        near = statements.near(self._db, folders, names)
+        near = statements.near(self._db, folders, names, of_documents)
         return [each for each in near if reaches(self.globs_of(each.paths, each.scope))]
 
     @cached_property

@@ -44,13 +44,18 @@ class Memory:
         self.sources = statements.sources_with_units(db)
         self.has_bank = "bank" in self.sources
 
-    def statements_in(self, files: Sequence[str] | None) -> list[Statement]:
-        """What holds in any of these files, or anywhere for None. Commits' lines are left out."""
+    def statements_in(
+        self, files: Sequence[str] | None, *, of_documents: bool = False
+    ) -> list[Statement]:
+        """The entries, or the documents' statements, that hold in these files or anywhere."""
         if not self.sources:
             return []
         if self.has_bank:
             self.bank  # noqa: B018 - it raises if the bank cannot be relied on
-        found = statements.every(self.db) if files is None else self.scopes.reaching(files)
+        if files is None:
+            found = statements.of_kind(self.db, of_documents)
+        else:
+            found = self.scopes.reaching(files, of_documents)
         return list(filter(self.status.holds, found))
 
     @cached_property

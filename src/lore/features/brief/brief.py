@@ -97,13 +97,12 @@ def _called_for(memory: Memory, request: Request, least_words: int) -> Gathered:
     from lore.features.brief.task import matching, named_files
 
     assert request.task
-    items, is_rough = matching(memory, request.task, least_words), False
+    items, is_rough = matching(memory, request.task, least_words, request.agent), False
     for path in named_files(memory, request.task):
         own = Places(memory, [Target(path, "file", path, True)], request).gather()
         is_rough = is_rough or own.is_rough
-        general = {
-            s.ref for s in memory.statements_in([path]) if not s.paths and s.scope in ("", GLOBAL)
-        }
+        stored = [*memory.statements_in([path]), *memory.statements_in([path], of_documents=True)]
+        general = {s.ref for s in stored if not s.paths and s.scope in ("", GLOBAL)}
         for item in own.items:
             place = None if item.ref in general else place_note([path])
             items.append(item._replace(note=", ".join(filter(None, [item.note, place])) or None))

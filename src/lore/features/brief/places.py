@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from lore.features.brief.documents import from_documents
 from lore.features.brief.guidance import FileGuidance, worth_showing
 from lore.features.brief.items import item_of
 from lore.features.brief.judged import Line
@@ -60,7 +61,8 @@ class Places:
         own = [self._item(line) for line in self._chosen_lines()]
         reverts = lasting_reverts(memory, self._lineage)
         tried = told_reverts(memory, reverts, request.budget // 20 if request.everything else 8)
-        stored = memory.statements_in(files_of(memory, self._targets)) if memory.sources else []
+        stored = memory.statements_in(files_of(memory, self._targets)) if memory.has_bank else []
+        documents = from_documents(memory, self._targets, request)
         aimed = general = others = list[BriefItem]()
         if stored:
             from lore.features.brief.written import choose
@@ -74,12 +76,14 @@ class Places:
             )
         leading, trailing = aimed[:_LEADING_ENTRIES], aimed[_LEADING_ENTRIES:]
         items = [*undone, *behind, *explaining, *leading, *own, *trailing, *general]
+        items += documents.chosen
         items += [*tried[:_MOST_REVERTS], *untested, *([] if own or aimed else self._past_fixes())]
         if request.everything:
             items += [
                 *map(self._item, self._lines(whole=True)),
                 *tried,
                 *others,
+                *documents.others,
                 *self._untested(),
             ]
         keys = {key for file in self._files for key in file.keys}
@@ -89,6 +93,7 @@ class Places:
             promoted = {entry.ref for entry in memory.status.promoted.values()}
             keys.update(key_of(s.text) for s in stored if s.ref not in promoted or not self._files)
         unread = sum(atom.shown.guidance_lines for atom in self._rest_atoms[self._most_read :])
+        unread += documents.left
         return Gathered(
             items, keys, unread, is_rough=self._is_rough or any(f.is_rough for f in self._files)
         )

@@ -12,7 +12,7 @@ from lore.memory.session import Memory
 
 # Older records than these are not counted, since that would take longer than the brief may.
 _RECORDS_COUNTED = 400
-_MOST_RULES, _MOST_DECISIONS = 10, 3
+_MOST_RULES, _MOST_DECISIONS, _MOST_FROM_DOCUMENTS = 10, 3, 5
 
 
 def project_wide(memory: Memory, request: Request) -> Gathered:
@@ -25,6 +25,9 @@ def project_wide(memory: Memory, request: Request) -> Gathered:
     chosen = [*pinned, *rules[:_MOST_RULES], *decisions[: _MOST_DECISIONS * (not request.task)]]
     items = [_placed(memory, each) for each in chosen] + _claiming_all(memory)
 
+    documents, unread = _from_documents(memory, request, _MOST_RULES - len(rules))
+    items += documents
+
     most = max(_RECORDS_COUNTED, request.budget // 2 * request.everything)
     recent = records.newest_with_guidance(memory.db, min(most, 1 << 30) + 1)
     atoms = newest_first(a for a in memory.lifecycle.settle(recent[:most]) if a.is_active)
@@ -33,7 +36,7 @@ def project_wide(memory: Memory, request: Request) -> Gathered:
         lines = sum(a.holds(n + 1) for a in atoms for n in range(a.shown.guidance_lines))
         promoted = len(memory.status.promoted) if memory.has_bank else 0
         told = sum(item.source == "commit" for item in items)
-        return Gathered(items, keys, max(lines - promoted - told, 0), has_uncounted)
+        return Gathered(items, keys, max(lines - promoted - told, 0) + unread, has_uncounted)
     from lore.features.brief.folder_lines import judge_folder
 
     items += [_placed(memory, each) for each in stored]
@@ -43,6 +46,21 @@ def project_wide(memory: Memory, request: Request) -> Gathered:
     return Gathered(
         items + told_reverts(memory, lasting_reverts(memory, None)), keys, 0, has_uncounted
     )
+
+
+def _from_documents(memory: Memory, request: Request, room: int) -> tuple[list[BriefItem], int]:
+    """Their project-wide rules, and how many other statements they have."""
+    if "document" not in memory.sources:
+        return [], 0
+    from lore.features.brief.document_fit import strictest
+    from lore.features.brief.documents import tellable
+
+    found = tellable(memory, memory.statements_in(None, of_documents=True), request.agent)
+    general = [s for s in found if s.genre != "adr" and _globs(memory, s)[:1] == ("**",)]
+    chosen = strictest(general, min(max(room, 0), _MOST_FROM_DOCUMENTS))
+    chosen += found * request.everything
+    left = {s.text for s in found} - {s.text for s in chosen}
+    return [_placed(memory, each) for each in chosen], len(left)
 
 
 def _claiming_all(memory: Memory) -> list[BriefItem]:

@@ -20,6 +20,8 @@ class Request(NamedTuple):
     part: tuple[int, int] | None = None
     # The hook sends it unasked, so it must be surer that each line is wanted.
     is_unasked: bool = False
+    # The agent that reads it, as a key of `AGENTS`. It is not told what it loads by itself.
+    agent: str = ""
     # By `time.monotonic`, when slow work must give up.
     deadline: float | None = None
 

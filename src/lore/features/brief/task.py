@@ -6,6 +6,7 @@ from collections import Counter
 from math import log, sqrt
 
 from lore.errors import LoreError
+from lore.features.brief.documents import tellable
 from lore.features.brief.items import item_of, place_note
 from lore.features.brief.judged import Line, distinct, in_force
 from lore.features.brief.layout import BriefItem
@@ -49,7 +50,7 @@ def named_files(memory: Memory, task: str) -> list[str]:
     return list(dict.fromkeys(found))[:_MOST_FILES]
 
 
-def matching(memory: Memory, task: str, least_words: int) -> list[BriefItem]:
+def matching(memory: Memory, task: str, least_words: int, agent: str = "") -> list[BriefItem]:
     """The lasting statements that share enough words with the task, each with its place."""
     index, wanted = Words(memory.db), keywords(task[:_LONGEST_TASK])
     total = len(index.sizes) - index.sizes.count(0)
@@ -89,17 +90,17 @@ def matching(memory: Memory, task: str, least_words: int) -> list[BriefItem]:
             found
             and len(items) < _MOST_MATCHES
             and found not in outdated
-            and _is_told(memory, found)
+            and _is_told(memory, found, agent)
         ):
             item = item_of(memory, found, place_note(_paths_of(memory, found)))
             items.setdefault(item.key, item)
     return list(items.values())
 
 
-def _is_told(memory: Memory, statement: Statement) -> bool:
+def _is_told(memory: Memory, statement: Statement, agent: str) -> bool:
     if statement.source == "commit":
         return lasts(statement.kind, statement.text) >= ONE_OFF
-    return memory.status.holds(statement)
+    return memory.status.holds(statement) and bool(tellable(memory, [statement], agent))
 
 
 def _paths_of(memory: Memory, statement: Statement) -> list[str]:

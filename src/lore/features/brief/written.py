@@ -1,12 +1,10 @@
-"""Choose among the statements that are written in files, such as the bank's entries."""
+"""Choose among the entries of the bank."""
 
-import os
-import re
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from lore.features.brief.items import section_of
+from lore.features.brief.subject import Subject
 from lore.formats.statement import Statement
 from lore.memory.rank import affinity, importance
 from lore.memory.session import Memory
@@ -14,8 +12,6 @@ from lore.memory.targets import Target
 from lore.text.cues import cues
 from lore.text.globs import fixed_folder, inclusions, is_glob
 
-_LONGEST_READ = 200_000
-_MOST_FILES_READ = 12
 # With more project-wide rules than this, only those that share words with the file are shown.
 _FEW_RULES = 5
 # The affinity that a rule among many needs, and that a fact or a decision always needs.
@@ -33,7 +29,7 @@ class Choice(NamedTuple):
 def choose(
     memory: Memory, found: Sequence[Statement], targets: Sequence[Target], task: str | None
 ) -> Choice:
-    subject = _Subject(memory, targets, task)
+    subject = _Fit(Subject(memory.repo, targets, task or ""))
     aimed = [each for each in found if each.is_pinned or inclusions(each.paths)]
     aimed.sort(
         key=lambda s: (s.is_pinned, subject.task_fit(s), _aim(s), importance(s)), reverse=True
@@ -58,48 +54,21 @@ def _aim(statement: Statement) -> int:
     return max((fixed_folder(g).count("/") + 2 * (not is_glob(g)) for g in globs), default=0)
 
 
-class _Subject:
-    """What a brief is about: some files with their text, and perhaps a task."""
-
-    def __init__(self, memory: Memory, targets: Sequence[Target], task: str | None) -> None:
-        self._repo, self._targets, self._task = memory.repo, targets, task or ""
+class _Fit:
+    def __init__(self, subject: Subject) -> None:
+        self._subject, self._task_cues = subject, cues(subject.task) if subject.task else set()
 
     def fit(self, statement: Statement) -> float:
-        named = any(name in statement.text for name in self._names)
-        return max(affinity(statement, *self._text), named) + self.task_fit(statement)
+        subject = self._subject
+        own = affinity(statement, subject.text, subject.cues)
+        return max(own, subject.is_named_in(statement.text)) + self.task_fit(statement)
 
     def task_fit(self, statement: Statement) -> float:
         """One shared word counts for much, since a task has so few."""
-        if not self._task:
+        if not (task := self._subject.task):
             return 0
         shared = len(self._task_cues.intersection(statement.cues.split()))
-        return max(
-            affinity(statement, self._task, self._task_cues), shared / (len(self._task_cues) + 1)
-        )
+        return max(affinity(statement, task, self._task_cues), shared / (len(self._task_cues) + 1))
 
     def may_follow(self, rule: Statement) -> bool:
-        """Whether an edit of these files could follow or break a project-wide rule."""
-        if not rule.subjects or self.task_fit(rule) >= _RULE_FITS:
-            return True
-        return any(
-            target.kind in ("directory", "glob") or re.search(rule.subjects, target.path)
-            for target in self._targets
-        )
-
-    @cached_property
-    def _task_cues(self) -> set[str]:
-        return cues(self._task)
-
-    @cached_property
-    def _names(self) -> list[str]:
-        names = (target.path.rpartition("/")[2] for target in self._targets[:_MOST_FILES_READ])
-        return [before + name for name in names if "." in name for before in "/` "]
-
-    @cached_property
-    def _text(self) -> tuple[str, set[str]]:
-        parts = [target.path for target in self._targets]
-        for target in self._targets[:_MOST_FILES_READ]:
-            if os.path.isfile(path := self._repo.on_disk(target.path)) and not os.path.islink(path):
-                with open(path, encoding="utf-8", errors="replace") as file:
-                    parts.append(file.read(_LONGEST_READ))
-        return (text := "\n".join(parts)), cues(text)
+        return self._subject.may_follow(rule) or self.task_fit(rule) >= _RULE_FITS

@@ -47,6 +47,8 @@ class Event(NamedTuple):
     prompt: str = ""
     # The first and last line, if a file was read only in part.
     part: tuple[int, int] | None = None
+    # The key in `AGENTS` of the agent that most likely sent it.
+    agent: str = ""
 
     @property
     def shows_notices(self) -> bool:
@@ -86,7 +88,23 @@ def read_event(raw: bytes) -> Event | None:
         _text(payload, "transcript_path") if is_unsure else "",
         _text(payload, "prompt") if kind == PROMPT else "",
         _part_read(payload.get("tool_input")) if touched.read else None,
+        _sender(payload, name),
     )
+
+
+def _sender(payload: dict[str, Any], name: str) -> str:
+    """Claude Code, Codex and Gemini CLI send the same shape, and differ only in small things."""
+    for key, agent in AGENTS.items():
+        if agent.hooks and agent.hooks.sent and agent.hooks.sent(payload, name):
+            return key
+    transcript, tool = _text(payload, "transcript_path"), _text(payload, "tool_name")
+    if ".gemini" in transcript or name in ("BeforeAgent", "AfterTool", "AfterAgent"):
+        return "gemini"
+    if "turn_id" in payload or re.search(r"\.codex|rollout-", transcript):
+        return "codex"
+    if "timestamp" in payload:
+        return "gemini" if "GEMINI_PROJECT_DIR" in os.environ else "copilot"
+    return "codex" if tool == "apply_patch" else "claude"
 
 
 def _part_read(given: Any) -> tuple[int, int] | None:
