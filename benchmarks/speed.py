@@ -18,6 +18,7 @@ import bank_query
 import check_growth
 import checking
 import commit_hook
+import document_speed
 import history_speed
 import plain_speed
 import rival_speed
@@ -89,6 +90,7 @@ def measure_all(bench, real_source):
     for history in (large, real):
         history_speed.warm_question(bench, history)
     history_speed.moved_head(bench, large)
+    document_speed.measure(bench)
     for benchmark in (commit_hook, bank_query, bank_growth, checking, check_growth, audit_speed):
         benchmark.measure(bench)
 

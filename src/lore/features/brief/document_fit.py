@@ -49,12 +49,11 @@ def task_fits(found: Sequence[Statement], task: str) -> dict[Statement, float]:
     own = {each: cues(each.text) for each in found}
     holders = Counter(cue for words in own.values() for cue in words & wanted)
     worth = {cue: log(1 + len(found) / n) / log(1 + len(found)) for cue, n in holders.items()}
-    fits = {
+    return {
         each: sum(worth[cue] for cue in sorted(words & wanted))
         * min(4 / (len(words) * min(len(wanted), 12) + 1) ** 0.5, 1)
         for each, words in own.items()
     }
-    return fits
 
 
 def _text_fit(statement: Statement, subject: Subject, spread: Counter[str]) -> float:
