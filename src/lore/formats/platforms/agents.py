@@ -12,6 +12,7 @@ START, PROMPT, TOOL, COMPACTION, STOP = "start", "prompt", "tool", "compaction",
 TIMEOUT_SECONDS = 10
 
 AGENTS_FILE = "AGENTS.md"
+AGENTS_OVERRIDE = "AGENTS.override.md"
 CLINE_RULES = ".clinerules"
 CLINE_FOLDER_RULE = f"{CLINE_RULES}/lore.md"
 
@@ -74,6 +75,19 @@ class Hooks(NamedTuple):
 Part = ServerList | Hooks
 
 
+class Loaded(NamedTuple):
+    """Instruction files that an agent loads by itself."""
+
+    # A star also crosses folders.
+    pattern: str
+    # Whether it also loads them from a folder below the root, once it works there.
+    is_nested: bool = False
+    # The files that it loads instead, if one is in the same folder or above it.
+    unless: tuple[str, ...] = ()
+    # It stops reading a file after this many bytes.
+    most_bytes: int | None = None
+
+
 class Platform(NamedTuple):
     """An agent. `init` can give any of them a mirror, and `setup` serves those with `parts`."""
 
@@ -91,6 +105,9 @@ class Platform(NamedTuple):
     hooks: Hooks | None = None
     # The steps that are left for the user after `setup`.
     approval: str = ""
+    # What it loads unaided, and how long a chain of `@` imports it follows from there.
+    loads: tuple[Loaded, ...] = ()
+    import_hops: int = 0
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -111,6 +128,8 @@ _CLAUDE_EVENTS = {
     "PostToolUse": TOOL,
     "Stop": STOP,
 }
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_CODEX_BYTES = 32 * 1024
 AGENTS = {
     "claude": Platform(
         "Claude Code",
@@ -127,6 +146,12 @@ AGENTS = {
             shells=("Bash",),
         ),
         approval="start a new session, trust the folder and approve the lore server",
+        loads=(
+            *(Loaded(file, is_nested=True) for file in _CLAUDE_FILES),
+            Loaded(".claude/rules/*.md"),
+            Loaded(AGENTS_FILE, is_nested=True, unless=_CLAUDE_FILES),
+        ),
+        import_hops=4,
     ),
     "codex": Platform(
         "Codex",
@@ -142,6 +167,10 @@ AGENTS = {
         ),
         approval="trust the project, then trust lore's hooks in /hooks; "
         "until then they are skipped",
+        loads=(
+            Loaded(AGENTS_OVERRIDE, most_bytes=_CODEX_BYTES),
+            Loaded(AGENTS_FILE, unless=(AGENTS_OVERRIDE,), most_bytes=_CODEX_BYTES),
+        ),
     ),
     "cursor": Platform(
         "Cursor",
@@ -162,6 +191,7 @@ AGENTS = {
             sent=lambda payload, name: "cursor_version" in payload or name[0].islower(),
         ),
         approval="trust the workspace and switch on the lore server in the MCP settings",
+        loads=(Loaded(AGENTS_FILE, is_nested=True), Loaded(".cursor/rules/*.mdc")),
     ),
     "gemini": Platform(
         "Gemini CLI",
@@ -184,6 +214,8 @@ AGENTS = {
             leniency="comments",
         ),
         approval="start a new session and trust the folder",
+        loads=(Loaded("GEMINI.md", is_nested=True),),
+        import_hops=5,
     ),
     "copilot": Platform(
         "GitHub Copilot",
@@ -210,14 +242,53 @@ AGENTS = {
             nests_start_too=True,
         ),
         approval="trust the folder and the lore server",
+        # Only what both the command line and VS Code load, so that neither misses a rule.
+        loads=(
+            Loaded(".github/copilot-instructions.md"),
+            Loaded(".github/instructions/*.instructions.md"),
+            Loaded(AGENTS_FILE),
+            Loaded("CLAUDE.md"),
+        ),
     ),
-    "cline": Platform("Cline", (CLINE_FOLDER_RULE, CLINE_RULES)),
-    "windsurf": Platform("Windsurf", (".windsurfrules",)),
+    "cline": Platform(
+        "Cline",
+        (CLINE_FOLDER_RULE, CLINE_RULES),
+        loads=(
+            Loaded(CLINE_RULES),
+            Loaded(f"{CLINE_RULES}/*"),
+            Loaded(AGENTS_FILE),
+            Loaded(".cursorrules"),
+            Loaded(".windsurfrules"),
+        ),
+    ),
+    "windsurf": Platform(
+        "Windsurf",
+        (".windsurfrules",),
+        loads=(
+            Loaded(AGENTS_FILE, is_nested=True),
+            Loaded(".windsurfrules"),
+            Loaded(".windsurf/rules/*.md"),
+            Loaded(".devin/rules/*.md"),
+        ),
+    ),
     "continue": Platform(
         "Continue",
         (".continue/rules/lore.md",),
         front_matter={r"\.continue/rules/.*": "name: Project memory\nalwaysApply: true"},
+        loads=(
+            Loaded(".continue/rules/*.md"),
+            Loaded(AGENTS_FILE),
+            Loaded("AGENT.md", unless=(AGENTS_FILE,)),
+            Loaded("CLAUDE.md", unless=(AGENTS_FILE, "AGENT.md")),
+        ),
     ),
     "aider": Platform("Aider", ("CONVENTIONS.md",)),
-    "opencode": Platform("OpenCode", (AGENTS_FILE,)),
+    "opencode": Platform(
+        "OpenCode",
+        (AGENTS_FILE,),
+        loads=(
+            Loaded(AGENTS_FILE, is_nested=True),
+            Loaded("CLAUDE.md", is_nested=True, unless=(AGENTS_FILE,)),
+        ),
+    ),
 }

@@ -1,0 +1,93 @@
+"""Find the folders or globs to which a statement limits itself."""
+
+import posixpath
+import re
+
+from lore.formats.documents.document import Project
+from lore.text.globs import covers, fixed_folder, is_glob, rooted
+
+# Only the opening of a statement can limit it.
+_OPENING = 500
+_PATH = r"`([^`\s]{1,200})`|(?<![^\s(])((?=[\w.*@-]{0,80}[/*])[\w.*/@-]{1,200}[\w*/])"
+# The patterns below see each path, or each list of paths, as this mark.
+_MARK = "\0"
+_KIND = r"(?: (?:folders?|director(?:y|ies)|packages?|crates?|modules?|tree|files?|code|app|only))?"
+_IN = r"(?:in|under|inside|within|below|beneath|matching|across|throughout)(?: the)?"
+_WORDS = r"(?:[\w'/&+#.-]{1,30} ){0,5}"
+_CONDITION = (
+    rf"(?:(?:only |anywhere |everywhere )?{_IN}|for(?: the)?|for {_WORDS}{_IN}"
+    r"|(?:when|whenever|while|if|before|after)(?: you(?: are|'re)?)? (?:work|edit|chang|modify"
+    rf"|touch|writ|add|creat|updat)\w* (?:(?:on |to )?{_WORDS}{_IN} |on |the )?"
+    rf") ?{_MARK}{_KIND}(?:[,:]|$| (?!or\b|and\b))"
+)
+_SUBJECT = (
+    rf"(?P<words>{_WORDS}){_IN} {_MARK}{_KIND}(?:$| (?:is|are|must|should|shall|may|can|cannot|will"
+    r"|do|does|don't|never|always|only|has|have|(?:use|need|follow|stay|keep|return|require)s?)\b)"
+)
+_HEADING = (
+    rf"(?P<words>{_WORDS})(?:\((?:only )?(?:{_IN} )?{_MARK}{_KIND}\)|(?:[-\u2013\u2014] )?{_MARK}"
+    rf"{_KIND})(?: (?:rules|conventions|guidelines|style))?$"
+)
+_APPLIES = rf"{_WORDS}appl(?:y|ies)(?: only)? (?:to |{_IN} ){_WORDS}{_MARK}"
+# With one of these before it, a path is the rule's object or its exception.
+_NO_SUBJECT = (
+    r"(?i)\b(?:not|no|never|don't|avoid|outside|except|excluding|but|than|unless|from|see|to|with"
+    r"|is|are|be|must|should|always|prefer|go(?:es)?|(?:live|belong|stay|reside|use)s?|put|place"
+    r"|keep|store|add|create|write|define|register|run|edit|update|check|follow|read|look|save"
+    r"|declare|move|using|\w+ed(?= $))\b"
+)
+# A rule about who may use a folder's code holds for the code outside it.
+_FOR_OTHERS = r"(?i)\b(?:be|is|are)(?: \w+)? (?:used|reused|imported|called|preferred|accessed)\b"
+
+
+def named_scope(text: str, project: Project, folder: str = "") -> tuple[str, ...]:
+    """Root-anchored globs for what the text's headings or its opening limit it to, if it exists.
+
+    Headings stand before the statement, each ended by a colon, and the last limit wins. A path
+    is tried from `folder` first, and then from the root.
+    """
+    *headings, statement = " ".join(text[:_OPENING].replace(_MARK, "").split()).split(": ")
+    scope: tuple[str, ...] = ()
+    for at, part in enumerate((*headings, statement)):
+        if names := _limits(part, is_heading=at < len(headings)):
+            globs = [_existing(name, project, folder) for name in names]
+            # Narrowing to some of the paths would take the rule away from the others.
+            scope = tuple(dict.fromkeys(filter(None, globs))) if all(globs) else scope
+    return scope
+
+
+def _limits(part: str, is_heading: bool) -> list[str]:
+    if not (names := [code or bare for code, bare in re.findall(_PATH, part)]):
+        return []
+    marked = re.sub(_PATH, _MARK, part)
+    listed = re.search(rf"{_MARK}(?:,? (?:and |or |& )?{_MARK})*", marked)
+    assert listed
+    names = names[: listed[0].count(_MARK)]
+    marked = marked.replace(listed[0], _MARK, 1)
+    is_folder = re.search(rf"{_MARK} (?:folder|director|package|crate)", marked)
+    if not (is_folder or all("/" in name or "*" in name for name in names)):
+        return []
+    if re.match(_CONDITION, marked, re.I) or re.match(_APPLIES, marked, re.I):
+        before = marked.partition(_MARK)[0]
+        return [] if re.search(r"(?i)\b(?:not|outside|except|but)\b", before) else names
+    found = re.match(_SUBJECT, marked, re.I) or (is_heading and re.match(_HEADING, marked, re.I))
+    if not found or re.search(_NO_SUBJECT, found["words"]) or re.search(_FOR_OTHERS, marked):
+        return []
+    # "Helpers in `lib/money.py` are ..." tells the other files what they can call.
+    is_file = any(re.search(r"\w\.\w+$", name) and not is_glob(name) for name in names)
+    return [] if is_file else names
+
+
+def _existing(name: str, project: Project, folder: str) -> str | None:
+    for base in dict.fromkeys((folder, "")):
+        path = posixpath.normpath(posixpath.join(base, name.lstrip("/")))
+        if path != "." and path in project.folders:
+            return f"/{path}/"
+        if path in project.files:
+            return f"/{path}"
+        if is_glob(name):
+            pattern = posixpath.join(base, rooted(name))
+            start = fixed_folder(pattern)
+            if any(covers(pattern, file) for file in project.files if file.startswith(start)):
+                return f"/{pattern}"
+    return None
