@@ -64,7 +64,7 @@ class Writers:
         entries: Annotated[list[Candidate] | None, about("Your own candidates")] = None,
         stale: Annotated[list[Stale] | None, about("Entries that no longer hold")] = None,
         verified: Annotated[Texts, about("Ids of entries that still hold")] = None,
-        promote: Annotated[Texts, about("Commit guidance to keep, as a1b2c3d4.2")] = None,
+        promote: Annotated[Texts, about("Lines to keep: a1b2c3d4.2 or FILE:LINE")] = None,
         if_needed: Annotated[bool, about("Only if enough has changed")] = False,
     ) -> Annotated[CallToolResult, outputs.Proposal]:
         """Propose changes to the entries in .lore/. Writes only what sync_trust allows unasked."""

@@ -1,7 +1,8 @@
 """Say whether a statement is in force, and what a reader should know about it.
 
 Every command asks here. `lifecycle.py` works out what became of each commit record, and
-`promotion.py` ties an entry to the guidance line that it was copied from.
+`promotion.py` ties an entry to the guidance line that it was copied from. A plain copy of an ADR
+ends with that ADR.
 """
 
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from lore.memory.lifecycle import Lifecycle, Standing
 
 if TYPE_CHECKING:
     from lore.formats.bank.entry import Entry
+    from lore.memory.copy_cache import Copy
     from lore.memory.promotion import GuidanceLine
     from lore.memory.until import Conditions
 
@@ -51,8 +53,10 @@ class Statuses:
         lines = self._sources.get((statement.file, statement.line), ())
         depth = min((atom.shown.depth for atom, _ in lines), default=None)
         expired = self.expiry(statement.until, depth)
-        if self._is_orphan(statement.file, statement.line):
-            return Status("retired", None, expired, ("its source was withdrawn",))
+        if self._is_orphan(statement):
+            copy = self.ended_copies.get((statement.file, statement.line))
+            cause = f"it {copy.withdrawal}" if copy else "its source was withdrawn"
+            return Status("retired", None, expired, (cause,))
         notes = (statement.note,) if statement.note else ()
         return Status(statement.ended or "active", statement.successor, expired, notes)
 
@@ -60,11 +64,12 @@ class Statuses:
         """The same as `of(statement).is_active`, without the cost of looking at `until`."""
         if statement.source == "commit":
             return self._lifecycle.settle([statement.detail])[0].holds(statement.line)
-        return not (statement.ended or self._is_orphan(statement.file, statement.line))
+        return not (statement.ended or self._is_orphan(statement))
 
     def of_entry(self, entry: "Entry") -> str:
         """The name of the status, for the commands that work on entries as they are written."""
-        return "retired" if self._is_orphan(entry.file, entry.line) else entry.ending or "active"
+        is_orphan = self._has_lost_source(entry.file, entry.line)
+        return "retired" if is_orphan else entry.ending or "active"
 
     def expiry(self, until: str | None, depth: int | None) -> str | None:
         """How a condition appears to be met, for a statement that was recorded at this depth."""
@@ -92,8 +97,25 @@ class Statuses:
             if atom.holds(number)
         }
 
-    def _is_orphan(self, file: str, line: int) -> bool:
-        """Whether the entry there was promoted from a line that has since been withdrawn."""
+    @cached_property
+    def copies(self) -> "list[Copy]":
+        """The unended entries that repeat a statement in a document."""
+        from lore.memory.copy_cache import load_copies
+
+        return load_copies(self._repo, self._db)
+
+    @cached_property
+    def ended_copies(self) -> "dict[tuple[str, int], Copy]":
+        """The entries that end with the ADR that they copy, by file and line."""
+        return {(c.file, c.line): c for c in self.copies if c.ended and c.is_plain}
+
+    def _is_orphan(self, statement: Statement) -> bool:
+        return statement.source == "bank" and self._has_lost_source(statement.file, statement.line)
+
+    def _has_lost_source(self, file: str, line: int) -> bool:
+        """Whether the entry there was taken from a line or an ADR that has since been withdrawn."""
+        if (file, line) in self.ended_copies:
+            return True
         lines = self._sources.get((file, line))
         return bool(lines) and not any(atom.holds(number) for atom, number in lines or ())
 

@@ -18,7 +18,7 @@ def configure(parser: Parser) -> None:
         action="extend",
         nargs="+",
         metavar="REF",
-        help="a guidance line, or all of a decision's, to keep in the bank",
+        help="a guidance line, a whole decision, or a document's FILE:LINE to keep in the bank",
     )
     parser.add_argument("--reply", metavar="TEXT", help=FORMS)
     parser.add_argument(

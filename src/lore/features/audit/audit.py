@@ -17,6 +17,10 @@ from lore.features.audit.finding import (
     place_of,
 )
 from lore.features.audit.stale_entries import DEFAULT_DAYS, stale_entries
+from lore.features.audit.withdrawn_copies import (
+    copies_of_deleted_rules,
+    copies_of_withdrawn_decisions,
+)
 from lore.features.check.check import violations_of
 from lore.features.check.moves import Moves
 from lore.formats.bank.entry import Entry
@@ -46,8 +50,9 @@ def audit(memory: Memory, days: int = DEFAULT_DAYS) -> Audit:
     found += [
         Finding(STALE, e, f"{place_of(e)} comes from {e.value('source')}, which was withdrawn")
         for e in bank.entries
-        if not e.is_marked_inactive and bank.has_lost_its_source(e)
+        if e.value("source") and not e.is_marked_inactive and bank.has_lost_its_source(e)
     ]
+    found += copies_of_withdrawn_decisions(memory)
     found.sort(key=lambda each: (SEVERITIES.index(each.severity), each.file, each.entry.line))
     return Audit(tuple(found), len(bank.active), memory.today, None, memory.warnings())
 
@@ -76,6 +81,7 @@ def inferred(memory: Memory, entries: Sequence[Entry], survey: Survey) -> list[F
     wanted = {entry.citation for entry in entries}
     found = [each for each in _contradictions(memory) if each.entry.citation in wanted]
     found += find_drift(memory, entries, survey)
+    found += copies_of_deleted_rules(memory, entries, survey.tree)
     return [each._replace(is_inferred=True) for each in found]
 
 

@@ -6,6 +6,7 @@ from lore.errors import LoreError
 from lore.features.check.check import live_rules
 from lore.features.doctor.bank_health import bank_checks
 from lore.features.doctor.bank_repair import repair_bank
+from lore.features.doctor.document_health import document_checks
 from lore.features.doctor.health import HealthCheck, check_of, record_checks
 from lore.features.mirror.mirror import mirror_problems
 from lore.features.record.git_hooks import installed_in
@@ -14,6 +15,7 @@ from lore.formats.records.verdict import skip_patterns
 from lore.git.repo import Repo
 from lore.index import commits
 from lore.index.cache import delete_index, index_file
+from lore.memory.document_list import DocumentRead, documents_read
 from lore.memory.session import Memory, Session
 from lore.scan.tree import Tree
 from lore.store.config import load_config
@@ -25,6 +27,7 @@ class Diagnosis(NamedTuple):
     checks: tuple[HealthCheck, ...]
     # What `fix` repaired.
     fixed: tuple[str, ...]
+    documents: tuple[DocumentRead, ...] = ()
 
     def count_of(self, status: str) -> int:
         return sum(check.status == status for check in self.checks)
@@ -42,17 +45,19 @@ def doctor(session: Session, *, inactive_too: bool = False, fix: bool = False) -
         fixed += repair_bank(session) if fix else []
     except LoreError as error:
         refusals.append(HealthCheck("Repair", "error", f"the bank is left as it was: {error}"))
+    documents = session.ask(documents_read)
     checks = [
         *refusals,
         _config(repo),
         *session.ask(lambda memory: [*record_checks(memory, inactive_too), _index(memory)]),
         *session.ask(bank_checks),
         *session.ask(_checks),
+        *document_checks(documents),
         check_of("Mirrors", mirror_problems(session), "none is out of date"),
         _hook(repo),
         _ignored(repo),
     ]
-    return Diagnosis(tuple(checks), tuple(fixed))
+    return Diagnosis(tuple(checks), tuple(fixed), documents)
 
 
 def _config(repo: Repo) -> HealthCheck:

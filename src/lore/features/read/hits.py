@@ -1,16 +1,18 @@
 """Turn what a question's words matched into the statements that stand for it now."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from lore.formats.bank.layout import GLOBAL
 from lore.formats.statement import Statement
 from lore.index import records, statements
 from lore.index.words import Match
 from lore.memory.lifecycle import Standing
 from lore.memory.session import Memory
 from lore.memory.sources.records import guidance_of
-from lore.text.globs import selects
+from lore.text.globs import included_folders, selects
 from lore.text.plain import fold
 
 
@@ -25,12 +27,13 @@ class Hit(NamedTuple):
     citation: str
     # The day an entry was last confirmed, or a line committed.
     date: str | None
-    # `active`, `superseded`, `stale`, `reverted` or `retired`.
+    # `active`, `superseded`, `stale`, `reverted` or `retired`. An ADR may also be
+    # `rejected`, `deprecated`, `proposed` or the like.
     status: str
     layer: str
     scope: str | None
     superseded_by: str | None = None
-    # The inactive entry that matched, if this one is shown as its successor.
+    # The inactive entry or ADR that matched, if this one is shown as its successor.
     replaces: str | None = None
     commit: str | None = None
     intent: str | None = None
@@ -68,11 +71,47 @@ class HitReader:
                     yield match.score, hit
 
     def _for_stored(self, statement: Statement) -> Iterator[Hit]:
+        if statement.source == "document":
+            yield from self._for_document(statement)
+            return
         later = self._bank.replacement(statement) if self._bank and statement.successor else None
         if later and self._scope in (None, later.scope):
             yield self._hit(later)._replace(replaces=statement.ref)
         if self._scope in (None, statement.scope):
             yield self._hit(statement)
+
+    def _for_document(self, statement: Statement) -> Iterator[Hit]:
+        from lore.memory.copies import entry_for
+
+        for each in filter(None, [self._successor(statement), statement]):
+            shown = entry_for(self._memory, each) or each
+            if self._scope in (None, shown.scope) or self._is_placed_in_scope(each):
+                yield self._hit(shown)._replace(
+                    replaces=None if each is statement else statement.ref
+                )
+
+    def _successor(self, decision: Statement) -> Statement | None:
+        """The ADR in force in which a chain of successors ends."""
+        seen: set[str] = set()
+        while decision.ended and decision.successor and decision.ref not in seen:
+            seen.add(decision.ref)
+            decision = self._decisions.get(decision.successor, decision)
+        return decision if seen and not decision.ended else None
+
+    @cached_property
+    def _decisions(self) -> dict[str, Statement]:
+        """By ref, and by file too for an ADR that has a file to itself."""
+        found = [s for s in statements.every(self._memory.db, "document") if s.genre == "adr"]
+        sharing = Counter(each.file for each in found)
+        return {s.file: s for s in found if sharing[s.file] == 1} | {s.ref: s for s in found}
+
+    def _is_placed_in_scope(self, statement: Statement) -> bool:
+        """A document's statement belongs to the scope in which its paths or its file lie."""
+        if self._scope == GLOBAL:
+            return not statement.paths
+        scope = self._bank.scopes.get(self._scope or "") if self._bank else None
+        places = filter(None, [*included_folders(statement.paths), statement.file])
+        return bool(scope and any(selects(scope.paths, place) for place in places))
 
     def _for_line(self, atom: Standing, number: int, content: records.Content) -> Iterator[Hit]:
         line, status = guidance_of(atom.shown, content)[number - 1], self._memory.status
@@ -84,6 +123,7 @@ class HitReader:
     def _hit(self, statement: Statement, flags: Sequence[str] = ()) -> Hit:
         status, until = self._memory.status.of(statement), statement.until
         expired = [f"until {until}: {status.expired}"] if status.expired else []
+        is_titled = statement.source == "document" and statement.text.startswith(statement.title)
         return Hit(
             *statement[:3],
             text=f"[until:{until}] {statement.text}" if until else statement.text,
@@ -94,7 +134,7 @@ class HitReader:
             scope=statement.scope or None,
             superseded_by=status.successor,
             commit=statement.commit or None,
-            intent=statement.title or None,
+            intent=None if is_titled else statement.title or None,
             notes=(*flags, *status.notes, *expired),
         )
 

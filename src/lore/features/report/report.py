@@ -37,7 +37,7 @@ class Item(NamedTuple):
     id: str
     # `Decision`, `Tried and reverted`, or else the statement's source and kind.
     kind: str
-    # `active`, `superseded`, `stale`, `reverted` or `retired`.
+    # `active`, `superseded`, `stale`, `reverted`, `retired`, or the status of an ADR.
     status: str
     # Empty for an entry with no date.
     day: str
@@ -166,6 +166,7 @@ def _statement_item(
     tags = (tag for tag in (entry.tags if entry else ()) if tag.name not in ("", "added", "paths"))
     facts += [(tag.name.capitalize(), tag.value or "yes") for tag in tags]
     facts += [("Note", note) for note in status.notes if not entry or note != statement.note]
+    facts += [("Superseded by", status.successor)] if status.successor and not entry else []
     facts += [("May have expired", status.expired)] if status.expired else []
     file = f"{BANK}/{statement.file}" if entry else statement.file
     return Item(

@@ -12,7 +12,7 @@ from lore.text.markdown import as_code, as_prose
 from lore.text.plain import counted, shell_word
 
 # GitHub cuts a comment at 65,536 characters, and a job's summary at 1 MiB.
-_MOST_LISTED = 50
+_MOST_LISTED, _MOST_FROM_DOCUMENTS = 50, 15
 
 
 def review_document(review: Review) -> dict[str, Any]:
@@ -29,6 +29,8 @@ def review_markdown(review: Review) -> str:
     found = counted(len(review.violations), "violation") if review.violations else "no violations"
     if review.broken:
         found += f", {counted(len(review.broken), 'broken check')}"
+    governing = {each.ref for each in review.governing[:_MOST_FROM_DOCUMENTS]}
+    guidance = (item for item in review.guidance if item.ref not in governing)
     blocks = [
         f"## Project memory: {found}",
         f"{counted(len(review.files), 'file')} changed since {as_code(review.base)}.",
@@ -40,9 +42,13 @@ def review_markdown(review: Review) -> str:
         *_section("Knowledge retired", map(_statement, review.retired)),
         *_section("Knowledge changed", map(_statement, review.changed)),
         *_section("Knowledge added", map(_statement, review.added)),
+        *_from_documents("Rules and ADRs withdrawn", review.documents_withdrawn),
+        *_from_documents("Rules and ADRs changed", review.documents_changed),
+        *_from_documents("Rules and ADRs added", review.documents_added),
         *_section("Lost in a title-only squash", map(_at_risk, review.at_risk)),
         *_how_to_keep(review),
-        *_section("Guidance for the changed files", map(_guidance, review.guidance)),
+        *_from_documents("ADRs that govern the changed files", review.governing),
+        *_section("Guidance for the changed files", map(_guidance, guidance)),
     ]
     if review.omitted:
         command = f"lore brief --diff {shell_word(review.base)} --budget 8000"
@@ -50,10 +56,14 @@ def review_markdown(review: Review) -> str:
     return "\n\n".join([*blocks, *_section("Warnings", map(as_code, review.warnings))]) + "\n"
 
 
-def _section(title: str, items: Iterable[str]) -> Sequence[str]:
+def _from_documents(title: str, remarks: Iterable[Remark]) -> Sequence[str]:
+    return _section(title, map(_statement, remarks), _MOST_FROM_DOCUMENTS)
+
+
+def _section(title: str, items: Iterable[str], most: int = _MOST_LISTED) -> Sequence[str]:
     lines = [f"- {item}" for item in items]
-    if hidden := len(lines[_MOST_LISTED:]):
-        lines[_MOST_LISTED:] = [f"- and {hidden:,} more: see `lore review --json`"]
+    if hidden := len(lines[most:]):
+        lines[most:] = [f"- and {hidden:,} more: see `lore review --json`"]
     return [f"### {title}", "\n".join(lines)] if lines else []
 
 

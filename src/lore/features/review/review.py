@@ -13,6 +13,7 @@ from lore.features.check.judge import Breach, distinct, judge
 from lore.features.check.moves import Moves
 from lore.features.check.rules import Rule
 from lore.features.check.violation import Violation
+from lore.features.review.document_diff import document_diff, governing
 from lore.features.review.knowledge_diff import (
     AtRisk,
     Counterparts,
@@ -51,6 +52,11 @@ class Review(NamedTuple):
     warnings: tuple[str, ...]
     # The earlier commits whose work the branch takes out. They never fail the review.
     undone: tuple[BriefItem, ...] = ()
+    # The rules and ADRs in documents. `governing` are the ADRs whose paths cover a changed file.
+    documents_added: tuple[Remark, ...] = ()
+    documents_changed: tuple[Remark, ...] = ()
+    documents_withdrawn: tuple[Remark, ...] = ()
+    governing: tuple[Remark, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -112,6 +118,8 @@ def _review(memory: Memory, base: _Base) -> Review:
         **knowledge._asdict(),
         warnings=(*memory.warnings(), *judged.warnings),
         undone=undone,
+        **document_diff(base.at_fork.documents, now.documents)._asdict(),
+        governing=governing(memory, files),
     )
 
 

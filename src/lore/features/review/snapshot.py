@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from lore.features.check.rules import Rule, rules_of
 from lore.formats.bank.entry import Entry
+from lore.formats.statement import Statement
+from lore.index import statements
 from lore.memory.session import Memory, Session
 
 
@@ -14,6 +16,8 @@ class Snapshot(NamedTuple):
     broken: list[str]
     # By identity, each active atom's withdrawn lines.
     atoms: dict[str, frozenset[int]]
+    # What the documents state, in force or not.
+    documents: list[Statement]
 
 
 def snapshot(memory: Memory) -> Snapshot:
@@ -26,6 +30,7 @@ def snapshot(memory: Memory) -> Snapshot:
         rules,
         broken,
         {atom.shown.identity: frozenset(atom.withdrawn) for atom in atoms if atom.is_active},
+        statements.every(memory.db, "document"),
     )
 
 

@@ -19,6 +19,7 @@ from lore.formats.config import CONFIG_FILE
 from lore.formats.platforms.agent_files import parse_agents
 from lore.index.cache import with_index
 from lore.memory.bank_edit import locked, read_only
+from lore.memory.document_list import DocumentRead, documents_read
 from lore.memory.session import Memory, Session
 from lore.scan.survey import Survey
 from lore.scan.tree import Tree
@@ -44,6 +45,8 @@ class Initialized(NamedTuple):
     replaces: bool = False
     archive: str | None = None
     warnings: tuple[str, ...] = ()
+    # The ADRs, rule files and guides, which are read in place and never copied.
+    documents: tuple[DocumentRead, ...] = ()
 
 
 class _State(NamedTuple):
@@ -153,7 +156,15 @@ def draft(
             state = state._replace(wrote_config=True)
         files.write_state(_STATE, json.dumps(state._asdict()))
         replaces = state.force and _has_bank(session)
-        return _result(root, texts, state, warnings)._replace(replaces=replaces)
+        drafted = _result(root, texts, state, warnings)._replace(replaces=replaces)
+    return _with_documents(session, drafted)
+
+
+def _with_documents(session: Session, done: Initialized) -> Initialized:
+    documents = session.ask(documents_read)
+    unread = [f"{d.file}: {problem}" for d in documents if not d.genre for problem in d.problems]
+    warnings = tuple(dict.fromkeys((*done.warnings, *unread)))
+    return done._replace(documents=documents, warnings=warnings)
 
 
 def _new_draft(
@@ -198,9 +209,8 @@ def _finish(session: Session, state: _State, done: Initialized) -> Initialized:
     warnings = (*done.warnings, *mirrored.warnings, *compress(session).warnings)
     with locked(session) as files:
         files.write_state(_STATE, None)
-    return done._replace(
-        status="accepted", mirrors=mirrored.files, warnings=tuple(dict.fromkeys(warnings))
-    )
+    done = done._replace(status="accepted", mirrors=mirrored.files, warnings=warnings)
+    return _with_documents(session, done)
 
 
 def _bank_to_join(memory: Memory) -> tuple[list[Entry], str]:

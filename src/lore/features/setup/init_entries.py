@@ -14,10 +14,8 @@ from lore.formats.bank.candidate import Candidate, tidied_candidate
 from lore.formats.bank.entry import Entry
 from lore.formats.bank.layout import GLOBAL
 from lore.memory.session import Memory
-from lore.scan.adrs import read_decisions
 from lore.scan.ci import read_ci_commands
 from lore.scan.commands import command_statements
-from lore.scan.rules import read_rules
 from lore.scan.stack import stack_statements, tooling_statements
 from lore.scan.statements import Statement
 from lore.scan.survey import Survey
@@ -69,14 +67,6 @@ def draft_entries(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) 
 def _sources(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) -> list[_Source]:
     commands = command_statements(survey, read_ci_commands(survey.tree, memory.warn))
     tooling = tooling_statements(survey, " ".join(each.text for each in commands))
-    rules: dict[bool, list[_Offer]] = {True: [], False: []}
-    for rule in read_rules(survey, memory.warn):
-        offer = _placed(rule.statement, [rule.folder], scopes, rule.globs)
-        rules[rule.is_for_agents].append(offer)
-    decisions = []
-    for decision in read_decisions(survey, memory.warn):
-        home = scope_holding(scopes, decision.spot.folder)
-        decisions.append(_placed(decision, home.paths if home else [""], scopes))
     guidance = [
         _Offer(as_candidate(memory, lasting), lasting.evidence)
         for lasting in lasting_guidance(memory, Baseline(None, False))
@@ -86,10 +76,7 @@ def _sources(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) -> li
         _Source(12, _facts(stack_statements(survey), scopes)),
         _Source(8, _facts(commands, scopes)),
         _Source(7, _facts(tooling, scopes)),
-        _Source(15, decisions),
         _Source(6, guidance, is_prose=True),
-        _Source(16, rules[True], is_prose=True),
-        _Source(8, rules[False], is_prose=True),
     ]
 
 
@@ -124,16 +111,11 @@ def _widened(folders: list[str], every_folder: set[str]) -> list[str]:
     return sorted({folder if parent in mixed else parent for folder, parent in parents.items()})
 
 
-def _placed(
-    statement: Statement,
-    folders: Sequence[str],
-    scopes: Sequence[DraftScope],
-    globs: tuple[str, ...] = (),
-) -> _Offer:
+def _placed(statement: Statement, folders: Sequence[str], scopes: Sequence[DraftScope]) -> _Offer:
     homes = {scope_holding(scopes, folder) for folder in folders}
     home = homes.pop() if len(homes) == 1 else None
     is_whole = "" in folders or (home and set(home.paths) == set(folders))
-    paths = globs or (() if is_whole else tuple(f"/{folder}/" for folder in folders))
+    paths = () if is_whole else tuple(f"/{folder}/" for folder in folders)
     candidate = Candidate(statement.text, statement.layer, home.name if home else GLOBAL, paths)
     return _Offer(candidate, str(statement.spot))
 
@@ -141,16 +123,11 @@ def _placed(
 def _admitted(source: _Source, entries: list[Entry], today: str) -> Iterator[DraftEntry]:
     """Yield the source's usable offers, and append each to `entries`."""
     room = len(entries) + source.most * _SPARE
-    # A contributors' guide often restates an agent file's rule in other words.
-    earlier = [_gist(each.text) for each in entries if each.layer == "CONV"]
     for candidate, evidence in source.offers:
         if len(entries) == room:
             return
         entry = _as_entry(candidate, today, {each.id for each in entries})
         if not entry or (source.is_prose and _repeats(entry, entries)):
-            continue
-        gist = _gist(entry.text)
-        if source.is_prose and any(len(gist & o) >= max(2, len(gist) * 0.66) for o in earlier):
             continue
         if not find_credential(entry.written):
             entries.append(entry)
@@ -166,11 +143,6 @@ def _as_entry(candidate: Candidate, today: str, taken: set[str]) -> Entry | None
         return new_entry(tidy, tidy.scope or GLOBAL, tidy.layer or "CONV", today, taken)
     except LoreError:
         return None
-
-
-def _gist(text: str) -> set[str]:
-    """Return the stems of the text's longer words."""
-    return {word[:5] for word in wording(text).core if len(word) > 3}
 
 
 def _repeats(entry: Entry, entries: list[Entry]) -> bool:

@@ -10,6 +10,7 @@ from lore.features.setup.init import Initialized
 from lore.features.setup.init_draft import DRAFT
 from lore.features.setup.init_scopes import DraftScope
 from lore.formats.bank.layout import BANK, SUMMARY_FILE
+from lore.memory.document_list import totals_of
 from lore.text.plain import counted, one_line
 from lore.text.style import Style
 
@@ -33,6 +34,7 @@ def init_document(done: Initialized) -> dict[str, Any]:
         "preserved": done.preserved,
         "mirrors": [outcome._asdict() for outcome in done.mirrors],
         "archive": done.archive,
+        "documents": [each._asdict() for each in done.documents],
         "warnings": done.warnings,
     }
 
@@ -68,6 +70,10 @@ def _files(done: Initialized, style: Style) -> Iterator[str]:
 
 
 def _consequences(done: Initialized) -> Iterator[str]:
+    if totals := totals_of(done.documents):
+        yield f"Read in place, and not copied: {totals}. `lore doctor` lists the files."
+    if left_out := sum(each.is_left_out for each in done.documents):
+        yield f"Left out: {counted(left_out, 'document')}. `lore doctor` says why."
     if done.archive:
         yield f"The old bank is saved in {done.archive}/"
     elif done.replaces:

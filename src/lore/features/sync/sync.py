@@ -8,6 +8,7 @@ from lore.errors import LoreError
 from lore.features.curate.entries import staled, warn_of_writing
 from lore.features.mirror.mirror import mirror
 from lore.features.sync.from_atoms import promote, propose_from_atoms
+from lore.features.sync.from_documents import is_place, promote_place
 from lore.features.sync.from_tree import propose_from_tree
 from lore.features.sync.need import why_sync_is_due
 from lore.features.sync.proposal import (
@@ -110,13 +111,16 @@ def _propose(memory: Memory, state: SyncState, request: Request | None) -> tuple
         proposer.carry_over(i for i in state.waiting if i.is_from_caller and _holds(memory, i))
     else:
         proposer.take_request(request)
-        promote(memory, proposer, request.promote)
+        places = [ref for ref in dict.fromkeys(request.promote) if is_place(memory, ref)]
+        promote(memory, proposer, [ref for ref in request.promote if ref not in places])
+        for place in places:
+            promote_place(memory, proposer, place)
     for entry in bank.entries:
         is_orphan = not entry.is_marked_inactive and bank.has_lost_its_source(entry)
         if is_orphan and not proposer.concerns(entry):
-            proposer.offer(
-                about(entry, STALE, f"its source, {entry.value('source')}, was withdrawn")
-            )
+            copy = memory.status.ended_copies.get((entry.file, entry.line))
+            source = copy.original if copy else entry.value("source")
+            proposer.offer(about(entry, STALE, f"its source, {source}, was withdrawn"))
     baseline = state.baseline(bank.config.last_sync_sha)
     propose_from_tree(memory, proposer, baseline.commit)
     omitted = propose_from_atoms(memory, proposer, baseline)
