@@ -74,7 +74,11 @@ def page_entries(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
                 continue
         for text in entries:
             label, value = split_field(text)
-            if not label and len(text) < 30 and re.fullmatch(_FIELD, label_of(text)):
+            if (
+                not label
+                and not re.search(r"[\d\[]", text)
+                and re.fullmatch(_FIELD, label_of(text))
+            ):
                 label, value = label_of(text), re.sub(r"^[^(]*", "", text)
             if section == "head" and re.fullmatch(f"{words.CONTEXT_LABEL}|decision", label):
                 section = "entry"
@@ -88,11 +92,12 @@ def page_entries(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
                 yield place, text
             elif re.fullmatch(_TIE, label) and not bare(value):
                 lead_in = label
-            elif lead_in and not label.strip("adr ") and references(text, "", allow_bare=False):
+            elif lead_in and label in ("", "adr") and references(text, "", allow_bare=False):
                 yield "head", f"{lead_in}: {text}"
             else:
                 lead_in = ""
-                yield "banner" if section == "head" and block.is_quoted else section, text
+                is_notice = block.is_quoted or block.text.startswith(("!!!", ":::", "⚠", "WARNING"))
+                yield "banner" if section == "head" and is_notice else section, text
 
 
 def _outside_options(blocks: Sequence[Block]) -> Iterator[Block]:

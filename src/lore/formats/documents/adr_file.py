@@ -35,7 +35,7 @@ def read_file(path: str, text: str) -> dict[str, Any]:
     if is_index(path) and not (is_log and _has_parts(blocks)):
         return {"records": [], "index": list(_index(path, blocks))}
     records = (list(_log(path, blocks)) or list(_table_log(path, blocks))) if is_log else []
-    if not records and not (is_log and not _has_parts(blocks)):
+    if blocks and not records and not (is_log and not _has_parts(blocks)):
         first = _title(path, text, front, blocks)
         record = read_record(
             path, first, [b for b in blocks if b is not first], front, in_log=False

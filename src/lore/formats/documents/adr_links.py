@@ -5,7 +5,7 @@ import re
 from urllib.parse import unquote
 
 from lore.formats.documents import adr_words as words
-from lore.formats.documents.adr_places import number_of
+from lore.formats.documents.adr_places import log_of, number_of
 from lore.formats.documents.adr_status import DATE
 from lore.formats.documents.adr_text import LINK, bare
 
@@ -43,11 +43,11 @@ def references(text: str, path: str, *, allow_bare: bool = True) -> list[Referen
             ways = [f"file:{file.lower().lstrip('/')}"]
             if "://" not in target:
                 name = re.sub(r"\.[a-z]+$", "", posixpath.basename(file.lower()))
-                ways.append(f"name:{name}")
+                # A link that leads to another log must not match a namesake in this one.
+                is_near = "/" not in target.lstrip("./") or log_of(file) == log_of(path)
+                ways += [f"name:{name}"] * is_near
                 number = number_of(name) or number_of(match[1] or "")
-                ways += [f"number:{number}"] * (
-                    number is not None and "/" not in target.strip("./")
-                )
+                ways += [f"number:{number}"] * (is_near and number is not None)
             found.append(ways)
         elif match["id"] or (
             match["number"]
@@ -88,7 +88,12 @@ def replaced(sentence: str, path: str, *, is_field: bool) -> list[tuple[Referenc
         is_part = bool(
             claim["amends"]
             or re.search(words.IN_PART, claim[0] + masked[span])
-            or re.search(_PART, re.sub(r": [^()]++|\((?!only)[^()§]{25,}+\)", "", masked[span][2:]))
+            or re.search(
+                _PART,
+                re.sub(
+                    r": [^()]++|\((?![^()]{0,80}(?:only|§|section))[^()]++\)", "", masked[span][2:]
+                ),
+            )
             or re.search(r"\b(?:rest|remainder) (?:of|stands|remains|is)\b", masked)
             or not re.fullmatch(_WHOLE, lead)
         )

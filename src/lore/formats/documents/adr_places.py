@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 
 from lore.formats.documents.adr_words import ACCEPTED, named_status
 from lore.formats.documents.document import Project
@@ -37,26 +38,57 @@ _SETTINGS = {
 
 def find(project: Project) -> list[str]:
     named = tuple(_named_folders(project))
+    # A repository that exists for its ADRs sorts them by topic, with no folder named for them.
+    has_template = any(
+        path.count("/") < 2 and re.search(r"(?i)adr[-_]template\.\w+$", path)
+        for path in project.files
+        if "emplate." in path or "EMPLATE." in path
+    )
     found = []
     for path in project.files:
         lower = path.lower()
         if not lower.endswith(ENDINGS):
             continue
-        *folders, _ = lower.split("/")
-        is_usual = re.search(r"adr|d[eé]cis|entscheid", lower) and (
-            any(re.fullmatch(_FOLDER, folder) for folder in folders)
-            or re.match(r"(?:[a-z]+[-_])?adr[-_ ]?\d", name_of(path))
-            or is_single_log(path)
-        )
-        if is_usual and any(re.fullmatch(_FOREIGN, folder) for folder in folders):
-            is_usual = False
+        folders = lower.split("/")[:-1]
         is_named = any(
             path.startswith(folder) if folder else not folders and lower[0].isdigit()
             for folder in named
         )
-        if (is_usual or is_named) and not re.fullmatch(_BLANK_FORM, name_of(path)):
+        is_likely = (
+            has_template
+            and re.search(r"(?:^|/)0\d{2,3}[-_][^/]++$", lower)
+            and not _is_foreign(folders)
+        )
+        if (_is_usual(lower) or is_named or is_likely) and not re.fullmatch(
+            _BLANK_FORM, name_of(path)
+        ):
             found.append(path)
     return sorted(found)
+
+
+def _is_usual(path: str) -> bool:
+    if not re.search(r"adr|d[eé]cis|entscheid", path):
+        return False
+    folders = path.split("/")[:-1]
+    for at, folder in enumerate(folders):
+        if re.fullmatch(_FOLDER, folder):
+            # Inside a log, `tests` and `assets` are topics.
+            inside = [name for name in folders[at:] if not re.fullmatch(r"tests?|assets", name)]
+            return not _is_foreign(folders[:at] + inside)
+    is_named = re.match(r"(?:[a-z]+[-_])?adr[-_ ]?\d", name_of(path)) or is_single_log(path)
+    return bool(is_named) and not _is_foreign(folders)
+
+
+def _is_foreign(folders: list[str]) -> bool:
+    return any(re.fullmatch(_FOREIGN, folder.lower()) for folder in folders)
+
+
+def strays(paths: Iterable[str], project: Project) -> set[str]:
+    """The files that were found by their number alone, and so may not be ADRs."""
+    unusual = [path for path in paths if not _is_usual(path.lower())]
+    named = tuple(_named_folders(project)) if unusual else ()
+    numbered = (path for path in unusual if re.match(r"0\d{2,3}[-_]", posixpath.basename(path)))
+    return {path for path in numbered if not path.startswith(named)}
 
 
 def _named_folders(project: Project) -> list[str]:
@@ -66,7 +98,7 @@ def _named_folders(project: Project) -> list[str]:
         if not path.endswith(tuple(_SETTINGS)):
             continue
         *folders, name = path.split("/")
-        if name in _SETTINGS and not any(re.fullmatch(_FOREIGN, f.lower()) for f in folders):
+        if name in _SETTINGS and not _is_foreign(folders):
             for value in re.findall(_SETTINGS[name], project.text(path)):
                 value = value.strip(" \t\r'\"").replace("\\", "/")
                 folder = posixpath.normpath(posixpath.join(".", *folders, value))

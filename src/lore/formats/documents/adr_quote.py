@@ -41,8 +41,8 @@ def decision(blocks: Sequence[Block], *, is_log_entry: bool) -> str | None:
             if re.fullmatch(words.DECISION_LABEL, label):
                 rest = takewhile(lambda text: not _is_field(text), lines[start + 1 :])
                 text = "\n".join([value, *rest]).strip()
-                own = [block._replace(kind="paragraph", text=text)] * bool(text)
-                return _opening([*own, *blocks[at + 1 :]])
+                stated = [block._replace(kind="paragraph", text=text)] * bool(text)
+                return _opening([*stated, *blocks[at + 1 :]])
         if re.match(_Y_STATEMENT, without_markup(block.text)):
             return _opening([block._replace(kind="paragraph")])
     if is_log_entry:

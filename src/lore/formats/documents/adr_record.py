@@ -8,13 +8,24 @@ from lore.formats.documents import adr_words as words
 from lore.formats.documents.adr_entries import flat, front_entries, page_entries
 from lore.formats.documents.adr_links import references, replaced, title_key
 from lore.formats.documents.adr_quote import decision, statement, title_without_number
-from lore.formats.documents.adr_status import Event, events, is_in_part, is_menu, newest
-from lore.formats.documents.adr_text import bare, sentences, split_field, without_markup
+from lore.formats.documents.adr_status import (
+    Event,
+    events,
+    is_in_part,
+    is_menu,
+    is_only_preamble,
+    newest,
+)
+from lore.formats.documents.adr_text import bare, label_of, sentences, split_field, without_markup
 from lore.formats.documents.adr_words import ACCEPTED, PROPOSED, SUPERSEDED
 from lore.formats.documents.blocks import Block
 
 _NOTHING = r"\W*+(?:(?:n/?a|none|null|nil|no|not|nothing|false|tbd|keine?|aucune?|なし|无)\b.*)?"
 _PLACEHOLDER = r"(?i)[<{]|\b(?:x{3,}|n{3,})\b|if applicable"
+_WARNING_OFF = (
+    r"\b(?:no longer|any ?more|do not (?:follow|implement|use this)|(?:for|of) histor\w+"
+    r"|(?:is|are|been|now) (?:obsolete|outdated|out of date|reverted|reversed|abandoned))\b"
+)
 _SCOPE_KEYS = ("files", "paths", "globs", "applies_to", "applies-to", "appliesto", "scope")
 
 
@@ -28,6 +39,10 @@ def read_record(
         "title": name,
         "text": statement(name, quote or ""),
         "decides": quote is not None,
+        # MADR makes the status optional.
+        "is_madr": any(
+            b.kind == "heading" and label_of(b.text) == "decision outcome" for b in blocks
+        ),
         "paths": _scope(front),
         "key": title_key(name),
         "successors": [],
@@ -66,7 +81,7 @@ def read_record(
 def _title_and_mark(text: str) -> tuple[str, str | None]:
     """Take a status such as `[Superseded]` off a title."""
     title = title_without_number(text[:500])
-    if re.fullmatch(r"[^~]{0,15}~~[^~]++~~.*", title):
+    if re.fullmatch(r"[^~]{0,15}~~[^~]++~~.*", text):
         return title_without_number(title.replace("~~", "")), "withdrawn"
     marks = r"[\[(（【]([^\[\]()]++)[\])）】]|^([^:–—]+?)(?::| [-–—] )|(?: [-–—] |: )([^:–—]++)$"
     for found in re.finditer(marks, title):
@@ -88,7 +103,7 @@ def _read_sentence(sentence: str, place: str, path: str, record: dict[str, Any])
     is_own = re.search(rf"(?:^\W*|[:,] \W*){words.THIS_RECORD} (?:is|was|has)\b", sentence.lower())
     passive = re.search(rf"(?i)(?:{words.REPLACED_BY}|amended by)\b[*_: ]*", sentence)
     opens = (
-        passive and not sentence[: passive.start()].strip("*_ ") and place != "status in the body"
+        passive and is_only_preamble(sentence[: passive.start()]) and place != "status in the body"
     )
     if not (is_head or is_own or (opens and references(sentence, path, allow_bare=False))):
         return []
@@ -113,6 +128,9 @@ def _read_sentence(sentence: str, place: str, path: str, record: dict[str, Any])
         return [] if is_in_part(sentence) else [SUPERSEDED]
     if is_in_part(sentence):
         return []
+    done = re.search(rf"(\w+) (?:{words.THIS_RECORD}|this approach)\W*$", bare(sentence))
+    if done and (status := words.named_status(done[1])) not in (None, ACCEPTED, PROPOSED):
+        return [str(status)]
     found = [] if place.startswith("status") else _banner(sentence, is_own=bool(is_own))
     is_unplaced = passive and not events(sentence, is_status_field=False)
     if is_unplaced and place in ("banner", "status section"):
@@ -122,6 +140,8 @@ def _read_sentence(sentence: str, place: str, path: str, record: dict[str, Any])
             place == "banner" or references(sentence, path, allow_bare=False)
         ):
             record["problem"] = "It says that something was replaced, but not clearly what."
+    elif place == "banner" and not found and re.search(_WARNING_OFF, bare(sentence)):
+        record["problem"] = "A notice at its top suggests that it no longer holds."
     return found
 
 
@@ -158,6 +178,9 @@ def _history(entries: Sequence[str], record: dict[str, Any]) -> list[Event]:
             record["problem"] = "Its status lists several choices, and none is picked."
             return []
         said = events(entry, is_status_field=at == 0)
+        # `Done: the trial` below an unknown status is a remark, and accepts nothing.
+        if at and not found and label and not re.search(r"\d", entry):
+            said = [event for event in said if event.status != ACCEPTED]
         if at and not said and re.match(r"\W*(?:\d|\[[xX])", entry):
             said = events(entry)
         if is_in_part(entry) and re.search(words.STATUSES[SUPERSEDED] + "|deprecated", bare(entry)):

@@ -17,7 +17,8 @@ DATE = (
 _FILLER = (
     rf"(?:[\W\d]|(?:{words.THIS_RECORD}|this|it|is|was|has|have|been|now|later|then|since|as of"
     r"|fully|completely|entirely|effectively|formally|officially|subsequently|considered|marked"
-    r"|on(?! hold)|as|status|note|warning|caution|important|attention|danger|info|update|admonition"
+    r"|on(?! hold)|kept for (?:history|reference)"
+    r"|as|status|note|warning|caution|important|attention|danger|info|update|admonition"
     r"|wurde|ist|a été|est|ha sido|fue|foi|está)\b)*+"
 )
 # What can follow a status. In `deprecated login form` the word describes something else.
@@ -40,6 +41,11 @@ def is_in_part(text: str) -> bool:
     return bool(re.search(rf"(?:{words.IN_PART})(?! implement)|\brest (?:stands|remains)", text))
 
 
+def is_only_preamble(text: str) -> bool:
+    """Whether text such as `Update, May 2024: now` names no subject other than the record."""
+    return bool(re.fullmatch(_FILLER, re.sub(DATE, "", bare(text))))
+
+
 def events(entry: str, *, is_status_field: bool = True) -> list[Event]:
     """The statuses that one entry gives to its record, in the order written."""
     entry = re.sub(r"(?i)</?(?:s|del|strike)>", "~~", entry[:1000])
@@ -55,6 +61,7 @@ def events(entry: str, *, is_status_field: bool = True) -> list[Event]:
         "",
         text,
     )
+    text = re.sub(r"已?被[^。]{1,60}?(?=取代|替代)", "", text)
     found = []
     for at, clause in enumerate(re.split(_CLAUSE_END, text)):
         said = words.leading_status(re.sub("^" + _FILLER, "", clause))

@@ -32,11 +32,13 @@ def is_record(reading: Any) -> bool:
 
 
 def settle(readings: Mapping[str, Any], project: Project) -> Mapping[str, Document]:
+    strays = places.strays(readings, project)
     records = [
         {**record, "path": path, "log": places.log_of(path)}
         for path, reading in readings.items()
         for record in reading["records"]
-        if record["has_status"] or record["decides"] or record["number"] is not None
+        if record["has_status"]
+        or (path not in strays and (record["decides"] or record["number"] is not None))
     ]
     names = _Names(records)
     for record in records:
@@ -102,7 +104,7 @@ def _fill_missing_statuses(records: Sequence[Record]) -> None:
             continue
         if not record["decides"]:
             record["problem"] = "It has neither a status nor a decision."
-        elif balance[record["log"]] > 0 or "Chosen option" in record["text"]:
+        elif balance[record["log"]] > 0 or record["is_madr"]:
             record["status"] = ACCEPTED
         else:
             record["problem"] = "It has no status, although the records beside it have one."
@@ -111,15 +113,15 @@ def _fill_missing_statuses(records: Sequence[Record]) -> None:
 def _apply_replacements(records: Sequence[Record], names: _Names) -> None:
     never_held = (PROPOSED, "rejected", "withdrawn")
     claimants = [r for r in records if r["was_accepted"] or r["status"] not in never_held]
-    claims = [(r, r["status"] is not None, *claim) for r in claimants for claim in r["replaces"]]
-    for record, is_sure, reference, is_part in claims:
+    claims = [(record, claim) for record in claimants for claim in record["replaces"]]
+    for record, (reference, is_part) in claims:
         found = [old for old in names.find(reference, record["log"]) if old is not record]
         for old in found:
             if is_part:
                 old["note"] = old["note"] or f"A part of it was changed by {_cite(record, old)}."
             elif old["note"] and record in _named_in_note(old, names):
                 continue
-            elif is_sure and len(found) == 1:
+            elif record["status"] and len(found) == 1:
                 old.update(status=SUPERSEDED, successor=record["path"], problem=None)
             elif old["status"] == ACCEPTED:
                 old["problem"] = f"It may have been replaced by {_cite(record, old)}."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import yaml
@@ -35,6 +36,15 @@ def parse_document(path: str, text: str) -> Parsed:
     if found := re.match(_FRONT_MATTER, text):
         front = _front_matter(found[1] or "")
         if front or not (found[1] or "").strip():
+            text = "\n" * found[0].count("\n") + text[found.end() :]
+    elif found := re.match(r"(?s)\+\+\+\n(.*?)\n\+\+\+(?=\n|\Z)", text):
+        import tomllib
+
+        with suppress(tomllib.TOMLDecodeError, RecursionError):
+            front = {
+                key.lower(): [*map(str, value)] if isinstance(value, list) else str(value)
+                for key, value in tomllib.loads(found[1]).items()
+            }
             text = "\n" * found[0].count("\n") + text[found.end() :]
     if path.lower().endswith((".rst", ".rest", ".adoc", ".asciidoc", ".asc")):
         from lore.formats.documents.other_markup import as_markdown

@@ -33,11 +33,40 @@ def _from_rst(lines: list[str]) -> list[str]:
 
 
 def _from_asciidoc(lines: list[str]) -> list[str]:
-    found = []
-    for line in lines:
+    found: list[str] = []
+    for line in _with_tables_as_fields(lines):
         line = re.sub(r"^(={1,6}) ", lambda marks: "#" * len(marks[1]) + " ", line)
         line = re.sub(r"^(?:-{4,}|\.{4,})\s*$", "```", line)
         line = re.sub(r"^(?:={4,}|\*{4,}|_{4,}|//.*|\[\[.*]]|\[source.*])\s*$", "", line)
         line = re.sub(r"^(\*{2,5}|\.{1,5}) ", lambda m: "  " * (len(m[1]) - 1) + "- ", line)
+        line = re.sub(r"^(NOTE|WARNING|CAUTION|IMPORTANT): ", r"> \1: ", line)
         found.append(re.sub(r"^:([\w -]+): ", r"- \1: ", line))
+    return found
+
+
+def _with_tables_as_fields(lines: list[str]) -> list[str]:
+    """Respell the rows of AsciiDoc tables as list items of the form `name: value`."""
+    found = list(lines)
+    rows: list[list[int]] = []
+    is_inside = False
+    for at, line in enumerate(lines):
+        if line.startswith("|==="):
+            is_inside, found[at] = not is_inside, ""
+        elif is_inside and re.match(r"[ah]?\|", line):
+            continues = rows and rows[-1][-1] == at - 1 and line.count("|") == 1
+            if continues and len(rows[-1]) % 2:
+                rows[-1].append(at)
+            else:
+                rows.append([at])
+    names: list[str] = []
+    for row in rows:
+        cells = [cell.strip() for at in row for cell in lines[at].split("|")[1:]]
+        for at in row:
+            found[at] = ""
+        if len(cells) == 2:
+            found[row[0]] = f"* {cells[0].rstrip(':')}: {cells[1]}"
+        elif len(cells) == len(names):
+            found[row[0]] = "* " + "<br>".join(map(": ".join, zip(names, cells, strict=True)))
+        else:
+            names, found[row[0]] = cells, " ".join(cells)
     return found
