@@ -249,3 +249,14 @@ def test_any_mix_of_markup_is_read_and_a_withdrawn_record_stays_withdrawn():
         noise = "".join(rng.choices(pieces, k=40))
         assert verdict(record("Status: Rejected") + "\n" + noise) not in ("in force", "noted")
         settle({"DECISIONS.md": noise, "adr/README.md": noise, "adr/1-a.adoc": noise})
+
+
+def test_a_record_with_its_own_folder_speaks_for_its_attachments():
+    main = "adr/0003-cache/README.md"
+    found = settle({main: record("Status: Rejected"), "adr/0003-cache/notes.md": record("")})
+    assert list(found) == [main]
+    assert found[main].passages[0].ended == "rejected"
+
+
+def test_a_log_that_cannot_be_split_is_reported():
+    assert verdict("# Decisions\n\n- 2024-01-01: Use Valkey\n", "DECISIONS.md") == "unclear"

@@ -99,7 +99,8 @@ def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
             continue
         number = number_of(bare(title.text))
         record = read_record(path, title, blocks[at + 1 : end], {}, in_log=True)
-        if number is None and (numbered or re.match(_ABOUT_LOG, label_of(title.text))):
+        is_aside = numbered and not record["has_status"]
+        if number is None and (is_aside or re.match(_ABOUT_LOG, label_of(title.text))):
             continue
         if group and (group != words.ACCEPTED or not record["has_status"]):
             record["status"] = group

@@ -63,7 +63,13 @@ def find(project: Project) -> list[str]:
             _BLANK_FORM, name_of(path)
         ):
             found.append(path)
-    return sorted(found)
+    # Where a record has a folder to itself, the other files there are its attachments.
+    mains = {path for path in found if posixpath.dirname(path).lower().endswith(name_of(path))}
+    mains = {path for path in mains if number_of(name_of(path)) is not None}
+    owned = tuple(posixpath.dirname(path) + "/" for path in mains)
+    return sorted(
+        path for path in found if number_of(name_of(path)) is not None or not path.startswith(owned)
+    )
 
 
 def _is_usual(path: str) -> bool:

@@ -19,7 +19,8 @@ def title_without_number(title: str) -> str:
     title = without_markup(title)
     number = (
         r"(?i)^\W{0,3}(?:(?:[a-z]+-)?(?:adr(?:-[a-z]+)?|decision(?: record)?|dec|dr|d)[-_ #:]{0,3}"
-        r"\d[\d-]*+\b|\d[\d-]*+(?=[.:)\]](?!\d)| [-–—|])|0\d++|adr(?=:))[\s.:：)\]|–—-]*+"
+        r"\d[\d-]*+\b|\d[\d-]*+(?=[.:)\]](?!\d)| [-–—|])|0\d++|\d{4}-\d\d-\d\d\b|adr(?=:))"
+        r"[\s.:：)\]|–—-]*+"
     )
     return re.sub(number, "", title) or title
 

@@ -1,6 +1,7 @@
 """The words that ADRs use for their parts and statuses, as patterns for lower-case text."""
 
 import re
+from functools import cache
 
 ACCEPTED, PROPOSED, SUPERSEDED = "accepted", "proposed", "superseded"
 
@@ -96,6 +97,7 @@ def leading_status(text: str) -> tuple[str, str] | None:
     return (str(found.lastgroup), text[found.end() :].strip()) if found else None
 
 
+@cache
 def named_status(name: str) -> str | None:
     """The status that a folder's name or a heading gives to the records under it."""
     name = " ".join(re.findall(r"[^\W\d_]+", name.lower()))

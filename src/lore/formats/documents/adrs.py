@@ -53,6 +53,9 @@ def settle(readings: Mapping[str, Any], project: Project) -> Mapping[str, Docume
     _fill_missing_statuses(records)
     _apply_replacements(records, names)
     passages, problems = defaultdict(list), defaultdict(list)
+    for path, reading in readings.items():
+        if places.is_single_log(path) and not reading["records"] and not reading["index"]:
+            problems[path].append("It has no section or table row that reads as a decision.")
     for record in records:
         path = record["path"]
         if record["problem"]:
