@@ -28,11 +28,14 @@ _LANGUAGES = {
     "[Ss]hell scripts?|Bash|[Ss]hell[Cc]heck": "sh|bash",
     "Terraform": "tf|tfvars",
 }
-_OF_TESTS = r"(?i)^(?:(?:all|every|each|new|unit|integration|e2e) )*tests?\b|\bin (?:\w+ )?tests\b"
+_OF_TESTS = (
+    r"(?i)(?:^|: )(?:(?:all|every|each|new|unit|integration|e2e) )*tests?\b|\bin (?:\w+ )?tests\b"
+    r"|^(?:\w+ )?testing\b[\w ]{0,20}: |^(?:\w+ and )?mocks?(?:ing)?: "
+)
 _OF_PROCESS = (
     r"(?i)\b(?:commit (?:messages?|subjects?|titles?)|conventional commits|pull requests?|PRs?"
     r"|branch names?|force[- ]push\w*|before (?:you )?(?:commit|push|merg|submit|open)\w*)\b"
-    r"|^(?:always )?(?:run|test with|lint with|build with|install with) `"
+    r"|(?:^|: )(?:always )?(?:run (?:`|the |targeted|all )|(?:test|lint|build) with `|install )"
 )
 
 

@@ -17,6 +17,7 @@ _MOST_FILES_READ = 12
 class Subject:
     def __init__(self, repo: Repo, targets: Sequence[Target], task: str) -> None:
         self._repo, self.targets, self.task = repo, targets, task
+        self._paths_end = sum(len(target.path) + 1 for target in targets)
 
     def may_follow(self, rule: Statement) -> bool:
         """Whether an edit of files of this kind could follow or break the rule."""
@@ -28,9 +29,17 @@ class Subject:
     def is_named_in(self, text: str) -> bool:
         return any(name in text for name in self._names)
 
+    def is_within(self, name: str) -> bool:
+        """Whether a name from a sentence is the path of these files, or of a folder above them."""
+        folder = name.removeprefix("./").rstrip("*").strip("/")
+        return "/" in name and any(f"{t.path}/".startswith(f"{folder}/") for t in self.targets)
+
     def has_name(self, name: str) -> bool:
         """Whether the files use this name of a function, a variable or another file."""
-        return name in self.text and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.text))
+        at = self.text.find(name, self._paths_end)
+        return at >= 0 and bool(
+            re.compile(rf"(?<!\w){re.escape(name)}(?!\w)").search(self.text, at)
+        )
 
     @cached_property
     def text(self) -> str:
@@ -45,6 +54,13 @@ class Subject:
     @cached_property
     def cues(self) -> set[str]:
         return cues(self.text)
+
+    @cached_property
+    def name_cues(self) -> set[str]:
+        """The words of each file's name and of its nearest folder."""
+        return cues(
+            " ".join(" ".join(t.path.split("/")[-2:]) for t in self.targets[:_MOST_FILES_READ])
+        )
 
     @cached_property
     def _names(self) -> list[str]:

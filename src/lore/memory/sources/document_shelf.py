@@ -129,7 +129,9 @@ class Shelf:
         return found | _with_twins_loaded(dict(rules))
 
     def _placed(self, decision: Passage) -> Passage:
-        return decision._replace(paths=decision.paths or named_scope(decision.text, self._project))
+        decided = decision.text.removeprefix(decision.title).lstrip(".: ")
+        named = named_scope(decided, self._project) or named_scope(decision.title, self._project)
+        return decision._replace(paths=decision.paths or named)
 
 
 def _parsed(path: str, content: bytes | str, family: str) -> tuple[str, Any]:
