@@ -92,6 +92,9 @@ def _uncommented(line: str, is_open: bool) -> tuple[str, bool]:
 def _tag_as_heading(line: str) -> str:
     """Agents read `<rules>` as a section, where Markdown would take all of it for HTML."""
     bare = line.strip()
+    # In a guide in plain text, these lines are C and not headings.
+    if re.match(r"# +(?:endif|else|ifn?def|define|include)\b", bare):
+        return ""
     if not bare.startswith("<") or len(bare) > _LONGEST_MARKER:
         return line
     if summary := re.fullmatch(r"(?:<details[^<>]*>\s*)?<summary>(.*)</summary>", bare):

@@ -29,6 +29,7 @@ _SECTION_LIMIT = (
 # "`make test`: run the tests", and "Run the tests: `make test`".
 _GLOSSARY = r"(?:`[^`]+`|[\w.-]*/[\w./-]*)(?: \([^()]*\))?(?::| [-#\u2013\u2014→]+) "
 _COMMAND = r"[^`]{1,60}(?::| with| using| via| [-\u2013\u2014]) `[^` ]+ [^`]+`(?: \(.*\))?\.?$"
+_NAMED_COMMAND = r"(?i)(?:run|lint|format|test|build|check|type|install)[\w -]{0,30}: `\w+ "
 _RULE_COLUMNS = r"(?i)\b(?:rules?|conventions?|do|don't|avoid|instead|prefer\w*|never|wrong|bad)\b"
 
 
@@ -47,6 +48,7 @@ class _Context(NamedTuple):
 
 def passages(blocks: Sequence[Block], lines: Sequence[str], is_guide: bool) -> list[Passage]:
     is_english = wording.is_english(" ".join(b.text for b in blocks if b.kind != "code"))
+    is_plain_text = is_guide and not any(block.kind == "heading" for block in blocks)
     found: list[Passage] = []
     # The headings above, as their level, their text and the lead that they give to a rule.
     above: list[tuple[int, str, str]] = []
@@ -70,8 +72,13 @@ def passages(blocks: Sequence[Block], lines: Sequence[str], is_guide: bool) -> l
             skipped_level = level
             continue
         if node.kind == "paragraph" and re.match(_SECTION_LIMIT, node.text):
-            above.append((level, above[-1][1] if above else "", _label(sentences(node.text)[0])))
+            # A later limit in one section takes the place of an earlier one.
+            above = [each for each in above if each[1] or not each[2]]
+            above.append((level, "", _label(sentences(node.text)[0])))
             node.text = ""
+        if is_plain_text and node.children and re.fullmatch(r"For .{1,80}:", node.text):
+            # Without headings, "For shell scripts:" opens a section that examples interrupt.
+            above = [(0, _label(node.text), _label(node.text))]
         headings = [text for _, text, _ in above if text]
         context = _Context(headings, _heading_leads(above), is_guide, is_english)
         title = headings[-1] if headings else ""
@@ -237,7 +244,7 @@ def _is_rule(node: Node, text: str, context: _Context) -> bool:
         return len(text.split()) > 1 or not text.isascii()
     if node.kind == "row":
         return bool(re.search(_RULE_COLUMNS, node.columns))
-    if re.match(_GLOSSARY, text):
+    if re.match(_GLOSSARY, text) or re.match(_NAMED_COMMAND, text):
         return False
     is_rule_section = bool(wording.RULE_SECTION.search(nearest))
     if is_rule_section and not wording.HOW_TO.search(nearest):

@@ -35,7 +35,7 @@ _PLACES = (
     ),
 )
 _GUIDE_NAME = (
-    r"(?:how[-_]?to[-_])?(?:contribut(?:ing|e|ion|ors?)|develop(?:ing|ment|ers?)|hacking"
+    r"(?:how[-_]?to[-_])?(?:contribut(?:ing|e|ion|ors?(?=[-_ ]?guide))|develop(?:ing|ment|ers?)|hacking"
     r"|(?:(?:code|coding|c|cpp|go|java|js|javascript|kotlin|python|ruby|rust|swift|ts|typescript)"
     r"[-_ ]?)?(?:style|conventions)|(?:code|coding)[-_ ]?(?:standards?|guide(?:lines)?|rules))"
     r"(?:[-_ ]?guide(?:lines)?)?(?:\.(?:md|markdown|mdx|rst|adoc|asciidoc|txt))?"
@@ -79,7 +79,7 @@ def _guide_place(parts: list[str]) -> Place | None:
     at = next((n for n, part in enumerate(parts) if part.lower() in _DOC_FOLDERS), len(parts) - 1)
     if at == len(parts) - 1 and at and name.islower() and not name.startswith("contributing"):
         return None
-    genre = RULES if name.lower() == "conventions.md" else GUIDE
+    genre = RULES if name == "CONVENTIONS.md" else GUIDE
     return Place(genre, "/".join(parts[:at]), "/".join(parts[at:]))
 
 

@@ -50,7 +50,7 @@ _EASTERN_MODAL = re.compile(
 _EMPHASIS = r"(?:(?:please|also|then|just|simply|first|instead|\w{3,12}ly),? )?"
 _FIRM_OPENING = re.compile(
     rf"(?i){_EMPHASIS}(?:always|do not|don't|dont|avoid|prefer|favou?r|refrain|ensure"
-    r"|no (?!need|longer)\S|only (?!if|when|the)\w+ )"
+    r"|only (?!if|when|the)\w+ )"
 )
 _CONDITION = r"(?i)(?:when|whenever|if|for|in|inside|under|within|before|after|unless|where|on|to) "
 FORBIDS = _any_of(
@@ -88,6 +88,7 @@ NOT_RULES = re.compile(
     r"(?i)^(?:(?:good|bad|code|usage) )?examples?\b|^(?:table of )?contents|^change ?log|^history"
     r"|\b(?:persona|personality|your role|tone|(?:communication|response|output) (?:style|format)"
     r"|sub-?agents?|delegation|agent (?:orchestration|catalog|roles)|model routing)\b|^role$"
+    r"|^(?:benefits|advantages|known issues|why this matters)\b"
     r"|^communication$|^(?:recent changes|current (?:status|focus|work)|todo|roadmap)$"
 )
 _ABOUT_AGENTS = _any_of(
@@ -127,7 +128,8 @@ _GENERIC = _words(
     points practices preferences principles project quality remember reminders repo repository
     required requirements rule rules should some specific standard standards strict style summary
     the these things this tips to use we workflow working you your security naming formatting error
-    handling database logging performance imports"""
+    handling database logging performance imports agreements commands build instruction overview
+    purpose related warning"""
 )
 # A rule of only these words asks nothing that anyone would not do anyway.
 _EMPTY = _GENERIC | _words(
@@ -168,6 +170,8 @@ def _force(sentence: str) -> int:
         return NONE
     if _MODAL.search(sentence) or _EASTERN_MODAL.search(sentence):
         return FIRM
+    if re.match(r"(?i)no (?!need|longer)", sentence):
+        return NONE if re.search(r"(?i)\b(?:required|needed|necessary|yet)\b", sentence) else FIRM
     clauses = re.split(r"[:;] | [-\u2013\u2014]{1,2} |\u2014", sentence)
     clauses += [c for each in clauses if re.match(_CONDITION, each) for c in each.split(", ")[1:]]
     if any(_FIRM_OPENING.match(clause) for clause in clauses):
@@ -207,8 +211,12 @@ def is_about_code(text: str, headings: list[str]) -> bool:
     if _CODE.search(nearest) and not _PROCESS.search(nearest):
         return not _PROCESS.search(prose(sentences(text)[0]))
     words = prose(text)
-    is_code = _CODE.search(words) or ("`" in text and force(text) == FIRM)
-    return bool(is_code) and not _PROCESS.search(words)
+    is_firm = force(text) == FIRM
+    if nearest:
+        is_code = bool(_CODE.search(words)) and (is_firm or "test" in words)
+    else:
+        is_code = bool(_CODE.search(words)) or ("`" in text and is_firm)
+    return is_code and not _PROCESS.search(words)
 
 
 def is_english(text: str) -> bool:
