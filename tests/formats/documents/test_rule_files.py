@@ -160,6 +160,8 @@ def test_imports_take_the_scope_of_every_importer():
         ("- Never mock `a`.\n  - Except in CI.", ["Never mock `a`. Except in CI"]),
         ("| Use | Avoid |\n|-|-|\n| `a` | `b` |", ["Use: `a`; Avoid: `b`"]),
         ("<rules>\n- Never cast.\n</rules>\n<example>\n- Never x.\n</example>", ["Never cast."]),
+        ("Use these rules when:\n- in CSS\n\nNever x.", ["Use these rules when: in CSS: Never x."]),
+        ("Use this rule to learn how tests should be written.", []),
         ("Never cast.\nUse tabs in Go.", ["Never cast.", "Use tabs in Go."]),
         ("- 金额必须用整数。", ["金额必须用整数。"]),
         ("- Do not edit generated files.", ["Do not edit generated files."]),

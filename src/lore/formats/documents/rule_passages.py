@@ -25,6 +25,7 @@ _POINTS_AHEAD = (
 _SECTION_LIMIT = (
     r"(?i)(?:these|the following|this section|the rules|everything)\b.{0,40}\bappl(?:y|ies)"
     r"(?: only)? (?:only|to|when|in|if)\b(?! (?:all|every|the (?:whole|entire)))"
+    r"|(?:use|apply|follow) (?:these rules|the rules below) (?:only )?(?:when|if)\b"
 )
 # "`make test`: run the tests", and "Run the tests: `make test`".
 _GLOSSARY = r"(?:`[^`]+`|[\w.-]*/[\w./-]*)(?: \([^()]*\))?(?::| [-#\u2013\u2014→]+) "
@@ -74,8 +75,12 @@ def passages(blocks: Sequence[Block], lines: Sequence[str], is_guide: bool) -> l
         if node.kind == "paragraph" and re.match(_SECTION_LIMIT, node.text):
             # A later limit in one section takes the place of an earlier one.
             above = [each for each in above if each[1] or not each[2]]
-            above.append((level, "", _label(sentences(node.text)[0])))
-            node.text = ""
+            is_open_ended = re.search(r"(?:when|if|to|in):$", node.text)
+            limit = _with_children(node) if is_open_ended else sentences(node.text)[0]
+            above.append((level, "", _label(limit)))
+            if is_open_ended:
+                continue
+            node.text = " ".join(sentences(node.text)[1:])
         if is_plain_text and node.children and re.fullmatch(r"For .{1,80}:", node.text):
             # Without headings, "For shell scripts:" opens a section that examples interrupt.
             above = [(0, _label(node.text), _label(node.text))]
@@ -217,7 +222,7 @@ def _standing_alone(text: str, node: Node) -> str:
     parts = sentences(text)
     if parts and (text.endswith((":", "\uff1a")) or node.is_before_code):
         last = re.sub(r"(?i),? (?:for example|e\.g\.|like (?:so|this)),?:$|:$", "", parts.pop())
-        is_whole = not text.endswith(":") or (force(last) == FIRM and len(last.split()) > 3)
+        is_whole = not text.endswith(":") or len(last.split()) > (3 if force(last) == FIRM else 9)
         if is_whole and not re.search(_POINTS_AHEAD, last):
             parts.append(last)
     if len(text) <= LONGEST_RULE:

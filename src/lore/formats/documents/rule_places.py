@@ -35,7 +35,8 @@ _PLACES = (
     ),
 )
 _GUIDE_NAME = (
-    r"(?:how[-_]?to[-_])?(?:contribut(?:ing|e|ion|ors?(?=[-_ ]?guide))|develop(?:ing|ment|ers?)|hacking"
+    r"(?:how[-_]?to[-_])?(?:contribut(?:ing|e|ion|ors?(?=[-_ ]?guide))"
+    r"|develop(?:ing|ment|ers?)|hacking"
     r"|(?:(?:code|coding|c|cpp|go|java|js|javascript|kotlin|python|ruby|rust|swift|ts|typescript)"
     r"[-_ ]?)?(?:style|conventions)|(?:code|coding)[-_ ]?(?:standards?|guide(?:lines)?|rules))"
     r"(?:[-_ ]?guide(?:lines)?)?(?:\.(?:md|markdown|mdx|rst|adoc|asciidoc|txt))?"
@@ -48,6 +49,8 @@ _FOREIGN_FOLDER = (
     r"|(?:.*[-_.])?(?:fixtures?|examples?|samples?|templates?|snapshots|boilerplates?)_*"
     r"|templates?-.*|.*\{\{.*"
 )
+# Tools install these among the rules, to tell an agent how to run itself.
+_AGENT_MANUAL = r"/(?:self[-_]improve(?:ment)?\.|taskmaster|memory[-_]bank\.|bmad[-/])"
 _TRANSLATIONS = r"i18n|l10n|locales?|translations?|versioned_docs|(?:zh|ja|ko|pt)(?:[-_]\w+)?"
 
 
@@ -96,6 +99,8 @@ def is_the_projects_own(path: str) -> bool:
         if any(re.fullmatch(_TRANSLATIONS, folder) for folder in folders):
             return False
     elif "/" in place.name and name == "readme.md":
+        return False
+    elif re.search(_AGENT_MANUAL, place.name.lower()):
         return False
     if "skills" in folders and any(folder.startswith(".") for folder in folders):
         return False

@@ -20,6 +20,9 @@ def activation(front: Mapping[str, Any]) -> tuple[bool | None, list[str]]:
     modes = [_word(front.get(key)) for key in _MODE_KEYS]
     always = _word(front.get("alwaysapply"))
     globs = [glob for key in _GLOB_KEYS for glob in _globs(front.get(key))]
+    # A rule on how to write rules often claims to apply always.
+    if globs and all(glob.endswith(".mdc") for glob in globs):
+        return True, globs
     if any(mode in _ALWAYS for mode in modes) or (always == "true" and "paths" not in front):
         return True, []
     if any(mode in _ASKED for mode in modes):

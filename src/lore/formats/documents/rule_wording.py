@@ -89,6 +89,7 @@ NOT_RULES = re.compile(
     r"|\b(?:persona|personality|your role|tone|(?:communication|response|output) (?:style|format)"
     r"|sub-?agents?|delegation|agent (?:orchestration|catalog|roles)|model routing)\b|^role$"
     r"|^(?:benefits|advantages|known issues|why this matters)\b"
+    r"|^rule (?:content|maintenance|improvement|updates|quality|deprecation|structure)\b"
     r"|^communication$|^(?:recent changes|current (?:status|focus|work)|todo|roadmap)$"
 )
 _ABOUT_AGENTS = _any_of(
@@ -104,6 +105,11 @@ _ABOUT_AGENTS = _any_of(
 _POINTS_ELSEWHERE = re.compile(
     r"(?i)(?:please |also |always )?(?:see|read|refer to|consult|check(?: out)?|follow)\b"
     r".{0,120}(?:\.mdc?\b|https?:|\b(?:guide|below|above|documentation|docs)\b)"
+)
+_ABOUT_ITSELF = re.compile(
+    r"(?i)(?:use )?this (?:rule|file|guide|document|section) (?:to|when\w*|serves|provides|outlines"
+    r"|describes|explains|contains|covers|defines|gives|documents|lists)\b"
+    r"|provide project context and coding|follow (?:these|the following) steps"
 )
 _PROCESS = _any_of(
     r"pull requests?|prs?|merge requests?|issues?|bug reports?|fork|clone|branch(?:es)?|rebase"
@@ -178,7 +184,9 @@ def _force(sentence: str) -> int:
         return FIRM
     # In "Test files: ...", the words before the colon are a label.
     is_label = len(clauses) > 1 and len(clauses[0].split()) <= 3 and "X" not in clauses[0].split()
-    return IMPERATIVE if any(map(_is_imperative, clauses[is_label:])) else NONE
+    # Two words after a dash, as in "Fresh install - clean slate", are a remark.
+    clauses = [c for c in clauses[is_label:] if c.count(" ") > 1 or f"- {c}" not in sentence]
+    return IMPERATIVE if any(map(_is_imperative, clauses)) else NONE
 
 
 def _is_imperative(clause: str) -> bool:
@@ -202,7 +210,8 @@ def is_idle(text: str) -> bool:
     """Whether the text is a platitude, a pointer, or about the agent and not the code."""
     words = prose(text)
     is_pointer = _POINTS_ELSEWHERE.match(text) and len(sentences(text)) == 1
-    return bool(is_pointer or _ABOUT_AGENTS.search(words)) or _only(text, _EMPTY)
+    is_aside = is_pointer or _ABOUT_ITSELF.match(words)
+    return bool(is_aside or _ABOUT_AGENTS.search(words)) or _only(text, _EMPTY)
 
 
 def is_about_code(text: str, headings: list[str]) -> bool:
