@@ -93,7 +93,9 @@ def _tag_as_heading(line: str) -> str:
     """Agents read `<rules>` as a section, where Markdown would take all of it for HTML."""
     bare = line.strip()
     # In a guide in plain text, these lines are C and not headings.
-    if re.match(r"# +(?:endif|else|ifn?def|define|include)\b", bare):
+    if re.match(
+        r"# +(?:endif$|else$|(?:(?:el)?if|ifn?def|define|undef) [A-Z_!]{2}|include [<\"])", bare
+    ):
         return ""
     if not bare.startswith("<") or len(bare) > _LONGEST_MARKER:
         return line

@@ -98,9 +98,7 @@ def is_the_projects_own(path: str) -> bool:
         folders = path.lower().split("/")[:-1]
         if any(re.fullmatch(_TRANSLATIONS, folder) for folder in folders):
             return False
-    elif "/" in place.name and name == "readme.md":
-        return False
-    elif re.search(_AGENT_MANUAL, place.name.lower()):
+    elif name == "readme.md" or re.search(_AGENT_MANUAL, place.name.lower()):
         return False
     if "skills" in folders and any(folder.startswith(".") for folder in folders):
         return False
