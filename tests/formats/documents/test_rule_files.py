@@ -188,6 +188,11 @@ def test_a_passage_is_a_whole_rule(text, rules):
 def test_a_guide_gives_only_its_rules_about_code():
     text = "# A\n- You must sign the CLA.\n- Always be kind.\n## Code style\n- Use tabs in C."
     assert texts(text, "CONTRIBUTING.md") == ["Use tabs in C."]
+    assert texts(f"# Contributing\n{RULE}", "CONTRIBUTING.md") == ["Never log a `token`."]
+    plain = "For C:\n\n - Never use `a`.\n\nIt is slow.\n\n - Never use `b`."
+    plain += "\n\nOutput\n\n - Never use `c`."
+    rules = ["For C: Never use `a`.", "For C: Never use `b`.", "Output: Never use `c`."]
+    assert texts(plain, "HACKING") == rules
 
 
 @pytest.mark.parametrize(

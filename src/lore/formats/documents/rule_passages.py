@@ -84,6 +84,8 @@ def passages(blocks: Sequence[Block], lines: Sequence[str], is_guide: bool) -> l
         if is_plain_text and node.children and re.fullmatch(r"For .{1,80}:", node.text):
             # Without headings, "For shell scripts:" opens a section that examples interrupt.
             above = [(0, _label(node.text), _label(node.text))]
+        elif is_plain_text and re.fullmatch(r"[A-Z]\w+(?: \w+){0,3}:?", lines[node.line - 1]):
+            above = []
         headings = [text for _, text, _ in above if text]
         context = _Context(headings, _heading_leads(above), is_guide, is_english)
         title = headings[-1] if headings else ""

@@ -221,7 +221,7 @@ def is_about_code(text: str, headings: list[str]) -> bool:
         return not _PROCESS.search(prose(sentences(text)[0]))
     words = prose(text)
     is_firm = force(text) == FIRM
-    if nearest:
+    if nearest and "contribut" not in nearest.lower():
         is_code = bool(_CODE.search(words)) and (is_firm or "test" in words)
     else:
         is_code = bool(_CODE.search(words)) or ("`" in text and is_firm)
