@@ -9,6 +9,7 @@ from lore.formats.statement import Statement
 from lore.git.repo import Repo
 from lore.memory.targets import Target
 from lore.text.cues import cues
+from lore.text.subjects import is_test
 
 _LONGEST_READ = 200_000
 _MOST_FILES_READ = 12
@@ -17,6 +18,7 @@ _MOST_FILES_READ = 12
 class Subject:
     def __init__(self, repo: Repo, targets: Sequence[Target], task: str) -> None:
         self._repo, self.targets, self.task = repo, targets, task
+        self.is_test = all(is_test(target.path) for target in targets)
         self._paths_end = sum(len(target.path) + 1 for target in targets)
 
     def may_follow(self, rule: Statement) -> bool:
