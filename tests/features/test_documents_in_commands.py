@@ -23,7 +23,7 @@ FILES = {
 }
 REPLACED = {
     POLL: adr("1. Queue", "Superseded by [2. Workers](0002-push.md)", POLLING),
-    PUSH: adr("2. Workers", "Accepted", "Code in `src/` must push work to workers."),
+    PUSH: "---\nfiles: [src/jobs.py]\n---\n" + adr("2. Workers", "Accepted", "We will push work."),
 }
 # As the `init` of release 0.1.0 wrote them.
 COPIES = {

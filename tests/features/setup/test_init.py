@@ -46,12 +46,12 @@ def test_without_a_terminal_it_drafts_and_says_how_to_go_on(project):
     assert done["success"] and "lore init --accept" in done["message"]
     assert "intent_max_length = 72" in project.read(".lore/config.toml")
     assert project.json("list") == []
-    assert "- Never log a session token.\n  Evidence: CLAUDE.md:3\n" in project.out("init")
+    assert "- Run the tests with `npm test`.\n  Evidence: package.json:1\n" in project.out("init")
 
 
 def test_yes_gives_a_sound_bank_and_preserves_agent_files(project):
     done = project.json("init", "--yes", cwd="packages/api")
-    assert texts(project) == ["Run the tests with `npm test`.", "Never log a session token."]
+    assert texts(project) == ["Run the tests with `npm test`."]
     assert "evidence" not in project.read(".lore/_global/CONVENTIONS.md")
     assert not (project.path / ".lore/draft").exists()
     assert (done["preserved"], targets(project)) == (["CLAUDE.md"], [])
@@ -64,12 +64,12 @@ def test_yes_gives_a_sound_bank_and_preserves_agent_files(project):
 def test_a_later_acceptance_keeps_edits_and_remembers_choices(project):
     project.out("init", "--agents", "Claude,cursor", "--takeover")
     assert project.read("CLAUDE.md") == NOTES
-    edited = project.read(RULES).replace("a session token", "any token") + "- Amounts are cents\n"
+    edited = project.read(RULES).replace("the tests", "all tests") + "- Amounts are cents\n"
     project.write(RULES, "\ufeff" + edited.replace("\n", "\r\n"))
     project.out("init")
     assert "has edits" in project.lore("init", "--scope", "x=packages/ui").stderr
     project.out("init", "--accept")
-    assert texts(project)[1:] == ["Never log any token.", "Amounts are cents"]
+    assert texts(project) == ["Run all tests with `npm test`.", "Amounts are cents"]
     assert targets(project) == ["CLAUDE.md", ".cursor/rules/lore.mdc"]
     assert project.read("CLAUDE.md").endswith("## My notes (free edit)\n\n" + NOTES)
     assert "lore brief" in project.read(".cursor/rules/lore.mdc")
@@ -199,7 +199,7 @@ def test_the_guided_way(project):
         ("Its name?", "db" + ENTER),
         ("db      packages/api/db", ""),
         ("right scopes", ENTER),
-        ("Evidence: CLAUDE.md:3", ""),
+        ("Evidence: package.json:1", ""),
         ("What about the draft", ENTER),
     )
     assert status == 0 and targets(project) == ["CLAUDE.md", "AGENTS.md"]
