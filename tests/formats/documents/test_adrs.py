@@ -260,3 +260,37 @@ def test_a_record_with_its_own_folder_speaks_for_its_attachments():
 
 def test_a_log_that_cannot_be_split_is_reported():
     assert verdict("# Decisions\n\n- 2024-01-01: Use Valkey\n", "DECISIONS.md") == "unclear"
+
+
+def served(files):
+    return [p.text for d in settle(files).values() for p in d.passages if not p.ended]
+
+
+def test_an_index_with_a_section_for_each_file_never_puts_one_in_force():
+    index = "# ADRs\n\nStatus: see below\n\n## ADR-1: Cache [{}]\n\nA.\n\n## ADR-2: Store\n\nB.\n"
+    for own, listed in (("Proposed", "Accepted"), ("Accepted", "Superseded")):
+        files = {OLD: record(f"Status: {own}"), NEW: record(ACCEPTED, title="2. Store")}
+        found = served(files | {"docs/adr/README.md": index.format(listed)})
+        assert found == ["Store. We keep sessions in Memcached."]
+
+
+def test_a_log_of_tables_under_headings_is_read_by_row():
+    table = "| Date | Decision | Why |\n|-|-|-|\n"
+    log = (
+        f"# Log\n\n## Storage\n\n{table}| 2026-01-02 | Keep one file | Simple |\n"
+        "| 2026-01-03 | Write by rename | Safe |\n\n"
+        f"## Rejected\n\n### Caches\n\n{table}| 2026-01-04 | Add Redis | Fast |\n\n"
+        "## Open / later work\n\nCookies are not read yet.\n"
+    )
+    assert served({"DECISIONS.md": log}) == ["Keep one file", "Write by rename"]
+
+
+def test_numbered_entries_with_a_title_below_or_a_long_text():
+    log = f"# Log\n\n## D-001\n\n### Use podman\n\n## D-002: Three packages\n\n- {'word ' * 99}\n"
+    log = log.replace("podman\n", "podman\n\nIt needs no daemon.\n")
+    assert served({"DECISIONS.md": log}) == ["Use podman. It needs no daemon.", "Three packages"]
+
+
+def test_a_heading_over_rejected_options_does_not_reject_the_record():
+    options = "\n\n## Links\n\nNone.\n\n## Alternatives Considered and Rejected\n\nRedis.\n"
+    assert verdict(record(ACCEPTED, BODY + options)) == "in force"

@@ -69,7 +69,11 @@ def page_entries(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
             elif re.fullmatch(_TIE, label):
                 section, lead_in = "head", label
                 entries = entries if field[0] else []
-            elif section == "body" or not events(block.text, is_status_field=False):
+            elif (
+                section == "body"
+                or re.match(_OPTIONS, label)
+                or not events(block.text, is_status_field=False)
+            ):
                 section = "head" if re.fullmatch(words.ABOUT_LABEL, label) else "body"
                 continue
         for text in entries:

@@ -21,6 +21,7 @@ _PROMPT = (
 _ABOUT_LOG = (
     r"(?:how to|about|index|contents|table of contents|template|purpose|overview|introduction)\b"
     r"|(?:format|usage|references|summary|conventions|legend)$"
+    r"|(?:open|pending|deferred)\b.*\b(?:work|items|issues|points)$|(?:future work|to ?do|backlog)$"
 )
 
 
@@ -34,7 +35,7 @@ def read_file(path: str, text: str) -> dict[str, Any]:
     is_log = is_single_log(path) or (len(numbered) > 1 and number_of(name_of(path)) is None)
     if is_index(path) and not (is_log and _has_parts(blocks)):
         return {"records": [], "index": list(_index(path, blocks))}
-    records = (list(_log(path, blocks)) or list(_table_log(path, blocks))) if is_log else []
+    records = _log_records(path, blocks) if is_log else []
     if blocks and not records and not (is_log and not _has_parts(blocks)):
         first = _title(path, text, front, blocks)
         record = read_record(
@@ -72,6 +73,15 @@ def _has_parts(blocks: Sequence[Block]) -> bool:
     )
 
 
+def _log_records(path: str, blocks: Sequence[Block]) -> list[dict[str, Any]]:
+    """A log's sections, or its table rows when the sections only group them."""
+    sections, rows = list(_log(path, blocks)), list(_table_log(path, blocks))
+    if len(rows) <= len(sections) or any(record["number"] is not None for record in sections):
+        return sections or rows
+    own = [record for record in sections if record["has_status"]]
+    return sections if len(own) == len(sections) > 0 else own + rows
+
+
 def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
     """The records of a file that has a section for each."""
     headings = [
@@ -98,7 +108,16 @@ def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
             group = words.named_status(title.text)
             continue
         number = number_of(bare(title.text))
-        record = read_record(path, title, blocks[at + 1 : end], {}, in_log=True)
+        body = blocks[at + 1 : end]
+        is_bare_number = re.fullmatch(r"[A-Za-z]{0,3}\W{0,2}\d+", bare(title.text))
+        if is_bare_number and body and (at + 1, body[0]) in headings:
+            title, body = title._replace(text=body[0].text), body[1:]
+        # The statuses in a table of several decisions are not those of the section around it.
+        if number is None and any(_lists_decisions(block) for block in body):
+            body = [block for block in body if block.kind != "row"]
+        record = read_record(path, title, body, {}, in_log=True)
+        # A numbered entry is a decision even when its text is too long to quote.
+        record["decides"] |= bool(numbered and number is not None and body)
         is_aside = numbered and not record["has_status"]
         if number is None and (is_aside or re.match(_ABOUT_LOG, label_of(title.text))):
             continue
@@ -107,12 +126,21 @@ def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
         yield record | {"number": number}
 
 
+def _lists_decisions(block: Block) -> bool:
+    labels = map(label_of, block.text.split("\n")) if block.kind == "row" and block.depth else ()
+    return block.text.count("\n") > 1 and any(re.fullmatch(words.DECISION_LABEL, n) for n in labels)
+
+
 def _table_log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
     """The records of a file that has a table row for each."""
     columns: list[str] = []
+    groups: dict[int, str | None] = {}
     for block in blocks:
         cells = block.text.split("\n")
-        if block.kind == "row" and block.depth:
+        if block.kind == "heading":
+            groups = {depth: status for depth, status in groups.items() if depth < block.depth}
+            groups[block.depth] = words.named_status(block.text)
+        elif block.kind == "row" and block.depth:
             columns = [label_of(cell) for cell in cells]
         elif block.kind == "row":
             row = dict(zip(columns, cells, strict=False))
@@ -122,6 +150,9 @@ def _table_log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
                     Block("item", f"{k}: {v}", block.line) for k, v in row.items() if v != said
                 ]
                 record = read_record(path, block._replace(text=said), fields, {}, in_log=False)
+                for group in groups.values():
+                    if group and (group != words.ACCEPTED or not record["has_status"]):
+                        record["status"] = group
                 yield record | {"number": number_of(cells[0]), "decides": True}
 
 

@@ -40,6 +40,7 @@ def settle(readings: Mapping[str, Any], project: Project) -> Mapping[str, Docume
         if record["has_status"]
         or (path not in strays and (record["decides"] or record["number"] is not None))
     ]
+    records = _without_summaries(records)
     names = _Names(records)
     for record in records:
         _apply_status(record, places.status_by_place(record["path"]))
@@ -64,6 +65,24 @@ def settle(readings: Mapping[str, Any], project: Project) -> Mapping[str, Docume
         else:
             passages[path].append(_passage(record, project))
     return {path: Document("adr", passages[path], problems[path]) for path in readings}
+
+
+def _without_summaries(records: Sequence[Record]) -> list[Record]:
+    """Drop an index's sections about the files beside it. They can only end those records."""
+    files = defaultdict(list)
+    for record in records:
+        if not places.is_index(record["path"]) and record["number"] is not None:
+            files[record["log"], record["number"]].append(record)
+    kept = []
+    for record in records:
+        beside = files.get((posixpath.dirname(record["path"]), record["number"]), [])
+        if not beside or not places.is_index(record["path"]):
+            kept.append(record)
+            continue
+        for own in beside:
+            if record["status"] != PROPOSED or not own["status"]:
+                _apply_status(own, record["status"])
+    return kept
 
 
 class _Names:

@@ -39,6 +39,7 @@ def _from_asciidoc(lines: list[str]) -> list[str]:
         line = re.sub(r"^(?:-{4,}|\.{4,})\s*$", "```", line)
         line = re.sub(r"^(?:={4,}|\*{4,}|_{4,}|//.*|\[\[.*]]|\[source.*])\s*$", "", line)
         line = re.sub(r"^(\*{2,5}|\.{1,5}) ", lambda m: "  " * (len(m[1]) - 1) + "- ", line)
+        line = re.sub(r"^\*(\w[^*]{0,40}:)\*(?= |$)", r"**\1**", line).replace("{plus}", "+")
         line = re.sub(r"^(NOTE|WARNING|CAUTION|IMPORTANT): ", r"> \1: ", line)
         found.append(re.sub(r"^:([\w -]+): ", r"- \1: ", line))
     return found
