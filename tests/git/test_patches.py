@@ -22,7 +22,7 @@ def applied(files, patches):
     result = dict(files)
     for patch in patches:
         lines = list(result.pop(patch.old_path, []))
-        for start, removed, added in reversed(patch.hunks()):
+        for start, removed, added, _ in reversed(patch.hunks()):
             at = start - bool(removed)
             assert lines[at : at + len(removed)] == removed
             lines[at : at + len(removed)] = added

@@ -18,6 +18,8 @@ _LANGUAGES = {
     "Rust|[Cc]lippy|rustfmt|crates?": "rs",
     "(?<!^)Go|Golang|goroutines?|gofmt": "go",
     "Java|Javadoc|Kotlin|KDoc|JUnit|Spring|Lombok": "java|kts?|scala",
+    "C(?= (?:programs|code|[Cc]oding|files))": "[ch]",
+    "Perl": "p[lm]|perl",
     "C#": "cs|razor",
     "C\\+\\+": "cc|cpp|cxx|h|hpp",
     "Ruby|Rails|RSpec|RuboCop": "rb|erb|rake",

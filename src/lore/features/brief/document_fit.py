@@ -15,7 +15,7 @@ from lore.text.globs import inclusions
 # So few rules for one place were all meant for it. Among more, each must earn its line.
 _FEW = 5
 _MOST_RULES, _MOST_DECISIONS, _MOST_FOR_TASK = 3, 2, 4
-LEAST_SCORE, _NEVER, _TASK_FITS = 0.5, -9.0, 0.5
+LEAST_SCORE, _NEVER, _TASK_FITS = 0.8, -9.0, 0.5
 
 
 def concerning(

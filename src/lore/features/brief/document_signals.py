@@ -14,27 +14,32 @@ from lore.text.subjects import TEST_FILE
 Signals = dict[str, float]
 # `benchmarks/fit_documents.py` gives these. The one under the empty name always counts.
 WEIGHTS = {
-    "": -2.11,
-    "a test, and not of tests": -1.12,
-    "aimed": 0.77,
-    "code names": 2.51,
-    "decision": -0.7,
-    "firm": 0.76,
-    "heading in the path": 2.72,
-    "length": -0.47,
-    "names its folder": 1.51,
-    "names the file": 1.34,
-    "of its tests": 1.06,
-    "of process": -0.44,
-    "of style": 1.21,
-    "order": 0.42,
-    "rivals": -0.17,
-    "under style": 1.04,
-    "words": 2.05,
-    "words of the path": 0.98,
+    "": -1.72,
+    "a test, and not of tests": -1.37,
+    "aimed": 0.59,
+    "code names": 2.31,
+    "decision": -0.62,
+    "firm": 0.83,
+    "heading in the path": 2.32,
+    "lead-ins": 0.21,
+    "length": -0.95,
+    "names its folder": 0.79,
+    "names only other code": -0.43,
+    "names the file": 1.54,
+    "of its language": -0.02,
+    "of its tests": 0.75,
+    "of process": -0.54,
+    "of style": 1.13,
+    "order": 0.81,
+    "rivals": -0.09,
+    "under style": 0.96,
+    "words": 1.32,
+    "words of the path": 1.11,
 }
-FIRM = r"(?i)\b(?:never|must|always|do not|don't|forbidden)\b"
-_ORDER = r"(?i)(?:^|[:.;] )(?:use|prefer|avoid|keep|no|all|every|never|always|do not|don't)\b"
+FIRM = r"(?i)\b(?:never|must|always|do not|don't|forbidden)\b|禁止|必须|不得|不要|금지"
+_ORDER = (
+    r"(?i)(?:^|[:.;] )(?:use|prefer|avoid|no(?! \w+ \w+ is)|all|every|never|always|do not|don't)\b"
+)
 _CODE = r"\w[_.(/]|[a-z][A-Z]|^[@$#]"
 # How any code is written, whatever it does.
 _STYLE = (
@@ -45,7 +50,7 @@ _STYLE = (
 # Work that is done around the code, and not in it.
 _PROCESS = (
     r"(?i)\b(?:run|runs|running|verify|review\w*|document\w*|docs|readme|commit\w*|release\w*|ci"
-    r"|install\w*|deploy\w*|docker\w*|users?|ask|agents?|skills?|plan\w*|lint\w*|changes?|tasks?)\b"
+    r"|install\w*|deploy\w*|docker\w*|users?|ask|agents?|skills?|plan\w*|browser|e2e|smoke|lint\w*|changes?|tasks?)\b"
 )
 
 
@@ -80,6 +85,7 @@ def _shared(statement: Statement, subject: Subject, spread: Counter[str]) -> Sig
         "words of the path": sum(cue in subject.name_cues for cue in own) / (len(own) + 3),
         "heading in the path": len(title & subject.name_cues) / (len(title) + 1),
         "code names": (max(used) + sum(used) / sum(worths)) / 2 if used else 0,
+        "names only other code": not (used or is_named) and max(worths, default=0) > 0.4,
         "names the file": is_named,
         "names its folder": is_within,
     }
@@ -94,6 +100,8 @@ def _own(statement: Statement, subject: Subject) -> Signals:
         "decision": statement.genre == "adr",
         "length": log(1 + len(text.encode()) / 100),
         "of its tests": is_of_tests,
+        "of its language": bool(statement.subjects) and not is_of_tests,
+        "lead-ins": min(text[:200].count(": "), 3),
         "a test, and not of tests": subject.is_test and not is_of_tests,
         "of style": bool(re.search(_STYLE, text)),
         "under style": bool(
