@@ -294,3 +294,9 @@ def test_numbered_entries_with_a_title_below_or_a_long_text():
 def test_a_heading_over_rejected_options_does_not_reject_the_record():
     options = "\n\n## Links\n\nNone.\n\n## Alternatives Considered and Rejected\n\nRedis.\n"
     assert verdict(record(ACCEPTED, BODY + options)) == "in force"
+
+
+def test_a_plainly_numbered_entry_is_a_decision_unless_it_asks_questions():
+    table = "| A | B |\n|-|-|\n| x | y |\n"
+    log = f"# Log\n\n## 1. Flat files, not OData\n\n{table}\n## 2. Questions to ask\n\n{table}"
+    assert served({"DECISIONS.md": log}) == ["Flat files, not OData"]

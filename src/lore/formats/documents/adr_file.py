@@ -117,13 +117,17 @@ def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
             body = [block for block in body if block.kind != "row"]
         record = read_record(path, title, body, {}, in_log=True)
         # A numbered entry is a decision even when its text is too long to quote.
-        record["decides"] |= bool(numbered and number is not None and body)
+        record["decides"] |= bool(number is not None and body and not _is_question(title.text))
         is_aside = numbered and not record["has_status"]
         if number is None and (is_aside or re.match(_ABOUT_LOG, label_of(title.text))):
             continue
         if group and (group != words.ACCEPTED or not record["has_status"]):
             record["status"] = group
         yield record | {"number": number}
+
+
+def _is_question(title: str) -> bool:
+    return bool(re.search(r"\?$|\bquestions?\b", bare(title)))
 
 
 def _lists_decisions(block: Block) -> bool:
