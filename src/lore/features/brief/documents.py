@@ -53,4 +53,10 @@ def _judged(memory: Memory, targets: Sequence[Target], request: Request) -> From
 
 def tellable(memory: Memory, found: Iterable[Statement], agent: str) -> list[Statement]:
     """Less what waits for a question, what the `agent` loads itself, and what an entry repeats."""
-    return [s for s in found if s.genre != "on demand" and agent not in s.known_to.split()]
+    told = [s for s in found if s.genre != "on demand" and agent not in s.known_to.split()]
+    if not (memory.has_bank and any(each.source == "document" for each in told)):
+        return told
+    from lore.memory.copies import copied_refs
+
+    copied = copied_refs(memory)
+    return [each for each in told if each.ref not in copied]

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 
 from lore.errors import LoreError
+from lore.formats.bank.layout import BANK
 from lore.formats.config import Config
 from lore.formats.documents import adrs, rule_files
 from lore.formats.documents.document import Document, Passage, Project
@@ -38,8 +39,11 @@ class Shelf:
         self._repo, self._links = repo, dict[str, str]()
         self._kept: dict[str, list[Any]] = load_kept(repo, "documents", "readings") or {}
         self._known: dict[str, list[Any]] = {}
-        excluded = config.documents_exclude
-        files = [path for path in self.tree.files if not (excluded and selects(excluded, path))]
+        excluded = (*config.documents_exclude, f"/{BANK}/")
+        # Matching a glob costs too much to do for every file of a large project.
+        doubted = (p for p in self.tree.files if len(excluded) > 1 or p.startswith(BANK))
+        unwanted = {path for path in doubted if selects(excluded, path)}
+        files = [path for path in self.tree.files if path not in unwanted]
         self._project = Project(dict.fromkeys(files), self.tree.folders, self._setting, self._links)
         self._read_all(config.documents_include)
         if revision is None and self._known != self._kept:
