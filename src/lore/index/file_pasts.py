@@ -3,6 +3,8 @@
 A file's past is read when it is first asked for. Later calls read only the commits that are new.
 """
 
+import json
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from lore.git.repo import Repo
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 _LONGEST_MESSAGE = 2500
 # A hunk with more lines than this is not looked at for rewrapped lines.
 _MOST_REWRAPPED = 400
+_MOST_SOUGHT = 60
 
 
 class PastCommit(NamedTuple):
@@ -36,12 +39,23 @@ class PastCommit(NamedTuple):
         return self.message.lstrip().partition("\n")[0]
 
 
-def file_past(repo: Repo, db: Database, path: str, deadline: float | None) -> list[PastCommit]:
-    """The commits to a file up to `repo.head`, the newest first. Raises TimeoutError."""
-    stamp, head, rows = load_kept(repo, "pasts", path) or (None, "", [])
-    past = list(map(PastCommit._make, rows)) if stamp == history_stamp(db) else []
-    if past and head == repo.head:
-        return past
+def file_past(
+    repo: Repo,
+    db: Database,
+    path: str,
+    deadline: float | None,
+    prints: Collection[int] | None = None,
+) -> list[PastCommit]:
+    """The commits to a file up to `repo.head`, the newest first. Raises TimeoutError.
+
+    Given `prints`, it may leave out the commits that have none of those lines.
+    """
+    stamp, head, rows = load_kept(repo, "pasts", path) or (None, "", "")
+    rows = rows if stamp == history_stamp(db) else ""
+    if rows and head == repo.head:
+        is_few = prints is not None and len(prints) <= _MOST_SOUGHT
+        return _holding(rows, prints or ()) if is_few else _parsed(rows.split("\n"))
+    past = _parsed(rows.splitlines())
     from lore.git.file_log import file_log
 
     ends = [f"^{head}"] if past and repo.find_commit(head) else []
@@ -56,8 +70,28 @@ def file_past(repo: Repo, db: Database, path: str, deadline: float | None) -> li
     depths = commits.depths(db, (each.hash for each in past))
     past.sort(key=lambda each: (depths.get(each.hash, 0), each.hash), reverse=True)
     if is_whole:
-        keep(repo, "pasts", path, [history_stamp(db), repo.head, past])
+        keep(repo, "pasts", path, [history_stamp(db), repo.head, "\n".join(map(json.dumps, past))])
     return past
+
+
+def _parsed(rows: Iterable[str]) -> list[PastCommit]:
+    return list(map(PastCommit._make, json.loads(f"[{','.join(rows)}]")))
+
+
+def _holding(rows: str, prints: Collection[int]) -> list[PastCommit]:
+    """A busy file has thousands of commits, and searching their text is quicker than parsing it."""
+    found: dict[int, PastCommit] = {}
+    # A message that says what it reverts matters to every other commit.
+    sought = [*map(str, filter(None, prints)), "everts"]
+    for word in sought:
+        end = 0
+        while (at := rows.find(word, end)) >= 0:
+            start, end = rows.rfind("\n", 0, at) + 1, rows.find("\n", at) % (len(rows) + 1)
+            if start not in found:
+                (found[start],) = _parsed([rows[start:end]])
+            earlier = {str(old) for old, new in found[start].rewraps if str(new) == word}
+            sought += sorted(earlier.difference(sought))
+    return [found[start] for start in sorted(found)]
 
 
 def summed_up(commit: str, time: int, message: str, patch: "Patch | None") -> PastCommit:

@@ -37,8 +37,8 @@ def code_names(text: str) -> list[str]:
 
 
 def _cue(word: str) -> str:
-    if word.endswith(("ies", "ied")):
-        word = word[:-3] + "y"
+    if word.endswith(("ies", "ied", "ie")):
+        word = word[: word.rindex("ie")] + "y"
     elif word[-1] == "s" and word[-2] != "s" and len(word) > 3:
         word = word[:-1]
     if word.endswith(("ing", "ed")) and len(base := word[: -2 - (word[-1] == "g")]) > 2:

@@ -37,7 +37,9 @@ def about_lines(
         memory.warn(f"{edit.path} has no line {edit.hunks[0].start}")
         asked.remove(edit)
     base, head = memory.repo._replace(head=request.base), memory.repo
-    changed = [(e, file_past(base, memory.db, e.path, request.deadline)) for e in edits]
+    # Unasked, only the commits whose own lines change are told.
+    prints = edits[0].prints() if request.is_unasked and len(edits) == 1 else None
+    changed = [(e, file_past(base, memory.db, e.path, request.deadline, prints)) for e in edits]
     every = changed + [(e, file_past(head, memory.db, e.path, request.deadline)) for e in asked]
     teller, affected = Teller(memory, told), effects(changed, patches)
     undone = list(islice(_undone(teller, affected), _MOST_UNDONE))

@@ -28,6 +28,9 @@ class Edit(NamedTuple):
     def functions(self) -> set[int]:
         return {function_print(hunk.heading) for hunk in self.hunks}
 
+    def prints(self) -> set[int]:
+        return {line_print(line) for hunk in self.hunks for line in (*hunk.removed, *hunk.added)}
+
     def weighed_lines(self) -> tuple[dict[int, float], dict[int, float]]:
         """The changed lines and those around them, by print. A line that recurs counts for less."""
         near = {

@@ -98,7 +98,7 @@ def _reversed(
 def _effects_in(
     edit: Edit, past: list[PastCommit], out: Counter[int], back: Counter[int], rewritten: set[int]
 ) -> Iterable[Effect]:
-    here = {line_print(line) for hunk in edit.hunks for line in (*hunk.removed, *hunk.added)}
+    here = edit.prints()
     functions = {function_print(hunk.heading) for hunk in edit.hunks}
     left = copies((line for hunk in edit.hunks for line in hunk.removed), edit.old_lines)
     for commit in past:
