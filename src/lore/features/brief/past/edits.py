@@ -50,7 +50,7 @@ class Edit(NamedTuple):
                 changed[number] = changed.get(number, 0) + 1 / (counts[number] or 1)
             for distance in range(_AROUND):
                 for at in (first - 1 - distance, end + distance):
-                    if number := prints.get(at):
+                    if number := prints.get(at, 0):
                         weight = 1 / (1 + distance) / (counts[number] or 1)
                         around[number] = max(around.get(number, 0), weight)
         return changed, around
