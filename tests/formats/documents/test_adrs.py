@@ -169,7 +169,7 @@ def test_numbers_do_not_reach_into_another_log():
     path = "services/billing/docs/adr/0001-cache.md"
     newer = record(ACCEPTED + "\n\nSupersedes ADR-1")
     found = settle({path: record(ACCEPTED), OLD: record(ACCEPTED), NEW: newer})
-    assert found[OLD].passages[0].successor == NEW
+    assert found[OLD].passages[0].successor == f"{NEW}:1"
     assert found[path].passages[0].ended is None
     assert found[path].passages[0].paths == ("/services/billing/",)
 

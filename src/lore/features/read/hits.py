@@ -1,6 +1,5 @@
 """Turn what a question's words matched into the statements that stand for it now."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -100,10 +99,8 @@ class HitReader:
 
     @cached_property
     def _decisions(self) -> dict[str, Statement]:
-        """By ref, and by file too for an ADR that has a file to itself."""
-        found = [s for s in statements.every(self._memory.db, "document") if s.genre == "adr"]
-        sharing = Counter(each.file for each in found)
-        return {s.file: s for s in found if sharing[s.file] == 1} | {s.ref: s for s in found}
+        found = statements.every(self._memory.db, "document")
+        return {each.ref: each for each in found if each.genre == "adr"}
 
     def _is_placed_in_scope(self, statement: Statement) -> bool:
         """A document's statement belongs to the scope in which its paths or its file lie."""

@@ -61,7 +61,7 @@ def page_entries(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
             field, lead_in = split_field(block.text), ""
             label = field[0] or label_of(block.text)
             is_status = re.fullmatch(words.STATUS_LABEL, label) and (
-                label != "state" or section == "head"
+                not label.endswith("state") or section == "head"
             )
             if is_status and (not has_status or label.endswith(("history", "log"))):
                 section, has_status = "status section", True

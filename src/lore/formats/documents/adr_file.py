@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from lore.formats.documents import adr_words as words
-from lore.formats.documents.adr_links import Reference, references
+from lore.formats.documents.adr_links import Reference, references, replaced_in_row
 from lore.formats.documents.adr_places import is_index, is_single_log, name_of, number_of
 from lore.formats.documents.adr_record import read_record
 from lore.formats.documents.adr_status import events, is_in_part, newest
@@ -13,6 +14,7 @@ from lore.formats.documents.adr_text import bare, label_of, split_field, with_ma
 from lore.formats.documents.blocks import Block, parse_document
 
 _PART = f"{words.STATUS_LABEL}|{words.DECISION_LABEL}|{words.CONTEXT_LABEL}"
+_RECORD_ID = r"(?i)\W*(?:adr|dec\w*|dr?)\W{0,2}\d"
 _PROMPT = (
     r"(?i)\[[^\[\]]{0,40}(?:title|name)[^\[\]]*+\]|[{<].*[}>]"
     r"|(?:short |decision |adr )?title(?: of .*| here)?"
@@ -23,6 +25,15 @@ _ABOUT_LOG = (
     r"|(?:format|usage|references|summary|conventions|legend)$"
     r"|(?:open|pending|deferred)\b.*\b(?:work|items|issues|points)$|(?:future work|to ?do|backlog)$"
 )
+# Headings of a log under which nothing has been decided.
+_UNDECIDED = (
+    r"(?:open|unresolved|outstanding) questions\b|what problem\b|future work$|next steps$"
+    r"|(?:problems|issues|bugs) found$|known (?:issues|limitations)$"
+    r"|(?:ideas|options|alternatives|approaches) (?:considered(?: and rejected)?|rejected)$"
+    r"|(?:what .* )?(?:with|given|if .*) more time$|发现的问题$|如果有更多时间$"
+)
+# A heading that only groups records, such as `Sprint ADRs` or `Storage decisions`.
+_GROUP = r"(?:\w+ ){0,3}(?:adrs|decisions|decision records)"
 
 
 def read_file(path: str, text: str) -> dict[str, Any]:
@@ -89,9 +100,8 @@ def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
         for at, block in enumerate(blocks)
         if block.kind == "heading" and not re.fullmatch(_PART, label_of(block.text))
     ]
-    numbered = [
-        b.depth for _, b in headings if re.match(r"(?i)\W*(?:adr|dec\w*|dr?)\W{0,2}\d", b.text)
-    ]
+    groups = [(at, block) for at, block in enumerate(blocks) if _is_group(blocks, at)]
+    numbered = [b.depth for _, b in headings if re.match(_RECORD_ID, b.text)]
     plain = [
         block.depth
         for at, block in headings
@@ -102,10 +112,16 @@ def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
     ]
     depth = min(numbered or plain, default=0)
     starts = [(at, block) for at, block in headings if block.depth <= depth]
-    group = None
+    groups = [(at, block) for at, block in groups if block.depth == depth]
+    members = [each for at, _ in groups for each in _members(blocks, at)]
+    starts = sorted({*starts, *groups, *members})
+    group, is_undecided = None, False
     for (at, title), (end, _) in zip(starts, [*starts[1:], (len(blocks), None)], strict=False):
+        is_idle = bool(re.match(_UNDECIDED, label_of(title.text)))
         if title.depth < depth or words.named_status(title.text):
-            group = words.named_status(title.text)
+            group, is_undecided = words.named_status(title.text), is_idle
+            continue
+        if (at, title) in groups:
             continue
         number = number_of(bare(title.text))
         body = blocks[at + 1 : end]
@@ -118,12 +134,37 @@ def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
         record = read_record(path, title, body, {}, in_log=True)
         # A numbered entry is a decision even when its text is too long to quote.
         record["decides"] |= bool(number is not None and body and not _is_question(title.text))
+        if (is_idle or is_undecided) and not record["has_status"]:
+            continue
         is_aside = numbered and not record["has_status"]
         if number is None and (is_aside or re.match(_ABOUT_LOG, label_of(title.text))):
             continue
         if group and (group != words.ACCEPTED or not record["has_status"]):
             record["status"] = group
         yield record | {"number": number}
+
+
+def _is_group(blocks: Sequence[Block], at: int) -> bool:
+    """`ADR 1: Record decisions` and `Record decisions` with a status are records, not groups."""
+    title = blocks[at]
+    if title.kind != "heading" or re.match(_RECORD_ID, title.text):
+        return False
+    label = label_of(title.text)
+    if not re.fullmatch(_GROUP, label) or words.named_status(label):
+        return False
+    own = list(takewhile(lambda block: block.kind != "heading", blocks[at + 1 :]))
+    is_bare_list = label.endswith("adrs") and not any(
+        re.fullmatch(_PART, label_of(b.text)) for b in blocks[at + 1 : at + len(own) + 2]
+    )
+    return not _has_parts(own) and bool(is_bare_list or _members(blocks, at))
+
+
+def _members(blocks: Sequence[Block], at: int) -> list[tuple[int, Block]]:
+    """The headings directly under one, unless they are the parts of a single record."""
+    later = ((n, blocks[n]) for n in range(at + 1, len(blocks)) if blocks[n].kind == "heading")
+    under = list(takewhile(lambda each: each[1].depth > blocks[at].depth, later))
+    nearest = [each for each in under if each[1].depth <= under[0][1].depth]
+    return [] if any(re.fullmatch(_PART, label_of(b.text)) for _, b in nearest) else nearest
 
 
 def _is_question(title: str) -> bool:
@@ -154,6 +195,9 @@ def _table_log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
                     Block("item", f"{k}: {v}", block.line) for k, v in row.items() if v != said
                 ]
                 record = read_record(path, block._replace(text=said), fields, {}, in_log=False)
+                record["replaces"] += [
+                    claim for cell in cells[1:] for claim in replaced_in_row(cell, path)
+                ]
                 for group in groups.values():
                     if group and (group != words.ACCEPTED or not record["has_status"]):
                         record["status"] = group

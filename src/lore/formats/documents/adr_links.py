@@ -7,10 +7,10 @@ from urllib.parse import unquote
 from lore.formats.documents import adr_words as words
 from lore.formats.documents.adr_places import log_of, number_of
 from lore.formats.documents.adr_status import DATE
-from lore.formats.documents.adr_text import LINK, bare
+from lore.formats.documents.adr_text import LINK, bare, sentences, without_markup
 
-# A way to name a record: `file:`, `name:`, `number:` or `title:`, and then the value. A reference
-# lists the ways in which it can be taken, the surest first.
+# A way to name a record: `file:`, `name:`, `number:`, `title:` or `about:` (some words of a title),
+# and then the value. A reference lists the ways in which it can be taken, the surest first.
 Reference = list[str]
 
 _NAME = r"(?<![\w./-])(?:[\w.-]++/)*+(?:adr[-_]?)?\d++[-_](?:\d++-)*+[^\W\d][\w-]*+(?:\.[a-z]++)?"
@@ -99,3 +99,27 @@ def replaced(sentence: str, path: str, *, is_field: bool) -> list[tuple[Referenc
         )
         found += [(ways, is_part) for ways in references(named, path, allow_bare=is_field)]
     return found
+
+
+def replaced_in_title(title: str, path: str) -> list[tuple[Reference, bool]]:
+    """What a title such as `Use cookies (supersedes the token guidance)` says it replaces."""
+    if named := replaced(title, path, is_field=False):
+        return named
+    claim = re.search(r"(?:\(|[-–—] )super[sc]edes ([^()]++)", bare(title[:500]))
+    if not claim:
+        return []
+    vague = r"\b(?:the|our|earlier|previous|old|guidance|decision|approach|entry|above|below)\b"
+    subject = title_key(re.sub(vague, "", claim[1]))
+    return [([f"about:{subject}"], False)] if subject else []
+
+
+def replaced_in_row(cell: str, path: str) -> list[tuple[Reference, bool]]:
+    """The rows that a table cell replaces. A correction replaces the row that it names."""
+    row = r"(?:(?:rows?|entry|entries) #?|#)(?=\d)"
+    cell = re.sub(rf"(?i)(?<!\w){row}", "decision ", without_markup(cell[:1000]))
+    cell = re.sub(
+        r"(?i)\b(?:corrects|correcting|correction (?:of|to)|replacing)\b", "replaces", cell
+    )
+    done = r"(?:is|was) (?:hereby |now )?(?:corrected|replaced|super[sc]eded)\b(?! by)"
+    cell = re.sub(rf"(?i)(^|[.;:(] ?)({_ID}) {done}", r"\1replaces \2", cell)
+    return [claim for each in sentences(cell) for claim in replaced(each, path, is_field=False)]

@@ -6,7 +6,7 @@ from typing import Any
 
 from lore.formats.documents import adr_words as words
 from lore.formats.documents.adr_entries import flat, front_entries, page_entries
-from lore.formats.documents.adr_links import references, replaced, title_key
+from lore.formats.documents.adr_links import references, replaced, replaced_in_title, title_key
 from lore.formats.documents.adr_quote import decision, statement, title_without_number
 from lore.formats.documents.adr_status import (
     Event,
@@ -47,7 +47,7 @@ def read_record(
         "key": title_key(name),
         "successors": [],
         "amenders": [],
-        "replaces": [],
+        "replaces": replaced_in_title(title.text, path),
         "note": None,
         "problem": None,
     }

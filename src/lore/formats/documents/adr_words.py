@@ -40,7 +40,7 @@ STATUSES = {
     r"|geaccepteerd|aanvaard|aangenomen|goedgekeurd|принят[оа]?|утвержд[её]н[оа]?"
     r"|zaakceptowan[yae]|przyjęt[yae]|zatwierdzon[yae]|accepterad|godkänd|beslutad|antagen"
     r"|akseptert|godkjent|vedtatt|accepteret|godkendt|vedtaget|hyväksytty|承認|採用|採択|受理"
-    r"|決定|確定|接受|采纳|通过|批准|승인|채택|수락|확정",
+    r"|決定|確定|接受|采纳|通过|批准|승인|채택|수락|확정|生效|有效|完成|暫定|暂定|採納",
 }
 _CJK = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
 _STATUS_WORD = (

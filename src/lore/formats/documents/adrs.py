@@ -98,8 +98,14 @@ class _Names:
                 own = {path, stem, stem if stem.endswith(name) else posixpath.dirname(path)}
                 keys |= {("", f"file:{file}") for file in own}
                 keys |= {(log, f"name:{name}"), (log, "title:" + name.replace("-", " "))}
-            for key in keys:
+            for key in {*keys, (log, "all")}:
                 self._known[key].append(record)
+
+    def about(self, way: str, claimant: Record) -> list[Record]:
+        """The other records in a log whose titles have all the words of an `about:` reference."""
+        wanted = set(way.removeprefix("about:").split())
+        others = (each for each in self._known[claimant["log"], "all"] if each is not claimant)
+        return [each for each in others if wanted <= set(each["key"].split())]
 
     def find(self, reference: Sequence[str], log: str, *, is_unique: bool = False) -> list[Record]:
         for way in reference:
@@ -138,24 +144,29 @@ def _apply_replacements(records: Sequence[Record], names: _Names) -> None:
     claims = [(record, claim) for record in claimants for claim in record["replaces"]]
     for record, (reference, is_part) in claims:
         found = [old for old in names.find(reference, record["log"]) if old is not record]
-        for old in found:
+        is_guess = reference[0].startswith("about:")
+        for old in names.about(reference[0], record) if is_guess else found:
             if is_part:
                 old["note"] = old["note"] or f"A part of it was changed by {_cite(record, old)}."
             elif old["note"] and record in _named_in_note(old, names):
                 continue
             elif record["status"] and len(found) == 1:
-                old.update(status=SUPERSEDED, successor=record["path"], problem=None)
+                old.update(status=SUPERSEDED, successor=_ref(record), problem=None)
             elif old["status"] == ACCEPTED:
                 old["problem"] = f"It may have been replaced by {_cite(record, old)}."
     for record in records:
         for reference in record["successors"]:
             for new in names.find(reference, record["log"], is_unique=True):
-                record.setdefault("successor", new["path"])
+                record.setdefault("successor", _ref(new))
 
 
 def _named_in_note(record: Record, names: _Names) -> list[Record]:
     """The records that this one says replaced only a part of it."""
     return [new for ways in record["amenders"] for new in names.find(ways, record["log"])]
+
+
+def _ref(record: Record) -> str:
+    return f"{record['path']}:{record['line']}"
 
 
 def _cite(record: Record, beside: Record) -> str:

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 # Inline markup is left as it is written, so that `__init__.py` keeps its underscores.
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
 _FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+_DEEPEST = 20
 
 
 class Block(NamedTuple):
@@ -56,12 +57,24 @@ def parse_document(path: str, text: str) -> Parsed:
 def _front_matter(text: str) -> dict[str, Any]:
     """Agents accept a bare glob or a colon where YAML does not, so those get quotes."""
     for spelling in (text, _quoted(text, r"[*!{@`]"), _quoted(text, r"""[^"'|>\s]""")):
+        if _is_too_deep(spelling):
+            continue
         try:
             value = yaml.load(spelling, yaml.BaseLoader)
         except (yaml.YAMLError, RecursionError):
             continue
         return {str(k).lower(): v for k, v in value.items()} if isinstance(value, dict) else {}
     return dict(re.findall(r"(?m)^([\w-]+):[ \t]*(.*)", text))
+
+
+def _is_too_deep(text: str) -> bool:
+    """The YAML parser's time grows with the square of the number of open brackets."""
+    depth = 0
+    for bracket in re.findall(r"[\[\]{}]", text):
+        depth = depth + 1 if bracket in "[{" else max(depth - 1, 0)
+        if depth > _DEEPEST:
+            return True
+    return False
 
 
 def _quoted(text: str, start: str) -> str:

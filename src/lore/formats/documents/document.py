@@ -13,8 +13,9 @@ class Passage(NamedTuple):
     title: str = ""
     # Globs as in a `.gitignore` at the root. With none, it holds everywhere.
     paths: tuple[str, ...] = ()
-    # Why it does not hold, such as `superseded`, `rejected` or `proposed`, and what replaced it.
+    # Why it does not hold, such as `superseded`, `rejected` or `proposed`.
     ended: str | None = None
+    # What replaced it, as `file:line`.
     successor: str | None = None
     # What a reader should know, such as that a later ADR replaced a part.
     note: str | None = None
