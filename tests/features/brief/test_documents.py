@@ -94,3 +94,15 @@ def test_the_hook_leaves_out_what_its_agent_loads(repo, sent, told):
         n for n in ("claude", "root", "nested", "cursor", "asked") if f"{n}_part" in answer
     } == told
     assert "asked_part" in repo.lore("query", "asked_part").stdout
+
+
+def test_a_statement_holds_in_the_place_that_its_words_limit_it_to(repo):
+    rules = "## Don't\n\n- Use `print` in `api/`.\n- Edit `web/app.ts` by hand.\n"
+    rules += "\n## Clients\n\n- ~~Always use requests.~~ Use httpx for every request.\n"
+    adr = ADR.format("We will store orders in PostgreSQL in `db/`, because GraphQL cannot.")
+    files = dict.fromkeys(["api/a.py", "db/a.py", "web/app.ts"], "x = 1\n")
+    repo.commit({"AGENTS.md": rules, "docs/adr/0004-a.md": adr, **files}, "Start")
+    assert {*texts(repo, "api/a.py")} == {"AGENTS.md:3", "AGENTS.md:8"}
+    assert {*texts(repo, "web/app.ts")} == {"AGENTS.md:4", "AGENTS.md:8"}
+    assert {*texts(repo, "db/a.py")} == {"docs/adr/0004-a.md:1", "AGENTS.md:8"}
+    assert "docs/adr/0004-a.md:1" in texts(repo, "--task", "add a GraphQL endpoint")

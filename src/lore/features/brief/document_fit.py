@@ -13,7 +13,7 @@ from lore.text.cues import cues
 from lore.text.globs import inclusions
 
 # So few rules for one place were all meant for it. Among more, each must earn its line.
-_FEW = 5
+_FEW, _SHORT = 5, 160
 _MOST_RULES, _MOST_DECISIONS, _MOST_FOR_TASK = 3, 2, 4
 LEAST_SCORE, _NEVER, _TASK_FITS = 0.8, -9.0, 0.5
 
@@ -26,7 +26,9 @@ def concerning(
     sizes = Counter((s.genre == "adr", s.paths) for s in found)
     for_text = dict.fromkeys(found, _NEVER)
     for each, signals in signals_of(found, subject).items():
-        is_meant = _is_meant(each, sizes[each.genre == "adr", each.paths])
+        is_meant = _is_meant(each, sizes[each.genre == "adr", each.paths]) or (
+            each.genre == "adr" and subject.is_named_in(each.text) and signals["names its folder"]
+        )
         for_text[each] = max(score(signals), LEAST_SCORE) if is_meant else score(signals)
     ranked = sorted(found, key=lambda each: -for_text[each] - 4 * for_task[each])
     asked = [each for each in ranked if for_task[each] >= _TASK_FITS]
@@ -74,4 +76,4 @@ def strictest(found: Sequence[Statement], most: int) -> list[Statement]:
     if len(found) <= most:
         return list(found)
     firm = [each for each in found if each.genre == "rules" and re.search(FIRM, each.text)]
-    return sorted(firm, key=lambda each: "never" not in each.text.lower())[:most]
+    return sorted(firm, key=lambda s: (len(s.text) > _SHORT, "never" not in s.text.lower()))[:most]

@@ -68,7 +68,8 @@ def matching(memory: Memory, task: str, least_words: int, agent: str = "") -> li
         # Where there are few statements, no word is common, and the count alone must tell.
         score = max(weight[each] / 1000, count * (total < _MOST_WORDS)) / sqrt(sizes)
         bar = _STRONG_IF_RARE if each in rare and (count > 1 or len(wanted) < 4) else _STRONG
-        if count >= least_words and (score >= bar or count == len(wanted)):
+        is_named = each in rare and len(wanted) < 4 and score >= _STRONG_IF_RARE * 0.75
+        if count >= least_words and (score >= bar or is_named or count == len(wanted)):
             by_score.setdefault(score, []).append(each)
     matches = next(index.best_matches(by_score, _MOST_READ), [])
     stored = statements.in_rows(memory.db, (match.row for match in matches if not match.identity))

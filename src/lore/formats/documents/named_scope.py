@@ -29,6 +29,11 @@ _HEADING = (
     rf"{_KIND})(?: (?:rules|conventions|guidelines|style))?$"
 )
 _APPLIES = rf"{_WORDS}appl(?:y|ies)(?: only)? (?:to |{_IN} ){_WORDS}{_MARK}"
+# "Never edit `dist/`" and "Do not print in `api/`" say nothing of any other place.
+_BAN = (
+    rf"(?:never|do not|don't|avoid):? (?:(?:hand-)?(?:edit|modify|touch|change)(?: {_WORDS}{_IN})?"
+    rf" {_MARK}{_KIND}(?: by hand| manually| directly)?|{_WORDS}{_IN} {_MARK}{_KIND})\.?$"
+)
 # With one of these before it, a path is the rule's object or its exception.
 _NO_SUBJECT = (
     r"(?i)\b(?:not|no|never|don't|avoid|outside|except|excluding|but|than|unless|from|see|to|with"
@@ -46,7 +51,8 @@ def named_scope(text: str, project: Project, folder: str = "") -> tuple[str, ...
     Headings stand before the statement, each ended by a colon, and the last limit wins. A path
     is tried from `folder` first, and then from the root.
     """
-    *headings, statement = " ".join(text[:_OPENING].replace(_MARK, "").split()).split(": ")
+    opening = " ".join(text[:_OPENING].replace(_MARK, "").split())
+    *headings, statement = re.sub(r"(?i)\b(don't|do not|never): ", r"\1 ", opening).split(": ")
     scope: tuple[str, ...] = ()
     for at, part in enumerate((*headings, statement)):
         if names := _limits(part, is_heading=at < len(headings)):
@@ -56,7 +62,20 @@ def named_scope(text: str, project: Project, folder: str = "") -> tuple[str, ...
     return scope
 
 
+def decided_scope(decision: str, project: Project) -> tuple[str, ...]:
+    """The folders in which an ADR's decision says that something is done."""
+    placed = rf"(?i)\b(?:{_IN}|appl(?:y|ies)(?: only)? to) (`[^`\s]+`(?:,? (?:and )?`[^`\s]+`)*)"
+    if re.search(r"(?i)\b(?:outside|except|only|everywhere|other|through|via)\b", decision):
+        return named_scope(decision, project)
+    names = [name for listed in re.findall(placed, decision) for name in listed.split("`")[1::2]]
+    globs = (_existing(name, project, "") for name in names if "/" in name or "*" in name)
+    folders = (glob for glob in globs if glob and (glob.endswith("/") or is_glob(glob)))
+    return named_scope(decision, project) or tuple(dict.fromkeys(folders))
+
+
 def _limits(part: str, is_heading: bool) -> list[str]:
+    # A name such as `print` is no place, unless it is called a folder.
+    part = re.sub(r"`\w+`(?= in `)", "it", part)
     if not (names := [code or bare for code, bare in re.findall(_PATH, part)]):
         return []
     marked = re.sub(_PATH, _MARK, part)
@@ -70,6 +89,8 @@ def _limits(part: str, is_heading: bool) -> list[str]:
     if re.match(_CONDITION, marked, re.I) or re.match(_APPLIES, marked, re.I):
         before = marked.partition(_MARK)[0]
         return [] if re.search(r"(?i)\b(?:not|outside|except|but)\b", before) else names
+    if re.match(_BAN, marked, re.I):
+        return [] if re.search(r"(?i)\b(?:outside|except|but|than|unless)\b", marked) else names
     found = re.match(_SUBJECT, marked, re.I) or (is_heading and re.match(_HEADING, marked, re.I))
     if not found or re.search(_NO_SUBJECT, found["words"]) or re.search(_FOR_OTHERS, marked):
         return []

@@ -50,8 +50,9 @@ def outline(blocks: Sequence[Block], lines: Sequence[str]) -> list[Node]:
             node.is_numbered = bool(re.match(r"[\s>]*\d+[.)] ", lines[block.line - 1]))
         elif block.kind == "paragraph" and block.depth:
             node.depth += 1
-        if block.text.startswith("~~") and block.kind != "row":
-            # What follows struck-through words is a remark on them.
+        is_replaced = re.match(r"(?i)(?:now )?(?:use|always|never|prefer|do not|don't) ", node.text)
+        if block.text.startswith("~~") and block.kind != "row" and not is_replaced:
+            # What follows struck-through words is a remark on them, unless it is a new order.
             node.text = "Deprecated"
         elif block.kind != "heading" and re.fullmatch(r"\W{0,3}\*\*[^*]+[^*.!]\*\*", block.text):
             node.text += "" if node.text.endswith(":") or block.kind == "item" else ":"

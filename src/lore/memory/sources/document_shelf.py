@@ -14,7 +14,7 @@ from lore.formats.bank.layout import BANK
 from lore.formats.config import Config
 from lore.formats.documents import adrs, rule_files
 from lore.formats.documents.document import Document, Passage, Project
-from lore.formats.documents.named_scope import named_scope
+from lore.formats.documents.named_scope import decided_scope, named_scope
 from lore.formats.statement import Reading, Statement
 from lore.git.repo import Repo
 from lore.index.kept import keep, load_kept
@@ -134,7 +134,7 @@ class Shelf:
 
     def _placed(self, decision: Passage) -> Passage:
         decided = decision.text.removeprefix(decision.title).lstrip(".: ")
-        named = named_scope(decided, self._project) or named_scope(decision.title, self._project)
+        named = decided_scope(decided, self._project) or named_scope(decision.title, self._project)
         return decision._replace(paths=decision.paths or named)
 
 
