@@ -59,6 +59,7 @@ WRITERS = [
     ("sync", "--promote", ATOM),
     ("sync", "--reply", "accept all"),
     ("add", "Never sleep"),
+    ("edit", "aaaa", "--pin"),
     ("compress",),
     ("mirror", "--takeover"),
     ("doctor", "--fix"),

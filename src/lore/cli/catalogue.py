@@ -49,6 +49,7 @@ GROUPS = {
     "Curate the bank in .lore/": {
         "init": Command("init", "Draft a bank from the project's files", "init --agents claude"),
         "add": Command("add", "Write one lasting fact or rule", "add 'Never log tokens' --pin"),
+        "edit": Command("edit", "Change an entry and keep its id", "edit 7c19 --paths 'src/**'"),
         "list": Command("list", "Every entry, inactive ones too", "list --layer conv"),
         "verify": Command("verify", "Confirm that entries still hold", "verify 7c19 b1e8"),
         "sync": Command("sync", "Propose entries from what changed", "sync --reply 'accept all'"),

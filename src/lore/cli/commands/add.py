@@ -4,11 +4,11 @@ from lore.cli.console import Console
 from lore.cli.parser import Parser, add_allow_secret
 from lore.features.check.output import tallies_text
 from lore.features.curate.entries import add
-from lore.features.curate.output import entry_change_text
+from lore.features.curate.output import entry_change_document, entry_change_text
 from lore.formats.bank.candidate import Candidate
 from lore.formats.bank.entry import CHECK_TAGS
 
-_CHECKS = {
+CHECK_FLAGS = {
     "forbid": ("PATTERN", "code that breaks the rule, as an ast-grep pattern"),
     "forbid-text": ("REGEX", "text that breaks it"),
     "forbid-dep": ("NAME", "a dependency that breaks it"),
@@ -25,7 +25,7 @@ def configure(parser: Parser) -> None:
     )
     parser.add_argument("--pin", action="store_true", help="put it first in briefs and the summary")
     parser.add_argument("--replaces", metavar="ID", help="an entry that this makes untrue")
-    for name, (metavar, text) in _CHECKS.items():
+    for name, (metavar, text) in CHECK_FLAGS.items():
         parser.add_argument(f"--{name}", dest=name, action="append", metavar=metavar, help=text)
     parser.add_argument(
         "--allow-unmatched", action="store_true", help="accept a check that can match nothing yet"
@@ -41,7 +41,7 @@ def run(args: Namespace, console: Console) -> None:
     done = add(console.session, candidate, args.allow_secret, args.allow_unmatched)
     lead = "That is known already. " if done.action == "verified" else ""
     console.show(
-        lambda: done._asdict() | {"matches": [tally._asdict() for tally in done.matches]},
+        lambda: entry_change_document(done),
         lambda style: lead + entry_change_text(done) + tallies_text(done.matches),
         done.warnings,
     )

@@ -5,7 +5,7 @@ from lore.cli.console import Console
 from lore.cli.parser import Parser
 from lore.errors import LoreError
 from lore.features.check.check import check
-from lore.features.check.output import annotations, check_document, check_text
+from lore.features.check.output import annotations, by_rule_text, check_document, check_text
 from lore.features.check.violation import Check
 
 # Only people see this advice. An agent is told to follow the rule.
@@ -27,7 +27,9 @@ def run(args: Namespace, console: Console) -> int:
     )
     # With a JSON error, stderr may hold nothing else. The warnings are in the document anyway.
     warnings = () if found.broken and console.format == "json" else found.warnings
-    console.show(lambda: check_document(found), lambda _: _text(found, console.format), warnings)
+    console.show(
+        lambda: check_document(found), lambda _: _text(found, console.format, args.all), warnings
+    )
     if found.broken:
         raise LoreError("\n".join(found.broken))
     if console.format in (None, "text") and found.checks and not (found.files or args.all):
@@ -37,9 +39,11 @@ def run(args: Namespace, console: Console) -> int:
     return 0 if found.passed else 1
 
 
-def _text(found: Check, form: str | None) -> str:
+def _text(found: Check, form: str | None, counts_by_rule: bool) -> str:
     if form == "sarif":
         from lore.features.check.sarif import sarif
 
         return sarif(found)
-    return annotations(found) if form == "github" else check_text(found)
+    if form == "github":
+        return annotations(found)
+    return check_text(found) + (by_rule_text(found) if counts_by_rule else "")

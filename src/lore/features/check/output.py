@@ -1,6 +1,6 @@
 """A check's result as `[ALERT]` blocks, as JSON and as GitHub's annotations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lore.features.check.violation import Check, Tally, Violation
@@ -31,8 +31,8 @@ def check_text(found: Check) -> str:
     return f"No violations ({read}{allowed}).{idle}\n"
 
 
-def tallies_text(tallies: Iterable[Tally]) -> str:
-    return "".join(
+def tallies_text(tallies: Sequence[Tally]) -> str:
+    counts = "".join(
         one_line(
             f"  {each.check} {each.value}: {counted(each.lines, 'match', 'matches')} today"
             + (f", first at {each.first}" if each.first else "")
@@ -41,12 +41,48 @@ def tallies_text(tallies: Iterable[Tally]) -> str:
         + "\n"
         for each in tallies
     )
+    broken = [each.lines for each in tallies if each.lines]
+    if not broken:
+        return counts
+    # One line can break several checks, so their counts cannot be added up.
+    lines = counted(max(broken), "existing line breaks", "existing lines break")
+    return (
+        f"{counts}{'At least ' if broken[1:] else ''}{lines} it. "
+        "Only new lines will be judged; `lore check --all` lists the old ones.\n"
+    )
+
+
+def by_rule(found: Check) -> list[dict[str, Any]]:
+    """Count the violations of each rule that has some, the most broken first."""
+    groups: dict[str, list[Violation]] = {}
+    for each in found.violations:
+        groups.setdefault(each.citation, []).append(each)
+    return [
+        {
+            "id": group[0].id,
+            "citation": citation,
+            "rule": group[0].rule,
+            "violations": len(group),
+            "files": len({each.file for each in group}),
+        }
+        for citation, group in sorted(groups.items(), key=lambda pair: (-len(pair[1]), pair[0]))
+    ]
+
+
+def by_rule_text(found: Check) -> str:
+    rows = [
+        f"  {row['violations']} in {counted(row['files'], 'file')}  "
+        f"{one_line(row['id'])}  {one_line(row['rule'])}\n"
+        for row in by_rule(found)
+    ]
+    return "".join(["\nViolations by rule:\n", *rows]) if rows else ""
 
 
 def check_document(found: Check) -> dict[str, Any]:
     return found._asdict() | {
         "violations": list(map(given_fields, found.violations)),
         "allowed": list(map(given_fields, found.allowed)),
+        "by_rule": by_rule(found),
     }
 
 

@@ -21,9 +21,9 @@ from lore.text.globs import fixed_folder, from_ignore_style, inclusions
 
 
 class EntryChange(NamedTuple):
-    """`action` is `added`, `verified` or `retired`. `file` is named from `.lore/`.
+    """`action` is `added`, `edited`, `unchanged`, `verified` or `retired`.
 
-    `matches` says how often each check given to `add` matches today.
+    `file` is named from `.lore/`. `matches` says how often each new check matches today.
     """
 
     id: str
@@ -41,13 +41,11 @@ def add(
 ) -> EntryChange:
     def plan(memory: Memory, edit: BankEdit) -> EntryChange:
         today = memory.today
-        paths = tuple(_without_root(memory.repo.root, typed) for typed in candidate.paths)
+        paths = tuple(without_root(memory.repo.root, typed) for typed in candidate.paths)
         placed = Placer(memory.bank, today).place(candidate._replace(paths=paths))
         entry, tidy, replaced, duplicate, near = placed
-        for glob in () if entry.checks else inclusions(tidy.paths):
-            folder = fixed_folder(from_ignore_style(glob))
-            if not exists(memory.repo.root, folder):
-                memory.warn(f"{glob} matches no file yet; paths start at the repository's root")
+        if not entry.checks:
+            warn_of_paths(memory, tidy.paths)
         if not allow_secret:
             refuse_credentials(entry.written, "the entry")
         matches: tuple[Tally, ...] = ()
@@ -79,7 +77,14 @@ def add(
     return edit_bank(session, plan)
 
 
-def _without_root(root: str, globs: str) -> str:
+def warn_of_paths(memory: Memory, paths: Sequence[str]) -> None:
+    for glob in inclusions(paths):
+        folder = fixed_folder(from_ignore_style(glob))
+        if not exists(memory.repo.root, folder):
+            memory.warn(f"{glob} matches no file yet; paths start at the repository's root")
+
+
+def without_root(root: str, globs: str) -> str:
     """Strip the repository's absolute path from comma-separated globs, so it is not recorded."""
     return re.sub(rf"(?<![^,{{!\s]){re.escape(os.path.join(root, ''))}", "/", globs)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lore.formats.bank.layout import BANK
 from lore.memory.entry_list import entry_line
@@ -22,5 +22,11 @@ def entry_list_text(entries: Iterable["ListedEntry"], style: Style) -> str:
     return "\n".join(blocks) or "No entries. `lore add TEXT` writes one.\n"
 
 
+def entry_change_document(change: "EntryChange") -> dict[str, Any]:
+    return change._asdict() | {"matches": [tally._asdict() for tally in change.matches]}
+
+
 def entry_change_text(change: "EntryChange") -> str:
+    if change.action == "unchanged":
+        return one_line(f"Nothing changed in {change.id}.") + "\n"
     return one_line(f"{change.action.capitalize()} {change.id} in {BANK}/{change.file}") + "\n"

@@ -1,9 +1,10 @@
 """Edit a file of entries, leaving every unrelated byte as it is."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 
 from lore.errors import LoreError
-from lore.formats.bank.entry import Entry, day_in, new_entry_id
+from lore.formats.bank.entry import VALUED_TAGS, Entry, day_in, new_entry_id
 from lore.formats.bank.entry_file import (
     Bullet,
     hidden_lines,
@@ -20,7 +21,9 @@ from lore.formats.bank.tag_faults import tag_faults
 Revision = Callable[[Entry], Entry]
 
 
-def revise(file: str, text: str, revisions: Mapping[str, Revision]) -> str:
+def revise(
+    file: str, text: str, revisions: Mapping[str, Revision], keep_sub_bullets: bool = False
+) -> str:
     """Apply the revisions. Each entry goes on one line, as a union merge can split wrapped ones."""
     lines = split_lines(text)
     bullets = {each.entry.line: each for each in read_bullets(file, lines)}
@@ -32,8 +35,53 @@ def revise(file: str, text: str, revisions: Mapping[str, Revision]) -> str:
         if entries != copies:
             remaining = iter(entries)
             for copy in copies:
-                _put(lines, bullets[copy.line], next(remaining, None))
+                bullet, entry = bullets[copy.line], next(remaining, None)
+                if not (keep_sub_bullets and entry and _put_nested(lines, bullet, entry)):
+                    _put(lines, bullet, entry)
     return "".join(lines)
+
+
+def sub_bullet_text(entry: Entry, text: str) -> str:
+    """Return the end of the entry's text that stands in sub-bullets of the file's `text`."""
+    lines = split_lines(text)
+    for bullet in read_bullets(entry.file, lines):
+        if (bullet.entry.id, bullet.entry.text) == (entry.id, entry.text):
+            below = " ".join(line.strip() for line in _sub_bullets(lines, bullet))
+            return below if entry.text.endswith(below) else ""
+    return ""
+
+
+def _sub_bullets(lines: list[str], bullet: Bullet) -> list[str]:
+    """Return the bullet's lines from its first sub-bullet on, without the entry's tags."""
+    rest = lines[bullet.entry.line : bullet.entry.line - 1 + bullet.length]
+    nested = (n for n, line in enumerate(rest) if re.match(r"\s+(?:[-*+]|[0-9]+[.)])\s", line))
+    bare = []
+    for line in rest[next(nested, len(rest)) :]:
+        words, tags = split_tags(line.strip())
+        if not set(tags) & set(bullet.entry.tags):
+            bare.append(line)
+        elif words:
+            bare.append(line[: len(line) - len(line.lstrip())] + words + _ending(line))
+    return bare
+
+
+def _put_nested(lines: list[str], bullet: Bullet, entry: Entry) -> bool:
+    """Replace a bullet above its sub-bullets. Return whether that could be done."""
+    below = _sub_bullets(lines, bullet)
+    if not below:
+        return False
+    first = bullet.entry.line - 1
+    text = entry.text.removesuffix(" ".join(line.strip() for line in below)).strip()
+    # A tag such as `#pin` is read only at the very end of an entry.
+    upper = entry._replace(text=text, tags=tuple(t for t in entry.tags if t.name in VALUED_TAGS))
+    if closing := [tag.written for tag in entry.tags if tag.name not in VALUED_TAGS]:
+        below[-1] = " ".join([below[-1].rstrip(), *closing]) + _ending(below[-1])
+    written = [f"{bullet.head} {upper.written}{_ending(lines[first])}", *below]
+    read = read_bullets(entry.file, written)[0].entry
+    if read.text != entry.text or {t[:2] for t in read.tags} != {t[:2] for t in entry.tags}:
+        return False
+    lines[first : first + bullet.length] = [*written, *[""] * (bullet.length - len(written))]
+    return True
 
 
 def append(text: str, entries: Sequence[Entry]) -> str:

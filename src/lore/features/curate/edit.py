@@ -1,0 +1,141 @@
+"""`edit`: change an entry's text, paths, checks or pin, and keep its id."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lore.errors import LoreError
+from lore.features.check.tally import tally_checks
+from lore.features.curate.entries import EntryChange, warn_of_paths, without_root
+from lore.features.curate.placement import Placer, require_active
+from lore.formats.bank import entry_edit
+from lore.formats.bank.candidate import COMFORTABLE_ENTRY, Candidate, tidied_candidate, tidy_text
+from lore.formats.bank.entry import Entry
+from lore.formats.bank.entry_changes import noting_changes
+from lore.formats.bank.layout import BANK, SUMMARY_FILE
+from lore.formats.bank.tag_faults import tag_faults
+from lore.memory.bank_edit import ensure_attributes, locked
+from lore.memory.session import Memory, Session
+from lore.store.files import read_text
+from lore.store.transaction import Transaction
+from lore.text.credentials import refuse_credentials
+
+
+class Amendment(NamedTuple):
+    """What to change. None keeps a part, and an empty tuple clears it.
+
+    `checks` maps a kind of check, such as `forbid`, to all of its new values.
+    """
+
+    text: str | None = None
+    paths: tuple[str, ...] | None = None
+    checks: Mapping[str, tuple[str, ...]] = {}
+    pin: bool | None = None
+
+
+def edit(
+    session: Session,
+    ref: str,
+    amendment: Amendment,
+    allow_secret: bool = False,
+    allow_unmatched: bool = False,
+    seen: Entry | None = None,
+) -> EntryChange:
+    """`seen` is the entry as the user saw it. If it has changed since, nothing is written."""
+    if amendment == Amendment() and not seen:
+        raise LoreError("there is nothing to change", hint="give a text, paths, a check or a pin")
+
+    def plan(memory: Memory, files: Transaction) -> tuple[EntryChange, str | None]:
+        old = editable(memory, ref)
+        if seen and _substance(seen) != _substance(old):
+            raise LoreError(f"{old.id} was changed while you were editing it", field="id")
+        before = files.read(f"{BANK}/{old.file}") or ""
+        wanted = _validated(memory, old, amendment, allow_secret)
+        if wanted.text is not None:
+            below = entry_edit.sub_bullet_text(old, before)
+            wanted = wanted._replace(text=f"{wanted.text} {below}".strip())
+
+        def revision(entry: Entry) -> Entry:
+            return _amended(entry, wanted, memory.today)
+
+        new = revision(old)
+        after = entry_edit.revise(old.file, before, {old.id: revision}, keep_sub_bullets=True)
+        if new == old and after == before:
+            return EntryChange(old.id, old.file, "unchanged", memory.warnings()), None
+        has_moved = new.paths != old.paths
+        if has_moved and not new.checks:
+            warn_of_paths(memory, new.paths)
+        # A check that the edit leaves alone must not stop a rewording.
+        untouched = [] if has_moved else old.checks
+        tried = new._replace(tags=tuple(tag for tag in new.tags if tag not in untouched))
+        matches = tally_checks(memory, tried, allow_unmatched) if tried.checks else ()
+        _warn_of_effects(memory, old, new)
+        return EntryChange(old.id, old.file, "edited", memory.warnings(), matches), after
+
+    with locked(session) as files:
+        done, text = session.ask(lambda memory: plan(memory, files))
+        if text is not None:
+            files.write(f"{BANK}/{done.file}", text)
+            ensure_attributes(files)
+    return done
+
+
+def editable(memory: Memory, ref: str) -> Entry:
+    """Return the entry, or raise if it cannot be edited in this repository."""
+    memory.bank.require_writable()
+    rule_set, colon, _ = ref.strip(" []`").partition(":")
+    if colon and not memory.bank.named(ref):
+        hint = f"edit it in the repository that {rule_set} comes from, or `lore add` your own rule"
+        raise LoreError(f"{ref} names an entry of a shared rule set", hint=hint, field="id")
+    return require_active(memory.bank, ref)
+
+
+def _substance(entry: Entry) -> tuple[object, ...]:
+    return entry.text, entry.paths, [check[:2] for check in entry.checks], entry.is_pinned
+
+
+def _validated(memory: Memory, old: Entry, amendment: Amendment, allow_secret: bool) -> Amendment:
+    """Tidy what was given, and refuse what `add` would refuse."""
+    text = None if amendment.text is None else tidy_text(amendment.text, "text")
+    paths = tuple(without_root(memory.repo.root, typed) for typed in amendment.paths or ())
+    tags = tuple((name, value) for name, values in amendment.checks.items() for value in values)
+    # The old text is not tried again, so that a fault in it does not stop another change.
+    given = tidied_candidate(Candidate(text or old.id, old.layer, old.scope, paths, tags=tags))
+    placed = Placer(memory.bank, memory.today).place(given)
+    if paths and not placed.candidate.paths:
+        raise LoreError("the paths are empty", hint="--no-paths removes them", field="paths")
+    if not allow_secret:
+        refuse_credentials(placed.entry.written, "the entry")
+    return amendment._replace(text=text, paths=placed.candidate.paths if paths else amendment.paths)
+
+
+def _amended(old: Entry, wanted: Amendment, today: str) -> Entry:
+    new = old
+    if wanted.text not in (None, old.text):
+        day = max(today, old.value("refined") or "")
+        new = new._replace(text=wanted.text or "").with_tag("refined", day)
+    if wanted.paths is not None and wanted.paths != old.paths:
+        new = new.with_paths(wanted.paths)
+    for name, values in wanted.checks.items():
+        new = new._replace(tags=tuple(t for t in new.tags if t.name != name or t.value in values))
+        for value in values:
+            new = new.with_tag(name, value)
+    if wanted.pin not in (None, old.is_pinned):
+        new = new.with_tag("pin") if wanted.pin else new.without("pin")
+    return old if new == old else entry_edit.faithful(noting_changes(old, new))
+
+
+def _warn_of_effects(memory: Memory, old: Entry, new: Entry) -> None:
+    for check in old.checks:
+        if check.value not in new.values(check.name):
+            memory.warn(f"{new.id} no longer has the check {check.written}")
+    for fault in tag_faults(new):
+        memory.warn(f"{new.id}: {fault}")
+    if new.text == old.text:
+        return
+    if len(new.text) > COMFORTABLE_ENTRY:
+        memory.warn(f"{new.id} has {len(new.text)} characters; above 240, split it in two")
+    alike = Placer(memory.bank, memory.today).alike(new)
+    for other in [other for other, _ in alike if other.citation != new.citation][:3]:
+        memory.warn(f'it is close to {other.id}: "{other.text}"; see `lore duplicates`')
+    if f"{old.citation}]" in (read_text(memory.repo.root, SUMMARY_FILE) or ""):
+        memory.warn(f"{SUMMARY_FILE} still has the old text; run `lore compress`")
