@@ -8,6 +8,9 @@ inputs:
   fail-on-violation:
     description: Set to false to report without failing the job.
     default: "true"
+  fail-on-loss:
+    description: Set to true to fail the job if a title-only squash would lose lasting guidance.
+    default: "false"
   python-version:
     description: The Python that runs lore, 3.11 or later.
     default: "3.12"
@@ -44,6 +47,7 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         FAIL_ON_VIOLATION: ${{ inputs.fail-on-violation }}
+        FAIL_ON_LOSS: ${{ inputs.fail-on-loss }}
       run: |
         lore="$RUNNER_TEMP/lore/bin/lore"
         report="$RUNNER_TEMP/lore-review.md"
@@ -54,7 +58,9 @@ runs:
           exit 1
         fi
         status=0
-        "$lore" review --format markdown -- "$base" >"$report" || status=$?
+        loss=""
+        if [ "${FAIL_ON_LOSS:-}" = true ]; then loss=--fail-on-loss; fi
+        "$lore" review $loss --format markdown -- "$base" >"$report" || status=$?
         if [ ! -s "$report" ]; then
           echo "::error title=lore::lore could not review. Does the checkout have fetch-depth 0?"
           exit 1
@@ -64,6 +70,10 @@ runs:
         "$lore" check --base="$base" --format github 2>/dev/null || true
         "$lore" check --base="$base" --format sarif >"$sarif" 2>/dev/null || true
         printf 'report=%s\nsarif=%s\n' "$report" "$sarif" >>"$GITHUB_OUTPUT"
+        if head -n 1 "$report" | grep -q 'a squash would lose guidance'; then
+          echo "::error title=lore::A squash would lose guidance. See the job's summary."
+          exit 1
+        fi
         if [ "$status" != 0 ] && [ "$FAIL_ON_VIOLATION" != false ]; then
           echo "::error title=lore::The change fails the project's checks. See the job's summary."
           exit 1

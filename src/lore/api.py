@@ -251,14 +251,16 @@ class Project:
         candidates: Mapping[str, Any] | None = None,
         *,
         promote: Texts = (),
+        rescue: bool = False,
         reply: str | None = None,
         if_needed: bool = False,
         allow_secret: bool = False,
     ) -> Proposal:
         """`candidates` is the JSON of `sync --from`."""
         request = None
-        if candidates is not None or promote:
-            request = request_from_json(dict(candidates or {}))._replace(promote=_several(promote))
+        if candidates is not None or promote or rescue:
+            request = request_from_json(dict(candidates or {}))
+            request = request._replace(promote=_several(promote), rescue=rescue)
         return sync(self._session, request, reply, if_needed=if_needed, allow_secret=allow_secret)
 
     def init(
@@ -290,8 +292,8 @@ class Project:
             lambda memory: check(memory, typed, staged=staged, base=base, everything=all)
         )
 
-    def review(self, base: str | None = None) -> Review:
-        return review(self._session, base)
+    def review(self, base: str | None = None, *, fail_on_loss: bool = False) -> Review:
+        return review(self._session, base, fail_on_loss=fail_on_loss)
 
     def audit(self, *, days: int = DEFAULT_DAYS, report: bool = False) -> Audit:
         """`report` also writes the file that the command writes."""

@@ -39,9 +39,13 @@ class Candidate(BaseModel):
     text: Annotated[str, about("One lasting statement")]
     layer: Annotated[str | None, about("arch (what is), dec (why) or conv (a rule)")] = None
     scope: Annotated[str | None, about("A package's name")] = None
-    paths: Annotated[Texts, about("Where it holds: globs from the root")] = None
-    replaces: Annotated[str | None, about("The id of the entry that it ends")] = None
-    refines: Annotated[str | None, about("The id of the entry that it rewords")] = None
+    paths: Annotated[Texts, about("Globs from the root")] = None
+    replaces: Annotated[str | None, about("The id that it ends")] = None
+    refines: Annotated[str | None, about("The id that it rewords")] = None
+    forbid: Annotated[Texts, about("Code, like fetch($$$)")] = None
+    forbid_text: Annotated[Texts, about("Regexes")] = None
+    forbid_dep: Annotated[Texts, about("Packages")] = None
+    forbid_import: Annotated[Texts, about("Modules")] = None
 
 
 class Stale(BaseModel):
@@ -61,28 +65,31 @@ class Writers:
 
     def sync(
         self,
-        entries: Annotated[list[Candidate] | None, about("Your own candidates")] = None,
+        entries: Annotated[list[Candidate] | None, about("Candidates")] = None,
         stale: Annotated[list[Stale] | None, about("Entries that no longer hold")] = None,
-        verified: Annotated[Texts, about("Ids of entries that still hold")] = None,
+        verified: Annotated[Texts, about("Ids that still hold")] = None,
         promote: Annotated[Texts, about("Lines to keep: a1b2c3d4.2 or FILE:LINE")] = None,
-        if_needed: Annotated[bool, about("Only if enough has changed")] = False,
+        if_needed: Annotated[bool, about("Only if enough changed")] = False,
+        rescue: Annotated[bool, about("Find squashed records")] = False,
     ) -> Annotated[CallToolResult, outputs.Proposal]:
-        """Propose changes to the entries in .lore/. Writes only what sync_trust allows unasked."""
+        """Propose entries and checks. Writes only what sync_trust allows."""
         with self._syncing:
             session = Session(self._folder)
             request = None
-            if entries or stale or verified or promote:
+            if entries or stale or verified or promote or rescue:
                 given = {
                     "entries": [_candidate(session.repo, each) for each in entries or ()],
                     "stale": [each.model_dump() for each in stale or ()],
                     "verified": verified,
                 }
-                request = request_from_json(given)._replace(promote=tuple(promote or ()))
+                request = request_from_json(given)._replace(
+                    promote=tuple(promote or ()), rescue=rescue
+                )
             return _of_sync(sync(session, request, if_needed=if_needed))
 
     def retire(
         self,
-        ref: Annotated[str, about("An entry's id, a decision (a1b2c3d4) or a line (a1b2c3d4.2)")],
+        ref: Annotated[str, about("An entry's id, a decision or a line (a1b2c3d4.2)")],
         reason: Annotated[str, about("Why it no longer holds")],
     ) -> Annotated[CallToolResult, outputs.Proposal]:
         """Propose to withdraw a rule or decision. Only `apply` carries it out."""
@@ -90,7 +97,7 @@ class Writers:
 
     def apply(
         self,
-        proposal: Annotated[str, about("Its name, from `sync` or `retire`")],
+        proposal: Annotated[str, about("From `sync` or `retire`")],
         reply: Annotated[str, about(f"The user's answer, worded like: {FORMS}")],
     ) -> Annotated[CallToolResult, outputs.Applied]:
         """Pass on the user's reply to a proposal that you showed them. Never reply for them."""
@@ -102,11 +109,11 @@ class Writers:
 
     def commit(
         self,
-        intent: Annotated[str | None, about("Why, in one line; required unless amending")] = None,
-        body: Annotated[str | None, about("Context, as prose")] = None,
+        intent: Annotated[str | None, about("Why, in one line; needed unless amending")] = None,
+        body: Annotated[str | None, about("Context")] = None,
         trailers: Annotated[dict[str, str | list[str]] | None, about(_TRAILERS)] = None,
         amend: Annotated[bool, about("Change the last commit")] = False,
-        allow_empty: Annotated[bool, about("Even with nothing staged")] = False,
+        allow_empty: Annotated[bool, about("With nothing staged")] = False,
         no_verify_refs: Annotated[bool, about("Accept unknown ids")] = False,
     ) -> Annotated[CallToolResult, outputs.Committed]:
         """Git-commit what is staged, and record only what will still be true next year."""
@@ -128,7 +135,9 @@ class Writers:
 
 
 def _candidate(repo: Repo, given: Candidate) -> dict[str, Any]:
-    return given.model_dump() | {"paths": [_placed(repo, glob) for glob in given.paths or ()]}
+    return given.model_dump(exclude_none=True) | {
+        "paths": [_placed(repo, glob) for glob in given.paths or ()]
+    }
 
 
 def _placed(repo: Repo, glob: str) -> str:

@@ -10,9 +10,14 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "base", nargs="?", metavar="BASE", help="origin's default branch, else main or master"
     )
+    parser.add_argument(
+        "--fail-on-loss",
+        action="store_true",
+        help="also fail if a title-only squash would lose lasting guidance",
+    )
 
 
 def run(args: Namespace, console: Console) -> int:
-    found = review(console.session, args.base)
+    found = review(console.session, args.base, fail_on_loss=args.fail_on_loss)
     console.show(lambda: review_document(found), lambda _: review_markdown(found), found.warnings)
     return 0 if found.passed else 1

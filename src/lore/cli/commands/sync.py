@@ -20,6 +20,9 @@ def configure(parser: Parser) -> None:
         metavar="REF",
         help="a guidance line, a whole decision, or a document's FILE:LINE to keep in the bank",
     )
+    parser.add_argument(
+        "--rescue", action="store_true", help="propose the guidance that squash merges dropped"
+    )
     parser.add_argument("--reply", metavar="TEXT", help=FORMS)
     parser.add_argument(
         "--if-needed", action="store_true", help="stay silent unless enough has changed"
@@ -32,6 +35,8 @@ def run(args: Namespace, console: Console) -> None:
     request = request_from_json(read_json(console, args.source)) if args.source else None
     if args.promote:
         request = (request or Request())._replace(promote=tuple(args.promote))
+    if args.rescue:
+        request = (request or Request())._replace(rescue=True)
     proposal = sync(
         session, request, args.reply, if_needed=args.if_needed, allow_secret=args.allow_secret
     )

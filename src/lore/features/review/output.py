@@ -1,5 +1,6 @@
 """A review as Markdown and as JSON."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,10 +10,11 @@ from lore.features.review.knowledge_diff import AtRisk, Remark
 from lore.features.review.review import Review
 from lore.text.json_output import given_fields
 from lore.text.markdown import as_code, as_prose
-from lore.text.plain import counted, shell_word
+from lore.text.plain import counted, one_line, shell_word
 
 # GitHub cuts a comment at 65,536 characters, and a job's summary at 1 MiB.
 _MOST_LISTED, _MOST_FROM_DOCUMENTS = 50, 15
+_LONGEST_BLOCK = 20_000
 
 
 def review_document(review: Review) -> dict[str, Any]:
@@ -29,6 +31,8 @@ def review_markdown(review: Review) -> str:
     found = counted(len(review.violations), "violation") if review.violations else "no violations"
     if review.broken:
         found += f", {counted(len(review.broken), 'broken check')}"
+    if review.fails_on_loss:
+        found += ", but a squash would lose guidance"
     governing = {each.ref for each in review.governing[:_MOST_FROM_DOCUMENTS]}
     guidance = (item for item in review.guidance if item.ref not in governing)
     blocks = [
@@ -105,4 +109,12 @@ def _how_to_keep(review: Review) -> list[str]:
     squash = as_code(f"lore squash {shell_word(review.base + '..HEAD')}")
     whole = f"{squash} writes a message that keeps it all."
     saving = f"To keep the guidance in the bank, run {as_code(review.promote or '')}. "
-    return [saving + whole if review.promote else whole]
+    blocks = [saving + whole if review.promote else whole]
+    if review.fails_on_loss:
+        blocks.append("This review fails until that guidance is in the bank. Commit `.lore/` then.")
+    if review.squash_trailers and len(review.squash_trailers) <= _LONGEST_BLOCK:
+        text = "\n".join(map(one_line, review.squash_trailers.split("\n")))
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        blocks.append("If you squash on the forge, paste this at the end of the message:")
+        blocks.append(f"{fence}text\n{text}\n{fence}")
+    return blocks

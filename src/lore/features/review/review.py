@@ -13,6 +13,7 @@ from lore.features.check.judge import Breach, distinct, judge
 from lore.features.check.moves import Moves
 from lore.features.check.rules import Rule
 from lore.features.check.violation import Violation
+from lore.features.record.squash import squash
 from lore.features.review.document_diff import document_diff, governing
 from lore.features.review.knowledge_diff import (
     AtRisk,
@@ -57,10 +58,14 @@ class Review(NamedTuple):
     documents_changed: tuple[Remark, ...] = ()
     documents_withdrawn: tuple[Remark, ...] = ()
     governing: tuple[Remark, ...] = ()
+    # The lines that keep the branch's records if they end the squash message.
+    squash_trailers: str | None = None
+    # True if the caller asked to fail on a loss, and `promote` has something to save.
+    fails_on_loss: bool = False
 
     @property
     def passed(self) -> bool:
-        return not (self.violations or self.broken)
+        return not (self.violations or self.broken or self.fails_on_loss)
 
 
 class _Base(NamedTuple):
@@ -70,7 +75,7 @@ class _Base(NamedTuple):
     at_tip: Snapshot
 
 
-def review(session: Session, base: str | None = None) -> Review:
+def review(session: Session, base: str | None = None, *, fail_on_loss: bool = False) -> Review:
     """The work tree against the commit at which it left `base`."""
     repo = session.repo
     if not repo.head:
@@ -81,7 +86,20 @@ def review(session: Session, base: str | None = None) -> Review:
     session.ask(lambda memory: memory.bank)
     at_tip = snapshot_at(session, tip)
     at_fork = at_tip if fork == tip else snapshot_at(session, fork)
-    return session.ask(lambda memory: _review(memory, _Base(name, fork, at_fork, at_tip)))
+    found = session.ask(lambda memory: _review(memory, _Base(name, fork, at_fork, at_tip)))
+    found = found._replace(fails_on_loss=fail_on_loss and found.promote is not None)
+    return _with_trailers(session, found, tip) if found.at_risk else found
+
+
+def _with_trailers(session: Session, found: Review, base: str) -> Review:
+    try:
+        message = squash(session, f"{base}..{session.repo.head}", body="").message
+    except LoreError as error:
+        warning = f"there are no trailers for the squash message: {error}"
+        return found._replace(warnings=(*found.warnings, warning))
+    # The id is random, and would make two reviews of one branch differ. lore derives one instead.
+    lines = [line for line in message.splitlines()[2:] if not line.startswith("Lore-id: ")]
+    return found._replace(squash_trailers="\n".join(lines) or None)
 
 
 def _review(memory: Memory, base: _Base) -> Review:

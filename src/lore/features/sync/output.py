@@ -34,8 +34,11 @@ def _item_document(item: Item) -> dict[str, Any]:
         "old_text": item.old_text,
         "superseded_by": item.successor,
         "paths": item.as_entry().paths,
+        "checks": [check.written for check in item.as_entry().checks],
+        "examples": item.examples,
     }
     document = {name: getattr(item, name) for name in ("marker", "id", "file", "text", "applied")}
+    document |= {} if item.violations is None else {"violations": item.violations}
     return document | {name: value for name, value in optional.items() if value}
 
 
@@ -80,3 +83,9 @@ def _item_lines(item: Item, proposal: Proposal, style: Style) -> Iterator[str]:
     yield f"- [{one_line(item.file or '')}] [{style.ref(item.id or '')}] {one_line(text)}{state}"
     if item.evidence:
         yield f"  Evidence: {one_line(item.evidence)}"
+    if item.violations:
+        count = counted(item.violations, "line breaks", "lines break")
+        yield f"  {count} it today. Only new lines will be judged."
+        yield from (f"    {one_line(example)}" for example in item.examples)
+    elif item.violations == 0:
+        yield "  No line breaks it today."

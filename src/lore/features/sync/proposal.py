@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from lore.errors import LoreError
 from lore.formats.bank.candidate import Candidate, tidy_text
-from lore.formats.bank.entry import Entry, Tag
+from lore.formats.bank.entry import CHECK_TAGS, Entry, Tag
 from lore.text.json_input import expect_keys, expect_text, expect_texts
 
 NEW, STALE, REFINED, ALERT, NOTICE = MARKERS = (
@@ -27,6 +27,7 @@ class Request(NamedTuple):
     stale: tuple[tuple[str, str], ...] = ()
     verified: tuple[str, ...] = ()
     promote: tuple[str, ...] = ()
+    rescue: bool = False
 
 
 class Item(NamedTuple):
@@ -51,6 +52,9 @@ class Item(NamedTuple):
     is_from_caller: bool = False
     # The entry as it stood when this was proposed.
     before: str | None = None
+    # For an item that brings a check: how many lines break it today, and the first few.
+    violations: int | None = None
+    examples: tuple[str, ...] = ()
 
     @property
     def citation(self) -> str:
@@ -80,11 +84,16 @@ class Item(NamedTuple):
         evidence = re.sub(
             r":[0-9]+| in (?:commit \w+|an uncommitted change)", "", f"{self.evidence}"
         )
-        return sha256(repr((self.marker, subject, self.text, evidence)).encode()).hexdigest()[:16]
+        # A rule that was rejected for its check may come back with a better one, or other paths.
+        entry = self.as_entry()
+        checks = [*(tag[:2] for tag in entry.checks), *entry.paths] if entry.checks else []
+        identity = (self.marker, subject, self.text, evidence, *checks)
+        return sha256(repr(identity).encode()).hexdigest()[:16]
 
 
 def item_from_state(fields: dict[str, Any]) -> Item:
     item = Item(**{name: value for name, value in fields.items() if name in Item._fields})
+    item = item._replace(examples=tuple(item.examples))
     return item._replace(tags=tuple(map(Tag._make, item.tags)), scope_paths=tuple(item.scope_paths))
 
 
@@ -108,13 +117,28 @@ def _listed(given: dict[str, Any], key: str) -> list[tuple[str, Any]]:
 
 
 def _candidate(value: Any, name: str) -> Candidate:
-    fields = expect_keys(value, name, ("text", "layer", "scope", "paths", "replaces", "refines"))
+    if isinstance(value, dict):
+        # A check may be spelled as its flag is, or as its MCP argument is.
+        spellings = {tag.replace("-", "_"): tag for tag in CHECK_TAGS}
+        for key, tag in spellings.items():
+            if key != tag and key in value and tag in value:
+                raise LoreError(f"{name} has both {key} and {tag}", field=f"{name}.{key}")
+        value = {spellings.get(key, key): each for key, each in value.items()}
+    known = ("text", "layer", "scope", "paths", "replaces", "refines", *CHECK_TAGS)
+    fields = expect_keys(value, name, known)
+    checks = tuple(
+        (tag, check)
+        for tag in CHECK_TAGS
+        for check in expect_texts(fields.get(tag, []), f"{name}.{tag}")
+    )
     layer, scope, replaces, refines = (
         expect_text(fields.get(key), f"{name}.{key}")
         for key in ("layer", "scope", "replaces", "refines")
     )
     paths = tuple(expect_texts(fields.get("paths", []), f"{name}.paths"))
-    return Candidate(_required(fields, "text", name), layer, scope, paths, replaces, refines)
+    return Candidate(
+        _required(fields, "text", name), layer, scope, paths, replaces, refines, checks
+    )
 
 
 def _required(fields: dict[str, Any], key: str, name: str) -> str:

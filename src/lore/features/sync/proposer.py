@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 from lore.errors import LoreError
 from lore.features.curate.placement import Placement, Placer, require_active
 from lore.features.sync.proposal import ALERT, NEW, REFINED, STALE, Item, Request
+from lore.features.sync.trial import tried
 from lore.formats.bank.candidate import Candidate
 from lore.formats.bank.entry import CHECK_TAGS, Entry
 from lore.memory.session import Memory
@@ -56,12 +57,33 @@ class Proposer:
         for candidate in request.entries:
             placed = self._placer.place(candidate, self._leaving)
             evidence = stale.get(placed.target) if placed.target else None
-            self._offer_all(self._items_for(placed, None, evidence), is_asked_for=True)
+            items = self._items_for(placed, None, evidence)
+            if candidate.tags and placed.duplicate and not placed.duplicate.line:
+                hint = "give it once, with all of its checks"
+                raise LoreError(f'"{candidate.text}" is given twice', hint=hint, field="entries")
+            if candidate.tags:
+                items = [self._with_checks(item, placed, candidate) for item in items]
+            self._offer_all(items, is_asked_for=True)
         for entry, evidence in stale.items():
             if entry not in replaced:
                 self._offer_all([about(entry, STALE, evidence)], is_asked_for=True)
         self._offer_all(map(_confirmation, verified), is_asked_for=True)
         self._items[start:] = [item._replace(is_from_caller=True) for item in self._items[start:]]
+
+    def _with_checks(self, item: Item, placed: Placement, given: Candidate) -> Item:
+        """Put the caller's checks on the item that writes them, and try them on the code."""
+        entry = placed.entry
+        if item.marker not in (NEW, REFINED):
+            return item
+        if item.marker == REFINED:
+            old = self._memory.bank.find(item.citation)
+            held = {tag[:2] for tag in old.checks}
+            gained = [t for t in entry.checks if t[:2] in given.tags and t[:2] not in held]
+            if not gained:
+                return item
+            item = item._replace(tags=tuple(dict.fromkeys((*item.tags, *gained))))
+            entry = entry._replace(id=old.id)
+        return tried(self._memory, item, entry)
 
     def carry_over(self, items: Iterable[Item]) -> None:
         """Add items unchecked, so that later candidates are compared with the new ones."""

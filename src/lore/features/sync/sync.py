@@ -9,6 +9,7 @@ from lore.features.curate.entries import staled, warn_of_writing
 from lore.features.mirror.mirror import mirror
 from lore.features.sync.from_atoms import promote, propose_from_atoms
 from lore.features.sync.from_documents import is_place, promote_place
+from lore.features.sync.from_squashes import Dropped, find_dropped, propose_dropped
 from lore.features.sync.from_tree import propose_from_tree
 from lore.features.sync.need import why_sync_is_due
 from lore.features.sync.proposal import (
@@ -62,16 +63,17 @@ def sync(
     is_answer = reply is not None and request is None
     if if_needed and request is None and reply is None and not why_sync_is_due(session):
         return Proposal((), False, 0, date.today().isoformat(), (), was_due=False)
+    dropped = find_dropped(session) if request and request.rescue else Dropped()
 
     def plan(memory: Memory) -> tuple[Proposal, BankEdit, bool]:
         edit = BankEdit(memory)
         items, omitted = (
-            (_waiting(memory, state), 0) if is_answer else _propose(memory, state, request)
+            (_waiting(memory, state), 0) if is_answer else _propose(memory, state, request, dropped)
         )
         if not allow_secret and not is_answer:
             for item in items:
                 if item.marker in (NEW, REFINED) and item.is_from_caller and not item.is_tags_only:
-                    refuse_credentials(item.text, "an entry")
+                    refuse_credentials(item.as_entry().written, "an entry")
         if reply is None:
             chosen = _trusted(items, memory.bank.config.sync_trust)
         else:
@@ -103,7 +105,9 @@ def sync(
     return proposal
 
 
-def _propose(memory: Memory, state: SyncState, request: Request | None) -> tuple[list[Item], int]:
+def _propose(
+    memory: Memory, state: SyncState, request: Request | None, dropped: Dropped
+) -> tuple[list[Item], int]:
     bank = memory.bank
     proposer = Proposer(memory, state.rejected)
     if request is None:
@@ -115,6 +119,7 @@ def _propose(memory: Memory, state: SyncState, request: Request | None) -> tuple
         promote(memory, proposer, [ref for ref in request.promote if ref not in places])
         for place in places:
             promote_place(memory, proposer, place)
+        propose_dropped(memory, proposer, dropped)
     for entry in bank.entries:
         is_orphan = not entry.is_marked_inactive and bank.has_lost_its_source(entry)
         if is_orphan and not proposer.concerns(entry):
