@@ -66,7 +66,7 @@ class Writers:
     def sync(
         self,
         entries: Annotated[list[Candidate] | None, about("Candidates")] = None,
-        stale: Annotated[list[Stale] | None, about("Entries that no longer hold")] = None,
+        stale: Annotated[list[Stale] | None, about("What no longer holds")] = None,
         verified: Annotated[Texts, about("Ids that still hold")] = None,
         promote: Annotated[Texts, about("Lines to keep: a1b2c3d4.2 or FILE:LINE")] = None,
         if_needed: Annotated[bool, about("Only if enough changed")] = False,
@@ -112,7 +112,7 @@ class Writers:
         intent: Annotated[str | None, about("Why, in one line; needed unless amending")] = None,
         body: Annotated[str | None, about("Context")] = None,
         trailers: Annotated[dict[str, str | list[str]] | None, about(_TRAILERS)] = None,
-        amend: Annotated[bool, about("Change the last commit")] = False,
+        amend: Annotated[bool, about("Amend HEAD")] = False,
         allow_empty: Annotated[bool, about("With nothing staged")] = False,
         no_verify_refs: Annotated[bool, about("Accept unknown ids")] = False,
     ) -> Annotated[CallToolResult, outputs.Committed]:
