@@ -29,6 +29,7 @@ class Config(NamedTuple):
     hooks_skip_patterns: tuple[str, ...] = ()
     documents_include: tuple[str, ...] = ()
     documents_exclude: tuple[str, ...] = ()
+    shared_include: tuple[str, ...] = ()
 
 
 _Rule = tuple[str, Callable[[Any], bool]]

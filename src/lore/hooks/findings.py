@@ -39,11 +39,12 @@ class Findings:
         self.tried_checks: list[str] = []
         self.tried_briefs: list[str] = []
         self.problems: list[str] = []
-        # Which part of the history the briefs could not see.
+        # Which shared rule sets, and which part of the history, the briefs could not see.
         self.partial: list[str] = []
 
     def gather(self, memory: Memory) -> None:
         self.stamp = f"{memory.repo.head} {memory.db.state('sources')} {history_stamp(memory.db)}"
+        self.partial = memory.shared_faults
         self.tried_checks = list(self._known.owed_checks)
         if self.tried_checks:
             try:
@@ -63,7 +64,7 @@ class Findings:
                 break
             self.tried_briefs.append(path)
             if found := self._brief(memory, path):
-                self.partial = memory.partial_history()
+                self.partial = [*memory.shared_faults, *memory.partial_history()]
                 size += len(found.text)
             self.briefs[path] = found
 
@@ -90,12 +91,12 @@ class Findings:
         return Request(deadline=patience, is_unasked=True, agent=self._event.agent)
 
     def _check(self, memory: Memory, paths: list[str]) -> "dict[str, list[Violation]]":
-        checked = list(memory.bank.with_checks()) if memory.has_bank else []
+        checked = memory.bank.enforced() if memory.has_bank else []
         ruled = [path for path in paths if any(memory.bank.applies(e, path) for e in checked)]
         if not ruled:
             return {path: [] for path in paths}
         from lore.features.check.check import check
 
         found = check(memory, ruled)
-        self.problems += found.broken
+        self.problems += [each for each in found.broken if each not in self.partial]
         return {path: [each for each in found.violations if each.file == path] for path in paths}

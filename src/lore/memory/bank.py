@@ -13,6 +13,7 @@ from lore.git.repo import Repo
 from lore.index import statements
 from lore.index.database import Database
 from lore.memory.scope import Scope, Scopes
+from lore.memory.shared import SharedSets
 from lore.memory.sources.bank import as_entries, as_statement
 from lore.memory.status import Statuses
 from lore.store.config import load_bank_config
@@ -39,6 +40,11 @@ class Bank:
     @cached_property
     def config(self) -> BankConfig:
         return load_bank_config(self._root)
+
+    @cached_property
+    def shared(self) -> SharedSets:
+        """They stay out of `entries`, `active` and `with_checks`, so that no writer meets them."""
+        return SharedSets(self._db)
 
     @property
     def problems(self) -> list[Problem]:
@@ -105,6 +111,12 @@ class Bank:
         if len(found) > 1:
             hint = f"give one of {', '.join(found)}"
             raise UnknownEntryError(f"{ref} names {len(found)} entries", hint=hint, field="id")
+        if not found and (theirs := self.shared.named(ref)):
+            raise LoreError(
+                f"{theirs[0].id} belongs to a shared rule set, which is never changed from here",
+                hint=f"change it in the set, or opt out with `lore retire {theirs[0].id}`",
+                field="id",
+            )
         if not found:
             from difflib import get_close_matches
 
@@ -127,6 +139,8 @@ class Bank:
 
     def replacement(self, statement: Statement) -> Statement | None:
         """The active entry in which an entry's chain of successors ends."""
+        if statement.source == "shared":
+            return self.shared.replacement(statement)
         # The ends are remembered, so that no link of a long chain is walked twice.
         walked: dict[Entry, None] = {}
         at = as_entries([statement])[0] if statement.source == "bank" else None
@@ -159,12 +173,23 @@ class Bank:
     def applies(self, entry: Entry, path: str) -> bool:
         return selects(self.globs_of(entry), path)
 
+    def enforced(self) -> list[Entry]:
+        """The entries whose checks the gates run: this bank's and the shared ones."""
+        return [*self.with_checks(), *self.shared.with_checks()]
+
+    def entries_and_shared(self) -> list[Entry]:
+        """Inactive ones too."""
+        return [*self.entries, *self.shared.entries]
+
+    def _checked(self) -> list[Statement]:
+        return [each for each in statements.with_checks(self._db) if each.source == "bank"]
+
     def superseded_checks(self) -> list[Entry]:
-        return as_entries([each for each in statements.with_checks(self._db) if each.successor])
+        return as_entries([each for each in self._checked() if each.successor])
 
     def with_checks(self) -> list[Entry]:
         """The active ones, even with a damaged check. A line with a check and no id comes too."""
-        found = as_entries(list(filter(self._status.holds, statements.with_checks(self._db))))
+        found = as_entries(list(filter(self._status.holds, self._checked())))
         for problem in (each for each in self.problems if each.unnamed_check):
             from lore.formats.bank.entry_tags import split_tags
 

@@ -42,7 +42,8 @@ class Memory:
         self.status = Statuses(repo, db, self.lifecycle, self.today)
         # The sources that have any file. Without one, a query need not load that source's code.
         self.sources = statements.sources_with_units(db)
-        self.has_bank = "bank" in self.sources
+        # Whether there are entries to read, of this repository or of a shared rule set.
+        self.has_bank = "bank" in self.sources or "shared" in self.sources
 
     def statements_in(
         self, files: Sequence[str] | None, *, of_documents: bool = False
@@ -75,7 +76,13 @@ class Memory:
     def bank(self) -> "Bank":
         """Raises if a file cannot be relied on, and warns of lesser faults."""
         self._warnings += self.unchecked_bank.require_readable()
+        self._warnings += self.shared_faults
         return self.unchecked_bank
+
+    @property
+    def shared_faults(self) -> list[str]:
+        """Why some shared rule set cannot be read, and what to do about it."""
+        return self.unchecked_bank.shared.faults if "shared" in self.sources else []
 
     @property
     def today(self) -> str:

@@ -11,7 +11,8 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "ref",
         metavar="REF",
-        help="a decision (a1b2c3d4), one of its lines (a1b2c3d4.2) or an entry",
+        help="a decision (a1b2c3d4), one of its lines (a1b2c3d4.2), an entry, "
+        "or a shared entry (FOLDER:ID) to opt out of",
     )
     parser.add_argument("--reason", required=True, metavar="TEXT", help="why it no longer holds")
     add_allow_secret(parser)

@@ -35,12 +35,16 @@ def check(
     repo = memory.repo
     places = {typed: from_root(repo, typed) for typed in paths}
     start = repo.head if base is None else fork_point(repo, base)
-    entries = list(memory.bank.with_checks()) if memory.has_bank else []
+    entries = memory.bank.enforced() if memory.has_bank else []
     if memory.has_bank:
         _warn_of_lost_successors(memory)
     if staged:
         _warn_of_staged_checks(memory, entries)
-    if not entries and all(os.path.lexists(repo.on_disk(place)) for place in places.values()):
+        _warn_of_unstaged_opt_outs(memory)
+    unread = memory.shared_faults
+    if not (entries or unread) and all(
+        os.path.lexists(repo.on_disk(place)) for place in places.values()
+    ):
         return Check((), (), (), 0, 0, memory.warnings())
 
     from lore.features.check.change import Change
@@ -61,13 +65,14 @@ def check(
         files = list(filter(named, files))
     judged = judge(rules, tree, files, change)
     found = [breach.violation for breach in judged.breaches]
+    warnings = [each for each in memory.warnings() if each not in unread]
     return Check(
         violations=distinct(each for each in found if not each.allowed),
         allowed=distinct(each for each in found if each.allowed),
-        broken=tuple(broken),
+        broken=(*unread, *broken),
         checks=len(rules),
         files=len(judged.files),
-        warnings=(*memory.warnings(), *dict.fromkeys(g.warning for g in said), *judged.warnings),
+        warnings=(*warnings, *dict.fromkeys(g.warning for g in said), *judged.warnings),
         idle=len(idle),
     )
 
@@ -76,16 +81,28 @@ def live_rules(
     memory: Memory, entries: list["Entry"], tree: "Tree"
 ) -> tuple[list["Rule"], list[str], list["Gap"]]:
     """Return the rules (following moved code), the broken checks and those that cannot match."""
-    from lore.features.check.dead_checks import find_gaps
     from lore.features.check.moves import Moves
     from lore.features.check.rules import rules_of
 
     rules, broken = rules_of(memory.unchecked_bank, entries)
     moves = Moves(memory, tree)
     moves.warn_of_scopes(entry.scope for entry in entries)
-    moves.warn_of_rules(rules)
+    moves.warn_of_rules(rule for rule in rules if not rule.is_shared)
     rules = moves.following(rules)
-    return rules, broken, find_gaps(rules, tree)
+    return rules, broken, gaps_of(rules, tree)
+
+
+def gaps_of(rules: list["Rule"], tree: "Tree") -> list["Gap"]:
+    """A shared set serves many projects, so it is no mistake if a rule names files not here."""
+    from lore.features.check.dead_checks import find_gaps
+
+    return [
+        gap._replace(extent="waiting")
+        if gap.rule.is_shared and not any(map(gap.rule.covers, tree.files))
+        else gap
+        for gap in find_gaps(rules, tree)
+        if not (gap.rule.is_shared and gap.extent == "partial")
+    ]
 
 
 def violations_of(
@@ -127,6 +144,14 @@ def _warn_of_staged_checks(memory: Memory, entries: list["Entry"]) -> None:
             checks = () if entry.is_marked_inactive else entry.checks
             if any((entry.id, check.value) not in in_force for check in checks):
                 memory.warn(f"{entry.id} was not checked as it is staged: {path} differs on disk")
+
+
+def _warn_of_unstaged_opt_outs(memory: Memory) -> None:
+    if "shared" in memory.sources:
+        from lore.store.shared_sets import OPT_OUTS
+
+        for path in memory.repo.paths("ls-files", "-z", "--others", "--", OPT_OUTS):
+            memory.warn(f"{path} turns a shared rule off, but it is not staged")
 
 
 def _mistyped(memory: Memory, places: dict[str, str], known: list[str]) -> list[str]:

@@ -40,8 +40,10 @@ class Overrides:
     def covering(self, entry_id: str, hit: Hit, lines_hit: Container[int]) -> list[Override]:
         """Return the comments that allow a hit. One beside code or a match covers only its line."""
         # A formatter that wraps a call leaves its comment on the last line.
+        # A shared entry may be named with or without its set's folder.
+        names = dict.fromkeys([entry_id.lower(), entry_id.lower().rpartition(":")[2]])
         above, first, last = (
-            self._found.get((entry_id.lower(), line), [])
+            [each for name in names for each in self._found.get((name, line), [])]
             for line in (hit.line - 1, hit.line, hit.end_line)
         )
         leading = [each for each in above if each.is_alone and each.line not in lines_hit]

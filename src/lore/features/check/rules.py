@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lore.errors import LoreError
 from lore.formats.bank.entry import Entry, Tag
 from lore.formats.bank.layout import BANK
+from lore.formats.bank.shared import SharedEntry, path_of
 from lore.formats.bank.tag_faults import tag_faults
 from lore.formats.code.languages import language_of
 from lore.formats.platforms.mirror import MIRROR_TARGETS
@@ -28,6 +29,12 @@ class Rule(NamedTuple):
     globs: tuple[str, ...]
     # If the code has moved: the globs for where it was, and for where it is.
     followed: tuple[str, ...] = ()
+    # The folders of the shared rule sets.
+    sets: tuple[str, ...] = ()
+
+    @property
+    def is_shared(self) -> bool:
+        return isinstance(self.entry, SharedEntry)
 
     @property
     def parses_code(self) -> bool:
@@ -38,7 +45,13 @@ class Rule(NamedTuple):
 
     def covers(self, path: str) -> bool:
         """Whether the file is in its paths. The bank and its mirrors quote what they forbid."""
-        is_memory = is_within(path, BANK) or path in MIRROR_TARGETS
+        name = path
+        for folder in self.sets:
+            if is_within(path, folder):
+                if self.is_shared:
+                    return False
+                name = path.removeprefix(f"{folder}/")
+        is_memory = is_within(name, BANK) or name in MIRROR_TARGETS
         return not is_memory and selects(self.followed or self.globs, path)
 
     def suits(self, path: str) -> bool:
@@ -74,15 +87,16 @@ class Rule(NamedTuple):
 def rules_of(bank: Bank, entries: list[Entry]) -> tuple[list[Rule], list[str]]:
     """Return the checks that can be run, and an error message for each of the others."""
     rules, broken = [], []
+    sets = tuple(each.folder for each in bank.shared.sets if not each.faults)
     for entry in entries:
         faults = tag_faults(entry)
         for check in () if faults else entry.checks:
             try:
                 require_sound(check.name, check.value, f"#{check.name}")
-                rules.append(Rule(entry, check, bank.globs_of(entry)))
+                rules.append(Rule(entry, check, bank.globs_of(entry), sets=sets))
             except LoreError as error:
                 faults.append(str(error))
-        where = f"{BANK}/{entry.file}, line {entry.line}"
+        where = f"{path_of(entry)}, line {entry.line}"
         name = entry.id or "this line"
         broken += [one_line(f"{where}: {name} cannot be checked: {each}") for each in faults]
     return rules, broken

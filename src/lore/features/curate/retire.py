@@ -5,6 +5,7 @@ import textwrap
 
 from lore.errors import LoreError
 from lore.features.curate.entries import EntryChange, retire_entry
+from lore.features.curate.opt_out import opt_out
 from lore.features.record.commit import Committed, commit_draft
 from lore.features.record.git_state import require_idle, turn_to_commit
 from lore.formats.bank.layout import BANK, SUMMARY_FILE
@@ -26,12 +27,14 @@ from lore.text.plain import fold
 def names_entry(root: str, ref: str) -> bool:
     """Whether `ref` names an entry. Atom ids and commit hashes have more hex digits."""
     names_atom = re.fullmatch(r"(?i)\[?(?:[0-9a-f]{5,64}|r-[\w-]+)(?:\.[0-9]+)?\]?", ref.strip())
-    return not names_atom and ("-" in ref or is_folder(root, BANK))
+    return not names_atom and ("-" in ref or ":" in ref or is_folder(root, BANK))
 
 
 def retire(
     session: Session, ref: str, reason: str, allow_secret: bool = False
 ) -> Committed | EntryChange:
+    if ":" in ref:
+        return opt_out(session, ref, reason, allow_secret)
     withdraw = retire_entry if names_entry(session.repo.root, ref) else _retire_atom
     done = withdraw(session, ref, reason, allow_secret)
     if not is_file(session.repo.root, SUMMARY_FILE):

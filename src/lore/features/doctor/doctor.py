@@ -8,6 +8,7 @@ from lore.features.doctor.bank_health import bank_checks
 from lore.features.doctor.bank_repair import repair_bank
 from lore.features.doctor.document_health import document_checks
 from lore.features.doctor.health import HealthCheck, check_of, record_checks
+from lore.features.doctor.shared_health import shared_checks
 from lore.features.mirror.mirror import mirror_problems
 from lore.features.record.git_hooks import installed_in
 from lore.formats.config import CONFIG_FILE
@@ -51,6 +52,7 @@ def doctor(session: Session, *, inactive_too: bool = False, fix: bool = False) -
         _config(repo),
         *session.ask(lambda memory: [*record_checks(memory, inactive_too), _index(memory)]),
         *session.ask(bank_checks),
+        *session.ask(shared_checks),
         *session.ask(_checks),
         *document_checks(documents),
         check_of("Mirrors", mirror_problems(session), "none is out of date"),
@@ -72,15 +74,16 @@ def _config(repo: Repo) -> HealthCheck:
 
 
 def _checks(memory: Memory) -> list[HealthCheck]:
-    entries = list(memory.unchecked_bank.with_checks())
+    entries = memory.unchecked_bank.enforced()
     if not entries:
         return []
     try:
         rules, broken, gaps = live_rules(memory, entries, Tree(memory.repo))
     except LoreError as error:
         return [HealthCheck("Checks", "error", f"none can be run: {error}")]
-    faults = [*broken, *dict.fromkeys(gap.warning for gap in gaps)]
-    fine = f"{counted(len(rules), 'check')}, each with files to read"
+    unused = {gap.rule for gap in gaps if gap.rule.is_shared and gap.extent == "waiting"}
+    faults = [*broken, *dict.fromkeys(gap.warning for gap in gaps if gap.rule not in unused)]
+    fine = f"{counted(len(rules) - len(unused), 'check')}, each with files to read"
     return [check_of("Checks", faults, fine, "error" if broken else "warning")]
 
 

@@ -71,7 +71,8 @@ def _leading(reader: HitReader, batches: Iterable[list[words.Match]], count: int
                 return list(found.values())
             # Guidance that is repeated from commit to commit is one statement.
             wording = (hit.kind, fold(hit.text).rstrip(".。"), hit.status)
-            found.setdefault((hit.citation, hit.text) if hit.source == "bank" else wording, hit)
+            is_entry = hit.source in ("bank", "shared")
+            found.setdefault((hit.citation, hit.text) if is_entry else wording, hit)
             if hit.status == "active":
                 least = least or score * _LEAST_SHARE
         if batch[-1].score < least:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lore.features.review.snapshot import Snapshot
 from lore.features.sync.from_atoms import is_worth_keeping, overturned_refs
 from lore.formats.bank.entry import Entry
+from lore.formats.bank.shared import SharedEntry
 from lore.memory.atoms import Atom, present
 from lore.memory.lifecycle import newest_first
 from lore.memory.promotion import promoted_text
@@ -53,9 +54,13 @@ class Counterparts:
 
 def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> KnowledgeDiff:
     old, new = Counterparts(list(before.entries)), Counterparts(list(now.entries))
-    written = Counterparts(memory.bank.entries)
+    written = Counterparts(memory.bank.entries_and_shared())
     added = [_remark(entry) for entry in now.entries if not old.of(entry)]
-    retired = [_remark(e, fate(memory, written.of(e))) for e in before.entries if not new.of(e)]
+    retired = [
+        _remark(entry, _dropped(memory, entry) or fate(memory, written.of(entry)))
+        for entry in before.entries
+        if not new.of(entry) and not _is_unread(memory, entry)
+    ]
     changed = [
         _remark(entry, note)
         for entry, globs in now.entries.items()
@@ -104,8 +109,23 @@ def fate(memory: Memory, remains: Entry | None) -> str:
     return ": ".join(["retired"] * (status.name == "stale") + list(status.notes))
 
 
+def _dropped(memory: Memory, entry: Entry) -> str | None:
+    included = {each.folder for each in memory.bank.shared.sets}
+    if isinstance(entry, SharedEntry) and entry.folder not in included:
+        return f"the shared rule set {entry.folder} is no longer included"
+    return None
+
+
+def _is_unread(memory: Memory, entry: Entry) -> bool:
+    """Nothing is known of an entry whose set cannot be read, and the review fails for that."""
+    unread = {each.folder for each in memory.bank.shared.sets if each.faults}
+    return isinstance(entry, SharedEntry) and entry.folder in unread
+
+
 def _remark(entry: Entry, note: str | None = None) -> Remark:
-    return Remark(entry.id, "bank", entry.text, note)
+    return Remark(
+        entry.id, "shared" if isinstance(entry, SharedEntry) else "bank", entry.text, note
+    )
 
 
 def _differences(

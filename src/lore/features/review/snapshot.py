@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from lore.errors import LoreError
 from lore.features.check.rules import Rule, rules_of
 from lore.formats.bank.entry import Entry
 from lore.formats.statement import Statement
@@ -22,11 +23,12 @@ class Snapshot(NamedTuple):
 
 def snapshot(memory: Memory) -> Snapshot:
     bank = memory.unchecked_bank
-    rules, broken = rules_of(bank, bank.with_checks())
+    rules, broken = rules_of(bank, bank.enforced())
+    broken += memory.shared_faults
     broken += [str(problem) for problem in bank.problems if problem.severity == "error"]
     atoms = memory.lifecycle.settle_all()
     return Snapshot(
-        {entry: bank.globs_of(entry) for entry in bank.active},
+        {entry: bank.globs_of(entry) for entry in (*bank.active, *bank.shared.active)},
         rules,
         broken,
         {atom.shown.identity: frozenset(atom.withdrawn) for atom in atoms if atom.is_active},
@@ -36,4 +38,16 @@ def snapshot(memory: Memory) -> Snapshot:
 
 def snapshot_at(session: Session, commit: str) -> Snapshot:
     """The bank comes from git's objects, so nothing that the branch did to its files counts."""
-    return session.at(commit).ask(snapshot, revision=commit)
+    found, unfetched = session.at(commit).ask(
+        lambda memory: (snapshot(memory), _unfetched(memory)), revision=commit
+    )
+    # Without the base's rules, a branch could drop one unseen. If the branch's own sets cannot be
+    # read either, the review fails for that reason.
+    if unfetched and not session.ask(lambda memory: memory.shared_faults):
+        raise LoreError(f"on the base, {unfetched[0]}")
+    return found
+
+
+def _unfetched(memory: Memory) -> list[str]:
+    sets = memory.unchecked_bank.shared.sets
+    return [fault for each in sets if each.is_unfetched for fault in each.faults]

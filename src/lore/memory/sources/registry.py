@@ -11,6 +11,7 @@ from lore.git.repo import Repo
 SOURCES = [
     "bank",
     "document",
+    "shared",
 ]
 
 
