@@ -42,8 +42,8 @@ class Memory:
         self.status = Statuses(repo, db, self.lifecycle, self.today)
         # The sources that have any file. Without one, a query need not load that source's code.
         self.sources = statements.sources_with_units(db)
-        # Whether there are entries to read, of this repository or of a shared rule set.
-        self.has_bank = "bank" in self.sources or "shared" in self.sources
+        # Whether there are entries to read, in the bank or in another source, such as a shared set.
+        self.has_bank = any(name != "document" for name in self.sources)
 
     def statements_in(
         self, files: Sequence[str] | None, *, of_documents: bool = False
