@@ -125,6 +125,14 @@ def claiming_all(db: Database) -> list[str]:
     )
 
 
+def claiming_symbols(db: Database) -> list[str]:
+    """The records whose `Applies-to` may name a symbol."""
+    return db.column(
+        """SELECT DISTINCT identity FROM claims CROSS JOIN copies ON copies.id = copy_id
+        WHERE instr(pattern, '::')"""
+    )
+
+
 def commit_scopes(db: Database) -> list[str]:
     return db.column("SELECT DISTINCT scope FROM copies WHERE scope != ''")
 

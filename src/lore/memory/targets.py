@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from lore.errors import LoreError
@@ -17,7 +17,15 @@ from lore.index.files import Tenure
 from lore.memory.lifecycle import Standing, with_successors
 from lore.memory.session import Memory
 from lore.store.places import leads_outside, relative_path
-from lore.text.globs import ancestors, fixed_folder, is_glob, is_within, matches_pathspec
+from lore.text.globs import (
+    ancestors,
+    fixed_folder,
+    is_glob,
+    is_within,
+    matches_pathspec,
+    rooted,
+    split_symbol,
+)
 from lore.text.plain import describe_lines
 
 
@@ -33,6 +41,12 @@ class Target(NamedTuple):
     is_changed: bool = False
     # The name that was typed, from the root, if it leads to `path` through a symbolic link.
     link: str = ""
+    # For `FILE::NAME`, the lines of each definition with that name. `lines` is the first of them.
+    spans: tuple[tuple[int, int], ...] = ()
+
+    def pieces(self) -> list["Target"]:
+        """One target for each run of lines, since a symbol's overloads may lie apart."""
+        return [self._replace(lines=span, spans=()) for span in self.spans] or [self]
 
     def links(self) -> list["Target"]:
         """The link as a target of its own, since guidance may be about either name."""
@@ -95,6 +109,8 @@ def parse_target(memory: Memory, typed: str) -> Target:
     repo = memory.repo
     if found := _existing(repo, typed):
         return found
+    if split_symbol(typed)[1]:
+        return _symbol_target(repo, typed)
     path = from_root(repo, typed)
     if ranged := re.fullmatch(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?", typed, re.DOTALL):
         first, last = int(ranged[2]), int(ranged[3] or ranged[2])
@@ -112,6 +128,29 @@ def parse_target(memory: Memory, typed: str) -> Target:
     if is_glob(typed):
         return Target(typed, "glob", path, False)
     return Target(typed, "directory" if typed.endswith("/") else "file", path, False)
+
+
+def _symbol_target(repo: Repo, typed: str) -> Target:
+    from lore.memory.anchors import Outline
+    from lore.scan.tree import Tree
+
+    path, name = split_symbol(typed)
+    if not (file := _existing(repo, path)) or file.kind != "file":
+        meant = _likely_meant(repo, from_root(repo, path))
+        hint = f"did you mean {meant}?" if meant else "a symbol is named as FILE::NAME"
+        raise LoreError(f"no such file: {path}", hint=hint, field="target")
+    spans = tuple(Outline.read(Tree(repo), file.path).require(name, "target"))
+    return file._replace(typed=typed, kind="line-range", lines=spans[0], spans=spans)
+
+
+def claimed_globs(
+    memory: Memory, atom: Standing, earlier_names: Mapping[str, set[str]]
+) -> list[str]:
+    """A record's `Applies-to` as globs from the root, with each file under its name of today."""
+    today = {old: path for path, names in earlier_names.items() for old in names}
+    patterns = records.contents(memory.db, [atom.shown.id])[atom.shown.id].values("Applies-to")
+    parts = (split_symbol(rooted(pattern)) for pattern in patterns)
+    return [f"/{today.get(file, file) or '**'}" + f"::{name}" * bool(name) for file, name in parts]
 
 
 class Reach(NamedTuple):
@@ -200,8 +239,10 @@ def atoms_for(memory: Memory, target: Target, *, past_too: bool = False) -> set[
         spans, is_whole = blame_target(memory, target)
         commits = {span.commit for span in spans}
         if past_too:
-            commits.update(line_history(memory.repo, target.path, target.lines))
+            for lines in target.spans or [target.lines]:
+                commits.update(line_history(memory.repo, target.path, lines))
         atoms = with_successors(atoms_of_commits(memory, commits))
+        atoms = _with_anchored(memory, target, atoms)
         return atoms if is_whole else atoms | atoms_in(memory, reach_of(memory, target))
     reach = reach_of(memory, target, past_too=past_too)
     if not target.exists:
@@ -210,13 +251,34 @@ def atoms_for(memory: Memory, target: Target, *, past_too: bool = False) -> set[
     return atoms_in(memory, reach).union(*by_link)
 
 
+def _with_anchored(memory: Memory, target: Target, atoms: set[Standing]) -> set[Standing]:
+    """A record that names a symbol applies to that symbol's lines, whoever wrote them."""
+    if not (anchored := set(memory.lifecycle.settle(records.claiming_symbols(memory.db)))):
+        return atoms
+    from lore.memory.anchors import Outline
+    from lore.scan.tree import Tree
+
+    outline, reach = Outline.read(Tree(memory.repo), target.path), reach_of(memory, target)
+    names = {target.path: {memory.files.path_of(each.path_id) for each in reach.lineage}}
+    asked = [piece.lines for piece in target.pieces() if piece.lines]
+    found = set(atoms)
+    for atom in anchored & atoms_in(memory, reach):
+        globs = claimed_globs(memory, atom, names)
+        if any(outline.limits(globs)):
+            is_held = any(outline.holds_in(globs, lines) for lines in asked)
+            found = found | {atom} if is_held else found - {atom}
+    return found
+
+
 def blame_target(memory: Memory, target: Target) -> Blame:
     """If it is not whole, the caller must fall back on the decisions of the whole file."""
     if not target.exists:
         raise LoreError(f"no such file: {target.path}", field="target")
     if elsewhere := _in_submodule(memory.repo, target.path):
         raise LoreError(elsewhere, field="target")
-    spans, is_whole = blame(memory.repo, target.path, target.lines)
+    blamed = [blame(memory.repo, target.path, piece.lines) for piece in target.pieces()]
+    spans = [span for each in blamed for span in each.spans]
+    is_whole = all(each.is_whole for each in blamed)
     if not is_whole:
         note_loss(f"some lines of {target.path} cannot be traced, so all its decisions count")
     if uncommitted := as_ranges(span for span in spans if not span.commit):

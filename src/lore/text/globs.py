@@ -8,10 +8,25 @@ from itertools import product
 _MOST_SPELLINGS = 256
 # No file name is longer, and `fnmatch` takes quadratic time over brackets that never close.
 _LONGEST_NAME = 255
+_END_OF_A_FILE = r"/|\.(?:[0-9]\w*|html|md|pod|rst|txt)$"
 
 
 def is_glob(text: str) -> bool:
     return "*" in text or "?" in text or "[" in text or "{" in text
+
+
+def split_symbol(glob: str) -> tuple[str, str]:
+    """Split `FILE::NAME`. The name is empty for any other glob."""
+    file, _, name = glob.partition("::")
+    if not (file and name):
+        return glob, ""
+    # Manuals have files with names such as `Foo::Bar.3`.
+    is_file = "." not in file.rpartition("/")[2] and re.search(_END_OF_A_FILE, name)
+    return (glob, "") if is_file else (file, name)
+
+
+def names_symbols(globs: Iterable[str]) -> bool:
+    return any(split_symbol(glob)[1] for glob in globs)
 
 
 def split_globs(text: str) -> list[str]:
@@ -42,14 +57,17 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def fixed_folder(pattern: str) -> str:
-    """The leading part of a pattern that holds no wildcard."""
-    parts = pattern.split("/")
+    """The leading part of a pattern that holds no wildcard, and no symbol."""
+    parts = split_symbol(pattern)[0].split("/")
     first_wild = next((n for n, part in enumerate(parts) if is_glob(part)), len(parts))
     return "/".join(parts[:first_wild])
 
 
 def rooted(pattern: str) -> str:
     """A recorded pattern in one spelling. A lone wildcard name, `*.sql`, holds in every folder."""
+    file, name = split_symbol(pattern)
+    if name:
+        return f"{rooted(file)}::{name}"
     parts = [part for part in pattern.split("/") if part not in ("", ".")]
     floats = len(parts) == 1 and is_glob(pattern) and not pattern.startswith(("/", "./"))
     return "/".join(["**", *parts] if floats else parts)
@@ -58,8 +76,10 @@ def rooted(pattern: str) -> str:
 def covers(pattern: str, path: str) -> bool:
     """Whether a rooted pattern names the path, or a folder that holds it.
 
-    Every syntax of glob is turned into a rooted pattern, and matched here.
+    Every syntax of glob is turned into a rooted pattern, and matched here. `FILE::NAME` covers
+    its file; `memory/anchors.py` knows which lines.
     """
+    pattern = split_symbol(pattern)[0]
     if "{" in pattern and (spellings := split_globs(pattern)) != [pattern]:
         return any(_covers(each, path) for each in (pattern, *spellings))
     return _covers(pattern, path)
@@ -87,6 +107,9 @@ def selects(globs: Iterable[str], path: str) -> bool:
     is_selected = False
     for glob in globs:
         is_wanted = not glob.startswith("!")
+        # Leaving out one symbol leaves the rest of its file in.
+        if not is_wanted and split_symbol(glob)[1]:
+            continue
         if is_wanted != is_selected and covers(from_ignore_style(glob.removeprefix("!")), path):
             is_selected = is_wanted
     return is_selected
@@ -104,6 +127,7 @@ def included_folders(globs: Iterable[str]) -> list[str]:
 
 def from_ignore_style(glob: str) -> str:
     """As a rooted pattern. With no slash but a closing one, a name holds at any depth."""
+    glob = split_symbol(glob)[0]
     parts = [part for part in glob.split("/") if part not in ("", ".")]
     return "/".join(parts if "/" in glob.rstrip("/") else ["**", *parts])
 

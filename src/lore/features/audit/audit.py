@@ -16,6 +16,7 @@ from lore.features.audit.finding import (
     Finding,
     place_of,
 )
+from lore.features.audit.lost_anchors import lost_anchors, warn_of_records
 from lore.features.audit.stale_entries import DEFAULT_DAYS, stale_entries
 from lore.features.audit.withdrawn_copies import (
     copies_of_deleted_rules,
@@ -46,7 +47,14 @@ class Audit(NamedTuple):
 def audit(memory: Memory, days: int = DEFAULT_DAYS) -> Audit:
     require_count("days", days, least=0)
     bank = memory.bank
-    found = [*disagreements(memory, Survey(Tree(memory.repo))), *_by_tags(memory, days)]
+    tree = Tree(memory.repo)
+    found = list(lost_anchors(memory, tree))
+    # A lost symbol's finding already tells what became of its file.
+    told = {(each.severity, each.entry, each.subjects) for each in found}
+    others = disagreements(memory, Survey(tree))
+    found += [each for each in others if (each.severity, each.entry, each.subjects) not in told]
+    found += _by_tags(memory, days)
+    warn_of_records(memory, tree)
     found += [
         Finding(STALE, e, f"{place_of(e)} comes from {e.value('source')}, which was withdrawn")
         for e in bank.entries

@@ -48,7 +48,7 @@ def brief(
     """`diff` adds the files that differ from where HEAD and that revision parted."""
     require_count("budget", budget)
     request = Request(task, budget, everything)
-    targets = [parse_target(memory, each) for each in dict.fromkeys(typed)]
+    targets = [t for each in dict.fromkeys(typed) for t in parse_target(memory, each).pieces()]
     targets += [link for target in targets for link in target.links()]
     words = ["lore brief", *map(shell_word, typed)]
     if diff is not None:

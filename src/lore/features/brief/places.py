@@ -12,14 +12,17 @@ from lore.features.brief.judged import Line
 from lore.features.brief.layout import BriefItem, key_of
 from lore.features.brief.past.reverts import lasting_reverts, told_reverts
 from lore.features.brief.request import Gathered, Request
+from lore.formats.statement import Statement
 from lore.index import records
 from lore.index.files import Tenure
 from lore.memory.lifecycle import Standing, newest_first
 from lore.memory.session import Memory
 from lore.memory.targets import Reach, Target, atoms_in, explain_absence, files_of, reach_of
 from lore.store.places import is_folder
+from lore.text.globs import names_symbols
 
 if TYPE_CHECKING:
+    from lore.features.brief.anchored import Anchored
     from lore.git.patches import Patch
 
 # The files after these are judged together, as a folder is.
@@ -40,6 +43,8 @@ class Places:
         self._rest, self._together = list[Target](), Reach([], set())
         self._lineage: set[Tenure] = set()
         self._is_rough = False
+        # The refs of the statements that are anchored to symbols which were not asked about.
+        self._elsewhere: set[str] = set()
         has_records = records.has_any(memory.db)
         for target in targets:
             reach, is_new = self._reach(target, has_records)
@@ -56,12 +61,15 @@ class Places:
 
     def gather(self) -> Gathered:
         memory, request = self._memory, self._request
+        stored = memory.statements_in(files_of(memory, self._targets)) if memory.has_bank else []
+        if anchored := self._anchored(stored):
+            self._elsewhere = anchored.left_out
+            stored = [each for each in stored if each.ref not in self._elsewhere]
         behind, untested = self._behind()
         undone, explaining = self._plain_history(behind)
         own = [self._item(line) for line in self._chosen_lines()]
         reverts = lasting_reverts(memory, self._lineage)
         tried = told_reverts(memory, reverts, request.budget // 20 if request.everything else 8)
-        stored = memory.statements_in(files_of(memory, self._targets)) if memory.has_bank else []
         documents = from_documents(memory, self._targets, request)
         aimed = general = others = list[BriefItem]()
         if stored:
@@ -94,9 +102,23 @@ class Places:
             keys.update(key_of(s.text) for s in stored if s.ref not in promoted or not self._files)
         unread = sum(atom.shown.guidance_lines for atom in self._rest_atoms[self._most_read :])
         unread += documents.left
+        if anchored:
+            items, keys = anchored.noted(items), keys - anchored.left_out_keys
         return Gathered(
             items, keys, unread, is_rough=self._is_rough or any(f.is_rough for f in self._files)
         )
+
+    def _anchored(self, stored: list[Statement]) -> "Anchored | None":
+        memory = self._memory
+        if not (any(names_symbols(s.paths) for s in stored) or records.claiming_symbols(memory.db)):
+            return None
+        from lore.features.brief.anchored import Anchored
+
+        names = {
+            file.target.path: {memory.files.path_of(each.path_id) for each in file.reach.lineage}
+            for file in self._files
+        }
+        return Anchored(memory, self._targets, stored, names)
 
     def _chosen_lines(self) -> list[Line]:
         task = self._request.task
@@ -117,6 +139,7 @@ class Places:
 
                 own = as_it_stands(self._memory, file, own, self._request)
             lines += own
+        lines = [line for line in lines if line.statement.ref not in self._elsewhere]
         ranked = sorted(lines, key=lambda line: -line.worth)
         return _first_of_each(ranked)
 

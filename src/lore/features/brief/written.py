@@ -10,7 +10,7 @@ from lore.memory.rank import affinity, importance
 from lore.memory.session import Memory
 from lore.memory.targets import Target
 from lore.text.cues import cues
-from lore.text.globs import fixed_folder, inclusions, is_glob
+from lore.text.globs import fixed_folder, inclusions, is_glob, names_symbols
 
 # With more project-wide rules than this, only those that share words with the file are shown.
 _FEW_RULES = 5
@@ -51,7 +51,8 @@ def choose(
 def _aim(statement: Statement) -> int:
     """How narrow its narrowest path is."""
     globs = [glob.strip("/") for glob in inclusions(statement.paths)]
-    return max((fixed_folder(g).count("/") + 2 * (not is_glob(g)) for g in globs), default=0)
+    depth = max((fixed_folder(g).count("/") + 2 * (not is_glob(g)) for g in globs), default=0)
+    return depth + names_symbols(globs)
 
 
 class _Fit:

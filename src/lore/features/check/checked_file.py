@@ -12,11 +12,13 @@ from lore.formats.code.file_kinds import script_language
 from lore.formats.code.languages import COMPONENT_EXTENSIONS, LENIENT, language_of
 from lore.formats.platforms.mirror import END, START
 from lore.scan.tree import Tree
+from lore.text.globs import names_symbols
 from lore.text.patterns import compile_pattern
 from lore.text.source import Hit, excerpt, find_text
 
 if TYPE_CHECKING:
     from lore.formats.code.patterns import Code
+    from lore.memory.anchors import Outline
 
 
 class CheckedFile:
@@ -27,9 +29,21 @@ class CheckedFile:
         self.language = language_of(path) or script_language(text)
         self.warnings: list[str] = []
 
-    def violations(self, rule: Rule, parse_all: bool = False) -> Iterator[Violation]:
-        """Yield violations. `parse_all` parses even a file that cannot match, to warn of errors."""
+    def violations(
+        self, rule: Rule, parse_all: bool = False, *, anywhere: bool = False
+    ) -> Iterator[Violation]:
+        """Yield violations. `parse_all` parses even a file that cannot match, to warn of errors.
+
+        `anywhere` also yields those outside the symbols that the rule names.
+        """
         entry, hits = rule.entry, list(self._hits(rule, parse_all))
+        if not anywhere and names_symbols(globs := rule.followed or rule.globs):
+            hits = [hit for hit in hits if self._outline.holds(globs, hit.line)]
+            self.warnings += [
+                f"{self._path} has no symbol {name}, so {entry.id} holds for the whole file; "
+                "`lore audit` says how to repair it"
+                for name in self.lost_symbols(rule)
+            ]
         lines_hit = {hit.line for hit in hits}
         for hit in hits:
             overrides = self._overrides.covering(entry.id, hit, lines_hit)
@@ -43,6 +57,10 @@ class CheckedFile:
             place = hit.column, hit.end_line, hit.end_column
             found = entry.id, self._path, hit.line, excerpt(hit.text)
             yield Violation(*found, *place, entry.citation, entry.text, reason)
+
+    def lost_symbols(self, rule: Rule) -> list[str]:
+        globs = rule.followed or rule.globs
+        return self._outline.lost(globs) if names_symbols(globs) else []
 
     def may_break(self, rule: Rule) -> bool:
         """Whether the text holds the words that a pattern or an import needs. It is not parsed."""
@@ -104,6 +122,12 @@ class CheckedFile:
 
         assert self.language
         return Code(self._path, self._text, self.language)
+
+    @cached_property
+    def _outline(self) -> "Outline":
+        from lore.memory.anchors import Outline
+
+        return Outline(self._path, self._text)
 
     @cached_property
     def _first_fault(self) -> int | None:

@@ -143,7 +143,9 @@ def _new_since(version: Earlier, text: str, found: list[Breach], change: Change)
         if not _reached(rule, version.path, breaches[0].violation.file, change):
             new += breaches
         elif version.text != text:
-            old = list(earlier.violations(rule))
+            # Losing a symbol widens its rule, which must not make the file's old lines new.
+            now_file = CheckedFile(version.tree, breaches[0].violation.file, text)
+            old = list(earlier.violations(rule, anywhere=bool(now_file.lost_symbols(rule))))
             matched = {each.line for each in old}
             unexcused = {each.line for each in old if not each.allowed}
             for breach in breaches:

@@ -32,6 +32,7 @@ from lore.git.commit import (
 )
 from lore.git.history import is_oversized, stream_commits
 from lore.git.repo import Repo
+from lore.memory.anchors import require_symbols
 from lore.memory.catalog import Catalog
 from lore.memory.references import problem_with
 from lore.memory.session import Memory, Session
@@ -253,5 +254,6 @@ def _doubts(repo: Repo, draft: Draft) -> Iterator[str]:
         if ".." in pattern.split("/"):
             hint = "give a path from the repository's root"
             raise LoreError(f"Applies-to {pattern} holds `..`", hint=hint, field="Applies-to")
+        require_symbols(repo, [f"/{rooted(pattern)}"], "Applies-to")
         if not any(covers(rooted(pattern), path) for path in files):
             yield f"Applies-to {pattern} matches no tracked file"

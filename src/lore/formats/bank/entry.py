@@ -129,7 +129,7 @@ def _globs(tag: Tag) -> list[str]:
     """A bare value may hold several. A code span holds one, unless it is plainly a list."""
     globs = split_globs(tag.value)
     if tag.written.endswith("`") and len(globs) > 1:
-        is_list = "{" in tag.value or all(re.search(r"[/*]", glob) for glob in globs)
+        is_list = "{" in tag.value or all(re.search(r"[/*]|::", glob) for glob in globs)
         globs = [glob.strip() for glob in globs] if is_list else [tag.value]
     return [glob for glob in globs if glob]
 

@@ -20,6 +20,7 @@ _PATH_LIST = re.compile(r"(?:\S*, +(?!#))*\S*")
 _MORE_PATHS = re.compile(r"(?: +(?!#)[^\s/*]*[/*]\S*)+(?=\s+#[A-Za-z]|\s*$)")
 _ESCAPE = re.compile(r"\\([*_\[\]<>~&$!#|\\])")
 _LONE_UNDERSCORE = re.compile(r"(?<![^/,!.])_(?![^/,.])")
+_BOLD = r"\*\*(\w+)\*\*"
 _BOLD_NAME = re.compile(
     r"\*\*(init|main|tests?|mocks|snapshots|fixtures|generated|pycache|future)\*\*"
 )
@@ -88,7 +89,8 @@ def _restored(name: str, value: str) -> str:
         return value
     value = _ESCAPE.sub(r"\1", value)
     if name == "forbid":
-        return re.sub(r"\*\*(\w+)\*\*", r"__\1__", value)
+        return re.sub(_BOLD, r"__\1__", value)
+    value = re.sub(r"::[^,]*", lambda symbol: re.sub(_BOLD, r"__\1__", symbol[0]), value)
     value = re.sub(r"(?<=[\w*])[.,;]$", "", _BOLD_NAME.sub(r"__\1__", value))
     if name != "paths":
         return value
