@@ -1,11 +1,10 @@
 """`edit` with no flags: let the user change an entry in their editor."""
 
 import os
-import subprocess
 import tempfile
 from pathlib import Path
 
-from lore.errors import GitError, LoreError, describe_os_error
+from lore.errors import LoreError, describe_os_error
 from lore.features.curate.edit import Amendment, edit, editable
 from lore.features.curate.entries import EntryChange
 from lore.formats.bank.entry import CHECK_TAGS, Entry
@@ -13,10 +12,9 @@ from lore.formats.bank.entry_edit import sub_bullet_text
 from lore.formats.bank.entry_tags import split_tags
 from lore.formats.bank.layout import BANK
 from lore.formats.bank.tag_faults import damaged_names
-from lore.git.repo import Repo
+from lore.git.editor import find_editor, run_editor
 from lore.memory.session import Session
 from lore.store.files import read_text
-from lore.text.plain import defuse
 
 _EDITABLE = ("paths", *CHECK_TAGS, "pin")
 _HELP = """
@@ -32,7 +30,7 @@ def edit_in_editor(
 ) -> EntryChange:
     repo = session.repo
     entry = session.ask(lambda memory: editable(memory, ref))
-    editor = _editor(repo, has_terminal)
+    editor = find_editor(repo, has_terminal, _FLAGS)
     below = sub_bullet_text(entry, read_text(repo.root, f"{BANK}/{entry.file}") or "")
     shown = entry._replace(text=entry.text.removesuffix(below).strip())
     tags = [tag.written for tag in entry.tags if tag.name in _EDITABLE]
@@ -44,9 +42,7 @@ def edit_in_editor(
     draft = Path(name)
     draft.write_bytes(form)
     try:
-        # Like git, let the shell read the setting, which may hold arguments.
-        if subprocess.call(["sh", "-c", f'{editor} "$@"', editor, name], cwd=repo.root):
-            raise LoreError(f"the editor `{defuse(editor)}` failed")
+        run_editor(repo, editor, name)
         if draft.read_bytes() == form:
             done = EntryChange(entry.id, entry.file, "unchanged")
         else:
@@ -63,17 +59,6 @@ def edit_in_editor(
         raise LoreError(cause, hint=hint, field=getattr(error, "field", None)) from None
     draft.unlink()
     return done
-
-
-def _editor(repo: Repo, has_terminal: bool) -> str:
-    is_chosen = any(map(os.environ.get, ("GIT_EDITOR", "VISUAL", "EDITOR")))
-    # Git's default editor would wait for ever in a script.
-    if not (has_terminal or is_chosen or repo.setting("core.editor")):
-        raise LoreError("there is no terminal to open an editor in", hint=_FLAGS)
-    try:
-        return repo.lines("var", "GIT_EDITOR")[0]
-    except (GitError, IndexError):
-        raise LoreError("git knows no editor", hint=f"set core.editor, or {_FLAGS}") from None
 
 
 def _amendment(shown: Entry, saved: str) -> Amendment:
