@@ -13,6 +13,7 @@ from lore.features.brief.brief import Brief, brief
 from lore.features.brief.request import DEFAULT_BUDGET
 from lore.features.check.check import check
 from lore.features.check.violation import Check
+from lore.features.curate.edit import Amendment, edit
 from lore.features.curate.entries import EntryChange, add
 from lore.features.curate.retire import retire
 from lore.features.curate.verify import verify
@@ -242,6 +243,26 @@ class Project:
         tags += [(name, value) for name, values in checks for value in _several(values)]
         candidate = Candidate(text, layer, scope, _several(paths), replaces, tags=tuple(tags))
         return add(self._session, candidate, allow_secret, allow_unmatched)
+
+    def edit(
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        paths: Texts | None = None,
+        pin: bool | None = None,
+        forbid: Texts | None = None,
+        forbid_text: Texts | None = None,
+        forbid_dep: Texts | None = None,
+        forbid_import: Texts | None = None,
+        allow_secret: bool = False,
+        allow_unmatched: bool = False,
+    ) -> EntryChange:
+        """Change an entry and keep its id. None keeps a part, and an empty list clears it."""
+        given = zip(CHECK_TAGS, (forbid, forbid_text, forbid_dep, forbid_import), strict=True)
+        checks = {name: _several(values) for name, values in given if values is not None}
+        amendment = Amendment(text, None if paths is None else _several(paths), checks, pin)
+        return edit(self._session, id, amendment, allow_secret, allow_unmatched)
 
     def verify(self, *ids: str) -> tuple[EntryChange, ...]:
         return verify(self._session, ids)
