@@ -97,3 +97,15 @@ def test_a_tag_survives_formatters(name):
 def test_a_file_may_have_two_colons_in_its_name():
     assert selects(["man/Foo::Bar.3"], "man/Foo::Bar.3")
     assert not selects(["man/Foo::Bar.3"], "man/Foo")
+
+
+def test_add_and_edit_refuse_a_symbol_that_is_not_there(repo):
+    entry = anchor(repo)
+    for command in (("add", "Keep it pure"), ("edit", entry)):
+        refused = repo.lore(*command, "--paths", "src/cart.py::Cart.totl")
+        assert refused.returncode and "nearest is src/cart.py::Cart.total" in refused.stderr
+    for paths in ("src/cart.py::", "src/none.py::f", "src/*.py::Cart"):
+        assert repo.lore("add", "Keep it pure", "--paths", paths).returncode
+    repo.write("src/cart.py", CART.replace("total", "amount"))
+    repo.out("edit", entry, "--paths", "src/cart.py::Cart.amount")
+    assert "STALE" not in repo.lore("audit").stdout

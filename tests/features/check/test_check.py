@@ -267,6 +267,8 @@ def test_sarif_and_annotations(repo):
 
 def test_without_checks_no_engine_is_loaded(repo):
     rule(repo, "#pin", {"a.py": ""})
+    # The first call looks for documents.
+    repo.out("check")
     imports = repo.run(sys.executable, "-X", "importtime", "-m", "lore", "check", "a.py").stderr
     assert "lore.features.check.check" in imports
     assert not any(name in imports for name in ("ast_grep", "re2", "lore.scan"))

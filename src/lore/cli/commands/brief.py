@@ -13,7 +13,7 @@ def configure(parser: Parser) -> None:
         "targets",
         nargs="*",
         metavar="TARGET",
-        help="files, folders, globs or FILE:N[-M]; none for the whole project",
+        help="files, folders, globs, FILE:N[-M] or FILE::NAME; none for the whole project",
     )
     parser.add_argument(
         "--diff",

@@ -20,7 +20,10 @@ _VIEWS = {
 
 def configure(parser: Parser) -> None:
     parser.add_argument(
-        "target", nargs="?", metavar="TARGET", help="a file, a folder, a glob or FILE:N[-M]"
+        "target",
+        nargs="?",
+        metavar="TARGET",
+        help="a file, a folder, a glob, FILE:N[-M] or FILE::NAME",
     )
     parser.add_argument(
         "--follow", action="store_true", help="also the decisions that these refer to"

@@ -7,7 +7,9 @@ from lore.features.read.why import why
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("target", metavar="FILE:N[-M]", help="a line, a range or a whole file")
+    parser.add_argument(
+        "target", metavar="FILE:N[-M]", help="a line, a range, a whole file or FILE::NAME"
+    )
 
 
 def run(args: Namespace, console: Console) -> None:

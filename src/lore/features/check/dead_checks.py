@@ -75,6 +75,10 @@ class _Reach:
 
     def _emptiness(self, rule: Rule, globs: list[str]) -> Gap:
         covered = list(filter(rule.covers, self._selected(globs)))
+        # A repository that holds only rules, for others to include, has no code to try them on.
+        is_without_code = self._by_language.keys() <= {"json", "yaml"}
+        if not covered and globs != ["**"] and is_without_code and not any(map(_start, globs)):
+            return Gap(rule, "waiting", f"no file is in {glob_list(globs)}")
         if not covered and globs != ["**"]:
             cause = self._no_file(globs)
             if any(self._selected(globs)):

@@ -13,6 +13,7 @@ from lore.formats.bank.entry import Entry
 from lore.formats.bank.entry_changes import noting_changes
 from lore.formats.bank.layout import BANK, SUMMARY_FILE
 from lore.formats.bank.tag_faults import tag_faults
+from lore.memory.anchors import require_symbols
 from lore.memory.bank_edit import ensure_attributes, locked
 from lore.memory.session import Memory, Session
 from lore.store.files import read_text
@@ -101,6 +102,7 @@ def _validated(memory: Memory, old: Entry, amendment: Amendment, allow_secret: b
     # The old text is not tried again, so that a fault in it does not stop another change.
     given = tidied_candidate(Candidate(text or old.id, old.layer, old.scope, paths, tags=tags))
     placed = Placer(memory.bank, memory.today).place(given)
+    require_symbols(memory.repo, [new for new in placed.candidate.paths if new not in old.paths])
     if paths and not placed.candidate.paths:
         raise LoreError("the paths are empty", hint="--no-paths removes them", field="paths")
     if not allow_secret:

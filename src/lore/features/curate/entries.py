@@ -13,6 +13,7 @@ from lore.formats.bank.candidate import COMFORTABLE_ENTRY, Candidate, tidy_text,
 from lore.formats.bank.entry import CHECK_TAGS, Entry
 from lore.formats.bank.entry_edit import Revision, faithful
 from lore.formats.bank.layout import BANK
+from lore.memory.anchors import require_symbols
 from lore.memory.bank_edit import BankEdit, edit_bank
 from lore.memory.session import Memory, Session
 from lore.store.places import exists
@@ -44,6 +45,7 @@ def add(
         paths = tuple(without_root(memory.repo.root, typed) for typed in candidate.paths)
         placed = Placer(memory.bank, today).place(candidate._replace(paths=paths))
         entry, tidy, replaced, duplicate, near = placed
+        require_symbols(memory.repo, tidy.paths if paths else ())
         if not entry.checks:
             warn_of_paths(memory, tidy.paths)
         if not allow_secret:

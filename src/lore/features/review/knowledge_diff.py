@@ -135,6 +135,8 @@ def _differences(
         yield f"it said: {old.text}"
     if old_globs != new_globs:
         yield f"its paths went from {','.join(old_globs)} to {','.join(new_globs)}"
+    if old.is_pinned != new.is_pinned:
+        yield "it is now pinned" if new.is_pinned else "it is no longer pinned"
     for verb, ours, theirs in (("drops", old, new), ("gains", new, old)):
         for check in ours.checks:
             if check.value not in theirs.values(check.name):

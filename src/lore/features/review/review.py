@@ -8,7 +8,7 @@ from lore.errors import LoreError
 from lore.features.brief.brief import brief
 from lore.features.brief.layout import BriefItem, Layout, Rest, lay_out
 from lore.features.check.change import Change
-from lore.features.check.dead_checks import find_gaps
+from lore.features.check.check import gaps_of
 from lore.features.check.judge import Breach, distinct, judge
 from lore.features.check.moves import Moves
 from lore.features.check.rules import Rule
@@ -109,10 +109,10 @@ def _review(memory: Memory, base: _Base) -> Review:
     own = [rule for rule in now.rules if _essence(rule) not in inherited]
     moves = Moves(memory, change.tree)
     moves.warn_of_scopes(memory.bank.scopes)
-    moves.warn_of_rules(now.rules)
+    moves.warn_of_rules(rule for rule in now.rules if not rule.is_shared)
     rules = moves.following(base.at_tip.rules + own)
     judged = judge(rules, change.tree, change.files, change)
-    for gap in find_gaps(moves.following(now.rules), change.tree):
+    for gap in gaps_of(moves.following(now.rules), change.tree):
         if gap.extent != "waiting":
             memory.warn(gap.warning)
     found = list(_with_notes(memory, base, now, judged.breaches))
@@ -159,7 +159,7 @@ def _with_notes(
     """Say so where `lore check` on the branch would find nothing."""
     kept, at_fork = set(map(_essence, now.rules)), set(map(_essence, base.at_fork.rules))
     still_caught = {found[:3] for rule, found in breaches if _essence(rule) in kept}
-    written = Counterparts(memory.bank.entries)
+    written = Counterparts(memory.bank.entries_and_shared())
     for rule, found in breaches:
         remains = written.of(rule.entry)
         if found[:3] in still_caught:
