@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
@@ -58,6 +59,10 @@ def _fail(error: LoreError, words: list[str], console: "Console") -> int:
 
 
 def _run(words: list[str], console: "Console") -> int:
+    if words[1:] and words[0] in ("brief", "query") and not any(w[:1] == "-" for w in words):
+        # With no flag there is nothing to parse, and building a parser takes a tenth of the call.
+        import_module(f"lore.cli.commands.{words[0]}").run_plain(words[1:], console)
+        return 0
     from argparse import Namespace
 
     from lore.cli.loading import bare_parser, command_parser

@@ -1,13 +1,16 @@
 """Start git so that the user's settings cannot change what it prints."""
 
 import os
-import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lore.errors import GitError, GitMissingError
 from lore.git.missing import lacks_object, objects_named
+
+# A warm call starts no process, and so need not load this.
+if TYPE_CHECKING:
+    import subprocess
 
 _READER_ENVIRONMENT = {
     "LC_ALL": "C",
@@ -44,6 +47,8 @@ class MissingObjectError(GitError):
 
 def start(folder: str, args: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
     """Start git as the user would, with their settings and hooks."""
+    import subprocess
+
     try:
         return subprocess.Popen(["git", "-C", folder, *args], **options)
     except (FileNotFoundError, PermissionError):
@@ -52,13 +57,15 @@ def start(folder: str, args: Sequence[str], **options: Any) -> "subprocess.Popen
         ) from None
 
 
-def _start_reader(folder: str, args: Sequence[str], stdin: int) -> "subprocess.Popen[bytes]":
+def _start_reader(folder: str, args: Sequence[str], has_input: bool = False) -> "subprocess.Popen[bytes]":
+    import subprocess
+
     environment = {name: text for name, text in os.environ.items() if name not in _RIVAL_VARIABLES}
     settings = [word for setting in _READER_SETTINGS for word in ("-c", setting)]
     return start(
         folder,
         [*settings, *args],
-        stdin=stdin,
+        stdin=subprocess.PIPE if has_input else subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env=environment | _READER_ENVIRONMENT,
@@ -69,7 +76,9 @@ def attempt(
     folder: str, args: Sequence[str], stdin: bytes = b"", seconds: float | None = None
 ) -> tuple[int, bytes, bytes]:
     """Exit code, output and complaints of a git command that only reads."""
-    with _start_reader(folder, args, subprocess.PIPE) as process:
+    import subprocess
+
+    with _start_reader(folder, args, has_input=True) as process:
         try:
             output, complaint = process.communicate(stdin, seconds)
         except subprocess.TimeoutExpired:
@@ -95,13 +104,13 @@ def meanwhile(folder: str, args: Sequence[str]) -> Iterator[Callable[[], list[by
             raise failure(args[0], complaint)
         return output.split(b"\0")[:-1]
 
-    with _start_reader(folder, args, subprocess.DEVNULL) as process:
+    with _start_reader(folder, args) as process:
         yield records
 
 
 def stream(folder: str, args: Sequence[str], longest: int) -> Iterator[list[bytes]]:
     """Batches of NUL-terminated records. Only the start of one above `longest` is kept."""
-    with _start_reader(folder, args, subprocess.DEVNULL) as process:
+    with _start_reader(folder, args) as process:
         assert process.stdout and process.stderr
         unfinished = b""
         while chunk := process.stdout.read(1 << 18):

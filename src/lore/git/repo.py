@@ -2,6 +2,7 @@
 
 import os
 import re
+from lore.git.usual_layout import usual_repository
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -127,10 +128,13 @@ def bytes_of(path: str, ignoring: type[OSError] = FileNotFoundError) -> bytes:
 
 
 def locate(folder: str) -> Repo:
-    """The work tree that holds a folder, in one git process."""
+    """The work tree that holds a folder, in at most one git process."""
     folder = os.path.realpath(folder)
     if not os.path.isdir(folder):
         raise LoreError(f"no such folder: {folder}")
+    if usual := usual_repository(folder):
+        root, head = usual
+        return Repo(root, f"{folder}/"[len(root) + 1 :], f"{root}/.git", f"{root}/.git", head)
     asked = ["--show-toplevel", "--show-prefix", "--git-dir", "--git-common-dir"]
     code, output, complaint = attempt(folder, ["rev-parse", *asked, "-q", "--verify", "HEAD"])
     lines = os.fsdecode(output).split("\n")

@@ -1,14 +1,20 @@
 """`brief`."""
 
-from argparse import Namespace
+from typing import TYPE_CHECKING, Any
 
 from lore.cli.console import Console
-from lore.cli.parser import Parser, whole_number
 from lore.features.brief.brief import brief, brief_document
 from lore.features.brief.request import DEFAULT_BUDGET
 
+if TYPE_CHECKING:
+    from argparse import Namespace
 
-def configure(parser: Parser) -> None:
+    from lore.cli.parser import Parser
+
+
+def configure(parser: "Parser") -> None:
+    from lore.cli.parser import whole_number
+
     parser.add_argument(
         "targets",
         nargs="*",
@@ -35,8 +41,10 @@ def configure(parser: Parser) -> None:
     )
 
 
-def run(args: Namespace, console: Console) -> None:
-    found = console.ask(
-        lambda memory: brief(memory, args.targets, args.diff, args.task, args.budget, args.all)
-    )
+def run(args: "Namespace", console: Console) -> None:
+    run_plain(args.targets, console, args.diff, args.task, args.budget, args.all)
+
+
+def run_plain(targets: list[str], console: Console, *options: Any) -> None:
+    found = console.ask(lambda memory: brief(memory, targets, *options))
     console.show(lambda: brief_document(found), lambda style: found.text, found.warnings)

@@ -1,14 +1,20 @@
 """`query`."""
 
-from argparse import Namespace
+from typing import TYPE_CHECKING, Any
 
 from lore.cli.console import Console
-from lore.cli.parser import Parser, whole_number
 from lore.features.read.query import DEFAULT_LIMIT, query
 from lore.features.read.query_output import answer_document, answer_text
 
+if TYPE_CHECKING:
+    from argparse import Namespace
 
-def configure(parser: Parser) -> None:
+    from lore.cli.parser import Parser
+
+
+def configure(parser: "Parser") -> None:
+    from lore.cli.parser import whole_number
+
     parser.add_argument(
         "words", nargs="+", metavar="[SCOPE:]QUESTION", help="a keyword or a whole question"
     )
@@ -24,7 +30,11 @@ def configure(parser: Parser) -> None:
     )
 
 
-def run(args: Namespace, console: Console) -> None:
+def run(args: "Namespace", console: Console) -> None:
     options = {name: getattr(args, name) for name in ("scope", "layer", "all", "limit")}
-    answer = console.ask(lambda memory: query(memory, " ".join(args.words), **options))
+    run_plain(args.words, console, **options)
+
+
+def run_plain(words: list[str], console: Console, **options: Any) -> None:
+    answer = console.ask(lambda memory: query(memory, " ".join(words), **options))
     console.show_result(answer, answer_document, answer_text)
