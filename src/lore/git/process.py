@@ -57,7 +57,9 @@ def start(folder: str, args: Sequence[str], **options: Any) -> "subprocess.Popen
         ) from None
 
 
-def _start_reader(folder: str, args: Sequence[str], has_input: bool = False) -> "subprocess.Popen[bytes]":
+def _start_reader(
+    folder: str, args: Sequence[str], has_input: bool = False
+) -> "subprocess.Popen[bytes]":
     import subprocess
 
     environment = {name: text for name, text in os.environ.items() if name not in _RIVAL_VARIABLES}

@@ -2,13 +2,13 @@
 
 import os
 import re
-from lore.git.usual_layout import usual_repository
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from lore.errors import GitError, LoreError, NoRepositoryError
 from lore.git.missing import RENAMES, note_loss
 from lore.git.process import MissingObjectError, attempt, decode, decode_path, failure, read
+from lore.git.usual_layout import usual_repository
 
 
 class Repo(NamedTuple):

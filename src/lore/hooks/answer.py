@@ -1,4 +1,4 @@
-"""What lore says to one event of an agent."""
+"""What lore says to one event of an agent. An event with no news loads none of the memory."""
 
 import os
 from collections.abc import Callable
@@ -6,49 +6,82 @@ from contextlib import suppress
 
 from lore.errors import LoreError
 from lore.formats.bank.layout import BANK, GLOBAL
-from lore.formats.platforms.agents import COMPACTION, START, STOP
+from lore.formats.platforms.agents import COMPACTION, DELEGATION, PROMPT, RETURN, START, STOP
 from lore.formats.platforms.hook_payload import Event
 from lore.git.repo import Repo
 from lore.git.switch import is_switched_off
-from lore.hooks import background
 from lore.hooks.conversation import PROJECT, Conversation, all_is_saved, opened
 from lore.hooks.deadline import before
-from lore.hooks.findings import Findings
-from lore.hooks.telling import tell
-from lore.memory.session import Session
-from lore.store.files import is_inside
-from lore.store.places import is_folder, name_in
+from lore.hooks.files import in_project, just_committed, repository_of
+from lore.store.heartbeat import note_call
+from lore.store.places import is_folder
 from lore.text.plain import one_line
 
 # Less than a conversation holds when Gemini CLI compresses it, so the rules come early, not late.
 _BYTES_BETWEEN_COMPACTIONS = 1 << 20
-_MOST_NAMED = 200
+_PLUGIN_VARIABLES = ("LORE_PLUGIN", "CLAUDE_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT")
 
 
 def answer(event: Event, folder: str, deadline: float, warn: Callable[[str], None]) -> str:
     """Return the text for the agent, which is empty if there is nothing new."""
-    folder = os.path.join(folder, event.folder)
-    session = before(deadline, lambda: _open(folder, [*event.touched.edited, *event.touched.read]))
+    folder, touched = os.path.join(folder, event.folder), event.touched
+    repo = before(deadline, lambda: repository_of(folder, [*touched.edited, *touched.read]))
     # A conversation's paths are named from the root, wherever the agent stands.
-    repo = session.repo = session.repo._replace(prefix="")
+    repo = repo._replace(prefix="")
     if is_switched_off(repo):
         return ""
+    note_call(repo.common_dir, event.agent)
     if event.kind == STOP:
-        return _notice(event, session, deadline)
+        return _notice(event, repo, deadline)
 
-    read, edited = (_in_project(repo, folder, paths) for paths in event.touched)
+    read, edited = (in_project(repo, folder, event, paths) for paths in touched[:2])
+    base, committed = just_committed(repo, touched.commits) if touched.commits else ("", [])
     with opened(repo.git_dir, event.conversation) as known:
-        forgets = event.forgets and _has_compacted(event, known)
-        if forgets:
-            known.forget()
-        project = [PROJECT] if forgets or event.kind == START else []
+        has_moved, known.head = known.head != repo.head, repo.head
+        project = [PROJECT] if _follow(event, known) else []
         known.owe(briefs=[*edited, *read, *project], checks=edited)
-    # No platform takes context along with its notice of compaction.
-    if event.kind == COMPACTION or not (
-        known.owed_briefs or known.owed_checks or known.owed_notice or event.prompt
-    ):
+        if base and has_moved:
+            known.owe_committed(base, committed)
+    is_owed = known.owed_briefs or known.owed_checks or known.owed_notice or known.held
+    may_be_withdrawn = known.rules and (has_moved or touched.edited or "lore" in touched.command)
+    # No platform takes context along with its notice of compaction, or of a subagent's end.
+    if event.kind in (COMPACTION, RETURN) or not (is_owed or event.prompt or may_be_withdrawn):
         return ""
+    return _news(event, repo, known, deadline, warn)
 
+
+def _follow(event: Event, known: Conversation) -> bool:
+    """Note who is listening now and what they still know. True if they start afresh."""
+    if event.kind == DELEGATION:
+        known.delegate()
+    elif event.kind == RETURN:
+        known.take_back()
+    elif event.kind in (PROMPT, START) and known.subagents and not event.forgets:
+        # A subagent that was cancelled never reports its end.
+        known.take_back(from_all=True)
+    forgets = event.forgets and not _is_echo(event, known) and _has_compacted(event, known)
+    if forgets:
+        known.forget()
+    return forgets or event.kind in (START, DELEGATION)
+
+
+def _is_echo(event: Event, known: Conversation) -> bool:
+    """With both a plugin and `setup` in place, each event comes once through each of them."""
+    is_plugin = any(map(os.getenv, _PLUGIN_VARIABLES))
+    is_echo = known.forgot_at == [event.checksum, not is_plugin]
+    known.forgot_at = [] if is_echo else [event.checksum, is_plugin]
+    return is_echo
+
+
+def _news(
+    event: Event, repo: Repo, known: Conversation, deadline: float, warn: Callable[[str], None]
+) -> str:
+    from lore.hooks import background
+    from lore.hooks.findings import Findings
+    from lore.hooks.telling import tell
+    from lore.memory.session import Session
+
+    session = before(deadline, lambda: Session(repo))
     findings = Findings(event, known, deadline)
     files = [path for path in known.owed_briefs if path != PROJECT]
     try:
@@ -71,39 +104,7 @@ def answer(event: Event, folder: str, deadline: float, warn: Callable[[str], Non
             for warning in findings.partial:
                 warn(warning)
                 conversation.owed_notice += f"Project memory: {one_line(warning)}.\n"
-        return tell(conversation, findings)
-
-
-def _open(folder: str, paths: list[str]) -> Session:
-    """The agent's repository, or the worktree or nested repository in which it touched a file."""
-    named = (os.path.join(folder, path) for path in paths[:_MOST_NAMED])
-    theirs = _nearest_root(os.path.dirname(next(filter(os.path.isfile, named), "")) or folder)
-    own = _nearest_root(folder)
-    if theirs in (own, ""):
-        return Session(folder)
-    if is_inside(theirs, own or os.path.realpath(folder)):
-        return Session(theirs)
-    session = Session(folder)
-    # A stranger's repository, such as a dependency's checkout, has no say in this conversation.
-    with suppress(LoreError):
-        if (other := Session(theirs)).repo.common_dir == session.repo.common_dir:
-            return other
-    return session
-
-
-def _nearest_root(folder: str) -> str:
-    folder = os.path.realpath(folder)
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
-            return ""
-    return folder
-
-
-def _in_project(repo: Repo, folder: str, paths: list[str]) -> list[str]:
-    """Return the paths that are files of the project, named from its root."""
-    named = (os.path.join(folder, path) for path in paths[:_MOST_NAMED])
-    found = (name_in(repo.root, os.path.realpath(full)) for full in named if os.path.isfile(full))
-    return [path for path in found if path.partition("/")[0] not in ("", ".git", BANK)]
+        return tell(conversation, findings, is_deaf=event.is_deaf)
 
 
 def _has_compacted(event: Event, conversation: Conversation) -> bool:
@@ -115,20 +116,21 @@ def _has_compacted(event: Event, conversation: Conversation) -> bool:
     return True
 
 
-def _notice(event: Event, session: Session, deadline: float) -> str:
+def _notice(event: Event, repo: Repo, deadline: float) -> str:
     """Suggest `lore sync` once per conversation, if there is a bank and it is out of date."""
-    if not any(is_folder(session.repo.root, f"{BANK}/{f}") for f in (GLOBAL, "scopes")):
+    if not any(is_folder(repo.root, f"{BANK}/{f}") for f in (GLOBAL, "scopes")):
         return ""
-    with opened(session.repo.git_dir, event.conversation) as conversation:
+    with opened(repo.git_dir, event.conversation) as conversation:
         if conversation.had_notice:
             return ""
     from lore.features.sync.need import why_sync_is_due
+    from lore.memory.session import Session
 
-    if not (reason := before(deadline, lambda: why_sync_is_due(session))):
+    if not (reason := before(deadline, lambda: why_sync_is_due(Session(repo)))):
         return ""
     reason = one_line(reason)[:200]
     notice = f"Project memory may be out of date: {reason}. `lore sync` proposes updates.\n"
-    with opened(session.repo.git_dir, event.conversation) as conversation:
+    with opened(repo.git_dir, event.conversation) as conversation:
         if conversation.had_notice:
             return ""
         conversation.had_notice = True

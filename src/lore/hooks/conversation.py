@@ -6,6 +6,7 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 from lore.errors import LoreError
 from lore.hooks.locks import lock, lock_file
@@ -17,6 +18,7 @@ _KEPT_SECONDS = 14 * 86_400
 _LOCK_WAIT_SECONDS = 0.3
 _MOST_OWED = 20
 _MOST_TRIES = 3
+_KNOWLEDGE = ("told", "briefed", "alerted", "rules", "knows_partial", "held")
 
 
 class Conversation:
@@ -32,19 +34,51 @@ class Conversation:
         self.owed_checks: dict[str, int] = {}
         # Those of `owed_briefs` that were edited, and so get the reasons behind their changes.
         self.edited: list[str] = []
+        # The commit against which `owed_checks` are judged, if it is not HEAD.
+        self.check_base = ""
         self.knows_partial = False
         self.had_notice = False
         self.owed_notice = ""
         self.transcript_size = 0
+        # An answer that waits for an event at which the agent takes context.
+        self.held = ""
+        # By key: the ref, the source and the text of each rule told, in case it is withdrawn.
+        self.rules: dict[str, list[str]] = {}
+        # HEAD at the last event, and the memory's stamp when `rules` were last found to hold.
+        self.head = self.stamp = ""
+        # What the parent knew when its subagents began, and how many are at work.
+        self.parent: dict[str, Any] = {}
+        self.subagents = 0
+        # The last event that made the agent forget, and whether a plugin passed it on.
+        self.forgot_at: list[int] = []
 
     def forget(self) -> None:
-        self.told, self.briefed, self.alerted = [], {}, {}
-        self.knows_partial = False
+        self.told, self.briefed, self.alerted, self.rules = [], {}, {}, {}
+        self.knows_partial, self.held = False, ""
+
+    def delegate(self) -> None:
+        """A subagent knows nothing of what its parent was told."""
+        self.parent = self.parent or {name: vars(self)[name] for name in _KNOWLEDGE}
+        self.subagents += 1
+        self.forget()
+
+    def take_back(self, *, from_all: bool = False) -> None:
+        """The parent knows nothing of what its subagents were told."""
+        self.subagents = 0 if from_all else max(self.subagents - 1, 0)
+        self.forget()
+        if not self.subagents:
+            vars(self).update(self.parent)
+            self.parent = {}
 
     def owe(self, briefs: list[str], checks: list[str]) -> None:
         self.owed_briefs = _put_first(briefs, self.owed_briefs)
         self.owed_checks = _put_first(checks, self.owed_checks)
         self.edited = [path for path in self.owed_briefs if path in (*checks, *self.edited)]
+
+    def owe_committed(self, base: str, paths: list[str]) -> None:
+        """Lines that were written and committed in one command are no longer new since HEAD."""
+        self.owed_checks = _put_first(paths, self.owed_checks)
+        self.check_base = base
 
 
 # By file: those that could not be saved. They last for this one event.

@@ -35,6 +35,8 @@ class Findings:
         # None for a path whose brief would be what it was.
         self.briefs: dict[str, Brief | None] = {}
         self.for_prompt: Brief | None = None
+        # The keys of the rules that were told and no longer hold, once that is known.
+        self.withdrawn: list[str] | None = None
         # The paths that were begun. One with no result above failed or ran out of time.
         self.tried_checks: list[str] = []
         self.tried_briefs: list[str] = []
@@ -51,6 +53,12 @@ class Findings:
                 self.violations = self._check(memory, self.tried_checks)
             except LoreError as error:
                 self.problems.append(str(error))
+        if self._known.rules and self._known.stamp != self.stamp:
+            from lore.hooks.withdrawn import withdrawn_since
+
+            self.withdrawn = withdrawn_since(memory, self._known.rules)
+        else:
+            self.withdrawn = []
         if self._event.prompt:
             from lore.features.brief.brief import brief_for_prompt
 
@@ -97,6 +105,6 @@ class Findings:
             return {path: [] for path in paths}
         from lore.features.check.check import check
 
-        found = check(memory, ruled)
+        found = check(memory, ruled, base=self._known.check_base or None, finds_gaps=False)
         self.problems += [each for each in found.broken if each not in self.partial]
         return {path: [each for each in found.violations if each.file == path] for path in paths}

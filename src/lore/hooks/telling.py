@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from lore.formats.platforms.hook_payload import size_in_reply
 from lore.hooks.conversation import Conversation, count_failure
 from lore.hooks.findings import MOST_BYTES, Findings
+from lore.text.plain import one_line
 
 if TYPE_CHECKING:
     from lore.features.brief.brief import Brief
@@ -13,10 +14,10 @@ if TYPE_CHECKING:
     from lore.features.check.violation import Violation
 
 _MOST_ALERT_BYTES = 4_000
-_LONGEST_RULE = 500
+_LONGEST_RULE, _LONGEST_WITHDRAWN = 500, 100
 
 
-def tell(conversation: Conversation, findings: Findings) -> str:
+def tell(conversation: Conversation, findings: Findings, *, is_deaf: bool) -> str:
     """Other hooks may have spoken since the findings were begun, so all is sifted again."""
     violations, briefs = findings.violations, findings.briefs.copy()
     for path in {*findings.tried_checks} - {*violations}:
@@ -26,6 +27,11 @@ def tell(conversation: Conversation, findings: Findings) -> str:
 
     parts = [_alerts(conversation, violations), conversation.owed_notice]
     conversation.owed_notice = ""
+    conversation.check_base *= bool(conversation.owed_checks)
+    if sum(map(size_in_reply, [*parts, conversation.held])) <= MOST_BYTES:
+        parts.append(conversation.held)
+        conversation.held = ""
+    parts.append(_withdrawals(conversation, findings, MOST_BYTES - sum(map(size_in_reply, parts))))
     if findings.for_prompt:
         _add_news(conversation, findings.for_prompt, parts)
     for path, found in briefs.items():
@@ -37,7 +43,30 @@ def tell(conversation: Conversation, findings: Findings) -> str:
         else:
             conversation.briefed[path] = findings.stamp
             conversation.owed_briefs.pop(path, None)
-    return "\n".join(filter(None, parts))
+    text = "\n".join(filter(None, parts))
+    if is_deaf and not conversation.held:
+        conversation.held, text = text, ""
+    elif is_deaf:
+        conversation.owed_notice, text = text, ""
+    return text
+
+
+def _withdrawals(conversation: Conversation, findings: Findings, room: int) -> str:
+    if findings.withdrawn is None:
+        return ""
+    text = heading = "Project memory: these were told earlier and no longer hold.\n"
+    for key in (key for key in findings.withdrawn if key in conversation.rules):
+        ref, _, words = conversation.rules[key]
+        start = words[:_LONGEST_WITHDRAWN] + "…" * (len(words) > _LONGEST_WITHDRAWN)
+        line = one_line(f"- Withdrawn: {start} [{ref}]") + "\n"
+        if size_in_reply(text + line) > room:
+            break
+        text += line
+        del conversation.rules[key]
+        conversation.told = [each for each in conversation.told if each != key]
+    else:
+        conversation.stamp = findings.stamp
+    return text if text != heading else ""
 
 
 def _add_news(conversation: Conversation, found: "Brief", parts: list[str]) -> bool:
@@ -51,6 +80,10 @@ def _add_news(conversation: Conversation, found: "Brief", parts: list[str]) -> b
         return False
     parts.append(news.text)
     conversation.told += map(_key, news.items)
+    for item in news.items:
+        is_rule = item.kind not in ("change", "reverted", "not_tested")
+        if is_rule and _key(item) == item.key:
+            conversation.rules[item.key] = [item.ref, item.source, item.text]
     return True
 
 

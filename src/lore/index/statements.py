@@ -84,6 +84,10 @@ def named(db: Database, ref: str) -> list[Statement]:
     return list(_select(db, "ref = ? COLLATE NOCASE", ref).values())
 
 
+def of_unit(db: Database, source: str, unit: str) -> list[Statement]:
+    return list(_select(db, "owner = ? AND unit = ?", source, unit).values())
+
+
 def promoted(db: Database) -> list[Statement]:
     return list(
         _select(db, "id IN (SELECT id FROM statements WHERE promoted_from NOT NULL)").values()

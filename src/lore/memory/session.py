@@ -109,9 +109,9 @@ class Session:
     """A repository with its HEAD and settings as they were on opening it."""
 
     def __init__(
-        self, folder: str, progress: Progress = silent, config: Config | None = None
+        self, place: str | Repo, progress: Progress = silent, config: Config | None = None
     ) -> None:
-        self.repo = locate(folder)
+        self.repo = locate(place) if isinstance(place, str) else place
         self.config = config or load_config(self.repo.root)
         self._progress = progress
 

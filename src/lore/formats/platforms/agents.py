@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 # The kinds of event that the hook answers.
 START, PROMPT, TOOL, COMPACTION, STOP = "start", "prompt", "tool", "compaction", "stop"
+# A subagent begins or ends whose tool events cannot be told from its parent's.
+DELEGATION, RETURN = "delegation", "return"
 # The hook answers within 2 seconds. The rest is for a machine that is slow to start Python.
 TIMEOUT_SECONDS = 10
 
@@ -41,7 +43,7 @@ class Hooks(NamedTuple):
     file: str
     # The settings that stand beside "command" in each handler.
     fields: Mapping[str, str | int]
-    # The agent's name for each event, and its kind. There is no event before a tool, because
+    # The agent's name for each event, and its kind. Nothing is told before a tool, because
     # context given then would only arrive with the tool's result anyway.
     kinds: Mapping[str, str]
     # The names of the tools that read files, edit files and run commands.
@@ -60,14 +62,19 @@ class Hooks(NamedTuple):
     sent: Callable[[dict[str, Any], str], bool] | None = None
     # Set this if an agent that reads `hookSpecificOutput` can send the same start event.
     nests_start_too: bool = False
+    # The tools that run a subagent, if its events look like its parent's.
+    delegators: tuple[str, ...] = ()
+    # The events at which the agent takes no context. Their answer waits for the next event.
+    deaf: tuple[str, ...] = ()
 
     @property
     def events(self) -> list[Registration]:
         """Each event to register, with its matcher if it has one."""
-        tools = "|".join((*self.readers, *self.editors, *self.shells))
-        matcher = self.matcher and self.matcher.format(tools)
+        every = (*self.readers, *self.editors, *self.shells, *self.delegators)
+        tools = {TOOL: "|".join(every), DELEGATION: "|".join(self.delegators)}
         return [
-            Registration(e, matcher if kind == TOOL else None) for e, kind in self.kinds.items()
+            Registration(e, self.matcher.format(tools[k]) if self.matcher and k in tools else None)
+            for e, k in self.kinds.items()
         ]
 
 
@@ -115,9 +122,9 @@ class Platform(NamedTuple):
 
 
 def _sent_by_copilot_cli(payload: dict[str, Any], name: str) -> bool:
-    is_bare_start = name == "SessionStart" and "transcript_path" not in payload
+    is_bare = name in ("SessionStart", "UserPromptSubmit") and "transcript_path" not in payload
     has_own_field = "tool_result" in payload or "stop_reason" in payload
-    return "timestamp" in payload and (is_bare_start or has_own_field)
+    return "timestamp" in payload and (is_bare or has_own_field or name == "PostToolUseFailure")
 
 
 _PROJECT_SERVERS = ServerList(".mcp.json", "mcpServers")
@@ -130,6 +137,17 @@ _CLAUDE_EVENTS = {
 }
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _CODEX_BYTES = 32 * 1024
+# Cline runs one program for each event, so it has no settings file to add to.
+CLINE_HOOKS = Hooks(
+    "",
+    {},
+    {"TaskStart": START, "UserPromptSubmit": PROMPT, "PostToolUse": TOOL},
+    readers=("read_files", "read_file"),
+    editors=("editor", "apply_patch", "write_to_file", "replace_in_file"),
+    shells=("run_commands", "execute_command"),
+    reply_key="contextModification",
+    deaf=("TaskStart", "UserPromptSubmit"),
+)
 AGENTS = {
     "claude": Platform(
         "Claude Code",
@@ -140,10 +158,10 @@ AGENTS = {
         hooks=Hooks(
             ".claude/settings.json",
             {"type": "command", "timeout": TIMEOUT_SECONDS},
-            _CLAUDE_EVENTS,
-            readers=("Read",),
+            _CLAUDE_EVENTS | {"PostToolUseFailure": TOOL},
+            readers=("Read", "Grep"),
             editors=("Edit", "MultiEdit", "Write", "NotebookEdit"),
-            shells=("Bash",),
+            shells=("Bash", "PowerShell"),
         ),
         approval="start a new session, trust the folder and approve the lore server",
         loads=(
@@ -181,14 +199,22 @@ AGENTS = {
         hooks=Hooks(
             ".cursor/hooks.json",
             {"timeout": TIMEOUT_SECONDS},
-            {"sessionStart": START, "postToolUse": TOOL, "preCompact": COMPACTION, "stop": STOP},
-            readers=("Read",),
+            {
+                "sessionStart": START,
+                "beforeSubmitPrompt": PROMPT,
+                "postToolUse": TOOL,
+                "postToolUseFailure": TOOL,
+                "preCompact": COMPACTION,
+                "stop": STOP,
+            },
+            readers=("Read", "Grep"),
             editors=("Write",),
             shells=("Shell",),
             is_flat=True,
             leniency=_EDITOR_JSON,
             reply_key="additional_context",
             sent=lambda payload, name: "cursor_version" in payload or name[0].islower(),
+            deaf=("beforeSubmitPrompt", "postToolUseFailure"),
         ),
         approval="trust the workspace and switch on the lore server in the MCP settings",
         loads=(Loaded(AGENTS_FILE, is_nested=True), Loaded(".cursor/rules/*.mdc")),
@@ -203,13 +229,15 @@ AGENTS = {
             {
                 "SessionStart": START,
                 "BeforeAgent": PROMPT,
+                "BeforeTool": DELEGATION,
                 "AfterTool": TOOL,
                 "PreCompress": COMPACTION,
                 "AfterAgent": STOP,
             },
-            readers=("read_file", "read_many_files"),
+            readers=("read_file", "read_many_files", "grep_search"),
             editors=("replace", "write_file"),
             shells=("run_shell_command",),
+            delegators=("invoke_agent",),
             matcher="^({})$",
             leniency="comments",
         ),
@@ -227,8 +255,17 @@ AGENTS = {
         hooks=Hooks(
             ".github/hooks/lore.json",
             {"type": "command", "timeoutSec": TIMEOUT_SECONDS},
-            {"SessionStart": START, "PostToolUse": TOOL, "PreCompact": COMPACTION, "Stop": STOP},
-            readers=("view", "readFile", "read_file"),
+            {
+                "SessionStart": START,
+                "UserPromptSubmit": PROMPT,
+                "SubagentStart": START,
+                "SubagentStop": RETURN,
+                "PostToolUse": TOOL,
+                "PostToolUseFailure": TOOL,
+                "PreCompact": COMPACTION,
+                "Stop": STOP,
+            },
+            readers=("view", "readFile", "read_file", "grep"),
             editors=(
                 *("edit", "create", "str_replace_editor", "create_file", "editFiles"),
                 *("apply_patch", "edit_notebook_file", "insert_edit_into_file"),
@@ -240,6 +277,7 @@ AGENTS = {
             reply_key="additionalContext",
             sent=_sent_by_copilot_cli,
             nests_start_too=True,
+            deaf=("UserPromptSubmit", "PostToolUseFailure"),
         ),
         approval="trust the folder and the lore server",
         # Only what both the command line and VS Code load, so that neither misses a rule.

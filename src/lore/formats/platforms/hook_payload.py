@@ -3,30 +3,38 @@
 import json
 import os
 import re
+import zlib
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from lore.errors import LoreError
-from lore.formats.platforms.agents import AGENTS, COMPACTION, PROMPT, START, STOP, TOOL, Hooks
-
-# An event rarely says which agent sent it, so the names of all agents are accepted from any.
-_HOOKS = [agent.hooks for agent in AGENTS.values() if agent.hooks]
-_KINDS = {event.lower(): kind for hooks in _HOOKS for event, kind in hooks.kinds.items()}
-_READERS = {tool.lower() for hooks in _HOOKS for tool in hooks.readers}
-_EDITORS = {tool.lower() for hooks in _HOOKS for tool in hooks.editors}
-_SHELLS = {tool.lower() for hooks in _HOOKS for tool in hooks.shells}
-_PATH_FIELDS = (
-    *("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file"),
-    *("paths", "include", "files", "replacements"),
+from lore.formats.platforms.agents import (
+    AGENTS,
+    CLINE_HOOKS,
+    COMPACTION,
+    DELEGATION,
+    PROMPT,
+    RETURN,
+    START,
+    STOP,
+    TOOL,
+    Hooks,
 )
-_PATCH_FIELDS = ("command", "input", "patch")
-_FOLDER_FIELDS = ("workdir", "working_directory", "dir_path", "cwd")
+from lore.formats.platforms.hook_tools import (
+    ALL_HOOKS,
+    Touched,
+    files_touched,
+    part_read,
+    replaced_lines,
+)
 
-
-class Touched(NamedTuple):
-    """Paths as the agent gave them. A word from a shell command may not be a file at all."""
-
-    read: list[str]
-    edited: list[str]
+_KINDS = {event.lower(): kind for hooks in ALL_HOOKS for event, kind in hooks.kinds.items()}
+_DELEGATORS = {tool for hooks in ALL_HOOKS for tool in hooks.delegators}
+_CLINE_COMMAND_LINE = {
+    "agent_start": "TaskStart",
+    "prompt_submit": "UserPromptSubmit",
+    "tool_result": "PostToolUse",
+}
 
 
 class Event(NamedTuple):
@@ -49,6 +57,12 @@ class Event(NamedTuple):
     part: tuple[int, int] | None = None
     # The key in `AGENTS` of the agent that most likely sent it.
     agent: str = ""
+    # Whether the agent would discard an answer to this event.
+    is_deaf: bool = False
+    # The lines that an edit took out or put in, if the tool says.
+    replaced: tuple[str, ...] = ()
+    # Equal for the two calls that one event makes when lore is registered twice.
+    checksum: int = 0
 
     @property
     def shows_notices(self) -> bool:
@@ -64,59 +78,87 @@ def read_event(raw: bytes) -> Event | None:
         payload = None
     if not isinstance(payload, dict):
         raise LoreError("stdin holds no JSON object", hint="an agent's hook sends its event there")
+    if "hookName" in payload:
+        payload = _from_cline(payload)
     name = _text(payload, "hook_event_name", "hookEventName")
-    if not (kind := _KINDS.get(name.lower())):
+    sender, shape = _sender(payload, name) if name else ("", None)
+    if not (kind := _kind(payload, name, sender)):
         return None
     session = _text(payload, "conversation_id", "session_id", "sessionId", "transcript_path")
-    agent = _text(payload, "agent_id")
-    if name.lower() == "subagentstart" and not agent:
-        return None
-    touched = Touched([], [])
-    if kind == TOOL:
-        touched = files_touched(_text(payload, "tool_name"), payload.get("tool_input"))
+    subagent = "" if kind in (DELEGATION, RETURN) else _text(payload, "agent_id")
+    given = payload.get("tool_input")
+    touched = files_touched(_text(payload, "tool_name"), given) if kind == TOOL else Touched([], [])
     is_afresh = kind == START and (payload.get("source") in ("compact", "clear") or not session)
     # Gemini CLI sends this before each turn, and only then looks whether to compress.
     is_unsure = name == "PreCompress" and payload.get("trigger") == "auto"
+    # After `/clear`, Gemini CLI discards the context. VS Code's events look the same.
+    is_cleared = "timestamp" in payload and payload.get("source") == "clear"
     return Event(
-        next((hooks for hooks in _HOOKS if hooks.sent and hooks.sent(payload, name)), None),
+        shape,
         name,
         kind,
-        f"{session} {agent}" if agent else session,
-        _text(payload, "cwd") or _workspace(payload, touched),
+        f"{session} {subagent}" if subagent else session,
+        _native(_text(payload, "cwd")) or _workspace(payload, touched),
         touched,
         kind == COMPACTION or is_afresh,
         _text(payload, "transcript_path") if is_unsure else "",
         _text(payload, "prompt") if kind == PROMPT else "",
-        _part_read(payload.get("tool_input")) if touched.read else None,
-        _sender(payload, name),
+        part_read(given, touched.command) if touched.read else None,
+        sender,
+        is_cleared or name == "BeforeTool" or bool(shape and name in shape.deaf),
+        replaced_lines(given) if touched.edited else (),
+        zlib.crc32(raw),
     )
 
 
-def _sender(payload: dict[str, Any], name: str) -> str:
-    """Claude Code, Codex and Gemini CLI send the same shape, and differ only in small things."""
+def _kind(payload: dict[str, Any], name: str, sender: str) -> str | None:
+    kind = _KINDS.get(name.lower())
+    if _text(payload, "tool_name") in _DELEGATORS:
+        return RETURN if kind == TOOL else kind
+    if name.lower() in ("subagentstart", "subagentstop"):
+        # Only VS Code leaves a subagent's id out of its tool events.
+        if sender == "copilot":
+            return DELEGATION if kind == START else kind
+        return kind if kind == START and _text(payload, "agent_id") else None
+    return None if kind == DELEGATION else kind
+
+
+def _sender(payload: dict[str, Any], name: str) -> tuple[str, Hooks | None]:
+    """The agent, and its record if its reply has a shape of its own."""
+    if (named := _text(payload, "lore_agent")) in AGENTS:
+        return named, CLINE_HOOKS if named == "cline" else None
     for key, agent in AGENTS.items():
         if agent.hooks and agent.hooks.sent and agent.hooks.sent(payload, name):
-            return key
+            return key, agent.hooks
     transcript, tool = _text(payload, "transcript_path"), _text(payload, "tool_name")
-    if ".gemini" in transcript or name in ("BeforeAgent", "AfterTool", "AfterAgent"):
-        return "gemini"
-    if "turn_id" in payload or re.search(r"\.codex|rollout-", transcript):
-        return "codex"
+    if ".gemini" in transcript or name.startswith(("Before", "After")) or name == "PreCompress":
+        return "gemini", None
+    if "turn_id" in payload or ".codex" in transcript or "rollout-" in transcript:
+        return "codex", None
     if "timestamp" in payload:
-        return "gemini" if "GEMINI_PROJECT_DIR" in os.environ else "copilot"
-    return "codex" if tool == "apply_patch" else "claude"
+        return "gemini" if "GEMINI_PROJECT_DIR" in os.environ else "copilot", None
+    return "codex" if tool == "apply_patch" else "claude", None
 
 
-def _part_read(given: Any) -> tuple[int, int] | None:
-    fields = dict(given) if isinstance(given, dict) else {}
-    if isinstance(shown := fields.get("view_range"), list):
-        fields.update(zip(("start_line", "end_line"), shown, strict=False))
-    numbers = {name: value for name, value in fields.items() if type(value) is int and value > 0}
-    first = numbers.get("offset") or numbers.get("start_line") or numbers.get("startLine")
-    last = numbers.get("end_line") or numbers.get("endLine")
-    if count := numbers.get("limit"):
-        last = (first or 1) + count - 1
-    return (first or 1, last or 1 << 30) if first or last else None
+def _from_cline(payload: dict[str, Any]) -> dict[str, Any]:
+    """Cline nests an event's fields, and gives each of a tool's parameters as a string."""
+    name = _text(payload, "hookName")
+    parts = (payload.get(key) for key in ("postToolUse", "userPromptSubmit"))
+    inner = next((part for part in parts if isinstance(part, dict)), {})
+    given = dict(inner["parameters"]) if isinstance(inner.get("parameters"), dict) else {}
+    for key, value in given.items():
+        if key in ("files", "commands", "paths") and isinstance(value, str):
+            with suppress(ValueError, RecursionError):
+                given[key] = json.loads(value)
+    return {
+        "lore_agent": "cline",
+        "hook_event_name": _CLINE_COMMAND_LINE.get(name, name),
+        "session_id": payload.get("taskId"),
+        "workspace_roots": payload.get("workspaceRoots"),
+        "prompt": inner.get("prompt"),
+        "tool_name": inner.get("toolName"),
+        "tool_input": given,
+    }
 
 
 def reply(event: Event, text: str) -> str:
@@ -128,6 +170,7 @@ def reply(event: Event, text: str) -> str:
     elif event.shape:
         is_nested_too = event.kind == START and event.shape.nests_start_too
         document = {event.shape.reply_key: text, **(nested if is_nested_too else {})}
+        document |= {"cancel": False} if event.shape is CLINE_HOOKS else {}
     return json.dumps(document, ensure_ascii=False) + "\n"
 
 
@@ -135,51 +178,23 @@ def size_in_reply(text: str) -> int:
     return len(json.dumps(text, ensure_ascii=False).encode(errors="replace"))
 
 
-def files_touched(tool: str, given: Any) -> Touched:
-    tool = tool.lower()
-    fields = given if isinstance(given, dict) else {"command": given}
-    if tool in _READERS or (tool in _EDITORS and fields.get("command") == "view"):
-        return Touched(_paths(fields), [])
-    if tool in _EDITORS:
-        patches = "\n".join(_strings(fields, _PATCH_FIELDS))
-        return Touched([], _paths(fields) + patched_files(patches))
-    if tool in _SHELLS:
-        from lore.formats.platforms.hook_shell import files_in_command
-
-        command = "\n".join(_strings(fields, ("command",)))
-        folder = next(iter(_strings(fields, _FOLDER_FIELDS)), "")
-        read, edited = files_in_command(command, folder, is_powershell=tool == "powershell")
-        # Codex also takes a patch as a shell command.
-        return Touched(read, edited + (patched_files(command) if "apply_patch" in command else []))
-    return Touched([], [])
-
-
-def patched_files(patch: str) -> list[str]:
-    if "*** " not in patch:
-        return []
-    named = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", patch)
-    return [name.strip() for name in named]
-
-
-def _paths(fields: dict[str, Any]) -> list[str]:
-    lists = (value for name in _PATH_FIELDS if isinstance(value := fields.get(name), list))
-    parts = [fields, *(each for listed in lists for each in listed if isinstance(each, dict))]
-    return [path for part in parts for path in _strings(part, _PATH_FIELDS)]
-
-
-def _strings(fields: dict[str, Any], names: tuple[str, ...]) -> list[str]:
-    values = (value if isinstance(value := fields.get(name), list) else [value] for name in names)
-    return [each for listed in values for each in listed if isinstance(each, str)]
-
-
 def _workspace(payload: dict[str, Any], touched: Touched) -> str:
     """Return the one of Cursor's open folders that holds the file, or else the first."""
     listed = payload.get("workspace_roots")
-    roots = [root for root in listed if isinstance(root, str)] if isinstance(listed, list) else []
+    roots = (
+        [_native(root) for root in listed if isinstance(root, str)]
+        if isinstance(listed, list)
+        else []
+    )
     paths = [*touched.edited, *touched.read]
     first = os.path.normcase(paths[0]) if paths else ""
     holding = (root for root in roots if first.startswith(os.path.normcase(os.path.join(root, ""))))
     return next(holding, roots[0] if roots else "")
+
+
+def _native(folder: str) -> str:
+    """On Windows, Cursor spells a folder as `/c:/work`."""
+    return folder[1:] if folder[2:3] == ":" and re.match(r"/[A-Za-z]:[/\\]", folder) else folder
 
 
 def _text(payload: dict[str, Any], *names: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 _READERS = {"cat", "head", "tail", "sed", "nl", "less", "more", "bat", "awk", "get-content"}
+_READERS |= {"grep", "egrep", "fgrep", "rg", "ugrep", "ag", "select-string"}
 _SHELLS = {"sh", "bash", "zsh"}
 _POWERSHELLS = {"powershell", "powershell.exe", "pwsh", "pwsh.exe"}
 _POWERSHELL_READERS = {"gc", "type"}
@@ -17,7 +18,7 @@ _LONGEST = 20_000
 
 
 def files_in_command(
-    command: str, folder: str, *, is_powershell: bool = False
+    command: str, folder: str, *, is_powershell: bool = False, follows_cd: bool = True
 ) -> tuple[list[str], list[str]]:
     """Return the files read and those written. A script or a flag's value may be among them."""
     script = _without_documents(command)[:_LONGEST]
@@ -34,11 +35,11 @@ def files_in_command(
         operands = [os.path.join(folder, word) for word in words[1:] if not word.startswith("-")]
         written += (os.path.join(folder, word) for word in outputs)
         if program in ("cd", "set-location") and operands:
-            folder = operands[0]
+            folder = operands[0] if follows_cd else folder
         elif inner := _inner_script(program, words):
             is_inner_powershell = program in _POWERSHELLS
             inner_read, inner_written = files_in_command(
-                inner, folder, is_powershell=is_inner_powershell
+                inner, folder, is_powershell=is_inner_powershell, follows_cd=follows_cd
             )
             read += inner_read
             written += inner_written

@@ -1,0 +1,32 @@
+"""Find the rules that a conversation was told and that no longer hold."""
+
+from collections.abc import Mapping
+
+from lore.features.brief.layout import key_of
+from lore.formats.records.vocabulary import split_line_ref
+from lore.index import statements
+from lore.memory.session import Memory
+
+
+def withdrawn_since(memory: Memory, told: Mapping[str, list[str]]) -> list[str]:
+    """The keys of those among `told`, which gives the ref, the source and the text of each."""
+    ended = [key for key, (ref, source, _) in told.items() if not _holds(memory, key, ref, source)]
+    if not ended:
+        return []
+    from lore.features.brief.task import matching
+
+    # The same words may hold on in another place, as when a new record carries a line forward.
+    return [key for key in ended if all(i.key != key for i in matching(memory, told[key][2], 1))]
+
+
+def _holds(memory: Memory, key: str, ref: str, source: str) -> bool:
+    if source == "commit":
+        name, number = split_line_ref(ref)
+        atoms = memory.lifecycle.settle(memory.lifecycle.resolve(name))
+        return any(atom.holds(number or 1) for atom in atoms)
+    # A document's ref has a line number, which changes with every edit above it.
+    db, file = memory.db, ref.rpartition(":")[0]
+    found = (
+        statements.of_unit(db, source, file) if source == "document" else statements.named(db, ref)
+    )
+    return any(key_of(each.text) == key and memory.status.holds(each) for each in found)
