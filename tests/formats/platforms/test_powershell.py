@@ -35,5 +35,5 @@ def test_each_shell_keeps_its_own_quoting(tool, command, read, edited):
 
 def test_on_windows_any_shell_tool_may_be_given_backslash_paths(monkeypatch):
     monkeypatch.setattr(hook_shell, "os", SimpleNamespace(name="nt", path=os.path))
-    assert touched("run_shell_command", r"cat src\a.py").read == ["src/a.py"]
-    assert touched("Bash", r"cat my\ file.py").read == ["my file.py"]
+    assert touched("run_shell_command", r"cat src\a.py")[0] == ["src/a.py"]
+    assert touched("Bash", r"cat my\ file.py")[0] == ["my file.py"]
