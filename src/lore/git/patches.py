@@ -53,6 +53,12 @@ class Patch(NamedTuple):
                 passed, is_open = passed + 1, False
         return hunks
 
+    def only(self, texts: Sequence[str]) -> "Patch":
+        """Keep the hunks that have one of these texts, or all if a formatter has left none."""
+        hunks = f"\n{self.text}".split("\n@@")[1:]
+        own = [each for each in hunks if any(text in each.partition("\n")[2] for text in texts)]
+        return self._replace(text="@@" + "\n@@".join(own)) if own else self
+
 
 def commit_patches(
     repo: Repo, commits: Sequence[str], paths: Sequence[str] = (), seconds: float | None = None

@@ -40,6 +40,9 @@ def answer(event: Event, folder: str, deadline: float, warn: Callable[[str], Non
         has_moved, known.head = known.head != repo.head, repo.head
         project = [PROJECT] if _follow(event, known) else []
         known.owe(briefs=[*edited, *read, *project], checks=edited)
+        known.replaced = {} if has_moved else known.replaced
+        for path in edited:
+            known.note_edit(path, event.replaced)
         if base and has_moved:
             known.owe_committed(base, committed)
     is_owed = known.owed_briefs or known.owed_checks or known.owed_notice or known.held

@@ -18,6 +18,7 @@ _KEPT_SECONDS = 14 * 86_400
 _LOCK_WAIT_SECONDS = 0.3
 _MOST_OWED = 20
 _MOST_TRIES = 3
+_MOST_REPLACED_BYTES = 4_000
 _KNOWLEDGE = ("told", "briefed", "alerted", "rules", "knows_partial", "held")
 
 
@@ -34,6 +35,8 @@ class Conversation:
         self.owed_checks: dict[str, int] = {}
         # Those of `owed_briefs` that were edited, and so get the reasons behind their changes.
         self.edited: list[str] = []
+        # By path: the lines that the agent replaced since HEAD moved. Empty if an edit did not say.
+        self.replaced: dict[str, list[str]] = {}
         # The commit against which `owed_checks` are judged, if it is not HEAD.
         self.check_base = ""
         self.knows_partial = False
@@ -74,6 +77,12 @@ class Conversation:
         self.owed_briefs = _put_first(briefs, self.owed_briefs)
         self.owed_checks = _put_first(checks, self.owed_checks)
         self.edited = [path for path in self.owed_briefs if path in (*checks, *self.edited)]
+
+    def note_edit(self, path: str, lines: tuple[str, ...]) -> None:
+        """So that changes which the user left in the file are not taken for the agent's."""
+        earlier = self.replaced.get(path)
+        every = sorted({*lines, *(earlier or ())}) if lines and earlier != [] else []
+        self.replaced[path] = every if sum(map(len, every)) <= _MOST_REPLACED_BYTES else []
 
     def owe_committed(self, base: str, paths: list[str]) -> None:
         """Lines that were written and committed in one command are no longer new since HEAD."""

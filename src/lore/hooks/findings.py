@@ -87,6 +87,7 @@ class Findings:
         from lore.text.plain import shell_word
 
         request = self._request()._replace(base=memory.repo.head, part=part)
+        request = request._replace(replaced=self._known.replaced.get(path, ()))
         if path == PROJECT:
             return brief_for(memory, [], request, "lore brief")
         target = Target(path, "file", path, True, is_changed=is_edited)

@@ -12,7 +12,9 @@ from lore.formats.platforms.hook_payload import read_event
 
 def touched(tool, command):
     payload = {"hook_event_name": "PostToolUse", "tool_name": tool}
-    return read_event(json.dumps(payload | {"tool_input": {"command": command}}).encode()).touched[:2]
+    return read_event(json.dumps(payload | {"tool_input": {"command": command}}).encode()).touched[
+        :2
+    ]
 
 
 @pytest.mark.parametrize(

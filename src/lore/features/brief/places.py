@@ -174,7 +174,8 @@ class Places:
 
         # Asking for all files, git also sees what moved between them.
         paths = changed if self._request.is_unasked else ()
-        return working_patches(self._memory.repo, self._request.base, paths)
+        found = working_patches(self._memory.repo, self._request.base, paths)
+        return [each.only(self._request.replaced) for each in found]
 
     def _plain_history(self, behind: list[BriefItem]) -> tuple[list[BriefItem], list[BriefItem]]:
         """The commits that the change undoes, and those that explain its lines."""

@@ -1,7 +1,7 @@
 """What a brief is asked for, and what is gathered for it."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from lore.features.brief.layout import BriefItem
@@ -18,6 +18,8 @@ class Request(NamedTuple):
     base: str = ""
     # The first and last line of a file that was read only in part.
     part: tuple[int, int] | None = None
+    # The lines that the reader itself took out or put in, if that is known.
+    replaced: Sequence[str] = ()
     # The hook sends it unasked, so it must be surer that each line is wanted.
     is_unasked: bool = False
     # The agent that reads it, as a key of `AGENTS`. It is not told what it loads by itself.

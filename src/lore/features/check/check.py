@@ -28,8 +28,12 @@ def check(
     staged: bool = False,
     base: str | None = None,
     everything: bool = False,
+    finds_gaps: bool = True,
 ) -> Check:
-    """Check the lines added since HEAD, by default. `paths` narrow that, and may be absolute."""
+    """Check the lines added since HEAD, by default. `paths` narrow that, and may be absolute.
+
+    The hook shows no warnings, so it does not look for the checks that cannot match.
+    """
     if staged + everything + (base is not None) > 1:
         raise LoreError("choose one of --staged, --base and --all")
     repo = memory.repo
@@ -53,7 +57,7 @@ def check(
 
     change = None if everything else Change(repo, start, staged=staged)
     tree = change.tree if change else Tree(repo)
-    rules, broken, gaps = live_rules(memory, entries, tree)
+    rules, broken, gaps = live_rules(memory, entries, tree, finds_gaps)
     idle = {gap.rule for gap in gaps if gap.extent != "partial"}
     # A rule for a kind of file that the project does not have yet misses nothing in a change.
     said = [gap for gap in gaps if everything or gap.extent != "waiting"]
@@ -78,7 +82,7 @@ def check(
 
 
 def live_rules(
-    memory: Memory, entries: list["Entry"], tree: "Tree"
+    memory: Memory, entries: list["Entry"], tree: "Tree", finds_gaps: bool = True
 ) -> tuple[list["Rule"], list[str], list["Gap"]]:
     """Return the rules (following moved code), the broken checks and those that cannot match."""
     from lore.features.check.moves import Moves
@@ -89,7 +93,7 @@ def live_rules(
     moves.warn_of_scopes(entry.scope for entry in entries)
     moves.warn_of_rules(rule for rule in rules if not rule.is_shared)
     rules = moves.following(rules)
-    return rules, broken, gaps_of(rules, tree)
+    return rules, broken, gaps_of(rules, tree) if finds_gaps else []
 
 
 def gaps_of(rules: list["Rule"], tree: "Tree") -> list["Gap"]:

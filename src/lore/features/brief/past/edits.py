@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from lore.git.objects import content_at
@@ -22,8 +23,8 @@ class Edit(NamedTuple):
 
     path: str
     hunks: Sequence[Hunk]
-    # The file's lines before the change.
-    old_lines: Sequence[str]
+    # Gives the file's lines before the change. Most edits are judged without them.
+    old_lines: Callable[[], Sequence[str]]
 
     def functions(self) -> set[int]:
         return {function_print(hunk.heading) for hunk in self.hunks}
@@ -33,14 +34,15 @@ class Edit(NamedTuple):
 
     def weighed_lines(self) -> tuple[dict[int, float], dict[int, float]]:
         """The changed lines and those around them, by print. A line that recurs counts for less."""
+        lines = self.old_lines()
         near = {
-            at: self.old_lines[at]
+            at: lines[at]
             for hunk in self.hunks
             for at in range(hunk.start - 1 - _AROUND, hunk.start + len(hunk.removed) + _AROUND)
-            if 0 <= at < len(self.old_lines)
+            if 0 <= at < len(lines)
         }
         prints = {at: line_print(line) for at, line in near.items()}
-        counts = copies(near.values(), self.old_lines)
+        counts = copies(near.values(), lines)
         changed: dict[int, float] = {}
         around: dict[int, float] = {}
         for hunk in self.hunks:
@@ -67,7 +69,7 @@ def edits_of(repo: Repo, base: str, patches: Sequence[Patch]) -> list[Edit]:
     modified = [each for each in modified if not re.search(_GENERATED, each.path)]
     modified.sort(key=lambda each: (not is_source(each.path), "\n-" not in each.text))
     return [
-        Edit(each.old_path, each.hunks(), _lines(content_at(repo, base, each.old_path)))
+        Edit(each.old_path, each.hunks(), cache(partial(_lines_at, repo, base, each.old_path)))
         for each in modified[:_MOST_FILES]
     ]
 
@@ -78,7 +80,11 @@ def lines_as_edit(repo: Repo, path: str, first: int, last: int) -> Edit:
     is_readable = os.path.isfile(on_disk) and not os.path.islink(on_disk)
     lines = _lines(bytes_of(on_disk) if is_readable else content_at(repo, repo.head, path))
     heading = next((s for s in reversed(lines[: first - 1]) if re.match(r"[A-Za-z_$]", s)), "")
-    return Edit(path, [Hunk(first, lines[first - 1 : last], [], heading)], lines)
+    return Edit(path, [Hunk(first, lines[first - 1 : last], [], heading)], lambda: lines)
+
+
+def _lines_at(repo: Repo, commit: str, path: str) -> list[str]:
+    return _lines(content_at(repo, commit, path))
 
 
 def _lines(content: bytes) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from lore.features.brief.past.edits import Edit
@@ -100,7 +101,7 @@ def _effects_in(
 ) -> Iterable[Effect]:
     here = edit.prints()
     functions = {function_print(hunk.heading) for hunk in edit.hunks}
-    left = copies((line for hunk in edit.hunks for line in hunk.removed), edit.old_lines)
+    left = cache(lambda: copies((s for h in edit.hunks for s in h.removed), edit.old_lines()))
     for commit in past:
         for old, new in commit.rewraps:
             if new in out:
@@ -116,7 +117,7 @@ def _effects_in(
         # A common line, such as `return;`, is this commit's only in the function that it changed.
         is_same_place = any(function in functions for function, *_ in commit.hunks)
         if not is_same_place and _weigh(taken) + _weigh(restored) < 3:
-            taken = Counter({n: count for n, count in taken.items() if left[n] <= out[n]})
+            taken = Counter({n: count for n, count in taken.items() if left()[n] <= out[n]})
             restored = restored if taken else Counter()
         # A line that is rewritten is undone only if what it replaced comes back.
         lost = (
