@@ -89,3 +89,14 @@ def test_add_edit_branch_squash_rescue_and_a_shared_update(tmp_path):
         }
         assert violated(clone, "src/cart.py", "y = round(2)\n") == set()
         assert clone.git("status", "--porcelain") == ""
+
+
+def test_a_slip_of_the_hand_neither_rewords_a_rule_nor_switches_one_off(repo):
+    repo.commit({"src/a.py": "x = 1\n", "src/b.py": "y = 1\n"}, "Start")
+    rule = repo.json("add", "No print", "--forbid", "print($$$)")["id"]
+    assert "is a path" in repo.lore("edit", rule, "--paths", "src/a.py", "src/b.py").stderr
+    assert "single quotes" in repo.lore("edit", rule, "--forbid", "print(8910$)").stderr
+    assert violated(repo, "src/a.py", "print(x)\n") == {rule} and "No print" in repo.out("list")
+    repo.write(".lore/config.toml", '[shared]\nincludes = ["standards"]\n')
+    refused = repo.lore("check")
+    assert refused.returncode and "line 2: shared.includes must be named include" in refused.stderr

@@ -67,6 +67,10 @@ def parse_config(text: str) -> Config:
         table = document.get(section, {})
         if not isinstance(table, dict):
             raise _wrong_value(text, section, section, f"a [{section}] section")
+        # A slip in this name would switch a company's checks off in silence.
+        slips = [name for name in table if name != key and name.lower().startswith(key[:5])]
+        if section == "shared" and slips:
+            raise _wrong_value(text, f"shared.{slips[0]}", slips[0], f"named {key}")
         if key in table:
             expected, accepts = _BY_FIELD.get(field) or _BY_TYPE[type(default)]
             if not accepts(table[key]):

@@ -1,5 +1,6 @@
 """`edit`: change an entry's text, paths, checks or pin, and keep its id."""
 
+import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -97,6 +98,12 @@ def _substance(entry: Entry) -> tuple[object, ...]:
 def _validated(memory: Memory, old: Entry, amendment: Amendment, allow_secret: bool) -> Amendment:
     """Tidy what was given, and refuse what `add` would refuse."""
     text = None if amendment.text is None else tidy_text(amendment.text, "text")
+    here = os.path.join(memory.repo.prefix, text or "")
+    if text and amendment.paths and os.path.lexists(memory.repo.on_disk(here)):
+        hint = "give each path its own --paths, and put quotes around a glob"
+        raise LoreError(
+            f"{text} is a path, and would become the entry's text", hint=hint, field="text"
+        )
     paths = tuple(without_root(memory.repo.root, typed) for typed in amendment.paths or ())
     tags = tuple((name, value) for name, values in amendment.checks.items() for value in values)
     # The old text is not tried again, so that a fault in it does not stop another change.

@@ -56,7 +56,8 @@ def find_dropped(session: Session) -> Dropped:
     if not merges:
         warnings.append(
             "no squashed branch with records was found; if the branches were deleted, fetch "
-            "them first: on GitHub, git fetch origin '+refs/pull/*/head:refs/pull/*/head'"
+            "them first: on GitHub, git fetch origin '+refs/pull/*/head:refs/pull/*/head'. "
+            "A squash that was edited by hand is not recognised"
         )
     lines = [line for each in merged for line in each.lasting]
     return Dropped(lines, _withdrawn_by(each.atom for each in merged), warnings)

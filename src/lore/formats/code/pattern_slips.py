@@ -20,6 +20,8 @@ _FAMILIAR_NAMES = re.compile(
 def wildcard_slip(pattern: str, languages: Collection[str]) -> str | None:
     """Return a message about the first miswritten wildcard, with the corrected pattern."""
     code = _QUOTED.sub(lambda found: '"' * len(found[0]), pattern)
+    if number := re.search(r"(?<![\w$])\d{2,8}\$(?![a-z$])", code):
+        return f"The shell seems to have turned `$$$` into `{number[0]}`. Use single quotes."
     # Lua passes on its variable arguments as `...`.
     slips = [] if "lua" in languages else [(found, "$$$") for found in _DOTS.finditer(code)]
     for found in _DOLLARS.finditer(code):
