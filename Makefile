@@ -30,6 +30,7 @@ bench: .venv/.installed-dev
 
 docs: .venv/.installed
 	$(BIN)/python tools/command_reference.py > docs/commands.md
+	$(BIN)/python tools/plugin_files.py
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
