@@ -3,7 +3,7 @@ description: Hold a pull request against the project's memory, and report in the
 
 inputs:
   base:
-    description: The revision to compare with. By default, the pull request's base branch.
+    description: The revision to compare with. By default, where the pull request, merge group or push began.
     default: ""
   fail-on-violation:
     description: Set to false to report without failing the job.
@@ -27,7 +27,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
@@ -46,24 +46,44 @@ runs:
       shell: bash
       env:
         BASE: ${{ inputs.base }}
+        GROUP_BASE: ${{ github.event.merge_group.base_sha }}
+        BEFORE: ${{ github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        CHANGE: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
         FAIL_ON_VIOLATION: ${{ inputs.fail-on-violation }}
         FAIL_ON_LOSS: ${{ inputs.fail-on-loss }}
       run: |
         lore="$RUNNER_TEMP/lore/bin/lore"
         report="$RUNNER_TEMP/lore-review.md"
         sarif="$RUNNER_TEMP/lore.sarif"
-        base="${BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}"
-        if [ -z "$base" ]; then
-          echo "::error title=lore::This is no pull request, so the input 'base' is needed."
-          exit 1
+        fail() { echo "::error title=lore::$1"; exit 1; }
+        exists() { git rev-parse --quiet --verify --end-of-options "$1^{commit}" >/dev/null; }
+
+        # pull_request_target checks out the default branch, where there is nothing to review.
+        if [ -n "${CHANGE:-}" ] && ! git merge-base --is-ancestor "$CHANGE" HEAD 2>/dev/null; then
+          fail "The checkout lacks the change. Give actions/checkout 'ref: $CHANGE' and 'fetch-depth: 0'."
         fi
+        base="${BASE:-${GROUP_BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}}"
+        if [ "${GITHUB_EVENT_NAME:-}" = push ]; then
+          if [ -z "$base" ] && exists "$BEFORE"; then base="$BEFORE"; fi
+          if [ "${GITHUB_REF:-}" = "refs/heads/$DEFAULT_BRANCH" ]; then
+            # These commits have landed, so no squash can lose them.
+            FAIL_ON_LOSS=false
+          elif [ -z "$base" ] && [ -n "$DEFAULT_BRANCH" ]; then
+            # The branch is new, or a forced push dropped its earlier commit.
+            base="origin/$DEFAULT_BRANCH"
+          fi
+        fi
+        if [ -z "$base" ]; then
+          fail "This event names no commit that the checkout has. Set 'fetch-depth: 0', or the input 'base'."
+        fi
+        if ! exists "$base" && exists "origin/$base"; then base="origin/$base"; fi
         status=0
-        loss=""
-        if [ "${FAIL_ON_LOSS:-}" = true ]; then loss=--fail-on-loss; fi
-        "$lore" review $loss --format markdown -- "$base" >"$report" || status=$?
+        flags=(--format markdown)
+        if [ "${FAIL_ON_LOSS:-}" = true ]; then flags+=(--fail-on-loss); fi
+        "$lore" review "${flags[@]}" -- "$base" >"$report" || status=$?
         if [ ! -s "$report" ]; then
-          echo "::error title=lore::lore could not review. Does the checkout have fetch-depth 0?"
-          exit 1
+          fail "lore could not review. Does the checkout have fetch-depth 0?"
         fi
         cat "$report" >>"$GITHUB_STEP_SUMMARY"
         # The review has decided. These two only give its findings other forms.
@@ -71,10 +91,8 @@ runs:
         "$lore" check --base="$base" --format sarif >"$sarif" 2>/dev/null || true
         printf 'report=%s\nsarif=%s\n' "$report" "$sarif" >>"$GITHUB_OUTPUT"
         if head -n 1 "$report" | grep -q 'a squash would lose guidance'; then
-          echo "::error title=lore::A squash would lose guidance. See the job's summary."
-          exit 1
+          fail "A squash would lose guidance. See the job's summary."
         fi
         if [ "$status" != 0 ] && [ "$FAIL_ON_VIOLATION" != false ]; then
-          echo "::error title=lore::The change fails the project's checks. See the job's summary."
-          exit 1
+          fail "The change fails the project's checks. See the job's summary."
         fi

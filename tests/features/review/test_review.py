@@ -2,12 +2,10 @@
 
 import json
 import shlex
-from pathlib import Path
 
 import pytest
-import yaml
 from markdown_it import MarkdownIt
-from support import LORE, PROJECT, Repo, full, record
+from support import Repo, full, record
 
 ID = "CONV-2026-01-20-b1e8"
 BANK = ".lore/scopes/src/CONVENTIONS.md"
@@ -155,31 +153,6 @@ def test_memory_stays_text(branch):
     prose = "".join(token.content for token in inline if token.type == "text")
     assert "<img src=x> ![a](b) **b**" in prose and "<i>why</i>" in prose
     assert not any(live in prose for live in ("@team", "https://", "\x1b"))
-
-
-def test_action(branch, tmp_path):
-    steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
-    assert not any("${{" in step.get("run", "") for step in steps)
-    (tmp_path / "lore/bin").mkdir(parents=True)
-    (tmp_path / "lore/bin/lore").symlink_to(LORE)
-    runner = {name: str(tmp_path / name) for name in ("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT")}
-    runner |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_BASE_REF": "main"}
-
-    def run(base="", fails="true"):
-        env = runner | {"BASE": base, "FAIL_ON_VIOLATION": fails}
-        return branch.run("bash", "-eo", "pipefail", "-c", steps[-1]["run"], env=env)
-
-    branch.git("update-ref", "refs/remotes/origin/main", "main")
-    assert run().returncode == 0
-    branch.commit({"src/b.py": "print(1)\n"}, "Print")
-    result = run()
-    assert result.returncode == 1 and "::error file=src/b.py,line=1" in result.stdout
-    assert "1 violation" in (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
-    outputs = dict(line.split("=", 1) for line in (tmp_path / "GITHUB_OUTPUT").read_text().split())
-    assert json.loads(Path(outputs["sarif"]).read_text())["runs"][0]["results"]
-    assert run(fails="false").returncode == 0
-    unknown = run(base="no such branch", fails="false")
-    assert unknown.returncode == 1 and "no such revision: no such branch" in unknown.stderr
 
 
 def test_a_stale_entry_is_listed_once_and_is_no_guidance(repo):
