@@ -29,7 +29,7 @@ def test_every_tool(repo, rule, mode, version):
         assert {tool.name for tool in tools if tool.annotations.read_only_hint} == READERS
         assert all(tool.output_schema for tool in tools)
         # An agent reads this much in every conversation.
-        assert len(json.dumps([(tool.description, tool.input_schema) for tool in tools])) < 6000
+        assert len(json.dumps([(tool.description, tool.input_schema) for tool in tools])) < 7000
 
         repo.write("src/a.py", "a = 1\nprint(a)\n")
         for tool, arguments, words, expected in [

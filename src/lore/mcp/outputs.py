@@ -47,7 +47,12 @@ def _as_json(hint: Any) -> Any:
 
 
 def _output(name: str, /, **keys: Any) -> Any:
-    return _object(name, **{"lore_version": str, "warnings": list[str]} | keys)
+    common = {"lore_version": str, "warnings": list[str], "rest": NotRequired[str]}
+    return _object(name, **common | keys)
+
+
+def _paged(name: str, /, **keys: Any) -> Any:
+    return _output(name, **keys, next_offset=NotRequired[int])
 
 
 def _list_of(name: str, /, **keys: Any) -> Any:
@@ -56,14 +61,14 @@ def _list_of(name: str, /, **keys: Any) -> Any:
 
 Brief = _output("Brief", **_keys(brief.Brief, "text", "is_rough", "place", "command"))
 Answer = _output("Answer", **_keys(query.Answer))
-Check = _output("Check", **_keys(violation.Check))
-History = _output("History", **_keys(history.History))
-Audit = _output(
+Check = _paged("Check", **_keys(violation.Check))
+History = _paged("History", **_keys(history.History))
+Audit = _paged(
     "Audit",
     **_keys(audit.Audit, "findings", "day"),
     findings=_list_of("Finding", severity=str, id=str, file=str, evidence=str, line=int, text=str),
 )
-Why = _output(
+Why = _paged(
     "Why",
     **dict.fromkeys(("command", "target", "target_type"), str),
     meta=_object("Meta", total_atoms=int, filtered_atoms=int, oldest=str | None, newest=str | None),
@@ -84,6 +89,7 @@ Why = _output(
     uncommitted_lines=list[list[int]],
 )
 _PROPOSAL: dict[str, Any] = {
+    "branch": str | None,
     "proposal": str | None,
     "next_step": NotRequired[str],
     "items": _list_of(
@@ -105,5 +111,10 @@ Applied = _output(
     "Applied", **_PROPOSAL, **dict.fromkeys(("hash", "lore_id", "hook_output"), NotRequired[str])
 )
 Committed = _output(
-    "Committed", hash=str, lore_id=str, hook_output=NotRequired[str], hints=NotRequired[list[str]]
+    "Committed",
+    branch=str | None,
+    hash=str,
+    lore_id=str,
+    hook_output=NotRequired[str],
+    hints=NotRequired[list[str]],
 )

@@ -5,46 +5,43 @@ from typing import Annotated
 from mcp.types import CallToolResult
 
 from lore.features.audit.audit import audit_existing
-from lore.features.audit.audit_output import audit_document, audit_text
 from lore.features.audit.stale_entries import DEFAULT_DAYS
 from lore.features.brief.brief import brief, brief_document
 from lore.features.brief.request import DEFAULT_BUDGET
 from lore.features.check.check import check
-from lore.features.check.output import check_document, check_text
+from lore.features.check.output import check_text
 from lore.features.read.history import history
-from lore.features.read.history_output import history_document, history_text
-from lore.features.read.listing_output import why_document, why_text
 from lore.features.read.query import DEFAULT_LIMIT, query
 from lore.features.read.query_output import answer_document, answer_text
 from lore.features.read.why import why
-from lore.mcp import outputs
+from lore.mcp import outputs, pages
+from lore.mcp.place import open_session
 from lore.mcp.results import PLAIN, failure, result
-from lore.mcp.schemas import Texts, about
-from lore.memory.session import Session
+from lore.mcp.schemas import Cwd, Offset, Texts, about
+
+_FEWER_TARGETS = "Ask about fewer files at a time, or run `lore brief` in a shell."
 
 
 class Readers:
     def __init__(self, folder: str) -> None:
         self._folder = folder
 
-    @property
-    def _session(self) -> Session:
-        """Opened for each call, which therefore sees the HEAD and settings of that moment."""
-        return Session(self._folder)
-
     def brief(
         self,
-        targets: Annotated[Texts, about("Files, folders, globs or FILE:N-M; none: project")] = None,
+        targets: Annotated[
+            Texts, about("Files, folders, globs, FILE:N-M or FILE::NAME; none: project")
+        ] = None,
         diff: Annotated[str | None, about("HEAD or a branch: add files changed since")] = None,
         task: Annotated[str | None, about("What you are about to do")] = None,
         budget: Annotated[int, about("Size limit, in tokens")] = DEFAULT_BUDGET,
         all: Annotated[bool, about("Also what the brief left out")] = False,
+        cwd: Cwd = None,
     ) -> Annotated[CallToolResult, outputs.Brief]:
         """Before you edit: the rules that hold in these files, and what was already rejected."""
-        found = self._session.ask(
+        found = open_session(self._folder, cwd).ask(
             lambda memory: brief(memory, targets or (), diff, task, budget, all)
         )
-        return result(brief_document(found), found.text)
+        return result(brief_document(found), found.text, _FEWER_TARGETS)
 
     def query(
         self,
@@ -53,19 +50,23 @@ class Readers:
         layer: Annotated[str | None, about("Only arch, dec or conv")] = None,
         all: Annotated[bool, about("Also what is no longer in force")] = False,
         limit: Annotated[int, about("Number of results")] = DEFAULT_LIMIT,
+        cwd: Cwd = None,
     ) -> Annotated[CallToolResult, outputs.Answer]:
         """Search the project's recorded facts, decisions and rules."""
-        found = self._session.ask(
+        found = open_session(self._folder, cwd).ask(
             lambda memory: query(memory, question, scope=scope, layer=layer, all=all, limit=limit)
         )
         return result(answer_document(found), answer_text(found, PLAIN))
 
     def why(
-        self, target: Annotated[str, about("FILE:N, FILE:N-M or FILE")]
+        self,
+        target: Annotated[str, about("FILE, FILE:N, FILE:N-M or FILE::NAME")],
+        offset: Offset = 0,
+        cwd: Cwd = None,
     ) -> Annotated[CallToolResult, outputs.Why]:
         """The decisions and commits behind some lines."""
-        found = self._session.ask(lambda memory: why(memory, target))
-        return result(why_document(found), why_text(found, PLAIN))
+        found = open_session(self._folder, cwd).ask(lambda memory: why(memory, target))
+        return result(*pages.why_page(found, offset))
 
     def check(
         self,
@@ -73,15 +74,17 @@ class Readers:
         staged: Annotated[bool, about("Judge the staged lines")] = False,
         base: Annotated[str | None, about("Judge the lines added since this revision")] = None,
         all: Annotated[bool, about("Judge every line")] = False,
+        offset: Offset = 0,
+        cwd: Cwd = None,
     ) -> Annotated[CallToolResult, outputs.Check]:
         """After you edit: find the lines added since HEAD that break a rule's check."""
-        found = self._session.ask(
+        found = open_session(self._folder, cwd).ask(
             lambda memory: check(memory, paths or (), staged=staged, base=base, everything=all)
         )
         if found.broken:
             warnings = (f"warning: {warning}" for warning in found.warnings)
             return failure("\n".join([*found.broken, *warnings]), check_text(found))
-        return result(check_document(found), check_text(found))
+        return result(*pages.check_page(found, offset))
 
     def history(
         self,
@@ -89,17 +92,22 @@ class Readers:
         scope: Annotated[str | None, about("In place of a target")] = None,
         since: Annotated[str | None, about("First day, YYYY-MM-DD")] = None,
         follow_superseded: Annotated[bool, about("Also the entries that replaced it")] = False,
+        offset: Offset = 0,
+        cwd: Cwd = None,
     ) -> Annotated[CallToolResult, outputs.History]:
         """The commits behind an entry, a path or a scope."""
-        found = self._session.ask(
+        found = open_session(self._folder, cwd).ask(
             lambda memory: history(memory, target, scope, since, follow_superseded)
         )
-        return result(history_document(found), history_text(found, PLAIN))
+        return result(*pages.history_page(found, offset))
 
     def audit(
-        self, days: Annotated[int, about("Age at which to re-verify an entry")] = DEFAULT_DAYS
+        self,
+        days: Annotated[int, about("Age at which to re-verify an entry")] = DEFAULT_DAYS,
+        offset: Offset = 0,
+        cwd: Cwd = None,
     ) -> Annotated[CallToolResult, outputs.Audit]:
         """Find the entries that the code contradicts or has left behind."""
 
-        found = self._session.ask(lambda memory: audit_existing(memory, days))
-        return result(audit_document(found), audit_text(found, PLAIN))
+        found = open_session(self._folder, cwd).ask(lambda memory: audit_existing(memory, days))
+        return result(*pages.audit_page(found, offset))

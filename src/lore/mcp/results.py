@@ -5,24 +5,35 @@ from typing import Any
 
 from mcp.types import CallToolResult, ContentBlock, TextContent
 
+from lore.mcp.bounds import ROOM, shortened_document, shortened_text
 from lore.text.plain import defuse
 from lore.text.style import Style
 
 PLAIN = Style(coloured=False)
+_WARNINGS_ROOM = 3_000
+_IN_A_SHELL = "The command of the same name prints it whole in a shell."
 
 
-def result(document: dict[str, Any], text: str) -> CallToolResult:
-    """Clients show the model either the document or the text, so each must stand alone."""
+def result(document: dict[str, Any], text: str, rest: str = _IN_A_SHELL) -> CallToolResult:
+    """Clients show the model either the document or the text, so each must stand alone.
+
+    `rest` says how to get what is left out, should the answer be too long.
+    """
+    note = f"This answer was shortened. {rest}"
     warnings = "".join(f"warning: {warning}\n" for warning in document["warnings"])
-    whole = json.dumps({"lore_version": "1.0", **document}, ensure_ascii=False)
+    short = shortened_document(document, note)
+    whole = json.dumps({"lore_version": "1.0", **short}, ensure_ascii=False)
     # A name that is not UTF-8 could not be sent.
     structured = json.loads(whole.encode(errors="replace"))
-    return CallToolResult(content=_blocks(text, warnings), structured_content=structured)
+    return CallToolResult(content=_blocks(text, warnings, note), structured_content=structured)
 
 
-def failure(*texts: str) -> CallToolResult:
-    return CallToolResult(content=_blocks(*texts), is_error=True)
+def failure(cause: str, details: str = "") -> CallToolResult:
+    note = f"This message was shortened. {_IN_A_SHELL}"
+    return CallToolResult(content=_blocks(cause, details, note), is_error=True)
 
 
-def _blocks(*texts: str) -> list[ContentBlock]:
-    return [TextContent(type="text", text=defuse(text)) for text in texts if text]
+def _blocks(text: str, aside: str, note: str) -> list[ContentBlock]:
+    aside = shortened_text(defuse(aside), note, _WARNINGS_ROOM)
+    text = shortened_text(defuse(text), note, ROOM - len(aside.encode(errors="replace")))
+    return [TextContent(type="text", text=each) for each in (text, aside) if each]

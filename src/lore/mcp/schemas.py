@@ -14,6 +14,10 @@ def about(description: str) -> Any:
     return Field(description=description)
 
 
+Cwd = Annotated[str | None, about("Your working folder")]
+Offset = Annotated[int, about("Items to skip")]
+
+
 def lean(schema: dict[str, Any], definitions: dict[str, Any] | None = None) -> dict[str, Any]:
     """Remove references and nulls, which some clients cannot read. A null is still accepted."""
     definitions = schema.get("$defs", definitions or {})

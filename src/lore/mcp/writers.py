@@ -16,11 +16,12 @@ from lore.features.sync.retirement_output import retirement_document, retirement
 from lore.features.sync.sync import Proposal, sync
 from lore.formats.records.draft import draft_of
 from lore.formats.records.vocabulary import SCALES, json_key
+from lore.git.branch import current_branch
 from lore.git.repo import Repo
 from lore.mcp import outputs
+from lore.mcp.place import open_session
 from lore.mcp.results import PLAIN, result
-from lore.mcp.schemas import Texts, about
-from lore.memory.session import Session
+from lore.mcp.schemas import Cwd, Texts, about
 from lore.memory.targets import from_root
 from lore.store.files import is_inside
 
@@ -31,6 +32,9 @@ _TRAILERS = (
     + "Applies-to (paths; give it in a wide commit)"
 )
 _NEXT_STEP = "Show it to the user and wait. Then pass their reply to `apply`."
+_FEWER = "Propose fewer at a time, so that the user sees all that they answer."
+_SEE_COMMIT = "`git show` has the commit."
+_SEE_CHANGES = "`git diff` and `git log` show what was written."
 
 
 class Candidate(BaseModel):
@@ -71,10 +75,11 @@ class Writers:
         promote: Annotated[Texts, about("Lines to keep: a1b2c3d4.2 or FILE:LINE")] = None,
         if_needed: Annotated[bool, about("Only if enough changed")] = False,
         rescue: Annotated[bool, about("Find squashed records")] = False,
+        cwd: Cwd = None,
     ) -> Annotated[CallToolResult, outputs.Proposal]:
         """Propose entries and checks. Writes only what sync_trust allows."""
         with self._syncing:
-            session = Session(self._folder)
+            session = open_session(self._folder, cwd)
             request = None
             if entries or stale or verified or promote or rescue:
                 given = {
@@ -85,27 +90,32 @@ class Writers:
                 request = request_from_json(given)._replace(
                     promote=tuple(promote or ()), rescue=rescue
                 )
-            return _of_sync(sync(session, request, if_needed=if_needed))
+            return _of_sync(session.repo, sync(session, request, if_needed=if_needed))
 
     def retire(
         self,
         ref: Annotated[str, about("An entry's id, a decision or a line (a1b2c3d4.2)")],
         reason: Annotated[str, about("Why it no longer holds")],
+        cwd: Cwd = None,
     ) -> Annotated[CallToolResult, outputs.Proposal]:
         """Propose to withdraw a rule or decision. Only `apply` carries it out."""
-        return _of_retirement(consent.propose_retirement(Session(self._folder), ref, reason))
+        session = open_session(self._folder, cwd)
+        return _of_retirement(session.repo, consent.propose_retirement(session, ref, reason))
 
     def apply(
         self,
         proposal: Annotated[str, about("From `sync` or `retire`")],
         reply: Annotated[str, about(f"The user's answer, worded like: {FORMS}")],
+        cwd: Cwd = None,
     ) -> Annotated[CallToolResult, outputs.Applied]:
         """Pass on the user's reply to a proposal that you showed them. Never reply for them."""
         if proposal.startswith(consent.SYNC_PREFIX):
             with self._syncing:
-                return _of_sync(consent.answer_sync(Session(self._folder), proposal, reply))
+                session = open_session(self._folder, cwd)
+                return _of_sync(session.repo, consent.answer_sync(session, proposal, reply))
         with self._committing:
-            return _of_retirement(consent.answer_retirement(Session(self._folder), proposal, reply))
+            session = open_session(self._folder, cwd)
+            return _of_retirement(session.repo, consent.answer_retirement(session, proposal, reply))
 
     def commit(
         self,
@@ -115,12 +125,13 @@ class Writers:
         amend: Annotated[bool, about("Amend HEAD")] = False,
         allow_empty: Annotated[bool, about("With nothing staged")] = False,
         no_verify_refs: Annotated[bool, about("Accept unknown ids")] = False,
+        cwd: Cwd = None,
     ) -> Annotated[CallToolResult, outputs.Committed]:
         """Git-commit what is staged, and record only what will still be true next year."""
         draft = draft_of(intent, body, trailers or {})
         options = CommitOptions(amend, allow_empty, verify_refs=not no_verify_refs)
         with self._committing:
-            session = Session(self._folder)
+            session = open_session(self._folder, cwd)
             placed = tuple(
                 (key, _placed(session.repo, value) if json_key(key) == "applies_to" else value)
                 for key, value in draft.trailers
@@ -131,7 +142,7 @@ class Writers:
         text = f"{verb} {done.lore_id} in commit {done.hash[:7]}\n"
         text += "".join(f"hint: {hint}\n" for hint in done.hints)
         document |= {"hints": done.hints} if done.hints else {}
-        return result(*_with_hook_output(done, document, text))
+        return _on_branch(session.repo, *_with_hook_output(done, document, text), _SEE_COMMIT)
 
 
 def _candidate(repo: Repo, given: Candidate) -> dict[str, Any]:
@@ -158,18 +169,26 @@ def _with_hook_output(
     return document, text
 
 
-def _of_sync(proposal: Proposal) -> CallToolResult:
+def _of_sync(repo: Repo, proposal: Proposal) -> CallToolResult:
     text = proposal_text(proposal, PLAIN, tells_how_to_reply=False) or "No sync is due.\n"
-    return _named(consent.name_of(proposal), proposal_document(proposal), text)
+    return _named(repo, consent.name_of(proposal), proposal_document(proposal), text)
 
 
-def _of_retirement(retiring: consent.Retiring) -> CallToolResult:
+def _of_retirement(repo: Repo, retiring: consent.Retiring) -> CallToolResult:
     document, text = retirement_document(retiring), retirement_text(retiring)
-    return _named(retiring.name, *_with_hook_output(retiring.done, document, text))
+    return _named(repo, retiring.name, *_with_hook_output(retiring.done, document, text))
 
 
-def _named(name: str | None, document: dict[str, Any], text: str) -> CallToolResult:
+def _named(repo: Repo, name: str | None, document: dict[str, Any], text: str) -> CallToolResult:
     if name:
         document = document | {"next_step": _NEXT_STEP}
         text += f"\nProposal {name}. {_NEXT_STEP}\n"
-    return result(document | {"proposal": name}, text)
+    return _on_branch(repo, document | {"proposal": name}, text, _FEWER if name else _SEE_CHANGES)
+
+
+def _on_branch(repo: Repo, document: dict[str, Any], text: str, rest: str) -> CallToolResult:
+    """Name the place, so that an agent notices when it meant another worktree."""
+    ref = current_branch(repo)
+    branch = None if ref == "HEAD" else ref.removeprefix("refs/heads/")
+    where = f"On branch {branch}" if branch else "On a detached HEAD"
+    return result(document | {"branch": branch}, f"{text}{where}, in {repo.root}\n", rest)
