@@ -5,7 +5,7 @@ import re
 import subprocess
 from collections.abc import Sequence
 
-from lore.errors import GitError, LoreError
+from lore.errors import GitError, LoreError, in_git_directory
 from lore.git.branch import as_ancestor, current_branch
 from lore.git.operation import commit_being_picked, prepared_message
 from lore.git.process import as_input, attempt, decode, start
@@ -86,7 +86,8 @@ def _save(path: str, message: str) -> None:
     except OSError as error:
         if os.path.exists(path):
             os.remove(path)
-        raise OSError(error.errno, error.strerror, path) from None
+        named = OSError(error.errno, error.strerror, path)
+        raise in_git_directory(named, os.path.dirname(path)) from None
 
 
 def trailers_of_message(repo: Repo, message: str) -> list[str]:

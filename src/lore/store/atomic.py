@@ -5,6 +5,8 @@ import stat
 import time
 from contextlib import suppress
 
+from lore.errors import in_git_directory
+
 TEMPORARY_SUFFIX = ".lore-new"
 _RETRY_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
 
@@ -26,11 +28,11 @@ def move_into_place(source: str, target: str) -> None:
 def stage_file(path: str, content: bytes, mode: int | None = None) -> str:
     """Write the content beside its place, and return that file's path."""
     staged = path + TEMPORARY_SUFFIX
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    # It may be a leftover, or a link that someone committed to lead the write elsewhere.
-    with suppress(FileNotFoundError):
-        os.remove(staged)
     try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        # It may be a leftover, or a link that someone committed to lead the write elsewhere.
+        with suppress(FileNotFoundError):
+            os.remove(staged)
         with open(staged, "xb") as file:
             file.write(content)
             file.flush()
@@ -42,5 +44,9 @@ def stage_file(path: str, content: bytes, mode: int | None = None) -> str:
     except OSError as error:
         with suppress(OSError):
             os.remove(staged)
-        raise OSError(error.errno, error.strerror, path) from None
+        # The folder is to blame if it could not be made.
+        is_folder = error.filename not in (None, staged)
+        named = OSError(error.errno, error.strerror, error.filename if is_folder else path)
+        root, git_dir, _ = os.path.abspath(path).partition(f"{os.sep}.git{os.sep}")
+        raise (in_git_directory(named, root + git_dir) if git_dir else named) from None
     return staged

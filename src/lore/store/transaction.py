@@ -8,10 +8,10 @@ import json
 import os
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
-from lore.errors import LoreError
+from lore.errors import LoreError, in_git_directory, is_denial
 from lore.store.atomic import TEMPORARY_SUFFIX, move_into_place, replace_file, stage_file
 from lore.store.files import contained, decoded, is_inside, journal_file, require_small
 from lore.store.places import relative_path
@@ -121,23 +121,32 @@ def writing(root: str, git_dir: str) -> Iterator[Transaction]:
 
 def finish_interrupted(root: str, git_dir: str) -> None:
     """Finish or undo an interrupted change, so that no reader sees half of it."""
-    if os.access(git_dir, os.W_OK):
+    if not os.access(git_dir, os.W_OK):
+        return
+    try:
         with _lock(git_dir):
             _settle(root, git_dir)
+    except OSError as error:
+        # Some sandboxes deny a write that `access` allows.
+        if not (is_denial(error) and error.filename == git_dir):
+            raise
 
 
 @contextmanager
 def _lock(git_dir: str) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
-    lock: AbstractContextManager[object] = FileLock(
-        os.path.join(git_dir, _LOCK), _LOCK_WAIT_SECONDS
-    )
+    lock = FileLock(os.path.join(git_dir, _LOCK), _LOCK_WAIT_SECONDS)
     try:
-        with lock:
-            yield
+        lock.acquire()
     except Timeout:
         raise LoreError("another lore is still writing", hint="try again when it is done") from None
+    except OSError as error:
+        raise in_git_directory(error, git_dir) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _write_journal(root: str, git_dir: str, steps: list[_Step], is_ready: bool) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lore.errors import LoreError
+from lore.errors import LoreError, in_git_directory
 from lore.formats.records.carrying import Carried, quoted, split_quotes
 from lore.formats.records.draft import Draft, draft_from_record
 from lore.formats.records.message import read_as_record, read_message
@@ -39,6 +39,8 @@ def turn_to_commit(session: Session) -> Iterator[Session]:
         except Timeout:
             hint = "try again when it is done"
             raise LoreError("another lore is still committing", hint=hint) from None
+        except OSError as error:
+            raise in_git_directory(error, repo.git_dir) from None
     try:
         head = repo.find_commit("HEAD") or ""
         yield session if head == repo.head else session.at(head)
