@@ -17,6 +17,7 @@ SKILL = PROJECT / "src/lore/skill"
 # These folders hold nothing but what is written here.
 FOLDERS = ("plugins", "skills", "hooks")
 NAME = "lore"
+CATEGORY = "Productivity"
 NOTICE_SCRIPT = "hooks/not-installed.sh"
 
 
@@ -61,6 +62,16 @@ def manifest(plugin):
     document = {"name": NAME, "version": __version__, "description": PACKAGE["description"]}
     if plugin.marketplace:
         document |= {"author": {"name": NAME}, "license": PACKAGE["license"]}
+    if plugin.has_interface:
+        document["interface"] = {
+            "displayName": NAME,
+            "shortDescription": "Project memory from git history",
+            "longDescription": PACKAGE["description"],
+            "developerName": NAME,
+            "category": CATEGORY,
+            "capabilities": ["Read", "Write"],
+            "defaultPrompt": ["Which rules hold in the files that I changed?"],
+        }
     paths = {"skills": "skills/", "hooks": plugin.hooks, "mcpServers": plugin.servers}
     return document | {key: f"./{paths[key]}" for key in plugin.pointers}
 
@@ -72,7 +83,7 @@ def marketplace(plugin):
             "name": NAME,
             "source": {"source": "local", "path": source},
             "policy": {"installation": "AVAILABLE", "authentication": "ON_INSTALL"},
-            "category": "Productivity",
+            "category": CATEGORY,
         }
         return {"name": NAME, "plugins": [entry]}
     return {

@@ -9,7 +9,9 @@ import shutil
 import sys
 from pathlib import Path
 
+import anyio
 import pytest
+from mcp import Client, StdioServerParameters
 from support import LORE, PROJECT, record
 
 # From each platform's documents: its marketplace, manifest, hooks, servers and root variable.
@@ -162,6 +164,18 @@ def test_a_plugin_has_its_manifest_server_and_skill(repo, name):
     validator = Path(sys.executable).with_name("agentskills")
     result = repo.run(validator, "validate", plugin.root / "skills/lore")
     assert result.returncode == 0, result.stderr
+
+
+def test_the_server_that_all_the_plugins_name_answers(project):
+    plugin = Installed("codex", project)
+    entry = load(plugin.root / plugin.servers)["mcpServers"]["lore"]
+    server = StdioServerParameters(**entry, cwd=project.path, env=os.environ | WITH_LORE)
+
+    async def brief():
+        async with Client(server, read_timeout_seconds=60) as client:
+            return await client.call_tool("brief", {"targets": ["src/auth.py"]})
+
+    assert RULE in str(anyio.run(brief).structured_content)
 
 
 @each_plugin

@@ -22,6 +22,8 @@ class Plugin(NamedTuple):
     notice_keys: tuple[str, ...] = ("systemMessage",)
     # Codex's marketplace has no owner, and says for each plugin how it may be installed.
     has_policy: bool = False
+    # Codex's manifest also describes the plugin's page in its directory.
+    has_interface: bool = False
 
 
 PLUGINS = {
@@ -38,6 +40,7 @@ PLUGINS = {
         ".codex-plugin/plugin.json",
         pointers=("skills", "mcpServers"),
         has_policy=True,
+        has_interface=True,
     ),
     "cursor": Plugin(
         "plugins/cursor",
