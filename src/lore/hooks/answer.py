@@ -55,25 +55,26 @@ def answer(event: Event, folder: str, deadline: float, warn: Callable[[str], Non
 
 def _follow(event: Event, known: Conversation) -> bool:
     """Note who is listening now and what they still know. True if they start afresh."""
+    is_amid_subagents = event.kind in (PROMPT, START) and known.subagents
+    if not (event.forgets or event.kind in (DELEGATION, RETURN) or is_amid_subagents):
+        return event.kind == START
+    if known.is_echo(event.checksum, is_plugin=any(map(os.getenv, _PLUGIN_VARIABLES))):
+        return False
     if event.kind == DELEGATION:
         known.delegate()
+        known.prompts_due += event.prompts_subagents
     elif event.kind == RETURN:
         known.take_back()
-    elif event.kind in (PROMPT, START) and known.subagents and not event.forgets:
+    elif event.forgets:
+        if not _has_compacted(event, known):
+            return False
+        known.forget()
+    elif event.kind == PROMPT and known.prompts_due:
+        known.prompts_due -= 1
+    else:
         # A subagent that was cancelled never reports its end.
         known.take_back(from_all=True)
-    forgets = event.forgets and not _is_echo(event, known) and _has_compacted(event, known)
-    if forgets:
-        known.forget()
-    return forgets or event.kind in (START, DELEGATION)
-
-
-def _is_echo(event: Event, known: Conversation) -> bool:
-    """With both a plugin and `setup` in place, each event comes once through each of them."""
-    is_plugin = any(map(os.getenv, _PLUGIN_VARIABLES))
-    is_echo = known.forgot_at == [event.checksum, not is_plugin]
-    known.forgot_at = [] if is_echo else [event.checksum, is_plugin]
-    return is_echo
+    return event.kind in (START, DELEGATION, COMPACTION)
 
 
 def _news(

@@ -19,7 +19,8 @@ _LOCK_WAIT_SECONDS = 0.3
 _MOST_OWED = 20
 _MOST_TRIES = 3
 _MOST_REPLACED_BYTES = 4_000
-_KNOWLEDGE = ("told", "briefed", "alerted", "rules", "knows_partial", "held")
+_KNOWLEDGE = ("told", "briefed", "alerted", "rules", "knows_partial", "held", "head", "stamp")
+_MOST_ECHOES = 8
 
 
 class Conversation:
@@ -43,8 +44,8 @@ class Conversation:
         self.had_notice = False
         self.owed_notice = ""
         self.transcript_size = 0
-        # An answer that waits for an event at which the agent takes context.
-        self.held = ""
+        # The answers that wait for an event at which the agent takes context.
+        self.held: list[str] = []
         # By key: the ref, the source and the text of each rule told, in case it is withdrawn.
         self.rules: dict[str, list[str]] = {}
         # HEAD at the last event, and the memory's stamp when `rules` were last found to hold.
@@ -52,12 +53,22 @@ class Conversation:
         # What the parent knew when its subagents began, and how many are at work.
         self.parent: dict[str, Any] = {}
         self.subagents = 0
-        # The last event that made the agent forget, and whether a plugin passed it on.
-        self.forgot_at: list[int] = []
+        # How many of the subagents will yet send their task as a prompt.
+        self.prompts_due = 0
+        # The latest events that must not count twice: a checksum, and whether a plugin sent it.
+        self.heard: list[list[int]] = []
+
+    def is_echo(self, checksum: int, *, is_plugin: bool) -> bool:
+        """With both a plugin and `setup` in place, each event comes once through each of them."""
+        if (first := [checksum, not is_plugin]) in self.heard:
+            self.heard.remove(first)
+            return True
+        self.heard = [*self.heard, [checksum, is_plugin]][-_MOST_ECHOES:]
+        return False
 
     def forget(self) -> None:
         self.told, self.briefed, self.alerted, self.rules = [], {}, {}, {}
-        self.knows_partial, self.held = False, ""
+        self.knows_partial, self.held = False, []
 
     def delegate(self) -> None:
         """A subagent knows nothing of what its parent was told."""
@@ -71,7 +82,7 @@ class Conversation:
         self.forget()
         if not self.subagents:
             vars(self).update(self.parent)
-            self.parent = {}
+            self.parent, self.prompts_due = {}, 0
 
     def owe(self, briefs: list[str], checks: list[str]) -> None:
         self.owed_briefs = _put_first(briefs, self.owed_briefs)

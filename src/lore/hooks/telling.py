@@ -27,11 +27,14 @@ def tell(conversation: Conversation, findings: Findings, *, is_deaf: bool) -> st
 
     parts = [_alerts(conversation, violations), conversation.owed_notice]
     conversation.owed_notice = ""
-    conversation.check_base *= bool(conversation.owed_checks)
-    if sum(map(size_in_reply, [*parts, conversation.held])) <= MOST_BYTES:
-        parts.append(conversation.held)
-        conversation.held = ""
-    parts.append(_withdrawals(conversation, findings, MOST_BYTES - sum(map(size_in_reply, parts))))
+    if not conversation.owed_checks:
+        conversation.check_base = ""
+    held = conversation.held
+    while held and not is_deaf and (not any(parts) or size_in_reply(held[0]) <= _room(parts)):
+        parts.append(held.pop(0))
+    # A rule that is still held back must not come after the news of its withdrawal.
+    if is_deaf or not held:
+        parts.append(_withdrawals(conversation, findings, _room(parts)))
     if findings.for_prompt:
         _add_news(conversation, findings.for_prompt, parts)
     for path, found in briefs.items():
@@ -44,11 +47,13 @@ def tell(conversation: Conversation, findings: Findings, *, is_deaf: bool) -> st
             conversation.briefed[path] = findings.stamp
             conversation.owed_briefs.pop(path, None)
     text = "\n".join(filter(None, parts))
-    if is_deaf and not conversation.held:
-        conversation.held, text = text, ""
-    elif is_deaf:
-        conversation.owed_notice, text = text, ""
-    return text
+    if is_deaf and text:
+        held.append(text)
+    return "" if is_deaf else text
+
+
+def _room(parts: list[str]) -> int:
+    return MOST_BYTES - sum(map(size_in_reply, parts))
 
 
 def _withdrawals(conversation: Conversation, findings: Findings, room: int) -> str:
@@ -64,6 +69,8 @@ def _withdrawals(conversation: Conversation, findings: Findings, room: int) -> s
         text += line
         del conversation.rules[key]
         conversation.told = [each for each in conversation.told if each != key]
+        # If the rule is restored, the memory has again the stamp at which its files were briefed.
+        conversation.briefed = {}
     else:
         conversation.stamp = findings.stamp
     return text if text != heading else ""
@@ -76,7 +83,7 @@ def _add_news(conversation: Conversation, found: "Brief", parts: list[str]) -> b
     told = set(conversation.told)
     if not (news := without(found, lambda item: _key(item) in told)).items:
         return True
-    if sum(map(size_in_reply, [*parts, news.text])) > MOST_BYTES:
+    if size_in_reply(news.text) > _room(parts):
         return False
     parts.append(news.text)
     conversation.told += map(_key, news.items)

@@ -63,6 +63,8 @@ class Event(NamedTuple):
     replaced: tuple[str, ...] = ()
     # Equal for the two calls that one event makes when lore is registered twice.
     checksum: int = 0
+    # Whether a subagent's task will follow as a prompt in its parent's session, as in VS Code.
+    prompts_subagents: bool = False
 
     @property
     def shows_notices(self) -> bool:
@@ -81,6 +83,9 @@ def read_event(raw: bytes) -> Event | None:
     if "hookName" in payload:
         payload = _from_cline(payload)
     name = _text(payload, "hook_event_name", "hookEventName")
+    # Copilot CLI documents this event only in a form that does not name it.
+    if not name and "agentName" in payload and "stopReason" not in payload:
+        name = "SubagentStart"
     sender, shape = _sender(payload, name) if name else ("", None)
     if not (kind := _kind(payload, name, sender)):
         return None
@@ -88,6 +93,9 @@ def read_event(raw: bytes) -> Event | None:
     subagent = "" if kind in (DELEGATION, RETURN) else _text(payload, "agent_id")
     given = payload.get("tool_input")
     touched = files_touched(_text(payload, "tool_name"), given) if kind == TOOL else Touched([], [])
+    # A command may fail after it has written, but an editing tool that fails has changed nothing.
+    if name.endswith("Failure") and not touched.command:
+        touched = Touched([*touched.read, *touched.edited], [])
     is_afresh = kind == START and (payload.get("source") in ("compact", "clear") or not session)
     # Gemini CLI sends this before each turn, and only then looks whether to compress.
     is_unsure = name == "PreCompress" and payload.get("trigger") == "auto"
@@ -108,6 +116,7 @@ def read_event(raw: bytes) -> Event | None:
         is_cleared or name == "BeforeTool" or bool(shape and name in shape.deaf),
         replaced_lines(given) if touched.edited else (),
         zlib.crc32(raw),
+        kind == DELEGATION and "agent_id" in payload,
     )
 
 
@@ -116,7 +125,7 @@ def _kind(payload: dict[str, Any], name: str, sender: str) -> str | None:
     if _text(payload, "tool_name") in _DELEGATORS:
         return RETURN if kind == TOOL else kind
     if name.lower() in ("subagentstart", "subagentstop"):
-        # Only VS Code leaves a subagent's id out of its tool events.
+        # Only Copilot leaves a subagent's id out of its tool events.
         if sender == "copilot":
             return DELEGATION if kind == START else kind
         return kind if kind == START and _text(payload, "agent_id") else None
@@ -167,6 +176,9 @@ def reply(event: Event, text: str) -> str:
     document: dict[str, Any] = nested
     if event.kind == STOP:
         document = {"systemMessage": text}
+    elif event.kind == DELEGATION:
+        # Copilot's command line reads the first key, and VS Code the second.
+        document = {"additionalContext": text, **nested}
     elif event.shape:
         is_nested_too = event.kind == START and event.shape.nests_start_too
         document = {event.shape.reply_key: text, **(nested if is_nested_too else {})}
