@@ -166,14 +166,16 @@ def test_a_plugin_has_its_manifest_server_and_skill(repo, name):
     assert result.returncode == 0, result.stderr
 
 
-def test_the_server_that_all_the_plugins_name_answers(project):
+def test_the_server_answers_from_the_plugins_folder(project):
     plugin = Installed("codex", project)
     entry = load(plugin.root / plugin.servers)["mcpServers"]["lore"]
-    server = StdioServerParameters(**entry, cwd=project.path, env=os.environ | WITH_LORE)
+    server = StdioServerParameters(**entry, cwd=plugin.root, env=os.environ | WITH_LORE)
 
     async def brief():
         async with Client(server, read_timeout_seconds=60) as client:
-            return await client.call_tool("brief", {"targets": ["src/auth.py"]})
+            return await client.call_tool(
+                "brief", {"targets": ["src/auth.py"], "cwd": str(project.path)}
+            )
 
     assert RULE in str(anyio.run(brief).structured_content)
 
