@@ -44,4 +44,11 @@ docs: .venv/.installed
 # Without npm, the tests with the real husky and Prettier skip. One install brings both.
 $(PRETTIER): | .venv/.installed
 	npm install --prefix .venv/npm --no-save --no-package-lock --ignore-scripts \
-		--no-audit --no-fund --loglevel=error husky@9.1.7 prettier@3.10.3
+		--no-audit --no-fund --loglevel=error husky@9.1.7 prettier@3.10.3 \
+		typescript@5.9.3 @types/node@20.19.0
+	@# Only the types of OpenCode's packages are needed, so their code is left out.
+	cd .venv/npm && for package in @opencode-ai/plugin@1.19.3 @opencode-ai/sdk@1.19.3 \
+		@opencode/plugin@2.3.0 @opencode/schema@2.3.0 effect@4.1.0; do \
+		folder=node_modules/$${package%@*} && mkdir -p $$folder && \
+		tar -xzf "$$(npm pack --silent $$package)" -C $$folder --strip-components=1 \
+		--exclude='*.js' --exclude='*.map' --exclude='package/src' || exit 1; done

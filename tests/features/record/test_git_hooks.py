@@ -298,3 +298,9 @@ def test_the_checking_hook_is_silent_and_works_in_a_linked_worktree(repo, tmp_pa
     assert (result.returncode, result.stdout + result.stderr) == (0, "")
     linked.write("src/a.py", "print(1)\n")
     assert "[ALERT]" in refusal(linked, "-am", "Print")
+
+
+def test_lefthook_settings_with_comments_are_named_and_no_hook_is_written(repo):
+    repo.commit({"lefthook.jsonc": "{\n  // Shared hooks\n}\n"}, "Start")
+    assert "lefthook.jsonc" in repo.lore("hooks", "install").stderr
+    assert not (repo.path / ".git/hooks/commit-msg").exists()

@@ -16,7 +16,7 @@ from lore.formats.platforms.agent_files import AGENT_FILES, dialect_of
 
 HOOK_PLATFORMS = {name: agent.hooks for name, agent in AGENT_FILES.items() if agent.hooks}
 
-AGENTS = list(AGENT_FILES)
+AGENTS = list(HOOK_PLATFORMS)
 SKILL = (resources.files("lore") / "skill/lore/SKILL.md").read_text(encoding="utf-8")
 CLAUDE, CLAUDE_SKILL = ".claude/settings.json", ".claude/skills/lore/SKILL.md"
 SHARED_SKILL, CODEX = ".agents/skills/lore/SKILL.md", ".codex/config.toml"

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from lore.errors import LoreError
 from lore.features.check.check import live_rules
+from lore.features.doctor.agent_health import agent_checks
 from lore.features.doctor.bank_health import bank_checks
 from lore.features.doctor.bank_repair import repair_bank
 from lore.features.doctor.document_health import document_checks
@@ -57,6 +58,7 @@ def doctor(session: Session, *, inactive_too: bool = False, fix: bool = False) -
         *document_checks(documents),
         check_of("Mirrors", mirror_problems(session), "none is out of date"),
         _hook(repo),
+        *agent_checks(repo),
         _ignored(repo),
     ]
     return Diagnosis(tuple(checks), tuple(fixed), documents)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from lore.errors import LoreError
+from lore.features.mirror.hidden import files_hidden_by
 from lore.features.mirror.targets import (
     real_path,
     spelled,
@@ -15,6 +16,7 @@ from lore.formats.bank.config import BANK_CONFIG_FILE
 from lore.formats.platforms.agents import AGENTS_FILE
 from lore.formats.platforms.mirror import (
     AGENTS_IMPORTS,
+    POINTERS,
     read_layout,
     refreshed,
     taken_over,
@@ -149,15 +151,16 @@ def _wanted(memory: Memory, check: bool) -> _Wanted:
 
 
 def _first_notes(root: str, name: str, names: list[str]) -> str:
-    """Return the notes for a new file: an import of AGENTS.md, if it would hide that file."""
+    """Return the notes for a new file: lines that lead to the files that it would hide."""
+    lines = [POINTERS[file] for file in files_hidden_by(root, name)]
     has_agents = AGENTS_FILE in names or is_file(root, AGENTS_FILE)
     if (
         name in AGENTS_IMPORTS
         and has_agents
         and real_path(root, name) != real_path(root, AGENTS_FILE)
     ):
-        return AGENTS_IMPORTS[name] + "\n"
-    return ""
+        lines.insert(0, AGENTS_IMPORTS[name])
+    return "\n".join(f"{line}\n" for line in lines)
 
 
 def _update(

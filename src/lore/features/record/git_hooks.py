@@ -20,7 +20,7 @@ from lore.store.files import contained, is_inside
 _HOOK = "commit-msg"
 _LEFTHOOK_FILES = tuple(
     f"{stem}.{extension}"
-    for extension in ("yml", "yaml", "toml", "json")
+    for extension in ("yml", "yaml", "toml", "json", "jsonc")
     for stem in ("lefthook", ".lefthook", ".config/lefthook")
 )
 

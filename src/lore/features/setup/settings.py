@@ -6,6 +6,7 @@ from contextlib import suppress
 from types import ModuleType
 
 from lore.errors import LoreError
+from lore.features.setup.scripts import calls_lore
 from lore.formats.bank.layout import BANK
 from lore.formats.platforms import agent_json, agent_toml
 from lore.formats.platforms.agent_files import AGENT_FILES, is_lores_server
@@ -56,7 +57,7 @@ class Settings:
         return entry is not None and not is_lores_server(entry)
 
     def is_set_up(self, agent: str) -> bool:
-        """Whether lore is in any settings that only this agent reads."""
+        """Whether lore is in any settings or script that only this agent reads."""
         others = {
             self.place(part)
             for name, each in AGENT_FILES.items()
@@ -70,6 +71,8 @@ class Settings:
             with suppress(LoreError, OSError):
                 if self._holds(part):
                     return True
+        with suppress(OSError):
+            return any(calls_lore(self._files, script) for script in AGENT_FILES[agent].scripts)
         return False
 
     def place(self, part: Part) -> str:

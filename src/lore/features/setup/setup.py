@@ -7,10 +7,11 @@ from contextlib import nullcontext
 from typing import Literal, NamedTuple
 
 from lore.errors import LoreError
+from lore.features.setup.scripts import install_script, make_executable, remove_script
 from lore.features.setup.settings import Settings
 from lore.features.setup.skill import install_skill, remove_skill
 from lore.formats.platforms.agent_files import AGENT_FILES, SERVER_NAME, parse_setup_agents
-from lore.formats.platforms.agents import AGENTS, Part
+from lore.formats.platforms.agents import AGENTS, CLINE_RULES, Part, Script
 from lore.git.repo import Repo
 from lore.memory.bank_edit import locked
 from lore.memory.session import Session
@@ -73,7 +74,11 @@ class _Plan(Transaction):
         self.before.setdefault(name, self.read(name))
         if text is not None and not os.path.isdir(blocker := nearest_above(path)):
             where = relative_path(blocker, self._root)
-            raise LoreError(f"cannot write {name}: {where} is no folder", hint="move it away")
+            is_rules = where == CLINE_RULES
+            hint = f"make it a folder, with this file in it as {where}/rules.md" * is_rules
+            raise LoreError(
+                f"cannot write {name}: {where} is no folder", hint=hint or "move it away"
+            )
         return super().write(name, text)
 
 
@@ -100,6 +105,11 @@ def setup(
                     files.write(outcome.file, plan.read(outcome.file))
     for folder in folders:
         os.makedirs(folder, exist_ok=True)
+    created = {each.file for each in outcomes if each.status == "created" and not dry_run}
+    for script in _scripts(names):
+        # Only a new one, since Cline switches a hook off by clearing this permission.
+        if script.is_executable and script.file in created:
+            make_executable(repo.root, script)
     if uninstall:
         return SetUp(names, uninstall, dry_run, outcomes, (), ())
     approvals = tuple(f"{AGENTS[name].title}: {AGENTS[name].approval}" for name in names)
@@ -114,6 +124,8 @@ def _install(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[str,
         settings.add(part)
         if settings.has_users_server(part):
             kept[part.file] = _USERS_SERVER
+    for script in _scripts(names):
+        kept |= install_script(plan, script)
     for folder in _skill_folders(names):
         reason = "it is your own or edited; delete it to get lore's"
         kept |= dict.fromkeys(install_skill(plan, folder), reason)
@@ -139,6 +151,8 @@ def _uninstall(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[st
         settings.remove(part)
         if settings.has_users_server(part):
             kept[part.file] = _USERS_SERVER
+    for script in _scripts(names):
+        kept |= remove_script(plan, script)
     for folder in _skill_folders(names):
         if reason := users.get(settings.real_name(folder)):
             kept[folder] = reason
@@ -149,6 +163,10 @@ def _uninstall(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[st
 
 def _parts(names: Iterable[str]) -> list[Part]:
     return [part for name in names for part in AGENTS[name].parts]
+
+
+def _scripts(names: Iterable[str]) -> list[Script]:
+    return [script for name in names for script in AGENTS[name].scripts]
 
 
 def _skill_folders(names: Iterable[str]) -> list[str]:
@@ -162,7 +180,8 @@ def _outcomes(plan: _Plan, names: Sequence[str], kept: dict[str, str]) -> tuple[
             status: Status = "created" if old is None else "removed" if new is None else "updated"
             outcomes[file] = SetupFile(file, status, kept.get(file, ""), _diff(old, new))
     skills = [f"{folder}/SKILL.md" for folder in _skill_folders(names) if folder not in kept]
-    for file in (*(part.file for part in _parts(names)), *skills):
+    scripts = (script.file for script in _scripts(names))
+    for file in (*(part.file for part in _parts(names)), *scripts, *skills):
         if file not in outcomes and plan.read(file) is not None:
             outcomes[file] = SetupFile(file, "unchanged")
     return tuple(sorted(outcomes.values()))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from lore.features.setup.setup import SetUp, SetupFile
+from lore.formats.platforms.agent_scripts import has_stamp
 from lore.text.plain import defuse
 
 _DONE = {"created": "Created", "updated": "Updated", "removed": "Removed", "kept": "Kept"}
@@ -27,8 +28,9 @@ def setup_text(done: SetUp) -> str:
 def _file_text(file: SetupFile, done: SetUp) -> str:
     verb = (_PLANNED if done.dry_run else _DONE)[file.status]
     line = f"{verb} {file.file}" + (f": {file.detail}" if file.detail else "") + "\n"
-    # The skill is long, and the same in every project.
-    if done.dry_run and "/skills/" not in file.file and file.status != "removed":
+    # The skill and the scripts are long, and the same in every project.
+    is_stock = "/skills/" in file.file or has_stamp(file.diff)
+    if done.dry_run and not is_stock and file.status != "removed":
         line += "".join(f"  {change}\n" for change in file.diff.splitlines())
     return line
 

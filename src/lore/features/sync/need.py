@@ -24,7 +24,8 @@ def why_sync_is_due(session: Session) -> str | None:
     agents = AGENTS.values()
     own_folders = (f"{BANK}/", ".clinerules/", *(f"{agent.skill_folder}/" for agent in agents))
     settings = (part.file for agent in agents for part in agent.parts)
-    own_files = {*MIRROR_TARGETS, *(config.mirror_targets or ()), *settings}
+    scripts = (script.file for agent in agents for script in agent.scripts)
+    own_files = {*MIRROR_TARGETS, *(config.mirror_targets or ()), *settings, *scripts}
     changed = {
         path: lines
         for path, lines in lines_changed_since(repo, start).items()

@@ -10,7 +10,7 @@ from lore.text.json_spans import Dialect
 SERVER_NAME = "lore"
 SERVER = {"command": "lore", "args": ["mcp"]}
 # The agents that `setup` can serve.
-AGENT_FILES = {name: agent for name, agent in AGENTS.items() if agent.parts}
+AGENT_FILES = {name: agent for name, agent in AGENTS.items() if agent.parts or agent.scripts}
 
 
 def dialect_of(file: str) -> Dialect:

@@ -17,6 +17,14 @@ AGENTS_FILE = "AGENTS.md"
 AGENTS_OVERRIDE = "AGENTS.override.md"
 CLINE_RULES = ".clinerules"
 CLINE_FOLDER_RULE = f"{CLINE_RULES}/lore.md"
+# OpenCode, and then Zed, read only the first of these files that exists.
+FIRST_MATCH_ORDERS = (
+    (AGENTS_FILE, "CLAUDE.md"),
+    (
+        *(".rules", ".cursorrules", ".windsurfrules", CLINE_RULES),
+        *(".github/copilot-instructions.md", "AGENT.md", AGENTS_FILE, "CLAUDE.md", "GEMINI.md"),
+    ),
+)
 
 # What an agent tolerates in a settings file beyond strict JSON.
 Leniency = Literal["", "comments", "comments and trailing commas"]
@@ -82,6 +90,14 @@ class Hooks(NamedTuple):
 Part = ServerList | Hooks
 
 
+class Script(NamedTuple):
+    """A program that `setup` installs whole. `source` is its name in the `scripts` folder."""
+
+    file: str
+    source: str
+    is_executable: bool = False
+
+
 class Loaded(NamedTuple):
     """Instruction files that an agent loads by itself."""
 
@@ -96,7 +112,7 @@ class Loaded(NamedTuple):
 
 
 class Platform(NamedTuple):
-    """An agent. `init` can give any of them a mirror, and `setup` serves those with `parts`."""
+    """An agent. `init` can give any of them a mirror, and `setup` those with parts or scripts."""
 
     title: str
     # Its instruction files. The first that exists becomes its mirror, or else the first listed.
@@ -115,6 +131,7 @@ class Platform(NamedTuple):
     # What it loads unaided, and how long a chain of `@` imports it follows from there.
     loads: tuple[Loaded, ...] = ()
     import_hops: int = 0
+    scripts: tuple[Script, ...] = ()
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -291,6 +308,15 @@ AGENTS = {
     "cline": Platform(
         "Cline",
         (CLINE_FOLDER_RULE, CLINE_RULES),
+        scripts=tuple(
+            script
+            for event in CLINE_HOOKS.kinds
+            for script in (
+                Script(f"{CLINE_RULES}/hooks/{event}", "cline.sh", is_executable=True),
+                Script(f"{CLINE_RULES}/hooks/{event}.ps1", "cline.ps1"),
+            )
+        ),
+        approval="switch on hooks in the settings, and add `lore mcp` to your own MCP servers",
         loads=(
             Loaded(CLINE_RULES),
             Loaded(f"{CLINE_RULES}/*"),
@@ -301,7 +327,9 @@ AGENTS = {
     ),
     "windsurf": Platform(
         "Windsurf",
-        (".windsurfrules",),
+        (".devin/rules/lore.md",),
+        legacy_files=(".windsurfrules",),
+        front_matter={r"\.(devin|windsurf)/rules/.*": "trigger: always_on"},
         loads=(
             Loaded(AGENTS_FILE, is_nested=True),
             Loaded(".windsurfrules"),
@@ -324,6 +352,9 @@ AGENTS = {
     "opencode": Platform(
         "OpenCode",
         (AGENTS_FILE,),
+        # The plugin also registers the server, so the user's settings need no edit.
+        scripts=(Script(".opencode/plugins/lore.js", "opencode.js"),),
+        approval="restart it, in version 1.18.29 or later",
         loads=(
             Loaded(AGENTS_FILE, is_nested=True),
             Loaded("CLAUDE.md", is_nested=True, unless=(AGENTS_FILE,)),

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from lore.formats.platforms.agents import AGENTS
+from lore.formats.platforms.agents import AGENTS, FIRST_MATCH_ORDERS
 
 MIRROR_TARGETS = tuple(
     dict.fromkeys(file for agent in AGENTS.values() for file in (*agent.legacy_files, *agent.files))
@@ -15,6 +15,12 @@ END = "<!-- LORE:END -->"
 HEADING = "## Lore (auto-managed)"
 SEPARATOR = "---"
 NOTES_HEADING = "## My notes (free edit)"
+# The line that leads an agent on to a file which a new mirror hides from it.
+POINTERS = {
+    file: f"See `{file}` for the rest of this project's instructions."
+    for order in FIRST_MATCH_ORDERS
+    for file in order
+}
 
 _BOM = "\ufeff"
 
@@ -117,15 +123,24 @@ def taken_over(target: str, text: str, index: str) -> str:
 
 
 def without_notes(target: str, text: str) -> tuple[str, str]:
-    """Return the mirror without its notes, and the notes. An import of AGENTS.md is kept."""
+    """Return the mirror without its notes, and the notes. Lines that lead to a hidden file stay."""
     heading = read_layout(text).notes_heading
     notes = text[heading.stop :] if heading else ""
     lines = _filled_lines(notes)
-    kept = [line for line in lines if line == AGENTS_IMPORTS.get(target)]
+    kept = [line for line in lines if line in (AGENTS_IMPORTS.get(target), *POINTERS.values())]
     if lines == kept:
         return text, ""
     newline = _newline(text)
-    return text.removesuffix(notes) + (newline + kept[0] + newline if kept else ""), notes
+    return text.removesuffix(notes) + "".join(newline + line + newline for line in kept), notes
+
+
+def has_own_text(target: str, text: str) -> bool:
+    """Whether the file says more than a new mirror does."""
+    layout = read_layout(text)
+    if layout.managed:
+        text = text[: layout.managed.start] + text[layout.managed.stop :]
+    lores = {START, END, SEPARATOR, NOTES_HEADING, AGENTS_IMPORTS.get(target)}
+    return not lores.issuperset(_filled_lines(text.removeprefix(_BOM)))
 
 
 def _front_matter(target: str) -> str:

@@ -1,0 +1,136 @@
+// Gives OpenCode lore's briefs and MCP server. OpenCode 1 calls `server`, and OpenCode 2 `setup`.
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+
+const TIMEOUT_MS = 10_000;
+const TOOLS = /^(read|grep|edit|multiedit|write|patch|apply_patch|bash|shell)$/;
+
+/** @returns {{type: "local", command: string[]}} */
+const mcpServer = () => ({ type: "local", command: ["lore", "mcp"] });
+
+/**
+ * Resolves to what `lore hook` has to say, which is nothing if it is missing or fails.
+ * @param {string} cwd
+ * @param {object} event
+ * @returns {Promise<string>}
+ */
+function runHook(cwd, event) {
+  return new Promise((resolve) => {
+    const options = { cwd, timeout: TIMEOUT_MS, windowsHide: true };
+    const child = execFile("lore", ["hook"], options, (_error, stdout) => {
+      try {
+        resolve(JSON.parse(stdout).hookSpecificOutput.additionalContext ?? "");
+      } catch {
+        resolve("");
+      }
+    });
+    child.stdin?.on("error", () => {});
+    // The id keeps a repeated event from looking like one that was delivered twice.
+    child.stdin?.end(JSON.stringify({ ...event, cwd, lore_agent: "opencode", id: randomUUID() }));
+  });
+}
+
+/**
+ * A subagent has its own session id, so lore briefs it apart from its parent.
+ * @param {string} cwd
+ */
+function conversations(cwd) {
+  const started = new Set();
+
+  /** @type {(session_id: string, event: object) => Promise<string>} */
+  async function tell(session_id, event) {
+    const isNew = !started.has(session_id);
+    started.add(session_id);
+    const start = isNew ? await runHook(cwd, { hook_event_name: "SessionStart", session_id }) : "";
+    return [start, await runHook(cwd, { ...event, session_id })].filter(Boolean).join("\n\n");
+  }
+
+  return {
+    /** @type {(session: string, prompt: string) => Promise<string>} */
+    prompt: (session, prompt) => tell(session, { hook_event_name: "UserPromptSubmit", prompt }),
+    /** @type {(session: string, tool: string, input: any) => Promise<string>} */
+    async tool(session, tool, input) {
+      if (!TOOLS.test(tool)) return "";
+      return tell(session, {
+        hook_event_name: "PostToolUse",
+        tool_name: tool === "patch" ? "apply_patch" : tool,
+        tool_input: { patch: input?.patchText, ...input },
+      });
+    },
+    /** @param {string} session_id */
+    async compaction(session_id) {
+      started.delete(session_id);
+      await runHook(cwd, { hook_event_name: "PreCompact", session_id });
+    },
+  };
+}
+
+/**
+ * An error in a hook would fail the user's prompt or tool.
+ * @param {() => unknown} work
+ */
+async function quietly(work) {
+  try {
+    await work();
+  } catch {}
+}
+
+/** @type {import("@opencode-ai/plugin").Plugin} */
+const server = async ({ directory }) => {
+  const lore = conversations(directory);
+  return {
+    config: (config) => quietly(() => ((config.mcp ??= {}).lore ??= mcpServer())),
+    "chat.message": (input, output) =>
+      quietly(async () => {
+        const typed = output.parts.flatMap((p) => (p.type === "text" && !p.synthetic ? p.text : []));
+        const text = await lore.prompt(input.sessionID, typed.join("\n"));
+        const last = output.parts.at(-1);
+        if (!text || !last) return;
+        // Parts are sorted by id, so this one stays behind the user's.
+        const { id, sessionID, messageID } = last;
+        output.parts.push({ id: `${id}0`, sessionID, messageID, type: "text", text, synthetic: true });
+      }),
+    "tool.execute.after": (input, output) =>
+      quietly(async () => {
+        const text = await lore.tool(input.sessionID, input.tool, input.args);
+        if (text) output.output += `\n\n${text}`;
+      }),
+    "experimental.session.compacting": (input) => quietly(() => lore.compaction(input.sessionID)),
+  };
+};
+
+/** @type {import("@opencode/plugin").Plugin.Plugin["setup"]} */
+const setup = async (context) => {
+  const lore = conversations(context.location.directory);
+  await context.session.hook("prompt", (event) =>
+    quietly(async () => {
+      const text = await lore.prompt(event.sessionID, event.prompt.text);
+      if (text) event.prompt.text += `\n\n${text}`;
+    }),
+  );
+  await context.tool.hook("execute.after", (event) =>
+    quietly(async () => {
+      if (event.status !== "completed") return;
+      const text = await lore.tool(event.sessionID, event.tool, event.input);
+      if (!text) return;
+      // Without content the model is shown the output, which must not get lost.
+      const { output, content: given } = event.result;
+      const shown = given ?? (typeof output === "string" ? output : (JSON.stringify(output) ?? ""));
+      event.result = {
+        ...event.result,
+        content:
+          typeof shown === "string" ? `${shown}\n\n${text}` : [...shown, { type: "text", text }],
+      };
+    }),
+  );
+  await context.session.hook("compaction", (event) =>
+    quietly(() => lore.compaction(event.sessionID)),
+  );
+  await quietly(() =>
+    context.mcp.transform((servers) => {
+      if (!servers.get("lore")) servers.set("lore", mcpServer());
+    }),
+  );
+};
+
+export default { id: "lore", server, setup };
