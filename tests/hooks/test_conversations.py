@@ -226,6 +226,37 @@ class CopilotCLI(VSCode):
         return self.send("SubagentStop", agent_id="helper", stop_reason="end_turn")
 
 
+class Cline(Claude):
+    """It runs the program that is named after the event, and has no event for subagents."""
+
+    name = "cline"
+    deaf = ("TaskStart", "UserPromptSubmit")
+
+    def commands(self, event, tool):
+        return [f".clinerules/hooks/{event}"]
+
+    def payload(self, event, fields):
+        common = {"hookName": event, "taskId": "t", "workspaceRoots": [self.root]}
+        return common | {event[0].lower() + event[1:]: fields}
+
+    def context(self, answer, event):
+        assert answer["cancel"] is False
+        return answer.get("contextModification", "")
+
+    def use(self, tool, given):
+        return self.send("PostToolUse", toolName=tool, parameters=given, success=True)
+
+    def start(self):
+        return self.send("TaskStart")
+
+    def read(self, path):
+        files = [{"path": f"{self.root}/{path}", "start_line": 1, "end_line": 80}]
+        return self.use("read_files", {"files": json.dumps(files)})
+
+    def edit(self, path):
+        return self.use("editor", {"path": f"{self.root}/{path}", "old_text": OLD, "new_text": NEW})
+
+
 @pytest.fixture
 def project(repo):
     repo.commit({"src/auth.py": f"{OLD}\n"}, record("a", f"Constraint: {AUTH_RULE}"))
@@ -285,6 +316,13 @@ def test_a_whole_conversation(project, kind, routes):
     assert told(agent.read("jobs.py")) == [JOB_RULE]
 
     assert told(agent.compact() + agent.read("pay.py")) == sorted([PROJECT_RULE, PAY_RULE])
+
+
+def test_a_whole_conversation_with_cline(project):
+    agent = set_up(project, Cline)
+    play_until_the_edit(agent)
+    commands = json.dumps(["git status", "cat jobs.py"])
+    assert told(agent.use("run_commands", {"commands": commands})) == [JOB_RULE]
 
 
 def test_gemini_hears_the_project_s_brief_with_the_first_prompt_after_a_clear(project):
