@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lore.errors import LoreError
 from lore.features.audit.drift import find_drift
-from lore.features.audit.duplicates import duplicates
+from lore.features.audit.duplicates import alike
 from lore.features.audit.finding import (
     BROKEN_CHAIN,
     CONFLICT,
@@ -30,7 +30,7 @@ from lore.memory.filters import require_count
 from lore.memory.session import Memory
 from lore.scan.survey import Survey
 from lore.scan.tree import Tree
-from lore.text.likeness import wording
+from lore.text.likeness import Wording, relation, wording
 from lore.text.plain import counted
 
 
@@ -107,17 +107,25 @@ def _failed_checks(memory: Memory, tree: Tree) -> Iterator[Finding]:
 
 def _contradictions(memory: Memory) -> Iterator[Finding]:
     """Yield a conflict for two entries that differ only in a negation or a number."""
-    by_place = {(entry.file, entry.line): entry for entry in memory.bank.active}
+    by_core: dict[frozenset[str], list[tuple[Entry, Wording]]] = {}
+    for entry in memory.bank.active:
+        worded = wording(entry.text)
+        by_core.setdefault(worded.core, []).append((entry, worded))
+    for group in (group for group in by_core.values() if len(group) > 1):
+        yield from _clashes(group)
+
+
+def _clashes(group: list[tuple[Entry, Wording]]) -> Iterator[Finding]:
+    """Among entries that have the same words, apart from numbers and negations."""
     # Entries that differ only in their numbers are a series if there are more than two.
-    series = Counter((entry.scope, wording(entry.text).core) for entry in memory.bank.active)
-    for pair in duplicates(memory, threshold=0.5).pairs:
-        one, other = (by_place[each.file, each.line] for each in (pair.a, pair.b))
-        ours, theirs = wording(one.text), wording(other.text)
-        is_numeric = pair.reason == "numbers differ" and len(ours.tokens ^ theirs.tokens) == 2
+    series = Counter(entry.scope for entry, _ in group)
+    for first, second in sorted(alike([worded for _, worded in group], 0.5)):
+        (one, ours), (other, theirs) = group[first], group[second]
+        reason = relation(ours, theirs)
+        is_numeric = reason == "numbers differ" and len(ours.tokens ^ theirs.tokens) == 2
         # A package may well have another version or limit than the project as a whole.
-        is_numeric = is_numeric and one.scope == other.scope and series[one.scope, ours.core] == 2
-        is_clash = (pair.reason == "opposite" or is_numeric) and ours.core == theirs.core
-        if is_clash and _overlap(one, other):
+        is_numeric = is_numeric and one.scope == other.scope and series[one.scope] == 2
+        if (reason == "opposite" or is_numeric) and _overlap(one, other):
             # Sort by the day added. By the day verified, `verify` would just move the finding.
             older, newer = sorted((one, other), key=lambda entry: (entry.added or "", entry.line))
             evidence = f'{place_of(newer)} has {newer.id}, which says "{newer.text}"'

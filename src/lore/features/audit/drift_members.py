@@ -25,7 +25,7 @@ def missing_members(subjects: Sequence[Subject], tree: Tree, past: Past) -> Iter
     named = [
         (subject, (mention.owner, mention.name))
         for subject in subjects
-        for mention in dict.fromkeys(subject.reading.symbols())
+        for mention in subject.symbols
         if mention.owner[:1].isupper()
     ]
     had = _once_had({member for _, member in named}, past)

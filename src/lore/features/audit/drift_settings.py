@@ -42,7 +42,7 @@ def differing_settings(
             for old in before.settings
         )
 
-    for subject in subjects:
+    for subject in subjects if by_key else ():
         judged = list(_judged(subject, by_key))
         for setting, claims in judged:
             if _agrees(claims, setting):
@@ -60,12 +60,12 @@ def differing_settings(
 
 def changed_values(subjects: Sequence[Subject], tree: Tree, past: Past) -> Iterator[Finding]:
     """Yield conflicts for tools that the scanner does not know, if history shows a change."""
-    stated = [(subject, *pair) for subject in subjects for pair in stated_values(subject.reading)]
+    stated = cache(lambda: [(s, *pair) for s in subjects for pair in stated_values(s.reading)])
     for change, content in past.contents(lambda path: bool(_SETTINGS_FILE.search(path))):
         if change.path not in tree:
             continue
         old = content.decode(errors="replace")
-        for subject, key, value in stated:
+        for subject, key, value in stated():
             if key not in old or value not in old:
                 continue
             assigned = rf"(?<![\w-]){re.escape(key)}['\"]?\s*[=:>]\s*['\"]?([\w.-]*\w)"

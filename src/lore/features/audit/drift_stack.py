@@ -198,6 +198,8 @@ def _speaks_of(subject: Subject, name: str) -> bool:
 
 def _declared(subject: Subject) -> list[str]:
     """Return the names that the entry itself calls dependencies."""
+    if not re.search("depend|library|crate|package|@", subject.lowered):
+        return []
     name = r"`(?P<name>@?[a-z][\w./-]*)(?:@[\^~]?[0-9][\w.]*)?`"
     patterns = (
         rf"(?i)\b(?:depends? on|dependency(?: on)?|library|crate) {name}",

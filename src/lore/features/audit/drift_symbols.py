@@ -29,7 +29,7 @@ _WELL_KNOWN = (
 
 
 def missing_symbols(subjects: Sequence[Subject], tree: Tree, past: Past) -> Iterator[Finding]:
-    mentions = {subject: list(dict.fromkeys(subject.reading.symbols())) for subject in subjects}
+    mentions = {subject: subject.symbols for subject in subjects}
     every = [mention for each in mentions.values() for mention in each]
     earlier = _lost_by_their_files({mention.name for mention in every}, tree, past)
     # Any other name can give no finding, so it is not looked for.

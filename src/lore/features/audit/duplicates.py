@@ -42,7 +42,7 @@ def duplicates(memory: Memory, threshold: float = NEAR, candidate: str | None = 
     if candidate is None:
         pairs = [
             _pair(worded[one], worded[other], shown(one), shown(other))
-            for one, other in sorted(_alike(worded, threshold))
+            for one, other in sorted(alike(worded, threshold))
         ]
     else:
         proposed = _as_entry(candidate)
@@ -55,7 +55,7 @@ def duplicates(memory: Memory, threshold: float = NEAR, candidate: str | None = 
     return Duplicates(tuple(sorted(pairs, key=lambda pair: -pair.similarity)), memory.warnings())
 
 
-def _alike(worded: Sequence[Wording], threshold: float) -> set[tuple[int, int]]:
+def alike(worded: Sequence[Wording], threshold: float) -> set[tuple[int, int]]:
     found = near_pairs([each.tokens for each in worded], threshold)
     # Equal texts can differ in tokens, as when Chinese is punctuated differently.
     found.update(_sharing(each.key for each in worded))

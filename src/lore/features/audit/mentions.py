@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from lore.features.audit.stance import Stance, clause_around, stances
@@ -23,6 +24,8 @@ _BUILT = (
     r"(?:^|/)(?:dist|build|out|target|coverage|node_modules|\.?venv|tmp|\.git|\.lore|logs?)(?:/|$)"
 )
 _MADE_LATER = r"(?i)\b(?:generat|creat|writ|emit|produc|output|download|ignor|untracked|upstream)"
+_OF_REFS = r"(?i)\b(?:branch|tag|label|route|endpoint|image)"
+_EXTERNAL = r"(?i)\benv|variable|secret|\bCI\b|export|label|status"
 _PLACEHOLDER = (
     r"(?i:(?:^|[^a-z])(?:foo|bar|baz|xxx?|yyy+|nnn+|your|my|some|example|path/to)(?:[^a-z]|$)"
     r"|(?:snake|camel|pascal|kebab|upper|lower|title|mixed)_?ca(?:se|ps)|upper_snake)"
@@ -39,6 +42,8 @@ _CODE_SHAPED = r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z0-9][A-Z]|^_+[A-Za-z]|^[A-Z]{2,}[a
 _KINDS = (
     r"class|function|method|struct|trait|interface|helper|decorator|macro|enum|type|fixture|hook"
 )
+_AFTER_NAME = re.compile(rf"\(\)| (?:{_KINDS})")
+_MAY_NAME_CODE = rf"[`_(#]|\w[A-Z]|\.\S|::|->| (?:{_KINDS})"
 _VALUED_FLAG = r"(?:--filter|-F|-w|--workspace|-C|--dir|--prefix|workspace)"
 # A list of flags must match in only one way, or a failure after it takes exponential time.
 _FLAG = rf"{_VALUED_FLAG} (?!-|workspace=)\S+|(?>{_VALUED_FLAG}=\S+|-[\w=-]+)"
@@ -52,6 +57,8 @@ _RUNNERS = {
     "cargo": r"cargo(?P<sure>$)?",
     "python": r"(?:(?:hatch|pdm|poetry|uv)\s+run|poe)(?P<sure>$)?",
 }
+_RUNNER_NAMES = "npm|yarn|bun|make|just|[tn]ox|cargo|run|poe"
+_MAY_NAME_COMMAND = f"`|{_RUNNER_NAMES}|script|target|task|recipe|session|env|command|entry point"
 
 
 class Mention(NamedTuple):
@@ -68,11 +75,14 @@ class Reading:
 
     def __init__(self, text: str) -> None:
         self.text = re.sub(_UNREAD, lambda word: " " * len(word[0]), text[:_LONGEST_READ])
-        self.stances = stances(self.text)
         self._code: set[int] = set()
         for start, end in code_spans(self.text):
             fence = end - start - len(self.text[start:end].lstrip("`"))
             self._code.update(range(start + fence, end - fence))
+
+    @cached_property
+    def stances(self) -> list[Stance]:
+        return stances(self.text)
 
     def is_code(self, position: int) -> bool:
         return position in self._code
@@ -89,9 +99,13 @@ class Reading:
         return (each for each in found if self.stances[each.start(group)] != Stance.DENIED)
 
     def paths(self) -> Iterator[Mention]:
-        is_made_later = re.search(_MADE_LATER, self.text) is not None
-        is_about_refs = re.search(r"(?i)\b(?:branch|tag|label|route|endpoint|image)", self.text)
-        for token in self.finditer(_PATH_TOKEN):
+        if not re.search(r"[/\\`]|\.\S", self.text):
+            return
+        for token in re.finditer(_PATH_TOKEN, self.text):
+            if token[0].isalnum() and not self.is_code(token.start()):
+                continue
+            if self.stances[token.start()] == Stance.DENIED:
+                continue
             typed = token[0].rstrip(".").replace("\\", "/").removeprefix("./")
             is_code = self.is_code(token.start())
             if re.search(_NO_PATH, typed) or not (is_code or re.search("[./]", typed)):
@@ -101,7 +115,9 @@ class Reading:
                 continue
             is_source = name.rpartition(".")[2] in CODE_SUFFIXES and "." in name[1:]
             if "/" in typed:
-                has_form = not is_glob(typed) and (is_source or (is_code and not is_about_refs))
+                has_form = not is_glob(typed) and (
+                    is_source or (is_code and not re.search(_OF_REFS, self.text))
+                )
             else:
                 # `Node.js` and `_test.go` are no files, and `config.yaml` may be a user's.
                 has_form = (
@@ -112,15 +128,23 @@ class Reading:
                 has_form
                 and self.is_affirmed(token.start())
                 and not re.search(rf"(?:{others})\s*(?:\S+\s+){{0,3}}`?$", self.lead(token.start()))
-                and not (is_made_later or typed.startswith("/"))
+                and not (re.search(_MADE_LATER, self.text) or typed.startswith("/"))
                 and not re.search(_BUILT, name)
                 and not re.search(_PLACEHOLDER, name)
             )
             yield Mention(name + "/" * (typed.endswith("/") or "*" in typed), is_sure)
 
     def symbols(self) -> Iterator[Mention]:
-        is_external = re.search(r"(?i)\benv|variable|secret|\bCI\b|export|label|status", self.text)
-        for found in self.finditer(rf"(?<![\w$/.-]){_DOTTED}(?![\w$]*(?:/|-\w|\*))"):
+        if not re.search(_MAY_NAME_CODE, self.text):
+            return
+        for found in re.finditer(rf"(?<![\w$/.-]){_DOTTED}(?![\w$]*(?:/|-\w|\*))", self.text):
+            is_plain = (
+                found[0].isalpha() and found[0][1:].islower() and not self.is_code(found.start())
+            )
+            if is_plain and not _AFTER_NAME.match(self.text, found.end()):
+                continue
+            if self.stances[found.start()] == Stance.DENIED:
+                continue
             parts = re.findall(_NAME, found[0])
             if len(parts) > 1 and parts[-1] in CODE_SUFFIXES:
                 continue
@@ -141,7 +165,7 @@ class Reading:
                     and (is_alone or (is_call and not is_code))
                     and self.is_affirmed(found.start())
                     and not re.search(_PLACEHOLDER, part)
-                    and not (part.isupper() and is_external)
+                    and not (part.isupper() and re.search(_EXTERNAL, self.text))
                     and not part.endswith("_")
                 )
                 owners = [each for each in parts[:number] if each[0].isupper()][-1:] or parts
@@ -149,7 +173,9 @@ class Reading:
 
     def commands(self) -> Iterator[Mention]:
         name = r"\b(?P<name>\w(?:[\w:./-]*\w)?)(?![\w:*<{=-]*[*<{=])"
-        for runner, start in _RUNNERS.items():
+        if not re.search(_MAY_NAME_COMMAND, self.text):
+            return
+        for runner, start in _RUNNERS.items() if re.search(_RUNNER_NAMES, self.text) else ():
             if not re.search(start, self.text):
                 continue
             for found in self.finditer(rf"\b{start}\s+{name}", "name"):

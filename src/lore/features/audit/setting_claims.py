@@ -40,6 +40,8 @@ _PHRASES: list[tuple[str, dict[str, str | None]]] = [
     (r"coverage\b[^.;0-9]{0,40}([0-9]{2,3}) ?%", {"failunder": None}),
     (r"\b([0-9]{2,3}) ?% (?:\w+ )?coverage", {"failunder": None}),
 ]
+# Each of those, and each switch below, has one of these.
+_IN_ANY_PHRASE = r"[0-9]|quot|tab|space|esm|module|commonjs|lf|semicolon|trailing"
 # Switches that prose turns off with a negation: "no semicolons".
 _SWITCHES = {r"semicolons?": ("semi", "semicolons"), r"trailing commas?": ("trailingcomma",)}
 _TURNED_OFF = r"(?i)\b(?:no|not|never|without|omits?|disabled?|disables|non|off|\w+n[’']t)\b"
@@ -70,6 +72,8 @@ def holds(claimed: str, actual: object) -> bool:
 def phrased_claims(reading: Reading) -> dict[str, list[SettingClaim]]:
     """Return the claims made in everyday words, grouped by the setting's normalised key."""
     found: dict[str, list[SettingClaim]] = {}
+    if not re.search(_IN_ANY_PHRASE, reading.text.lower()):
+        return found
     is_about_code = not re.search(_NOT_CODE, re.sub(r"\S+\.\w+", "", reading.text))
     for pattern, values in _PHRASES:
         for match in reading.finditer(f"(?i){pattern}"):

@@ -34,6 +34,8 @@ _PRESUMING = (
 )
 _NOT = r"never|not|cannot|\w+n[’']t|avoid(?:s|ing)?"
 _CUES = re.compile(
+    # Most places start no word, and this spares them every alternative below.
+    r"(?:\b(?=\w)|(?=[()不禁而]))(?:"
     rf"(?P<presumes>\b(?:{_NOT})\s(?:\w+ly\s|ever\s)?(?:{_PRESUMING})(?:ing)?\b)"
     rf"|(?P<past>\b(?:(?:migrat|mov|switch|renam|port|upgrad|bump|chang|convert)\w*\s(?:\S+\s){{0,3}}?"
     r"(?:from|off)|replac(?:e|ed|es|ing)(?!\s(?:by|with)\b)|renamed(?!\sto\b))\b)"
@@ -49,7 +51,7 @@ _CUES = re.compile(
     r"|alternatives?|(?:was|were)(?!\s(?:\w+ly\s)?(?:\w+(?:ed|en)|split|kept|put|built)\b))\b))"
     r"|(?P<place>\b(?:in|inside|under|from|to|into|through|via|for|when|before|after)\b)"
     r"|(?P<resumes>\b(?:outside|except|other\sthan|in\sfavou?r\sof|besides|beyond)\b)"
-    r"|(?P<means>\b(?:with|by)\b)|(?P<bracket>[()])",
+    r"|(?P<means>\b(?:with|by)\b)|(?P<bracket>[()]))",
     re.IGNORECASE,
 )
 # These words deny what comes before them.

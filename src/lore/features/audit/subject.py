@@ -30,6 +30,10 @@ class Subject:
     def paths(self) -> list[Mention]:
         return list(self.reading.paths())
 
+    @cached_property
+    def symbols(self) -> list[Mention]:
+        return list(dict.fromkeys(self.reading.symbols()))
+
     def names_file(self, path: str) -> bool:
         return any(f"/{path}".endswith(f"/{mention.name}") for mention in self.paths)
 

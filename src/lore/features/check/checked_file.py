@@ -1,7 +1,7 @@
 """Find where one file breaks a rule."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from lore.errors import LoreError
@@ -19,6 +19,15 @@ from lore.text.source import Hit, excerpt, find_text
 if TYPE_CHECKING:
     from lore.formats.code.patterns import Code
     from lore.memory.anchors import Outline
+
+_names_symbols = cache(names_symbols)
+
+
+@cache
+def _words_of(pattern: str) -> Collection[str]:
+    from lore.formats.code.patterns import literal_words
+
+    return literal_words(pattern)
 
 
 class CheckedFile:
@@ -57,6 +66,22 @@ class CheckedFile:
             place = hit.column, hit.end_line, hit.end_column
             found = entry.id, self._path, hit.line, excerpt(hit.text)
             yield Violation(*found, *place, entry.citation, entry.text, reason)
+
+    def worth_trying(self, rules: Iterable[Rule], parse_all: bool) -> Iterator[Rule]:
+        """Less the rules that cannot match this text, and have nothing to warn of here."""
+        lowered, encoded = self._text.lower(), self._text.encode(errors="replace")
+        for rule in rules:
+            name, value, _ = rule.check
+            if name == "forbid" and not parse_all:
+                is_possible = all(map(lowered.__contains__, _words_of(value)))
+            elif name == "forbid-text":
+                is_possible = bool(compile_pattern(f"(?m){value}", rule.entry.id).search(encoded))
+            else:
+                is_possible = True
+            # One rule that parses the file is enough to warn of its errors.
+            parse_all = parse_all and not rule.parses_code
+            if is_possible or _names_symbols(rule.followed or rule.globs):
+                yield rule
 
     def lost_symbols(self, rule: Rule) -> list[str]:
         globs = rule.followed or rule.globs

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from lore.features.check.change import Change, Earlier
@@ -9,7 +10,8 @@ from lore.features.check.checked_file import CheckedFile
 from lore.features.check.rules import Rule
 from lore.features.check.violation import Violation
 from lore.formats.code.file_kinds import extension_of, may_be_unparsed_code
-from lore.scan.tree import Tree
+from lore.formats.code.languages import language_of
+from lore.scan.tree import Tree, is_vendored
 from lore.store.files import is_inside
 from lore.text.globs import fixed_folder
 from lore.text.plain import counted, one_line
@@ -46,6 +48,7 @@ def judge(
     breaches: dict[str, list[Breach]] = {}
     files, warnings, texts = [], [], {}
     unparsed: dict[str, list[str]] = {}
+    readers: dict[tuple[int, str | None], list[Rule]] = {}
     for path, content in tree.contents(governed) if governed else ():
         if (isinstance(content, str) or tree.revision is None) and _is_no_file(tree, path):
             continue
@@ -54,15 +57,21 @@ def judge(
             continue
         text, doubt = as_text(content)
         file = CheckedFile(tree, path, text)
-        able = [r for r in governed[path] if not r.parses_code or r.knows(file.language)]
-        unable = (r for r in governed[path] if r.parses_code and not file.language)
+        own = governed[path]
+        if (kind := (id(own), file.language)) not in readers:
+            readers[kind] = [r for r in own if not r.parses_code or r.knows(file.language)]
+        able, unable = readers[kind], () if file.language else (r for r in own if r.parses_code)
         if (extension_of(path) or text.startswith("#!")) and any(map(file.may_break, unable)):
             unparsed.setdefault(extension_of(path), []).append(path)
         if not able:
             continue
         if doubt:
             file.doubt(doubt)
-        if found := [Breach(r, v) for r in able for v in file.violations(r, is_gate)]:
+        if found := [
+            Breach(r, v)
+            for r in file.worth_trying(able, is_gate)
+            for v in file.violations(r, is_gate)
+        ]:
             breaches[path], texts[path] = found, text if change else ""
         files.append(path)
         warnings += file.warnings
@@ -92,17 +101,34 @@ def _governed(
     """The rules that may read each file, and the files that each vendored folder hides."""
     governed: dict[str, list[Rule]] = {}
     vendored: dict[str, set[str]] = {}
+    # Hundreds of rules share a few sets of paths, and thousands of files a few languages.
+    by_reach: dict[object, list[Rule]] = {}
+    for rule in rules:
+        by_reach.setdefault((rule.followed or rule.globs, rule.is_shared), []).append(rule)
+    order = {id(rule): place for place, rule in enumerate(rules)}
+    has_manifests = any(rule.check.name == "forbid-dep" for rule in rules)
+    known: dict[object, list[Rule]] = {}
     for path in paths:
+        groups = [own for own in by_reach.values() if own[0].covers(path)]
+        if is_vendored(path):
+            for own in (own for own in groups if own[0].vendored_folder(path)):
+                if any(rule.suits(path) for rule in own):
+                    vendored.setdefault(own[0].vendored_folder(path) or "", set()).add(path)
+            groups = [own for own in groups if not own[0].vendored_folder(path)]
         is_unknown = may_be_unparsed_code(path)
-        for rule in rules:
-            suits = rule.suits(path)
-            if not ((suits or (is_unknown and rule.parses_code)) and rule.covers(path)):
-                continue
-            if not (folder := rule.vendored_folder(path)):
-                governed.setdefault(path, []).append(rule)
-            elif suits:
-                vendored.setdefault(folder, set()).add(path)
+        kind = language_of(path), is_unknown, has_manifests and _is_manifest(path), *map(id, groups)
+        if kind not in known:
+            covering = sorted(chain(*groups), key=lambda rule: order[id(rule)])
+            known[kind] = [r for r in covering if r.suits(path) or (is_unknown and r.parses_code)]
+        if known[kind]:
+            governed[path] = known[kind]
     return governed, vendored
+
+
+def _is_manifest(path: str) -> bool:
+    from lore.scan.manifests import is_manifest
+
+    return is_manifest(path)
 
 
 def _skipped(unparsed: dict[str, list[str]], vendored: dict[str, set[str]]) -> Iterator[str]:
@@ -122,7 +148,9 @@ def _skipped(unparsed: dict[str, list[str]], vendored: dict[str, set[str]]) -> I
 
 
 def _read_manifests_ahead(tree: Tree, governed: dict[str, list[Rule]]) -> None:
-    paths = [p for p, own in governed.items() if any(r.check.name == "forbid-dep" for r in own)]
+    lists = {id(own): own for own in governed.values()}
+    wanted = {key for key, own in lists.items() if any(r.check.name == "forbid-dep" for r in own)}
+    paths = [path for path, own in governed.items() if id(own) in wanted]
     if paths:
         from lore.scan.manifests import fetch_manifests
 

@@ -67,9 +67,9 @@ class Rule(NamedTuple):
             from lore.formats.code.imports import IMPORT_LANGUAGES
 
             return language in IMPORT_LANGUAGES
-        from lore.formats.code.patterns import readings
+        from lore.formats.code.patterns import is_readable
 
-        return bool(language and readings(self.check.value, language))
+        return bool(language and is_readable(self.check.value, language))
 
     def vendored_folder(self, path: str) -> str | None:
         """Return the vendored folder that holds the file, unless the rule's paths name it."""

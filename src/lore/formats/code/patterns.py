@@ -60,7 +60,14 @@ class Code:
 
 
 def parses_anywhere(pattern: str) -> bool:
-    return any(readings(pattern, language) for language in LANGUAGES)
+    return any(is_readable(pattern, language) for language in LANGUAGES)
+
+
+@cache
+def is_readable(pattern: str, language: str) -> bool:
+    """Whether it has any `readings`. For a plain call, that is known without parsing it."""
+    is_call = re.fullmatch(r"[A-Za-z_][\w.]*\(\$\$\$\)", pattern) and call_shape(pattern, language)
+    return bool(is_call or readings(pattern, language))
 
 
 def why_dead(pattern: str, languages: Collection[str]) -> str | None:
@@ -86,7 +93,7 @@ def why_dead(pattern: str, languages: Collection[str]) -> str | None:
 def may_match(pattern: str, text: str) -> bool:
     """Whether the text has every literal word of the pattern. It is far cheaper than parsing."""
     lowered = text.lower()
-    return all(word in lowered for word in _words(pattern))
+    return all(word in lowered for word in literal_words(pattern))
 
 
 @cache
@@ -134,7 +141,7 @@ def _matches_itself(pattern: str, language: str) -> bool:
 
 
 @cache
-def _words(pattern: str) -> list[str]:
+def literal_words(pattern: str) -> list[str]:
     return re.findall(r"\w+", _METAVARIABLE.sub(" ", pattern).lower())
 
 
