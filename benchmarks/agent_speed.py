@@ -9,7 +9,7 @@ import time
 
 from harness import timer
 
-LIMIT, COLD_SECONDS = 8, 2
+LIMIT, EDIT_LIMIT, NO_NEWS_LIMIT, COLD_SECONDS = 5, 8, 3.4, 2
 
 
 def measure(bench, history):
@@ -62,6 +62,11 @@ def measure(bench, history):
         shutil.rmtree(cache / kept)
     cold("no cached blame")
 
+    # The busiest file's plain history takes longer to read than a hook may wait.
+    edit()
+    subprocess.run([bench.lore, "brief", "--diff"], cwd=history.folder, capture_output=True)
+    file.write_bytes(original)
+
     brief = [bench.lore, "brief", history.busiest]
     warm = {
         "`brief`": timer(brief, history.folder),
@@ -69,7 +74,10 @@ def measure(bench, history):
         "`hook` on a read": answered,
         "`brief` after an edit": timer(brief, history.folder, before=edit),
         "`hook` on an edit": after_edit,
+        "`hook` on a file that it has briefed": lambda: hook(session="known")[0],
+        "`hook` on a command that names no file": lambda: hook(tool="Bash", session="known")[0],
     }
-    for work, measurement in warm.items():
-        bench.against_python(f"warm {work}, {history.label}", measurement, LIMIT)
+    limits = [*[LIMIT] * 4, EDIT_LIMIT, *[NO_NEWS_LIMIT] * 2]
+    for (work, measurement), limit in zip(warm.items(), limits, strict=True):
+        bench.against_python(f"warm {work}, {history.label}", measurement, limit)
     file.write_bytes(original)

@@ -7,7 +7,7 @@ from lore.cli.catalogue import COMMANDS, command_list
 from lore.cli.parser import Parser, add_common_flags
 from lore.errors import LoreError
 
-_SUMMARY = "Which rules hold in a file, and what was already rejected, before you change it."
+_SUMMARY = "Before you change a file, lore says which rules hold there and what was rejected."
 
 
 def command_parser(name: str) -> Parser:
