@@ -20,7 +20,7 @@ def warm(bench, history):
 
 def warm_question(bench, history):
     ask = timer([bench.lore, "query", "why does a request retry?"], history.folder)
-    bench.against_python(f"warm `query`, {history.label}", ask, 8)
+    bench.against_python(f"warm `query`, {history.label}", ask, 6)
 
 
 def first_index(bench, history, baseline, limit, rounds=3):

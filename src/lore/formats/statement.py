@@ -1,5 +1,6 @@
 """The one shape in which every source gives its knowledge, and what a source must provide."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -72,3 +73,9 @@ class Source(Protocol):
 
     def read(self, unit: str) -> Reading:
         """Called only for a unit that is new, or whose version has changed."""
+
+
+def stamp_of(versions: Mapping[str, Mapping[str, str]]) -> str:
+    """A text that is equal while every unit of every source is."""
+    written = repr(versions).encode(errors="backslashreplace")
+    return f"{zlib.crc32(written)} {zlib.adler32(written)}"

@@ -89,9 +89,12 @@ def commit_patches(
 
 def working_patches(repo: Repo, base: str, paths: Sequence[str] = ()) -> list[Patch]:
     """The tracked files in the work tree, against a commit."""
+    return list(read_patches(decode(attempt(repo.root, working_diff(repo, base, paths))[1])))
+
+
+def working_diff(repo: Repo, base: str, paths: Sequence[str]) -> list[str]:
     names = map(repo.real_name, paths)
-    args = [*PATCH_SETTINGS, "diff-index", repo.rename_flag(), *PATCH_FLAGS, base, "--", *names]
-    return list(read_patches(decode(attempt(repo.root, args)[1])))
+    return [*PATCH_SETTINGS, "diff-index", repo.rename_flag(), *PATCH_FLAGS, base, "--", *names]
 
 
 def read_patches(text: str) -> Iterator[Patch]:

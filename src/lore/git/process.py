@@ -37,6 +37,7 @@ _READER_SETTINGS = (
     "core.packedGitWindowSize=8m",
     "core.packedGitLimit=64m",
 )
+_started_early: "dict[tuple[str, ...], subprocess.Popen[bytes]]" = {}
 
 
 class MissingObjectError(GitError):
@@ -74,13 +75,19 @@ def _start_reader(
     )
 
 
+def start_early(folder: str, args: Sequence[str]) -> None:
+    """Let git work while Python loads. The next `attempt` of the same command takes its output."""
+    _started_early[folder, *args] = _start_reader(folder, args, has_input=True)
+
+
 def attempt(
     folder: str, args: Sequence[str], stdin: bytes = b"", seconds: float | None = None
 ) -> tuple[int, bytes, bytes]:
     """Exit code, output and complaints of a git command that only reads."""
     import subprocess
 
-    with _start_reader(folder, args, has_input=True) as process:
+    early = _started_early.pop((folder, *args), None)
+    with early or _start_reader(folder, args, has_input=True) as process:
         try:
             output, complaint = process.communicate(stdin, seconds)
         except subprocess.TimeoutExpired:

@@ -8,6 +8,7 @@ from lore.errors import LoreError
 from lore.formats.bank.layout import BANK, GLOBAL
 from lore.formats.platforms.agents import COMPACTION, DELEGATION, PROMPT, RETURN, START, STOP
 from lore.formats.platforms.hook_payload import Event
+from lore.git.process import start_early
 from lore.git.repo import Repo
 from lore.git.switch import is_switched_off
 from lore.hooks.conversation import PROJECT, Conversation, all_is_saved, opened
@@ -50,7 +51,40 @@ def answer(event: Event, folder: str, deadline: float, warn: Callable[[str], Non
     # No platform takes context along with its notice of compaction, or of a subagent's end.
     if event.kind in (COMPACTION, RETURN) or not (is_owed or event.prompt or may_be_withdrawn):
         return ""
+    if _is_briefed(event, known) and _is_current(repo, known, deadline):
+        with opened(repo.git_dir, event.conversation) as conversation:
+            for path in set(known.owed_briefs).difference(conversation.edited):
+                conversation.owed_briefs.pop(path, None)
+        return ""
+    if known.edited and repo.head:
+        from lore.git.patches import working_diff
+
+        start_early(repo.root, working_diff(repo, known.check_base or repo.head, known.edited[:1]))
     return _news(event, repo, known, deadline, warn)
+
+
+def _is_briefed(event: Event, known: Conversation) -> bool:
+    """Whether all that is owed is the briefs of files that were briefed whole before."""
+    is_more = known.owed_checks or known.edited or known.owed_notice or known.held
+    stamps = {known.briefed.get(path) for path in known.owed_briefs}
+    return stamps == {known.stamp} and not (
+        is_more or event.prompt or event.part or known.knows_partial
+    )
+
+
+def _is_current(repo: Repo, known: Conversation, deadline: float) -> bool:
+    """Whether HEAD and the sources' files are as they were, which needs no index to tell."""
+    from lore.formats.statement import stamp_of
+    from lore.memory.sources.registry import open_sources
+    from lore.store.config import load_config
+
+    def stamp() -> str:
+        sources = open_sources(repo, load_config(repo.root))
+        return stamp_of({name: source.versions() for name, source in sources.items()})
+
+    with suppress(TimeoutError, LoreError):
+        return known.stamp.startswith(f"{repo.head} {before(deadline, stamp)} ")
+    return False
 
 
 def _follow(event: Event, known: Conversation) -> bool:

@@ -86,7 +86,9 @@ class Findings:
         from lore.memory.targets import Target
         from lore.text.plain import shell_word
 
-        request = self._request()._replace(base=memory.repo.head, part=part)
+        request = self._request()._replace(
+            base=self._known.check_base or memory.repo.head, part=part
+        )
         request = request._replace(replaced=self._known.replaced.get(path, ()))
         if path == PROJECT:
             return brief_for(memory, [], request, "lore brief")

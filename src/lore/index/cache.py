@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from json import JSONDecodeError
 from typing import TypeVar
 
-from lore.formats.statement import Source
+from lore.formats.statement import Source, stamp_of
 from lore.git.grafts import grafts
 from lore.git.repo import Repo
 from lore.index import gaps, statements
@@ -155,7 +155,7 @@ def _ask_at(
             is_current = _is_current(db, repo, boundary)
             if not (is_current or waits):
                 raise NotReadyError
-            if is_current and db.state("sources") == statements.stamp_of(versions):
+            if is_current and db.state("sources") == stamp_of(versions):
                 try:
                     return ask(db)
                 except BehindError as behind:

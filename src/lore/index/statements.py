@@ -1,24 +1,17 @@
 """Keep the statements of the sources that are read from files, and look them up."""
 
 import json
-import zlib
 from collections.abc import Iterable, Mapping
 from posixpath import commonpath
 from typing import Any
 
-from lore.formats.statement import Reading, Source, Statement
+from lore.formats.statement import Reading, Source, Statement, stamp_of
 from lore.index.database import LISTED, Database, listed
 from lore.text.globs import fixed_folder, from_ignore_style, inclusions
 
 Versions = Mapping[str, Mapping[str, str]]
 _COLUMNS = ", ".join(f'"{name}"' for name in Statement._fields)
 _PATHS = Statement._fields.index("paths")
-
-
-def stamp_of(versions: Versions) -> str:
-    """A text that is equal while every unit of every source is."""
-    written = repr(versions).encode(errors="backslashreplace")
-    return f"{zlib.crc32(written)} {zlib.adler32(written)}"
 
 
 def refresh_statements(db: Database, sources: Mapping[str, Source], versions: Versions) -> None:

@@ -249,3 +249,11 @@ def test_a_shallow_clone_does_not_blame_its_oldest_commit(repo, fix, tmp_path):
     repo.git("clone", "--depth=1", Path(repo.path).as_uri(), str(tmp_path / "shallow"))
     found = repo.json("-C", str(tmp_path / "shallow"), "brief", f"{FILE}:3-4")
     assert found["items"] == [] and found["warnings"]
+
+
+def test_the_hook_tells_of_an_undone_fix_that_the_same_command_committed(repo, fix):
+    repo.commit({FILE: START}, "Tidy")
+    command = f"sed -i 3,4d {FILE} && git commit -am Tidy"
+    event = {"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": "Bash"}
+    told = repo.out("hook", stdin=json.dumps(event | {"tool_input": {"command": command}}))
+    assert "Your change undoes this" in told and fix in told

@@ -36,14 +36,17 @@ def as_it_stands(
 ) -> list[Line]:
     """Revive the lines whose code an edit brought back, and favour those of a part in hand."""
     path = memory.repo.on_disk(file.target.path)
-    if any(line.gone for line in lines) and os.path.isfile(path) and not os.path.islink(path):
+    is_edited = file.target.is_changed and os.path.isfile(path) and not os.path.islink(path)
+    if is_edited and file.gone_code:
         from lore.features.brief.commit_cues import identifiers, is_present
 
         with open(path, encoding="utf-8", errors="replace") as stream:
             names = identifiers(stream.read(_LONGEST_READ))
-        lines = [
-            j._replace(gone=None) if j.gone and is_present(j.gone, names) else j for j in lines
-        ]
+        if any(is_present(code, names) for code in file.gone_code):
+            lines = [
+                j._replace(gone=None) if j.gone and is_present(j.gone, names) else j
+                for j in file.lines
+            ]
     if not (request.part and lines):
         return list(lines)
     from lore.features.brief.touched import runs_of

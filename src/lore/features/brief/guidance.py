@@ -61,6 +61,15 @@ class FileGuidance:
         return self._summary[1]
 
     @cached_property
+    def gone_code(self) -> list[list[str]]:
+        """The code that some lines wait for. It is kept apart, since every edit is tried on it."""
+        if kept := self._load("gone"):
+            return list(kept[0])
+        found = list(map(list, sorted({tuple(line.gone) for line in self.lines if line.gone})))
+        self._keep("gone", [found])
+        return found
+
+    @cached_property
     def lines(self) -> list[Line]:
         if kept := self._load("lines"):
             return _restored(kept[0])

@@ -122,7 +122,7 @@ class Places:
 
     def _chosen_lines(self) -> list[Line]:
         task = self._request.task
-        lines = self._lines(whole=bool(task) or any(f.target.is_changed for f in self._files))
+        lines = self._lines(whole=bool(task))
         if task:
             from lore.features.brief.boost import for_task
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from lore.features.brief.layout import BriefItem
 from lore.features.brief.past.edits import edits_of, lines_as_edit
-from lore.features.brief.past.telling import Teller
 from lore.features.brief.past.undone import Effect, effects
 from lore.features.brief.request import Request
-from lore.formats.plain_commit import said_to_revert
 from lore.git.patches import Patch
 from lore.index.file_pasts import PastCommit, file_past
 from lore.memory.session import Memory
 from lore.memory.targets import Target
+
+if TYPE_CHECKING:
+    from lore.features.brief.past.telling import Teller
 
 _MOST_EXPLAINING, _MOST_UNASKED, _MOST_UNDONE = 3, 2, 5
 # Unasked, a fix is told when the change removes or rewrites this share of it.
@@ -41,7 +43,12 @@ def about_lines(
     prints = edits[0].prints() if request.is_unasked and len(edits) == 1 else None
     changed = [(e, file_past(base, memory.db, e.path, request.deadline, prints)) for e in edits]
     every = changed + [(e, file_past(head, memory.db, e.path, request.deadline)) for e in asked]
-    teller, affected = Teller(memory, told), effects(changed, patches)
+    if not (affected := effects(changed, patches)) and request.is_unasked:
+        return [], []
+    from lore.features.brief.past.telling import Teller
+    from lore.formats.plain_commit import said_to_revert
+
+    teller = Teller(memory, told)
     undone = list(islice(_undone(teller, affected), _MOST_UNDONE))
     skipped = {item.ref for item in undone}
     skipped.update(ref for _, past in every for c in past for ref in said_to_revert(c.message))
@@ -60,14 +67,14 @@ def _is_first_import(commit: PastCommit) -> bool:
     return commit.is_creation and "initial" in commit.subject.lower()
 
 
-def _undone(teller: Teller, affected: Iterable[Effect]) -> Iterator[BriefItem]:
+def _undone(teller: "Teller", affected: Iterable[Effect]) -> Iterator[BriefItem]:
     for each in (each for each in affected if each.is_undone and not each.commit.is_creation):
         if item := teller.item(each.commit, is_undone=True, is_reversed=each.is_reversed):
             yield item._replace(undone=True)
 
 
 def _told(
-    teller: Teller,
+    teller: "Teller",
     commits: Iterable[PastCommit],
     skipped: Collection[str],
     only_fixes: bool = False,
