@@ -34,7 +34,7 @@ def test_add_replace_and_retire(repo):
     opposite = repo.json("add", "Always log tokens")
     assert first["id"] in opposite["warnings"][0]
     repo.out("retire", opposite["id"], "--reason", "a `typo`\nof mine")
-    assert "already inactive" in refused(repo, "retire", opposite["id"], "--reason", "again")
+    assert "already withdrawn" in refused(repo, "retire", opposite["id"], "--reason", "again")
     heir = repo.json("add", "Tokens are hashed in logs", "--replaces", first["id"])
     old, retired, new = repo.json("list")
     assert (old["replaced_by"], old["tags"]["stale"]) == (heir["id"], today())

@@ -11,7 +11,8 @@ RULES = ".lore/_global/CONVENTIONS.md"
 def start(repo):
     repo.commit({"src/a.py": "print(1)\nprint(2)\neval(x)\n", "lib/b.py": "eval(y)\n"}, "Start")
     said = repo.out("add", "Never print", "--paths", "src/**", "--forbid", "print($$$)", "--pin")
-    assert "2 existing lines break it" in said and "Only new lines will be judged" in said
+    assert "2 existing lines break it" in said and "`lore review` judge only new lines" in said
+    assert "`lore audit` and `lore sync` report the old ones too" in said
     return said.split()[1]
 
 

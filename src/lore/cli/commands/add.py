@@ -18,13 +18,15 @@ CHECK_FLAGS = {
 
 def configure(parser: Parser) -> None:
     parser.add_argument("text", metavar="TEXT", help="one lasting fact, reason or rule")
-    parser.add_argument("--layer", help="arch (what is), dec (why) or conv (what to do); inferred")
+    parser.add_argument(
+        "--layer", help="arch (what exists), dec (why) or conv (what to do); guessed if left out"
+    )
     parser.add_argument("--scope", metavar="NAME", help="the package that it concerns")
     parser.add_argument(
         "--paths", action="append", metavar="GLOB", help="where it holds, as in a root .gitignore"
     )
     parser.add_argument("--pin", action="store_true", help="put it first in briefs and the summary")
-    parser.add_argument("--replaces", metavar="ID", help="an entry that this makes untrue")
+    parser.add_argument("--replaces", metavar="ID", help="the entry that this one supersedes")
     for name, (metavar, text) in CHECK_FLAGS.items():
         parser.add_argument(f"--{name}", dest=name, action="append", metavar=metavar, help=text)
     parser.add_argument(

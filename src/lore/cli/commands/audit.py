@@ -14,14 +14,14 @@ def configure(parser: Parser) -> None:
         type=whole_number,
         default=DEFAULT_DAYS,
         metavar="N",
-        help="an entry is UNVERIFIED after N days (%(default)s)",
+        help="an entry is UNVERIFIED after N days (default %(default)s)",
     )
     parser.add_argument(
         "--fail-on",
         type=lambda typed: typed.upper().replace("-", "_"),
         choices=SEVERITIES,
         metavar="SEVERITY",
-        help=f"exit 1 on a finding this grave or worse: {', '.join(SEVERITIES)}",
+        help=f"exit 1 on a finding at least this severe: {', '.join(SEVERITIES)}",
     )
 
 

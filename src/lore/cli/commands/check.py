@@ -14,9 +14,11 @@ _WAYS_OUT = "A comment `lore-allow: ID reason` lets one case pass; `lore retire 
 
 def configure(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="only these files or folders")
-    parser.add_argument("--staged", action="store_true", help="the lines added in the index")
-    parser.add_argument("--base", metavar="REV", help="the lines added since this branch left REV")
-    parser.add_argument("--all", action="store_true", help="every line, not only the added ones")
+    parser.add_argument("--staged", action="store_true", help="judge the staged lines")
+    parser.add_argument(
+        "--base", metavar="REV", help="judge the lines added since this branch left REV"
+    )
+    parser.add_argument("--all", action="store_true", help="judge every line, old ones too")
 
 
 def run(args: Namespace, console: Console) -> int:

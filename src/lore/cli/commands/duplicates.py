@@ -13,9 +13,11 @@ def configure(parser: Parser) -> None:
         type=float,
         default=NEAR,
         metavar="SHARE",
-        help=f"the share of words that two entries have in common (default {NEAR})",
+        help=f"the share of words that two entries must have in common (default {NEAR})",
     )
-    parser.add_argument("--candidate", metavar="TEXT", help="only the entries like this text")
+    parser.add_argument(
+        "--candidate", metavar="TEXT", help="show only the entries that resemble this text"
+    )
 
 
 def run(args: Namespace, console: Console) -> None:

@@ -10,7 +10,9 @@ from lore.features.curate.output import entry_change_document, entry_change_text
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("id", metavar="ID", help="the entry; given alone, it opens in your editor")
+    parser.add_argument(
+        "id", metavar="ID", help="the entry; with no other argument, it opens in your editor"
+    )
     parser.add_argument("text", metavar="TEXT", nargs="?", help="its new text")
     for name, (metavar, text) in {"paths": ("GLOB", "where it holds"), **CHECK_FLAGS}.items():
         either = parser.add_mutually_exclusive_group()

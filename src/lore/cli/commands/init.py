@@ -23,7 +23,10 @@ def configure(parser: Parser) -> None:
             *flags, dest="action", action="store_const", const=action, help=summary
         )
     parser.add_argument(
-        "--agents", action="append", metavar="A,B", help=f"mirror for: {', '.join(AGENTS)}; or none"
+        "--agents",
+        action="append",
+        metavar="A,B",
+        help=f"the agents to write mirrors for: {', '.join(AGENTS)}; or none",
     )
     existing = parser.add_mutually_exclusive_group()
     existing.add_argument(
@@ -47,7 +50,9 @@ def configure(parser: Parser) -> None:
         metavar="NAME=PATH",
         help="add, rename or merge scopes; may repeat",
     )
-    parser.add_argument("--force", action="store_true", help="archive an existing bank first")
+    parser.add_argument(
+        "--force", action="store_true", help="replace an existing bank, and archive its entries"
+    )
     add_allow_secret(parser)
 
 

@@ -8,12 +8,15 @@ from lore.features.review.review import review
 
 def configure(parser: Parser) -> None:
     parser.add_argument(
-        "base", nargs="?", metavar="BASE", help="origin's default branch, else main or master"
+        "base",
+        nargs="?",
+        metavar="BASE",
+        help="the branch to compare with (default: origin's default branch, main or master)",
     )
     parser.add_argument(
         "--fail-on-loss",
         action="store_true",
-        help="also fail if a title-only squash would lose lasting guidance",
+        help="also fail if a squash that keeps only the title would lose a record's lasting lines",
     )
 
 

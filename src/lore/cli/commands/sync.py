@@ -11,19 +11,24 @@ from lore.features.sync.sync import Proposal, sync
 
 def configure(parser: Parser) -> None:
     parser.add_argument(
-        "--from", dest="source", metavar="FILE", help="your own candidates as JSON; - for stdin"
+        "--from",
+        dest="source",
+        metavar="FILE",
+        help="read your own proposals from a JSON file, or - for stdin",
     )
     parser.add_argument(
         "--promote",
         action="extend",
         nargs="+",
         metavar="REF",
-        help="a guidance line, a whole decision, or a document's FILE:LINE to keep in the bank",
+        help="propose a record, one of its lines, or a document's FILE:LINE as an entry",
     )
     parser.add_argument(
-        "--rescue", action="store_true", help="propose the guidance that squash merges dropped"
+        "--rescue",
+        action="store_true",
+        help="propose the lines of records that squash merges erased",
     )
-    parser.add_argument("--reply", metavar="TEXT", help=FORMS)
+    parser.add_argument("--reply", metavar="TEXT", help=f"answer the proposal: {FORMS}")
     parser.add_argument(
         "--if-needed", action="store_true", help="stay silent unless enough has changed"
     )

@@ -9,6 +9,11 @@ from lore.text.plain import counted, defuse, one_line
 
 ACTION = "follow the rule. Only the user may override or retire it."
 
+WHICH_LINES = (
+    "`lore check` and `lore review` judge only new lines. "
+    "`lore check --all`, `lore audit` and `lore sync` report the old ones too."
+)
+
 
 def alerts_text(violations: Iterable[Violation]) -> str:
     return "\n".join(
@@ -46,10 +51,7 @@ def tallies_text(tallies: Sequence[Tally]) -> str:
         return counts
     # One line can break several checks, so their counts cannot be added up.
     lines = counted(max(broken), "existing line breaks", "existing lines break")
-    return (
-        f"{counts}{'At least ' if broken[1:] else ''}{lines} it. "
-        "Only new lines will be judged; `lore check --all` lists the old ones.\n"
-    )
+    return f"{counts}{'At least ' if broken[1:] else ''}{lines} it. {WHICH_LINES}\n"
 
 
 def by_rule(found: Check) -> list[dict[str, Any]]:

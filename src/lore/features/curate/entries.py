@@ -106,7 +106,7 @@ def retire_entry(session: Session, ref: str, reason: str, allow_secret: bool) ->
 
 def retiring(entry: Entry, today: str, reason: str) -> Revision:
     if entry.is_marked_inactive:
-        raise LoreError(f"{entry.id} is already inactive", field="ref")
+        raise LoreError(f"{entry.id} is already withdrawn", field="ref")
     return lambda old: faithful(staled(old, today).with_tag("reason", reason))
 
 

@@ -32,7 +32,7 @@ def review_markdown(review: Review) -> str:
     if review.broken:
         found += f", {counted(len(review.broken), 'broken check')}"
     if review.fails_on_loss:
-        found += ", but a squash would lose guidance"
+        found += ", but a squash would lose guidance"  # action.yml looks for these words.
     governing = {each.ref for each in review.governing[:_MOST_FROM_DOCUMENTS]}
     guidance = (item for item in review.guidance if item.ref not in governing)
     blocks = [
@@ -108,10 +108,10 @@ def _how_to_keep(review: Review) -> list[str]:
         return []
     squash = as_code(f"lore squash {shell_word(review.base + '..HEAD')}")
     whole = f"{squash} writes a message that keeps it all."
-    saving = f"To keep the guidance in the bank, run {as_code(review.promote or '')}. "
+    saving = f"To keep their lines in the bank, run {as_code(review.promote or '')}. "
     blocks = [saving + whole if review.promote else whole]
     if review.fails_on_loss:
-        blocks.append("This review fails until that guidance is in the bank. Commit `.lore/` then.")
+        blocks.append("This review fails until those lines are in the bank. Then commit `.lore/`.")
     if review.squash_trailers and len(review.squash_trailers) <= _LONGEST_BLOCK:
         text = "\n".join(map(one_line, review.squash_trailers.split("\n")))
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -64,7 +64,7 @@ def promote(memory: Memory, proposer: Proposer, refs: Sequence[str]) -> None:
             if number in (None, split_line_ref(line.ref)[1])
         ]
         if not lines:
-            raise LoreError(f"{ref} holds no guidance that is in force here", field="promote")
+            raise LoreError(f"{ref} has no line that is in force here", field="promote")
         for lasting in lines:
             if later := overturned.get(lasting.line.ref):
                 memory.warn(f"{lasting.line.ref} is contradicted by the later line {later}")

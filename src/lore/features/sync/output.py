@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from lore.features.check.output import WHICH_LINES
 from lore.features.sync.proposal import ALERT, NEW, NOTICE, REFINED, STALE, Item
 from lore.features.sync.reply import FORMS
 from lore.features.sync.sync import Proposal
@@ -51,8 +52,8 @@ def proposal_text(proposal: Proposal, style: Style, *, tells_how_to_reply: bool 
         blocks.append([style.strong(f"## [{marker}] {_HEADINGS[marker]}".rstrip()), *lines])
     closing = []
     if proposal.omitted:
-        more = counted(proposal.omitted, "more guidance line")
-        closing.append(f"{more} could be promoted, with `lore sync --promote REF`.")
+        more = counted(proposal.omitted, "more line")
+        closing.append(f"{more} from records could be promoted, with `lore sync --promote REF`.")
     applied = sum(item.applied for item in proposal.items)
     if applied:
         closing.append(f"Applied {counted(applied, 'change')}.")
@@ -85,7 +86,7 @@ def _item_lines(item: Item, proposal: Proposal, style: Style) -> Iterator[str]:
         yield f"  Evidence: {one_line(item.evidence)}"
     if item.violations:
         count = counted(item.violations, "line breaks", "lines break")
-        yield f"  {count} it today. Only new lines will be judged."
+        yield f"  {count} it today. {WHICH_LINES}"
         yield from (f"    {one_line(example)}" for example in item.examples)
     elif item.violations == 0:
         yield "  No line breaks it today."
