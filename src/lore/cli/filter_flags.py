@@ -9,7 +9,7 @@ from lore.memory.filters import Filters
 _FLAGS: dict[str, dict[str, Any]] = {
     "all": {"action": "store_true", "help": "also what was superseded, reverted or retired"},
     "scope": {"metavar": "NAME", "help": "only this conventional-commit scope"},
-    "author": {"metavar": "EMAIL", "help": "only authors whose e-mail holds this"},
+    "author": {"metavar": "EMAIL", "help": "only authors whose e-mail contains this"},
     "since": {"metavar": "DATE|REF", "help": "only from this day on, or after this commit"},
     "until": {"metavar": "DATE|REF", "help": "only before this day, or up to this commit"},
     "limit": {"type": whole_number, "metavar": "N", "help": "at most N results"},

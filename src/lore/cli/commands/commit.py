@@ -25,17 +25,17 @@ _LIST_FLAGS = {
     "Rejected": ("TEXT", "`alternative | reason`"),
     "Directive": ("TEXT", "an instruction for whoever comes next; may start with [until:X]"),
     "Tested": ("TEXT", "what was verified"),
-    "Not-tested": ("TEXT", "what was not"),
-    "Supersedes": ("ID", "a decision that this one replaces"),
-    "Retires": ("ID.N", "a guidance line that this withdraws"),
-    "Depends-on": ("ID", "a decision that this one needs"),
-    "Related": ("REF", "a decision, issue or page that bears on it"),
+    "Not-tested": ("TEXT", "what was not verified"),
+    "Supersedes": ("ID", "a record that this one replaces"),
+    "Retires": ("ID.N", "a line of another record to withdraw"),
+    "Depends-on": ("ID", "a record that this one depends on"),
+    "Related": ("REF", "a related record, issue or page"),
     "Applies-to": ("PATH", "where it holds, in place of the commit's files"),
 }
 
 
 def configure(parser: Parser) -> None:
-    decision = parser.add_argument_group("the decision (a list flag repeats and takes several)")
+    decision = parser.add_argument_group("the record (a flag shown with ... can be repeated)")
     decision.add_argument(
         "-m", "--intent", action="append", metavar="TEXT", help="why, in one line"
     )
@@ -54,11 +54,15 @@ def configure(parser: Parser) -> None:
         "--trailer", action="extend", nargs="+", metavar="KEY=VALUE", help="any other trailer"
     )
     parser.add_argument("-i", "--interactive", action="store_true", help="ask for each part")
-    parser.add_argument("--file", help="the decision as JSON; standard input serves too")
-    parser.add_argument("--amend", action="store_true", help="change the last commit; keep its id")
+    parser.add_argument("--file", help="read the record as JSON from FILE, not stdin")
+    parser.add_argument("--amend", action="store_true", help="amend the last commit, with its id")
     parser.add_argument("--no-edit", action="store_true", help="with --amend: keep the message")
-    parser.add_argument("--allow-empty", action="store_true", help="even with nothing staged")
-    parser.add_argument("--no-verify-refs", action="store_true", help="accept ids that are unknown")
+    parser.add_argument(
+        "--allow-empty", action="store_true", help="commit even if nothing is staged"
+    )
+    parser.add_argument(
+        "--no-verify-refs", action="store_true", help="allow references to unknown ids"
+    )
     add_allow_secret(parser)
 
 

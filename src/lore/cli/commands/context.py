@@ -26,7 +26,7 @@ def configure(parser: Parser) -> None:
         help="a file, a folder, a glob, FILE:N[-M] or FILE::NAME",
     )
     parser.add_argument(
-        "--follow", action="store_true", help="also the decisions that these refer to"
+        "--follow", action="store_true", help="also show the records that these refer to"
     )
     add_filter_flags(parser, "all", "scope", "author", "since", "limit", "max_commits")
 

@@ -8,9 +8,9 @@ from lore.features.doctor.output import diagnosis_document, diagnosis_text
 
 def configure(parser: Parser) -> None:
     parser.add_argument(
-        "--all", action="store_true", help="withdrawn decisions too, and every detail"
+        "--all", action="store_true", help="list every detail, and check withdrawn records too"
     )
-    parser.add_argument("--fix", action="store_true", help="repair what has one right answer")
+    parser.add_argument("--fix", action="store_true", help="make the safe repairs to the bank")
 
 
 def run(args: Namespace, console: Console) -> int:

@@ -11,7 +11,7 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "ref",
         metavar="REF",
-        help="a decision (a1b2c3d4), one of its lines (a1b2c3d4.2), an entry, "
+        help="a record (a1b2c3d4), one of its lines (a1b2c3d4.2), an entry, "
         "or a shared entry (FOLDER:ID) to opt out of",
     )
     parser.add_argument("--reason", required=True, metavar="TEXT", help="why it no longer holds")

@@ -13,7 +13,7 @@ def configure(parser: Parser) -> None:
     parser.add_argument("--text", help="in the intent, body or trailers, in any letter case")
     for key, levels in SCALES.items():
         parser.add_argument("--" + key.lower(), metavar="LEVEL", help=", ".join(levels))
-    parser.add_argument("--has", metavar="KEY", help="only decisions with this trailer")
+    parser.add_argument("--has", metavar="KEY", help="only records with this trailer")
     add_filter_flags(parser)
 
 

@@ -7,8 +7,12 @@ from lore.features.record.squash import squash
 
 def configure(parser: Parser) -> None:
     parser.add_argument("range", metavar="RANGE", help="the commits, such as main..HEAD")
-    parser.add_argument("--intent", metavar="TEXT", help="in place of the newest decision's")
-    parser.add_argument("--body", metavar="TEXT", help="in place of the decisions' own bodies")
+    parser.add_argument(
+        "--intent", metavar="TEXT", help="the subject (default: the newest record's)"
+    )
+    parser.add_argument(
+        "--body", metavar="TEXT", help="the body (default: the records' own bodies)"
+    )
     add_allow_secret(parser)
 
 

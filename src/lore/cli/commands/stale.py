@@ -14,7 +14,7 @@ def configure(parser: Parser) -> None:
         type=whole_number,
         default=DEFAULT_DAYS,
         metavar="N",
-        help=f"list entries unconfirmed for more than N days (default {DEFAULT_DAYS})",
+        help=f"list entries not verified for more than N days (default {DEFAULT_DAYS})",
     )
     group = parser.add_argument_group("signals (all of them, unless you name some)")
     group.add_argument("--older-than", metavar="SPAN", help="older than 30d, 2w, 6m, 1y, ...")

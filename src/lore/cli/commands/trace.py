@@ -13,7 +13,7 @@ def configure(parser: Parser) -> None:
         type=whole_number,
         default=DEFAULT_DEPTH,
         metavar="N",
-        help="how many references to follow in a row (%(default)s)",
+        help="follow references at most N steps (default %(default)s)",
     )
 
 
