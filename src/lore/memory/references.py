@@ -30,7 +30,7 @@ def problem_with(catalog: Catalog, key: str, ref: str) -> str | None:
         return None if is_known else no_such_atom(catalog, name)
     most = max(card.guidance_lines for card in cards)
     if line is not None and not 0 < line <= most:
-        return f"there is no {ref}: that decision has {counted(most, 'guidance line')}"
+        return f"there is no {ref}: that record has {counted(most, 'line')}"
     return None
 
 

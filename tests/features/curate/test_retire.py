@@ -56,7 +56,7 @@ def test_refusals_change_nothing(ruled):
     head = project.retire(f"{A}.1", "Gone").hash
     for ref, reason, words in [
         (f"{A}.1", "Again", "already retired"),
-        (f"{A}.4", "Gone", "3 guidance lines"),
+        (f"{A}.4", "Gone", "has 3 lines"),
         (full("b"), "Gone", full("b")),
         (A, " ", "empty"),
     ]:

@@ -128,7 +128,7 @@ def test_nothing_given_is_dropped(staged):
 
 def test_references(staged):
     assert full("a") in refused(staged, "--intent", "x", "--supersedes", full("b"))
-    assert "2 guidance lines" in refused(staged, "--intent", "x", "--retires", full("a") + ".3")
+    assert "has 2 lines" in refused(staged, "--intent", "x", "--retires", full("a") + ".3")
     staged.out("commit", "--intent", "x", "--supersedes", staged.head, "--related", "#12")
     assert trailers(staged) == [f"Supersedes: {full('a')}", "Related: #12"]
     staged.out("commit", "--amend", "--depends-on", full("b"), "--no-verify-refs")

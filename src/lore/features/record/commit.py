@@ -176,7 +176,7 @@ def _require_resolving(catalog: Catalog, key: str, refs: list[str]) -> None:
     for ref in refs:
         name, line = split_line_ref(ref)
         if key == "Retires" and line is None:
-            raise LoreError(f"Retires takes a guidance line, such as {name}.1", field=key)
+            raise LoreError(f"Retires takes one line of a record, such as {name}.1", field=key)
         if key == "Supersedes" and line is not None:
             raise LoreError(
                 "Supersedes takes no line number", hint=f"use --retires {ref}", field=key
@@ -226,7 +226,7 @@ def _renumbered(old: Draft, new: Draft) -> Iterator[str]:
     """Warn if guidance lines get new numbers, since another branch may cite the old ones."""
     before, after = ([pair for pair in d.trailers if pair[0] in GUIDANCE] for d in (old, new))
     if any(pair in after and after.index(pair) != at for at, pair in enumerate(before)):
-        yield "guidance lines have new numbers; check any `Retires` or `#source` that cites them"
+        yield "the record's lines have new numbers; check each `Retires` or `#source` for them"
 
 
 def _broken_rules(session: Session) -> list[str]:

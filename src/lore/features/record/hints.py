@@ -39,6 +39,6 @@ def width_hints(repo: Repo, commit: str, keys: set[str]) -> list[str]:
     if (count := sum(map(is_source, changed))) <= _MOST_SOURCE_FILES:
         return []
     return [
-        f"This guidance applies to all {count} source files of the commit. "
+        f"This record applies to all {count} source files of the commit. "
         "To say where it holds, run `lore commit --amend --applies-to PATH`."
     ]

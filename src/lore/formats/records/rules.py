@@ -105,7 +105,7 @@ def _references(record: Record, config: Config) -> Iterator[Issue]:
             continue
         refs = ids_in(value)
         if key == "Retires" and not (refs and all(split_line_ref(ref)[1] for ref in refs)):
-            message = f"Retires {value!r} names no guidance line, as a1b2c3d4.2 does"
+            message = f"Retires {value!r} should name one line, such as a1b2c3d4.2"
             yield Issue("warning", "reference-format", message)
         elif not refs:
             yield Issue("warning", "reference-format", f"{key} {value!r} is no Lore-id")
