@@ -19,25 +19,25 @@ def configure(parser: "Parser") -> None:
         "targets",
         nargs="*",
         metavar="TARGET",
-        help="files, folders, globs, FILE:N[-M] or FILE::NAME; none for the whole project",
+        help="files, folders, globs, FILE:N[-M] or FILE::NAME (default: the whole project)",
     )
     parser.add_argument(
         "--diff",
         nargs="?",
         const="HEAD",
         metavar="BASE",
-        help="the files changed since HEAD, or since this branch left BASE",
+        help="cover the changes since HEAD, or since this branch left BASE",
     )
     parser.add_argument("--task", metavar="TEXT", help="what you are about to do")
     parser.add_argument(
-        "--all", action="store_true", help="rank everything in force, one-off remarks too"
+        "--all", action="store_true", help="also show what a brief usually leaves out"
     )
     parser.add_argument(
         "--budget",
         type=whole_number,
         default=DEFAULT_BUDGET,
         metavar="TOKENS",
-        help="the most to print, at 4 bytes a token (%(default)s)",
+        help="print at most this many tokens, of 4 bytes each (default: %(default)s)",
     )
 
 

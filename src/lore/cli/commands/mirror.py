@@ -9,12 +9,12 @@ from lore.features.mirror.output import mirror_document, mirror_text
 
 def configure(parser: Parser) -> None:
     parser.add_argument(
-        "--check", action="store_true", help="write nothing; exit 1 on a difference"
+        "--check", action="store_true", help="write nothing; exit 1 if a mirror is out of date"
     )
     parser.add_argument(
         "--takeover",
         action="store_true",
-        help="make mirrors of other agent files, keeping their text under My notes",
+        help="add a mirror to rule files that have none, and keep their text under My notes",
     )
     parser.add_argument(
         "--wipe-notes", metavar="FILE", help="empty a mirror's notes, saving them in .lore/.archive"

@@ -66,13 +66,15 @@ def _count(memory: Memory) -> Counts:
 
 
 def _next_step(session: Session, files: Transaction, counts: Counts, has_agent: bool) -> Step:
-    """Suggest answering a waiting draft first, then any missing setup, then everyday work."""
+    """Suggest what waits for an answer, then a first brief, then set-up, then everyday work."""
     repo = session.repo
     if draft_files(repo.root):
         return Step("lore init --accept", "a draft waits in .lore/draft/; read it first")
     if counts.has_bank and SyncState(repo, files).waiting:
         return Step("lore sync", "a proposal waits for your reply")
     if not counts.has_bank and not counts.decisions:
+        if counts.commits and not has_agent:
+            return Step("lore brief FILE", "reads your history and documents, with no set-up")
         return Step("lore init", "drafts a bank from this project's own files")
     if not has_agent:
         return Step("lore setup claude", f"or {', '.join([*AGENT_FILES][1:])}: briefs your agent")
