@@ -137,7 +137,7 @@ def test_bare_lore_shows_the_state_and_leads_on(repo, tmp_path):
     def step():
         return repo.json()["next"]["command"]
 
-    assert "Before you change a file:" in repo.out(cwd=tmp_path)
+    assert "Start with these:" in repo.out(cwd=tmp_path)
     assert step() == "lore init"
     repo.commit({"go.mod": "module a\ngo 1.22\n"}, record("a", "Constraint: Old"))
     repo.commit("a.go", record("b", "Constraint: New", "Supersedes: 0000000a"))
@@ -184,3 +184,10 @@ def test_bash_completes_commands_flags_and_files(repo, typed, offered):
 def test_a_slip_gets_a_hint(repo, words, hint):
     result = repo.lore(*words.split())
     assert result.returncode == 1 and hint in result.stderr
+
+
+def test_bare_lore_offers_a_newcomer_a_brief_before_any_set_up(repo):
+    repo.commit("a.go", "Start the project")
+    assert "Next: lore brief FILE  (" in repo.out()
+    repo.out("setup", "claude")
+    assert repo.json()["next"]["command"] == "lore init"

@@ -14,7 +14,7 @@ def run(args: Namespace, console: Console) -> None:
     from lore.mcp.server import Server
 
     if os.isatty(0):
-        console.warn(["this waits for an MCP client; `lore setup AGENT` registers it with one"])
+        console.warn(["waiting for an MCP client; run `lore setup AGENT` to connect your agent"])
     # The SDK's own handler would wait for another line of input. Writes survive a kill.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     Server(os.path.abspath(console.folder)).run()

@@ -251,7 +251,7 @@ class Places:
         ):
             return reach, False
         if not target.exists:
-            memory.warn(f"{target.typed} is taken as new: it gets its folder's guidance")
+            memory.warn(f"{target.typed} is treated as a new file, so it gets its folder's rules")
         reach.lineage.update(_neighbours(memory, target.path))
         return reach, True
 

@@ -42,12 +42,12 @@ def writable_path(root: str, name: str) -> str:
         raise LoreError(f"{name} is not a path within the work tree", hint=hint)
     is_prose = name in MIRROR_TARGETS or parts[-1].endswith((".md", ".mdc", ".txt"))
     if not is_prose or not name.isprintable():
-        raise LoreError(f"{name} is no agent file, nor a .md, .mdc or .txt file", hint=hint)
+        raise LoreError(f"{name} is not a rule file or a .md, .mdc or .txt file", hint=hint)
     real = contained(root, name)
     if is_inside(real.lower(), real_path(root, BANK).lower()):
         raise LoreError(f"{name} leads into {BANK}/, where no mirror can be", hint=hint)
     if os.path.lexists(real) and not os.path.isfile(real):
-        raise LoreError(f"{name} is no ordinary file", hint=f"move it, or {hint}")
+        raise LoreError(f"{name} is not a regular file", hint=f"move it, or {hint}")
     if not os.path.isdir(nearest_above(real)):
         raise LoreError(f"{name} lies under a file, not a folder", hint=f"move that, or {hint}")
     return real

@@ -65,7 +65,7 @@ class _Plan(Transaction):
     def read(self, relative: str) -> str | None:
         path = contained(self._root, relative)
         if os.path.exists(path) and not os.path.isfile(path):
-            raise LoreError(f"{relative} is no ordinary file", hint="move it away")
+            raise LoreError(f"{relative} is not a regular file", hint="move it away")
         return super().read(relative)
 
     def write(self, relative: str, text: str | None) -> bool:
