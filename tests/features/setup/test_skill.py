@@ -44,7 +44,7 @@ def test_every_command_runs_in_the_order_shown(repo):
             # That section is about a project with no bank.
             said["bank"] = repo.out("list")
             repo = type(repo).create(repo.path.with_name("fresh"))
-            repo.commit({"AGENTS.md": "# Code\n\n- Never log a session token.\n"}, "Start")
+            repo.commit({"AGENTS.md": "# Code\n", "go.mod": "module a\ngo 1.22\n"}, "Start")
         result = repo.run("sh", "-c", command, env=path)
         assert result.returncode == 0, command + result.stdout + result.stderr
         said[name] = said.get(name, "") + result.stdout
@@ -52,4 +52,4 @@ def test_every_command_runs_in_the_order_shown(repo):
     assert "10 requests a second" in said["brief"] and "Redis" in said["query"]
     assert "Retired e5f6a7b8.2" in said["retire"]
     assert re.search(r"Sessions live in Redis +\[superseded by", said["bank"])
-    assert "Never log a session token" in repo.read(".lore/SUMMARY.md")
+    assert "Go 1.22" in repo.read(".lore/SUMMARY.md")
