@@ -31,6 +31,16 @@ _CHORE = (
     r"|(?:update|upgrade) (?:\S+ )?(?:to v?\d|dependenc|deps|version|copyright|changelog|lock))"
     r"|^(?:style|build\(deps\S*|chore\(deps\S*|chore\(release\))[:(]|^\[pre-commit\.ci\]"
 )
+# Work on what surrounds the code. It may explain a line, but it guards no behaviour.
+_UPKEEP = (
+    r"(?i)\b(?:docstrings?|docs|documentation|doc comments?|javadoc|sphinx|readme|wording|grammar"
+    r"|typing|mypy|pyright|type[- ](?:hints?|annotations?|ignores?)"
+    r"|clippy|flake8|pylint|eslint)\b"
+)
+_HARM = (
+    r"(?i)\b(?:crash|leak|regress|segfault|overflow|race\b|deadlock|hang|panic|corrupt|securi|cve-"
+    r"|vulnerab|infinite|data loss|use.after.free|null|work ?around|inject|time-?out)"
+)
 _EMPTY_WORDS = frozenset(
     """a add added adds again an and another change changed changes clean cleanup code commit
     commits create delete edit file files first fix fixed fixes fixup for from import in initial it
@@ -95,6 +105,14 @@ def is_fix(subject: str) -> bool:
     return bool(re.search(_FIX, subject[:_LONGEST_SUBJECT]))
 
 
+def is_upkeep(subject: str) -> bool:
+    return bool(re.search(_UPKEEP, subject[:_LONGEST_SUBJECT]))
+
+
+def tells_of_harm(message: str) -> bool:
+    return bool(re.search(_HARM, message[:_LONGEST_READ]))
+
+
 def said_to_revert(message: str) -> list[str]:
     """The short hashes of the commits that a message reverts whole, in whatever sentence."""
     if "everts" not in message:
@@ -110,6 +128,9 @@ def is_chore(subject: str) -> bool:
 def read_plain(message: str, subject: str | None = None) -> PlainMessage:
     """`subject` stands in for the message's own, as when a revert is told by what it reverted."""
     first, _, body = re.sub(_CONTROL, " ", message[:_LONGEST_READ]).strip().partition("\n")
+    # GitHub gives every private security fix this subject, and puts the real one below it.
+    if first.strip() == "Merge commit from fork" and body.strip():
+        first, _, body = body.strip().removeprefix("* ").partition("\n")
     own = re.sub(_CONTROL, " ", subject[:_LONGEST_READ]) if subject else first
     title = _cut(" ".join(own.split()), _LONGEST_SUBJECT)
     # A squashed pull request repeats its title in its list of commits.

@@ -257,3 +257,15 @@ def test_the_hook_tells_of_an_undone_fix_that_the_same_command_committed(repo, f
     event = {"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": "Bash"}
     told = repo.out("hook", stdin=json.dumps(event | {"tool_input": {"command": command}}))
     assert "Your change undoes this" in told and fix in told
+
+
+def test_a_mended_docstring_is_no_past_fix_and_a_security_fix_has_its_own_title(repo, fix):
+    repo.commit(
+        {FILE: FIXED + "LINK = docs_page\n"}, "Fix a link in the docs\n\nIt was broken for all."
+    )
+    assert refs(repo, FILE, section="fixes") == [fix]
+    message = (
+        "Merge commit from fork\n\n* Limit the size of a body\n\nA bomb could fill the memory."
+    )
+    repo.commit({FILE: "LIMIT = 1 << 20\n" + FIXED}, message)
+    assert items(repo, f"{FILE}:1")[0]["text"].startswith("Limit the size of a body: A bomb")

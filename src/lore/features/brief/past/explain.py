@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from math import log
 
 from lore.features.brief.past.edits import Edit
-from lore.formats.plain_commit import is_chore
+from lore.formats.plain_commit import is_chore, is_upkeep
 from lore.index.file_pasts import PastCommit
 from lore.text.cues import cues
 from lore.text.line_prints import line_print
@@ -27,6 +27,8 @@ WEIGHTS = {
     "words of the change": 1.12,
     "wrote a changed line": 0.82,
 }
+# What it counts against a commit that it only mended documentation or type hints.
+_UPKEEP = 1.5
 # A commit must have one of these to explain anything.
 _EVIDENCE = (
     "changed lines",
@@ -45,7 +47,7 @@ def explaining(
     """The best first, each with the signals that placed it."""
     found = gather_signals(pasts, task)
     near = [each for each in found if any(map(each[1].get, (*_EVIDENCE, "task in subject")))]
-    return sorted(near, key=lambda each: -score(each[1]))
+    return sorted(near, key=lambda each: _UPKEEP * is_upkeep(each[0].subject) - score(each[1]))
 
 
 def score(signals: Signals) -> float:

@@ -5,7 +5,7 @@ from math import log
 
 from lore.features.brief.layout import BriefItem
 from lore.features.brief.past.telling import Teller
-from lore.formats.plain_commit import is_fix
+from lore.formats.plain_commit import is_fix, tells_of_harm
 from lore.git.objects import content_at
 from lore.index.file_pasts import PastCommit, file_past
 from lore.memory.rank import overlaps
@@ -15,12 +15,14 @@ from lore.text.line_prints import line_print
 _MOST_TOLD, _MOST_TRIED = 3, 20
 # A larger commit is a feature, whatever its subject says.
 _LARGEST_FIX = 60
+# A fix of a crash or a leak ranks like one that is several times as recent.
+_HARMFUL = 1.5
 
 
 def past_fixes(
     memory: Memory, path: str, task: str | None, is_among_others: bool
 ) -> list[BriefItem]:
-    """Each with the line, at HEAD, where its code begins. Small and recent ones come first."""
+    """Each with the line at which its code begins. Grave, small and recent ones come first."""
     fixes = [c for c in file_past(memory.repo, memory.db, path, None) if is_fix(c.subject)]
     if not fixes:
         return []
@@ -40,7 +42,8 @@ def past_fixes(
             and sum(n in counts for n in added) * 2 >= len(added)
             and len(added) <= _LARGEST_FIX
         ):
-            living.append((3 * fit - log(2 + age) - log(4 + len(added)) / 2, lines[0], commit))
+            gain = 3 * fit + _HARMFUL * tells_of_harm(commit.message)
+            living.append((gain - log(2 + age) - log(4 + len(added)) / 2, lines[0], commit))
     teller, items = Teller(memory), list[BriefItem]()
     for _, line, commit in sorted(living, key=lambda each: -each[0])[:_MOST_TRIED]:
         item = teller.item(commit, only_fixes=True) if len(items) < _MOST_TOLD else None

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from lore.features.brief.layout import BriefItem
-from lore.formats.plain_commit import is_chore
+from lore.formats.plain_commit import is_chore, is_upkeep
 from lore.index.file_pasts import PastCommit
 from lore.memory.session import Memory
 from lore.memory.sources.history import (
@@ -41,7 +41,7 @@ class Teller:
             kind = "reverted"
         else:
             kind, message = "change", message_of(memory, commit)
-        if only_fixes and not (message.is_fix and message.reason):
+        if only_fixes and (is_upkeep(past.subject) or not (message.is_fix and message.reason)):
             return None
         if message.says_nothing and not (is_undone and message.is_fix):
             return None
