@@ -55,6 +55,10 @@ def main(folder):
             for typed in ("r", "retry limit vault", "absent"):
                 with timed("search", partial(page_seconds, tools)):
                     page.fill("#words", typed)
+            page.fill("#words", "")
+            for place in (".", "app3", "app3/part7"):
+                with timed("choose a place", partial(page_seconds, tools)):
+                    page.fill("#place", place)
             page.close()
     print(f"size: {path.stat().st_size / 1e6:.1f} MB")
     for name, pairs in times.items():

@@ -2,68 +2,13 @@
 
 import os
 import re
-import shutil
-from pathlib import Path
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import full, record
 
 from lore import Project
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 RULES = ".lore/_global/CONVENTIONS.md"
-DAY = 86_400
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := next(filter(None, map(shutil.which, BROWSERS)), None)):
-        pytest.skip("needs chromium or google-chrome on PATH: on Debian, `apt install chromium`")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def show(browser):
-    """Opens a repository's report. No page may log an error or ask for anything but itself."""
-    context = browser.new_context(offline=True)
-    faults = []
-
-    def open_report(repo):
-        address = Path(repo.json("report")["path"]).as_uri()
-        page = context.new_page()
-        page.on("request", lambda request: request.url == address or faults.append(request.url))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.goto(address)
-        page.faults = faults
-        return page
-
-    yield open_report
-    context.close()
-    assert faults == []
-
-
-@pytest.fixture
-def shop(repo):
-    for _ in range(3):
-        repo.commit("billing/tax.py", "Plain work")
-    repo.commit("auth/poll.py", record("a", "Constraint: No webhooks", intent="Poll"))
-    repo.clock += 10 * DAY
-    push = record("b", "Rejected: A timer | it races", f"Supersedes: {full('a')}", intent="Push")
-    repo.commit("auth/push.py", push, "--author", "Ana <ana@example.com>")
-    repo.clock += 10 * DAY
-    lines = "Directive: Keep the Café open", "Constraint: Ten a second", f"Depends-on: {full('b')}"
-    repo.commit("old/page.py", record("c", *lines, intent="Cache"))
-    repo.commit([], record("d", f"Retires: {full('c')}.2", intent="Lift"))
-    repo.rename("old/page.py", "web/page.py")
-    repo.write(
-        RULES,
-        "- [CONV-2026-01-05-aaaa] Route in `web/gone.py` #paths:web/**\n"
-        "- [CONV-2026-01-04-bbbb] Use tabs #stale:2026-01-06\n",
-    )
-    return repo
 
 
 def titles(page):
@@ -116,7 +61,7 @@ def test_search(show, shop):
 
 def test_what_is_withdrawn_is_hidden_and_then_marked(show, shop):
     page = show(shop)
-    expect(page.get_by_role("status")).to_have_text("3 decisions and 1 entry")
+    expect(page.get_by_role("status")).to_have_text("2 decisions and 1 entry")
     expect(page.locator("#list")).not_to_contain_text(re.compile("webhooks|Ten a second|tabs"))
     page.get_by_label("Status").select_option("Withdrawn")
     assert titles(page) == ["Cache", "Use tabs", "Poll"]
@@ -130,8 +75,9 @@ def test_filters_timeline_and_map(show, shop):
         (lambda: page.select_option("#kind", "Directive"), ["Cache"]),
         (lambda: page.select_option("#kind", "Bank convention"), ["Route in web/gone.py"]),
         (lambda: page.select_option("#author", "ana@example.com"), ["Push"]),
-        (lambda: page.select_option("#folder", "auth/"), ["Push"]),
-        (lambda: page.fill("#since", "2026-01-11"), ["Lift", "Cache", "Push"]),
+        (lambda: page.fill("#place", "auth/"), ["Push"]),
+        (lambda: page.fill("#since", "2026-01-11"), ["Cache", "Push"]),
+        (lambda: page.select_option("#kind", "Retirement"), ["Lift"]),
         (lambda: page.fill("#until", "2026-01-11"), ["Push", "Route in web/gone.py"]),
         (page.get_by_label("2026-01-11: 1 in force").click, ["Push"]),
         # The decision follows its file to the new folder.
@@ -140,7 +86,7 @@ def test_filters_timeline_and_map(show, shop):
         choose()
         assert titles(page) == found
         page.get_by_role("button", name="Clear filters").click()
-        assert len(titles(page)) == 4
+        assert len(titles(page)) == 3
     expect(page.locator(".gaps li")).to_have_text(["billing/ 3 commits"])
     expect(page.locator("#audit")).to_contain_text("names web/gone.py")
 
@@ -155,6 +101,85 @@ def test_graph(show, shop):
     expect(page.get_by_role("dialog")).to_contain_text("it races")
 
 
+def test_search_finds_every_file_its_later_names_and_a_whole_hash(show, repo):
+    commit = repo.commit([f"lib/f{n:02}.py" for n in range(30)], record("a", intent="Wide"))
+    repo.rename("lib/f29.py", "lib/middle.py")
+    repo.rename("lib/middle.py", "core/last.py")
+    repo.commit("lib/f29.py", record("b", intent="The name again"))
+    page = show(repo)
+    for typed in ("f28.py", "middle.py", "core/last.py", commit):
+        page.fill("#words", typed)
+        assert titles(page) == ["Wide"]
+        expect(page.locator("#list mark")).to_have_text(typed)
+        expect(page.locator("#list mark")).to_be_visible()
+
+
+def test_the_address_keeps_the_view(show, shop):
+    page = show(shop)
+    dialog = page.get_by_role("dialog")
+    page.select_option("#status", "all")
+    page.fill("#place", "auth")
+    page.locator("#words").press_sequentially("timer")
+    page.get_by_role("link", name="Audit").click()
+    page.get_by_role("button", name=full("b")).click()
+    start, _, state = page.url.partition("#")
+    assert state == f"words=timer&place=auth&status=all&open={full('b')}"
+    page.reload()
+    expect(dialog).to_contain_text("it races")
+    page.keyboard.press("Escape")
+    expect(page).not_to_have_url(re.compile("open="))
+    page.go_back()
+    expect(dialog).to_be_visible()
+    page.go_back()
+    expect(dialog).to_be_hidden()
+    assert titles(page) == ["Push"]
+    # All of the typing was one step.
+    page.go_back()
+    expect(page.locator("#list h3")).to_have_text(["Push", "Poll", "Use tabs"])
+    page.goto(f"{start}#status=x&page=99&x=%&open=lost&place=no/such")
+    expect(page.locator("#lost")).to_contain_text("names lost")
+    expect(page.locator("#about-place")).to_contain_text("no file or folder")
+    expect(page.locator("#status")).to_have_value("active")
+
+
+def test_a_revert_restores_and_a_retirement_decides_nothing(show, repo):
+    repo.commit("a.py", record("a", "Constraint: One at a time", intent="Old"))
+    repo.revert(repo.commit("a.py", record("b", f"Supersedes: {full('a')}", intent="New")))
+    repo.commit("c.py", record("c", "Constraint: Never twice", intent="Ended"))
+    repo.commit([], record("d", f"Supersedes: {full('c')}", intent="End it"))
+    page = show(repo)
+    restored = page.locator(f"[data-id='{full('a')}']")
+    expect(restored).to_contain_text("Reverted replacement")
+    expect(restored).not_to_contain_text("Superseded")
+    expect(page.get_by_role("status")).to_have_text("1 decision and 1 reverted change")
+    page.select_option("#status", "withdrawn")
+    expect(page.locator(f"[data-id='{full('c')}']")).to_contain_text("Retired byEnd it")
+
+
+def test_code_dates_advice_and_one_off_lines(show, repo):
+    lasting = "Directive: Never log `token`, since it must not leak"
+    passing = "Constraint: The user asked for a minimal change in this pass"
+    repo.commit("a.py", record("a", lasting, passing, intent="Use ``a`<b>`` and one ` tick"))
+    repo.write(
+        RULES,
+        "- [CONV-2020-01-05-aaaa] Prefer `<i>` to a lone ` tick #added:2020-01-05\n"
+        "- [CONV-2020-01-04-bbbb] Use tabs #superseded-by:CONV-2020-01-09-ffff\n",
+    )
+    page = show(repo)
+    card = page.locator(f"[data-id='{full('a')}']")
+    assert card.locator("code.span").all_text_contents() == ["a`<b>", "token"]
+    expect(card.locator("code.span").first).to_have_css("background-color", "rgb(243, 241, 235)")
+    expect(card.locator("time")).to_have_text("2026-01-01 UTC")
+    expect(card.locator(".one-off")).to_contain_text("One-off The user asked")
+    for choice, text in (("Lasting", "Never log"), ("One-off", "The user asked")):
+        page.select_option("#lines", label=choice)
+        expect(card.locator(".lines dd")).to_contain_text(text)
+    unverified = page.locator(".findings", has_text="Unverified")
+    expect(unverified.locator("li p").first).to_have_text("Prefer <i> to a lone ` tick")
+    expect(unverified.locator(".advice code")).to_have_text(["lore verify ID"])
+    expect(page.locator(".findings", has_text="Broken chain")).not_to_contain_text("verify")
+
+
 def test_a_long_tangled_history_is_paged_and_bounded(show, repo):
     def message(n):
         others = {(n + step) % 95 + 1 for step in (0, 7, 93)}
@@ -163,7 +188,8 @@ def test_a_long_tangled_history_is_paged_and_bounded(show, repo):
     repo.import_history((f"part{n}/a.py", message(n)) for n in range(1, 96))
     page = show(repo)
     assert titles(page) == [f"Decide {n}" for n in range(95, 85, -1)]
-    page.get_by_role("button", name="Older").click()
+    page.get_by_role("button", name="Next").click()
+    page.reload()
     assert titles(page)[0] == "Decide 85"
     expect(page.locator("#graph")).to_contain_text("of 285 links")
     expect(page.locator("#folders")).to_contain_text("55 quieter folders")
@@ -185,7 +211,7 @@ def test_keyboard(show, shop):
     # Five links, and then the map is a single stop.
     press(*["Tab"] * 6, "ArrowRight", "Enter")
     expect(focused).to_have_value("auth/")
-    press("Shift+Tab", "Shift+Tab", "Shift+Tab")
+    press("Shift+Tab")
     expect(focused).to_have_id("words")
     press(*["Shift+Tab"] * 3, "Enter", "Tab", "End", "Home", "ArrowDown", "ArrowDown", "Enter")
     expect(page.get_by_role("dialog")).to_contain_text("it races")

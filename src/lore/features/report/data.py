@@ -1,27 +1,45 @@
 """What the page's scripts read. Rows are arrays, which `search.js` names again, to save space."""
 
 import json
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import count
 from typing import Any
 
-from lore.features.report.report import Contents, Item
+from lore.features.report.items import Item
+from lore.features.report.places import Cards
+from lore.features.report.report import Contents
 from lore.text.plain import defuse
-
-_MOST_FILES = 20
 
 
 def page_data(contents: Contents) -> str:
     """JSON that is safe inside a script element, and whose text shows its control characters."""
-    folders = sorted({folder for item in contents.items for folder in item.folders})
-    numbers = {folder: number for number, folder in enumerate(folders)}
+    # Each name and each group is written once, and gets its number when it is first asked for.
+    names: dict[str, int] = defaultdict(count().__next__)
+    groups: dict[Cards, int] = defaultdict(count().__next__)
+    places = [
+        [
+            names[place.path],
+            *map(int, (place.is_folder, place.exists, place.is_tracked, place.has_moved)),
+            groups[place.history],
+            [groups[each] for each in place.named if each],
+            [groups[each] for each in place.private],
+        ]
+        for place in contents.places.each
+    ]
+    positions = contents.positions
     data = {
-        "folders": list(map(_shown, folders)),
-        "items": [_row(item, numbers) for item in contents.items],
+        "places": places,
+        "everywhere": groups[contents.places.everywhere],
+        "groups": [sorted(positions[c] for c in group if c in positions) for group in groups],
+        "items": [_row(item, names) for item in contents.items],
+        "names": list(map(_shown, names)),
         "edges": contents.edges,
     }
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def _row(item: Item, folder_numbers: dict[str, int]) -> list[Any]:
+def _row(item: Item, names: Mapping[str, int]) -> list[Any]:
     lines = [
         (
             line.kind,
@@ -29,17 +47,18 @@ def _row(item: Item, folder_numbers: dict[str, int]) -> list[Any]:
             _shown(line.ref),
             +line.withdrawn,
             _shown(line.expired or ""),
+            +line.is_one_off,
         )
         for line in item.lines
     ]
-    texts = item.id, item.kind, item.status, item.day, item.author, item.title, item.body
+    texts = item.id, item.source, item.kind, item.status, item.day, item.author, item.title
     return [
-        *map(_shown, texts),
+        *map(_shown, (*texts, item.body)),
         lines,
         [(_shown(label), _shown(value)) for label, value in item.facts],
-        list(map(_shown, item.files[:_MOST_FILES])),
-        len(item.files),
-        [folder_numbers[folder] for folder in item.folders],
+        [names[path] for path in item.files],
+        [names[path] for path in item.later_names],
+        +item.is_pinned,
     ]
 
 

@@ -1,33 +1,19 @@
 """Which folders hold knowledge, and which busy ones hold none."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from lore.formats.statement import Statement
+from lore.features.report.places import Card, Cards, Places
 from lore.git.activity import recent_changes
-from lore.memory.lifecycle import Standing
-from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
-from lore.memory.targets import Reach, atoms_in
-from lore.text.globs import (
-    ancestors,
-    fixed_folder,
-    from_ignore_style,
-    inclusions,
-    is_within,
-    selects,
-)
+from lore.text.globs import ancestors
 
 RECENT_COMMITS = 1000
 _MOST_AREAS = 40
 _MOST_GAPS = 8
 # Fewer commits than this do not make a folder busy.
 _BUSY = 3
-
-# What the page shows as one card.
-Card = Standing | Statement
 
 
 class Area(NamedTuple):
@@ -46,62 +32,42 @@ class FolderMap(NamedTuple):
     omitted: int
     gaps: list[Area]
     commits: int
-    # The folders that directly hold a file to which each statement applies.
-    places: Mapping[Card, list[str]]
 
 
-def folder_map(memory: Memory, cards: Iterable[Statement]) -> FolderMap:
-    files: dict[str, list[str]] = defaultdict(list)
-    for path in memory.repo.tracked_files():
-        files[_folder_of(path)].append(path)
-    places = _places(memory, cards, files)
+def folder_map(memory: Memory, places: Places, counted: set[Card]) -> FolderMap:
+    """`counted` are the cards that count as knowledge."""
+    folders = {_folder_of(place.path) for place in places.each if place.is_tracked}
     changes = recent_changes(memory.repo, RECENT_COMMITS)
-    commits = _tally(files.keys() & set(map(_folder_of, paths)) for paths in changes)
-    knowledge = _tally(folders for each, folders in places.items() if _holds(memory, each))
+    commits = _tally(folders & set(map(_folder_of, paths)) for paths in changes)
+    knowledge = _tally(_folders_of_cards(places, counted))
     measured = [Area(*key, count, knowledge[key]) for key, count in commits.items()]
     measured.sort(key=lambda area: (-area.commits, area.folder, area.is_whole))
     parts = _parts(measured)
     areas = _divide(parts)
     omitted = len(areas[_MOST_AREAS:])
-    return FolderMap(areas[:_MOST_AREAS], omitted, _gaps(parts), len(changes), places)
+    return FolderMap(areas[:_MOST_AREAS], omitted, _gaps(parts), len(changes))
 
 
-def _places(
-    memory: Memory, cards: Iterable[Statement], files: Mapping[str, Sequence[str]]
-) -> dict[Card, list[str]]:
-    @cache
-    def selected(globs: tuple[str, ...]) -> list[str]:
-        starts = [fixed_folder(from_ignore_style(g)) for g in inclusions(globs)]
-        return [
-            folder
-            for folder, paths in files.items()
-            if any(is_within(folder, start) or folder == _folder_of(start) for start in starts)
-            and any(selects(globs, path) for path in paths)
-        ]
-
-    places: dict[Card, list[str]] = defaultdict(list)
-    ids = memory.files.below("")
-    for folder, paths in files.items():
-        tenures = [memory.files.tenure_at(ids[path]) for path in paths if path in ids]
-        for atom in atoms_in(memory, Reach(list(paths), memory.files.with_earlier_names(tenures))):
-            places[atom].append(folder)
-    for card in cards:
-        # A rule for every file would hide each gap.
-        if (globs := memory.scopes.globs_of(card.paths, card.scope))[:1] != EVERYWHERE:
-            places[card] = selected(globs)
-    return places
-
-
-def _holds(memory: Memory, card: Card) -> bool:
-    return card.is_active if isinstance(card, Standing) else memory.status.holds(card)
+def _folders_of_cards(places: Places, counted: set[Card]) -> Iterable[list[str]]:
+    groups: dict[str, set[Cards]] = defaultdict(set)
+    for place in places.each:
+        own = groups[_folder_of(place.path)]
+        own.update([] if place.has_moved else [place.history])
+        own.update(place.named if place.is_tracked else [])
+    found: dict[Card, list[str]] = defaultdict(list)
+    for folder, own in groups.items():
+        for card in counted & set().union(*own):
+            found[card].append(folder)
+    return found.values()
 
 
 def _tally(groups: Iterable[Iterable[str]]) -> Counter[tuple[str, bool]]:
     """How many of these groups of folders reach each area."""
     counts: Counter[tuple[str, bool]] = Counter()
-    for folders in groups:
-        counts.update((folder, False) for folder in folders)
-        counts.update({(above, True) for folder in folders for above in ancestors(folder)})
+    for folders, count in Counter(map(frozenset, groups)).items():
+        whole = {(above, True) for folder in folders for above in ancestors(folder)}
+        for key in whole.union((folder, False) for folder in folders):
+            counts[key] += count
     return counts
 
 

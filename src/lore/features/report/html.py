@@ -12,14 +12,24 @@ from markupsafe import Markup
 from lore.features.report.data import page_data
 from lore.features.report.folder_map import Area
 from lore.features.report.graph import drawings
+from lore.features.report.items import DECISION
 from lore.features.report.report import Contents
 from lore.features.report.treemap import tiles
-from lore.text.globs import ancestors
+from lore.text.code_spans import code_spans
 from lore.text.plain import counted, defuse
 
 _STYLES = ("base.css", "browse.css", "figures.css")
 # They share one scope, in this order.
-_SCRIPTS = ("dom.js", "search.js", "card.js", "timeline.js", "browse.js", "figures.js")
+_SCRIPTS = (
+    "dom.js",
+    "places.js",
+    "search.js",
+    "card.js",
+    "timeline.js",
+    "browse.js",
+    "address.js",
+    "figures.js",
+)
 _MOST_FINDINGS = 200
 
 
@@ -32,7 +42,7 @@ def report_html(contents: Contents) -> str:
         lstrip_blocks=True,
         finalize=_defused,
     )
-    environment.filters.update(counted=counted, number="{:,}".format, choice=_choice)
+    environment.filters.update(counted=counted, number="{:,}".format, choice=_choice, prose=_prose)
     style, script = _joined(_STYLES), _joined(_SCRIPTS)
     lines = {line.kind for item in contents.items for line in item.lines}
     return environment.get_template("report.html").render(
@@ -44,22 +54,31 @@ def report_html(contents: Contents) -> str:
         data=Markup(page_data(contents)),
         tiles=tiles(contents.folders.areas),
         drawings=drawings(contents.edges),
-        folder_choices=_folder_choices(contents.folders.areas),
+        in_force=Counter(item.source for item in contents.items if item.status == "active"),
+        sources={item.source for item in contents.items},
         authors=sorted({item.author for item in contents.items} - {""}),
-        kinds=sorted(lines) + sorted({item.kind for item in contents.items} - {"Decision"}),
+        kinds=sorted(lines) + sorted({item.kind for item in contents.items} - {DECISION}),
         severities=Counter(finding.severity for _, finding in contents.findings),
         most_findings=_MOST_FINDINGS,
     )
 
 
 def _choice(area: Area) -> str:
-    """An area as the folder filter names it: `src/` with all below it, `src/*` without."""
+    """An area as the map names it: `src/` with all below it, `src/*` without."""
     return f"{area.folder or '.'}/{'' if area.is_whole else '*'}"
 
 
-def _folder_choices(areas: list[Area]) -> list[str]:
-    above = [Area(folder, True) for area in areas for folder in ancestors(area.folder)[1:]]
-    return sorted(set(map(_choice, [*areas, *above])))
+def _prose(text: str) -> Markup:
+    """Escape a text, and style its code spans."""
+    text, at = defuse(text), 0
+    pieces: list[str] = []
+    for start, end in code_spans(text):
+        pieces += [
+            text[at:start],
+            Markup('<code class="span">%s</code>') % text[start:end].strip("`"),
+        ]
+        at = end
+    return Markup().join([*pieces, text[at:]])
 
 
 def _defused(value: Any) -> Any:

@@ -1,6 +1,6 @@
 // One decision or entry, in the list or in the dialog.
 
-const MOST_LINKS = 50;
+const [MOST_LINKS, MOST_FILES] = [50, 20];
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const row = (label, ...value) => make("div", {}, make("dt", {}, label), make("dd", {}, ...value));
 const badge = (text) => make("span", { class: "badge" }, text);
@@ -12,10 +12,11 @@ function highlighted(text, words) {
   return parts.map((part, at) => (at % 2 ? make("mark", {}, part) : part));
 }
 
-// Backticks are the only markup that is honoured.
+// Backticks are the only markup that is honoured. A span ends at a run as long as its first.
 function prose(text, words) {
-  return text.split(/`([^`\n]+)`/).flatMap((part, at) => {
-    return at % 2 ? make("code", {}, highlighted(part, words)) : highlighted(part, words);
+  return text.split(/(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/).flatMap((part, at) => {
+    if (at % 3 === 1) return [];
+    return at % 3 ? make("code", { class: "span" }, highlighted(part, words)) : highlighted(part, words);
   });
 }
 
@@ -27,36 +28,47 @@ function guidance(line, words) {
     reason && make("span", { class: "reason" }, reason));
   const note = line.retired ? "Retired" : line.expired && `May have expired: ${line.expired}`;
   const ref = make("code", { class: "ref" }, line.ref);
-  const element = row(line.kind, note && [badge(note), " "], text, " ", ref);
+  const oneOff = line.oneOff && [make("span", { class: "badge plain" }, "One-off"), " "];
+  const element = row(line.kind, note && [badge(note), " "], oneOff, text, " ", ref);
+  element.classList.toggle("one-off", Boolean(line.oneOff));
   element.classList.toggle("retired", Boolean(line.retired));
   return element;
 }
 
 function links(item) {
   const rows = item.links.slice(0, MOST_LINKS).map(([verb, other]) => {
-    const button = make("button", { class: "link", "data-item": other.position }, other.title);
+    const button = make("button", { class: "link", "data-item": other.position }, prose(other.title, []));
     return row(capital(verb), button, !other.active && [" ", badge(capital(other.status))]);
   });
   const more = item.links.length - rows.length;
   return [...rows, more > 0 && row("And", `${counted(more, "more link")}: see lore trace ${item.id}`)];
 }
 
-function details(item, facts, words) {
-  const more = item.fileCount - item.files.length;
-  const files = [...item.files, ...(more ? [`and ${number(more)} more`] : [])].join("\n");
+// The files that a search found come first. The dialog lists them all.
+function fileRow(label, numbers, words, isWhole) {
+  const isFound = (at) => words.some((word) => foldedNames[at].includes(word));
+  const ordered = [...numbers.filter(isFound), ...numbers.filter((at) => !isFound(at))];
+  const names = ordered.slice(0, isWhole ? Infinity : MOST_FILES).map((at) => data.names[at]);
+  const more = numbers.length - names.length;
+  const text = [...names, ...(more ? [`and ${number(more)} more`] : [])].join("\n");
+  return text && row(label, highlighted(text, words));
+}
+
+function details(item, facts, words, isWhole) {
   return [
     item.body && make("p", { class: "body", dir: "auto" }, prose(item.body, words)),
     make("dl", { class: "facts" },
-      facts.map(([label, value]) => row(label, highlighted(value, words))),
-      files && row("Files", highlighted(files, words))),
+      facts.map(([label, value]) => row(label, prose(value, words))),
+      fileRow("Files", item.files, words, isWhole),
+      fileRow("Later names", item.laterNames, words, isWhole)),
   ];
 }
 
 function card(item, lines, words, isWhole = false) {
-  const isEntry = item.kind !== "Decision";
+  const isEntry = item.source !== "commit";
   const classes = ["card", isEntry && "entry", !item.active && "withdrawn"].filter(Boolean);
   // An entry's first fact says where it applies, which is too important to fold away.
-  const rest = details(item, item.facts.slice(isEntry ? 1 : 0), words);
+  const rest = details(item, item.facts.slice(isEntry ? 1 : 0), words, isWhole);
   const body = make("div", {},
     make("h3", { dir: "auto" }, prose(item.title || "(no text)", words)),
     lines.length && make("dl", { class: "lines" }, lines.map((line) => guidance(line, words))),
@@ -65,19 +77,13 @@ function card(item, lines, words, isWhole = false) {
   const isMatchFolded = !body.querySelector("mark") && rest.some((e) => e && e.querySelector("mark"));
   const folded = make("details", isMatchFolded ? { open: "" } : {}, make("summary", {}, "Details"), rest);
   body.append(isWhole ? make("div", {}, rest) : folded);
+  const id = make("code", {}, highlighted(item.id, words));
   const meta = make("div", { class: "meta" },
     !item.active && badge(capital(item.status)),
-    item.day && make("time", {}, item.day),
+    item.pinned && badge("Pinned"),
+    item.kind === "Retirement" && badge("Retirement"),
+    item.day && make("time", {}, item.day, ["commit", "revert"].includes(item.source) && " UTC"),
     make("bdi", {}, isEntry ? item.kind : item.author),
-    make("code", {}, highlighted(item.id, words)));
-  return make("article", { class: classes.join(" ") }, meta, body);
+    isWhole ? id : make("button", { class: "link", "data-item": item.position, title: "Open" }, id));
+  return make("article", { class: classes.join(" "), "data-id": item.id, "data-source": item.source }, meta, body);
 }
-
-document.addEventListener("click", (event) => {
-  const item = items[event.target.closest("[data-item]")?.dataset.item];
-  if (!item) return;
-  byId("detail-card").replaceChildren(card(item, item.lines, [], true));
-  if (!byId("detail").open) byId("detail").showModal();
-  byId("close").focus();
-});
-byId("close").addEventListener("click", () => byId("detail").close());

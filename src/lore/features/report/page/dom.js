@@ -3,6 +3,7 @@
 const byId = (id) => document.getElementById(id);
 const number = new Intl.NumberFormat("en").format;
 const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+const fold = (text) => text.normalize("NFKC").toLowerCase();
 
 function make(tag, attributes, ...children) {
   const element = document.createElement(tag);

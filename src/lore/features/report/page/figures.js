@@ -26,8 +26,8 @@ for (const scroller of document.querySelectorAll(".scroller")) {
 for (const tile of document.querySelectorAll(".tile")) {
   tile.addEventListener("click", () => {
     form.reset();
-    setFilters({ folder: tile.dataset.folder });
+    setFilters({ place: tile.dataset.folder });
     byId("browse").scrollIntoView();
-    byId("folder").focus({ preventScroll: true });
+    byId("place").focus({ preventScroll: true });
   });
 }

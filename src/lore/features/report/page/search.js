@@ -1,19 +1,28 @@
 // The items, and which of them a set of filters selects.
 
-const data = JSON.parse(byId("data").textContent);
-
 const items = data.items.map((row, position) => {
-  const [id, kind, status, day, author, title, body, lines, facts, files, fileCount, folders] = row;
+  const [id, source, kind, status, day, author, title, body, lines, facts, files, laterNames, pinned] = row;
   return {
-    position, id, kind, status, day, author, title, body, facts, files, fileCount, folders,
-    lines: lines.map(([kind, text, ref, retired, expired]) => ({ kind, text, ref, retired, expired })),
+    position, id, source, kind, status, day, author, title, body, facts, files, laterNames, pinned,
+    lines: lines.map(([kind, text, ref, retired, expired, oneOff]) => ({ kind, text, ref, retired, expired, oneOff })),
     active: status === "active",
     links: [],
   };
 });
 
+// An address names an item by its id. Where several share one, the later ones are numbered.
+const timesSeen = new Map();
+for (const item of items.toReversed()) {
+  const times = (timesSeen.get(item.id) ?? 0) + 1;
+  timesSeen.set(item.id, times);
+  item.key = times > 1 ? `${item.id}~${times}` : item.id;
+}
+
 const PASSIVE = {
   "supersedes": "superseded by",
+  "retires": "retired by",
+  "tried to replace": "reverted replacement",
+  "tried to retire a line of": "reverted retirement",
   "depends on": "needed by",
   "relates to": "relates to",
   "retires a line of": "line retired by",
@@ -24,20 +33,21 @@ for (const [source, verb, target] of data.edges) {
   items[target].links.push([PASSIVE[verb], items[source]]);
 }
 
-const fold = (text) => text.normalize("NFKC").toLowerCase();
+const foldedNames = data.names.map(fold);
 const wordsOf = (typed) => fold(typed).split(/\s+/).filter(Boolean);
 
-// The guidance lines that the filters leave of an item.
-function linesOf(item, { status, kind }) {
+// The lines that the filters leave of an item.
+function linesOf(item, { status, kind, lines }) {
   return item.lines.filter((line) => {
+    if (lines && Boolean(line.oneOff) !== (lines === "one-off")) return false;
     const holds = item.active && !line.retired;
     return (!kind || line.kind === kind) && (status === "all" || holds === (status === "active"));
   });
 }
 
 function prepare(item) {
-  const { id, title, body, author, facts, files } = item;
-  item.folded = fold([id, title, body, author, ...facts.map((f) => f[1]), ...files].join("\n"));
+  const { id, title, body, author, facts } = item;
+  item.folded = fold([id, title, body, author, ...facts.map((f) => f[1])].join("\n"));
   for (const line of item.lines) line.folded = fold(`${line.ref} ${line.text}`);
 }
 
@@ -48,32 +58,35 @@ function prepareFrom(start) {
 }
 setTimeout(prepareFrom, 0, 0);
 
+// Each word comes with the file names that hold it, so that a name is searched only once.
 function hasWords(item, lines, words) {
   if (!item.folded) prepare(item);
-  return words.every((w) => item.folded.includes(w) || lines.some((line) => line.folded.includes(w)));
-}
-
-// `src/` takes in all below it, and `src/*` only the folder's own files.
-function foldersIn(choice) {
-  return data.folders.map((folder) => {
-    const path = `${folder || "."}/`;
-    return choice.endsWith("/") ? path.startsWith(choice) : `${path}*` === choice;
-  });
+  return words.every(({ word, isInName }) => item.folded.includes(word)
+    || lines.some((line) => line.folded.includes(word))
+    || item.files.some(isInName) || item.laterNames.some(isInName));
 }
 
 // By every filter but the dates, so that the timeline can show what lies outside them.
-function select(filters) {
-  const { status, kind, folder, author } = filters;
-  const words = wordsOf(filters.words);
-  const chosen = foldersIn(folder);
-  return items.filter((item) => {
+function select(filters, held) {
+  const { status, source, kind, author } = filters;
+  const words = wordsOf(filters.words).map((word) => {
+    const names = foldedNames.map((name) => name.includes(word));
+    return { word, isInName: (at) => names[at] };
+  });
+  const found = items.filter((item) => {
     if (author && item.author !== author) return false;
-    if (folder && !item.folders.some((at) => chosen[at])) return false;
+    if (source && item.source !== source) return false;
+    if (held && !held.has(item.position)) return false;
+    // A retirement decides nothing, so it is listed only for those who look for it.
+    if (item.kind === "Retirement" && !kind && !words.length) return false;
     const lines = linesOf(item, filters);
     const fitsStatus = status === "all" || item.active === (status === "active");
-    const fitsItself = fitsStatus && (!kind || item.kind === kind);
+    const fitsLines = !filters.lines || (filters.lines === "lasting" && item.source !== "commit");
+    const fitsItself = fitsStatus && fitsLines && (!kind || item.kind === kind);
     return (fitsItself || lines.length) && (!words.length || hasWords(item, lines, words));
   });
+  const rank = (item) => (item.pinned ? 0 : everywhere.has(item.position) ? 2 : 1);
+  return held ? found.sort((a, b) => rank(a) - rank(b)) : found;
 }
 
 function isWithin(day, { since, until }) {

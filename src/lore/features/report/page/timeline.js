@@ -47,7 +47,7 @@ function makeTimeline(onChoose) {
   const shares = [0, 0.25, 0.5, 0.75, 1];
   byId("axis").append(...shares.map((share) => make("span", {}, iso(first + share * (last - first)))));
   byId("bars").append(...bars);
-  byId("scale").textContent = `Matches per ${unit}. Choose a bar to list only its period.`;
+  byId("scale").textContent = `Matches per ${unit}, in UTC. Choose a bar to list only its period.`;
   moveByArrows(byId("bars"));
   readOut(byId("timeline"));
 
