@@ -5,12 +5,12 @@ from functools import cache
 from typing import NamedTuple
 
 from lore.features.brief.past.reverts import lasting_reverts, told_reverts
+from lore.features.report.one_off import one_off_refs
 from lore.formats.bank.entry import Entry
 from lore.formats.bank.layout import BANK
 from lore.formats.statement import Statement
 from lore.index.files import Tenure
 from lore.memory.atoms import Atom, without_retirements
-from lore.memory.lasting import is_one_off
 from lore.memory.lifecycle import Standing
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
@@ -79,10 +79,10 @@ def record_items(
     memory: Memory, standings: Sequence[Standing], atoms: Sequence[Atom]
 ) -> Iterator[tuple[Standing, Item]]:
     decisions = set(without_retirements(memory, standings))
-    renames, judge = _Renames(memory), cache(is_one_off)
-    for standing, atom in zip(standings, atoms, strict=True):
+    renames, judged = _Renames(memory), one_off_refs(memory.repo, atoms)
+    for standing, atom, one_off in zip(standings, atoms, judged, strict=True):
         lines = [
-            Line(g.key, g.text, g.ref, g.withdrawn, g.expired, judge(g.key, g.text))
+            Line(g.key, g.text, g.ref, g.withdrawn, g.expired, g.ref in one_off)
             for g in atom.guidance
         ]
         shown = {line.kind for line in lines}
