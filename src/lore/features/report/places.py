@@ -11,9 +11,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lore.errors import LoreError
+from lore.errors import GitError, LoreError
 from lore.formats.statement import Statement
-from lore.git.process import GitError
 from lore.memory.lifecycle import Standing
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory

@@ -51,7 +51,7 @@ function summary(found) {
 }
 
 function aboutPlace(place) {
-  if (!place) return "The repository has no file or folder with this name. Give its path from the root.";
+  if (!place) return "There is no file or folder with this name, and no record's commit touched one. Give a path from the root.";
   const fate = place.exists ? "" : `This ${place.isFolder ? "folder" : "file"} no longer exists under this name. `;
   const general = matches.filter((item) => everywhere.has(item.position) && !item.pinned).length;
   const last = general ? ` The list ends with ${counted(general, "statement")} for the whole project.` : "";
