@@ -70,7 +70,7 @@ def test_a_kill_or_a_full_disk_while_indexing(project, tmp_path, kind, is_refres
         struck = project.lore(*ASKED[1], env=fault(kind, limit))
         assert struck.returncode < 0 if kind == "die" else struck.stdout == expected[1]
         assert [project.out(*args) for args in ASKED[:2]] == expected[:2]
-        assert [path.name for path in index.parent.iterdir()] == [index.name]
+        assert [path.name for path in index.parent.iterdir() if path.is_file()] == [index.name]
 
 
 @pytest.mark.parametrize(

@@ -91,8 +91,10 @@ def test_a_bank_that_a_partial_clone_lacks_fails_the_gate(repo, tmp_path):
 
 def test_a_checkout_that_is_no_longer_sparse_starts_no_more_processes(repo, tmp_path):
     def processes(name):
+        # With this variable set, lore always asks git where the repository is.
+        env = {"GIT_TRACE": str(tmp_path / name), "GIT_CEILING_DIRECTORIES": str(tmp_path)}
         repo.out("brief", "web/a.py")
-        repo.out("brief", "web/a.py", env={"GIT_TRACE": str(tmp_path / name)})
+        repo.out("brief", "web/a.py", env=env)
         return (tmp_path / name).read_text().count("built-in: git")
 
     repo.commit(PROJECT, "Start")

@@ -103,6 +103,8 @@ def test_a_scope_finds_its_folder_by_workspace_or_package(repo):
 def test_a_scope_named_after_its_folder_needs_no_scan(repo):
     entry = "- [CONV-2026-01-01-aaaa] Mind the gap.\n"
     repo.commit({".lore/scopes/a/CONVENTIONS.md": entry, **NODE}, "Start")
+    # The first call looks for documents.
+    repo.out("log")
     result = repo.run(sys.executable, "-v", LORE, "brief", "libs/a/package.json")
     assert "Mind the gap" in result.stdout
     assert "lore.memory.bank" in result.stderr and "lore.scan" not in result.stderr

@@ -5,6 +5,8 @@ import time
 import zlib
 from collections.abc import Iterable
 
+from lore.store.files import is_inside
+
 # A second edit this soon after the first may get the same time. Some file systems count in seconds.
 _FINE_NANOSECONDS, _COARSE_NANOSECONDS = 20_000_000, 2_000_000_000
 
@@ -35,8 +37,10 @@ def settled_mark(root: str, path: str) -> int:
 
 def names_mark(root: str, folder: str) -> int:
     """It changes only when a name in the folder does, and not when an editor replaces a file."""
+    real = os.path.realpath(os.path.join(root, folder))
     try:
-        return zlib.crc32(os.fsencode("/".join(sorted(os.listdir(os.path.join(root, folder))))))
+        names = os.listdir(real) if is_inside(real, root) else ()
+        return zlib.crc32(os.fsencode("/".join(sorted(names))))
     except OSError:
         return 0
 

@@ -8,6 +8,8 @@ from lore.features.audit.finding import STALE, Finding, place_of
 from lore.formats.bank.entry import Entry
 from lore.formats.bank.layout import BANK, GLOBAL
 from lore.formats.documents.document import Project
+from lore.git.missing import OLD_TEXT, note_loss
+from lore.git.process import MissingObjectError
 from lore.git.repo import Repo
 from lore.index import statements
 from lore.memory.copy_wording import is_written_in, written_words
@@ -35,8 +37,12 @@ def copies_of_deleted_rules(
     if not entries or not repo.head or repo.is_partial():
         return
     read = [f for f, noted in statements.notes(memory.db, "document").items() if noted[0] != "adr"]
-    added = _commits_adding(repo)
-    edited = _edited_rule_files(repo, next(iter(added.values()), repo.head), read)
+    try:
+        added = _commits_adding(repo)
+        edited = _edited_rule_files(repo, next(iter(added.values()), repo.head), read)
+    except MissingObjectError:
+        note_loss(OLD_TEXT)
+        return
     if not edited:
         return
     present = [file for file in {*read, *edited} if file in tree]
