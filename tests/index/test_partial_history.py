@@ -140,3 +140,12 @@ def test_a_file_outside_the_sparse_cone_exists(repo):
     found = repo.json("brief", "out/deep/plain.py")
     assert found["warnings"] == found["items"] == []
     assert "Keep it" in repo.out("brief", "out/deep/new.py")
+
+
+def test_a_small_commit_whose_diff_cannot_be_read_keeps_its_lines(repo):
+    files = {"rows.csv": text("row"), "a.py": "x = 1\n"}
+    repo.commit(files, record("a", "Directive: Always keep x at one"))
+    blob = object_file(repo, "HEAD:rows.csv")
+    repo.commit({"rows.csv": text("other")}, "Replace the rows")
+    blob.unlink()
+    assert "keep x at one" in repo.out("brief", "a.py")

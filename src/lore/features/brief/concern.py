@@ -52,7 +52,7 @@ def is_only_source(commit: Commit) -> bool:
 def concern(signals: Mapping[str, float]) -> float:
     """If a line's words point at no file of a small commit, it is as likely about any of them."""
     is_small = signals["other source files"] <= log(_FEW_FILES) and not signals["is a test"]
-    points = ("words in any diff", "words of another file's name", "no diff")
+    points = ("words in any diff", "words of another file's name")
     is_open = is_small and not any(signals.get(name) for name in points)
     # With none of the file's words, a line that names another file is about that one.
     is_elsewhere = signals["no telling word of the file"] and signals["another file in full"]
