@@ -39,7 +39,7 @@ def measure(bench, earlier):
     folders = {bench.lore: bench.work / "checks-now", earlier: bench.work / "checks-before"}
     for folder in folders.values():
         write_project(folder)
-    for words in (["audit"], ["sync", "--reply", "reject all"], ["report"]):
+    for words in (["audit"], ["sync"], ["report"]):
         timers = [timer([lore, *words], folder) for lore, folder in folders.items()]
         side_by_side(*timers, rounds=1)
         now, before = side_by_side(*timers, rounds=3)

@@ -1,9 +1,11 @@
 """Tell, without git and without reading them, whether some files and folders have changed."""
 
 import os
+import re
 import time
 import zlib
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from lore.store.files import is_inside
 
@@ -35,14 +37,19 @@ def settled_mark(root: str, path: str) -> int:
     return -1 if abs(now - changed) < doubt else mark
 
 
-def names_mark(root: str, folder: str) -> int:
+def names_mark(root: str, folder: str, ignored: str) -> int:
     """It changes only when a name in the folder does, and not when an editor replaces a file."""
     real = os.path.realpath(os.path.join(root, folder))
     try:
         names = os.listdir(real) if is_inside(real, root) else ()
-        return zlib.crc32(os.fsencode("/".join(sorted(names))))
+        return mark_of(sorted(names), ignored)
     except OSError:
         return 0
+
+
+def mark_of(names: Iterable[str], ignored: str) -> int:
+    """A number for a list of names, less those that match an expression."""
+    return zlib.crc32(os.fsencode("\0".join(filterfalse(re.compile(ignored).search, names))))
 
 
 def has_changed_since(root: str, path: str, nanoseconds: int) -> bool:

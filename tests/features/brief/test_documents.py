@@ -106,3 +106,11 @@ def test_a_statement_holds_in_the_place_that_its_words_limit_it_to(repo):
     assert {*texts(repo, "web/app.ts")} == {"AGENTS.md:4", "AGENTS.md:8"}
     assert {*texts(repo, "db/a.py")} == {"docs/adr/0004-a.md:1", "AGENTS.md:8"}
     assert "docs/adr/0004-a.md:1" in texts(repo, "--task", "add a GraphQL endpoint")
+
+
+def test_in_a_large_project_a_deep_document_is_found_once_it_is_added(repo):
+    repo.commit({f"src/part{n}/a.py": "x = 1\n" for n in range(250)}, "Start")
+    assert texts(repo, "src/part99/a.py") == texts(repo, "src/part99/a.py") == {}
+    repo.write("src/part99/AGENTS.md", "- Never round a tax line.\n")
+    repo.git("add", ".")
+    assert list(texts(repo, "src/part99/a.py")) == ["src/part99/AGENTS.md:1"]

@@ -40,7 +40,7 @@ def missing_paths(subjects: Sequence[Subject], tree: Tree, past: Past) -> Iterat
     ended: list[tuple[Subject, str]] = []
     unexplained: list[tuple[Subject, str]] = []
     for subject in subjects:
-        for mention in dict.fromkeys([*subject.paths, *_governed(subject)]):
+        for mention in dict.fromkeys([*subject.reading.paths(tree), *_governed(subject)]):
             name = mention.name.rstrip("/")
             places = _places(subject, name)
             if any(place in tree or place in tree.folders for place in places):

@@ -34,7 +34,7 @@ def missing_symbols(subjects: Sequence[Subject], tree: Tree, past: Past) -> Iter
     earlier = _lost_by_their_files({mention.name for mention in every}, tree, past)
     # Any other name can give no finding, so it is not looked for.
     names = {name for m in every if m.is_sure for name in (m.name, m.owner) if name} | {*earlier}
-    named = {mention.name for subject in subjects for mention in subject.paths}
+    named = {m.name for s in subjects if mentions[s] and "/" in s.lowered for m in s.paths}
     files = [
         path
         for path in tree.files

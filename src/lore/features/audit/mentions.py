@@ -1,7 +1,7 @@
 """The paths, symbols and commands that an entry names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -98,15 +98,18 @@ class Reading:
         found = re.finditer(pattern, self.text)
         return (each for each in found if self.stances[each.start(group)] != Stance.DENIED)
 
-    def paths(self) -> Iterator[Mention]:
+    def paths(self, known: Container[str] = ()) -> Iterator[Mention]:
+        """Less the `known` ones, whose sentences need then not be read."""
         if not re.search(r"[/\\`]|\.\S", self.text):
             return
         for token in re.finditer(_PATH_TOKEN, self.text):
             if token[0].isalnum() and not self.is_code(token.start()):
                 continue
+            typed = token[0].rstrip(".").replace("\\", "/").removeprefix("./")
+            if typed in known or not ("/" in typed or "." in typed or self.is_code(token.start())):
+                continue
             if self.stances[token.start()] == Stance.DENIED:
                 continue
-            typed = token[0].rstrip(".").replace("\\", "/").removeprefix("./")
             is_code = self.is_code(token.start())
             if re.search(_NO_PATH, typed) or not (is_code or re.search("[./]", typed)):
                 continue

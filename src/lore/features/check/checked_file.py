@@ -1,6 +1,6 @@
 """Find where one file breaks a rule."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -24,10 +24,11 @@ _names_symbols = cache(names_symbols)
 
 
 @cache
-def _words_of(pattern: str) -> Collection[str]:
+def _word_of(pattern: str) -> str:
+    """The longest word that any match must have."""
     from lore.formats.code.patterns import literal_words
 
-    return literal_words(pattern)
+    return max(literal_words(pattern), key=len, default="")
 
 
 class CheckedFile:
@@ -73,7 +74,7 @@ class CheckedFile:
         for rule in rules:
             name, value, _ = rule.check
             if name == "forbid" and not parse_all:
-                is_possible = all(map(lowered.__contains__, _words_of(value)))
+                is_possible = _word_of(value) in lowered
             elif name == "forbid-text":
                 is_possible = bool(compile_pattern(f"(?m){value}", rule.entry.id).search(encoded))
             else:
