@@ -19,7 +19,7 @@ _URL = r"\b[a-z][a-z0-9+]*://[^\s`)]+"
 _LONGEST_READ = 10_000
 _UNREAD = rf"{_URL}|(?<![\w:./+-])(?![a-z][a-z0-9+]*://)[\w:./+-]{{200,}}"
 _NO_PATH = r"[$<>{}~]|^@|\.\.|^[\w.-]+\.(?:com|org|net|io|in|dev)(?:/|$)"
-_PATH_TOKEN = r"(?:[\w@.~*$<>{}/+\\-]|\[[\w.]+\]|(?<=/)\(\w+\))+"
+_PATH_TOKEN = r"(?:[\w@.~*$<>{}/+\\-]++|\[[\w.]+\]|(?<=/)\(\w+\))+"
 _BUILT = (
     r"(?:^|/)(?:dist|build|out|target|coverage|node_modules|\.?venv|tmp|\.git|\.lore|logs?)(?:/|$)"
 )
@@ -74,9 +74,11 @@ class Reading:
     """Finds what an entry's text mentions, leaving out whatever the text denies."""
 
     def __init__(self, text: str) -> None:
-        self.text = re.sub(_UNREAD, lambda word: " " * len(word[0]), text[:_LONGEST_READ])
+        self.text = text[:_LONGEST_READ]
+        if "://" in text or len(text) >= 200:
+            self.text = re.sub(_UNREAD, lambda word: " " * len(word[0]), self.text)
         self._code: set[int] = set()
-        for start, end in code_spans(self.text):
+        for start, end in code_spans(self.text) if "`" in text else ():
             fence = end - start - len(self.text[start:end].lstrip("`"))
             self._code.update(range(start + fence, end - fence))
 
@@ -186,5 +188,6 @@ class Reading:
                 is_sure = bool(found["sure"]) and is_typed and self.is_affirmed(found.start())
                 yield Mention(found["name"], is_sure, runner)
         nouns = r"(?:script|target|task|recipe|session|env(?:ironment)?|command|entry point)s?"
-        for pattern in (rf"`{name}`", rf"{name}['\"]? (?:\w+ )?{nouns}\b", rf"\b{nouns} {name}"):
+        by_noun = (rf"{name}['\"]? (?:\w+ )?{nouns}\b", rf"\b{nouns} {name}")
+        for pattern in (rf"`{name}`", *(by_noun if re.search(nouns, self.text) else ())):
             yield from (Mention(found["name"], False) for found in self.finditer(pattern, "name"))

@@ -75,6 +75,8 @@ class CheckedFile:
             name, value, _ = rule.check
             if name == "forbid" and not parse_all:
                 is_possible = _word_of(value) in lowered
+            elif name == "forbid-text" and value.isidentifier():
+                is_possible = value in self._text
             elif name == "forbid-text":
                 is_possible = bool(compile_pattern(f"(?m){value}", rule.entry.id).search(encoded))
             else:
