@@ -9,7 +9,7 @@ import time
 
 from harness import timer
 
-LIMIT, EDIT_LIMIT, NO_NEWS_LIMIT, COLD_SECONDS = 5, 8, 3.4, 2
+LIMIT, NO_NEWS_LIMIT, COLD_SECONDS = 5, 3.4, 2
 
 
 def measure(bench, history):
@@ -77,7 +77,7 @@ def measure(bench, history):
         "`hook` on a file that it has briefed": lambda: hook(session="known")[0],
         "`hook` on a command that names no file": lambda: hook(tool="Bash", session="known")[0],
     }
-    limits = [*[LIMIT] * 4, EDIT_LIMIT, *[NO_NEWS_LIMIT] * 2]
+    limits = [LIMIT] * 5 + [NO_NEWS_LIMIT] * 2
     for (work, measurement), limit in zip(warm.items(), limits, strict=True):
         bench.against_python(f"warm {work}, {history.label}", measurement, limit)
     file.write_bytes(original)
