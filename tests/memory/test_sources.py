@@ -61,8 +61,8 @@ def test_a_new_source_is_one_module_and_one_line(repo, tmp_path, monkeypatch):
     assert rule in told_by_hook(repo, "src/a.py")
     assert rule not in out("brief", "b.py")
     page = Path(json.loads(out("report", "--json"))["path"]).read_text()
-    assert '"src.toy:1","Toy convention","active"' in page
-    assert '"src.toy:2","Toy convention","stale"' in page
+    assert '"src.toy:1","toy","Toy convention","active"' in page
+    assert '"src.toy:2","toy","Toy convention","stale"' in page
     repo.write("src.toy", "Always oil the robot\n")
     assert "oil the robot" in out("query", "robot") and rule not in out("brief", "src/a.py")
 
@@ -85,7 +85,7 @@ def test_a_retired_entry_has_one_status(repo):
     repo.out("retire", "aaaa", "--reason", "We have threads")
     (hit,) = repo.json("query", "--all", "sleep")["results"]
     page = Path(repo.json("report")["path"]).read_text()
-    assert f'"CONV-2026-01-01-aaaa","Bank convention","{hit["status"]}"' in page
+    assert f'"CONV-2026-01-01-aaaa","bank","Bank convention","{hit["status"]}"' in page
 
 
 @pytest.mark.parametrize("glob", ["src/*.{ts,tsx}", "{src,lib}/[ab].ts*", "*.{ts,tsx}"])

@@ -54,7 +54,7 @@ class Tree:
                 found.add(path)
         return frozenset(found)
 
-    def __contains__(self, path: str) -> bool:
+    def __contains__(self, path: object) -> bool:
         return path in self._names
 
     def text(self, path: str) -> str:

@@ -41,7 +41,7 @@ def names_mark(root: str, folder: str, ignored: str) -> int:
     """It changes only when a name in the folder does, and not when an editor replaces a file."""
     real = os.path.realpath(os.path.join(root, folder))
     try:
-        names = os.listdir(real) if is_inside(real, root) else ()
+        names = os.listdir(real) if is_inside(os.path.join(real, ""), root) else ()
         return mark_of(sorted(names), ignored)
     except OSError:
         return 0

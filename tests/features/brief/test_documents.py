@@ -114,3 +114,10 @@ def test_in_a_large_project_a_deep_document_is_found_once_it_is_added(repo):
     repo.write("src/part99/AGENTS.md", "- Never round a tax line.\n")
     repo.git("add", ".")
     assert list(texts(repo, "src/part99/a.py")) == ["src/part99/AGENTS.md:1"]
+
+
+def test_a_new_file_at_the_root_shows_in_the_next_call(repo):
+    repo.commit({TAX: "x = 1\n"}, "Start")
+    assert texts(repo, TAX) == texts(repo, TAX) == {}
+    repo.write("AGENTS.md", "- Never round a tax line.\n")
+    assert list(texts(repo, TAX)) == ["AGENTS.md:1"]

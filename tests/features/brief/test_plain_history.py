@@ -217,9 +217,10 @@ def test_a_review_lists_what_is_undone_apart_and_passes(repo, fix):
 def test_the_report_shows_a_revert_with_its_reason_and_files(repo, fix):
     revert = try_and_revert(repo)
     page = Path(repo.json("report")["path"]).read_text(encoding="utf-8")
-    (row,) = json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', page)[1])["items"]
-    assert row[:3] == [revert, "Tried and reverted", "active"]
-    assert LEAK[:-1] in row[5] and row[9] == [FILE]
+    data = json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', page)[1])
+    (row,) = data["items"]
+    assert row[:4] == [revert, "revert", "Tried and reverted", "active"]
+    assert LEAK[:-1] in row[6] + row[7] and [data["names"][n] for n in row[10]] == [FILE]
     assert kept_pasts(repo) == []
 
 
