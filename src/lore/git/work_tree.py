@@ -20,15 +20,20 @@ def fork_point(repo: Repo, base: str) -> str:
 
 def name_before_staging(repo: Repo, path: str) -> str | None:
     """What HEAD calls a file whose rename is staged."""
+    return staged_renames(repo).get(path)
+
+
+def staged_renames(repo: Repo) -> dict[str, str]:
+    """The name that HEAD has for each file whose rename is staged."""
     if not repo.head:
-        return None
+        return {}
     args = ["diff-index", "--cached", "-z", "--name-status", "--diff-filter=R"]
     try:
         fields = repo.paths(*args, repo.rename_flag(), repo.head, "--")
     except GitError:
         # Exact renames are found even if a blob is missing.
         fields = repo.paths(*args, "-M100%", repo.head, "--")
-    return dict(zip(fields[2::3], fields[1::3], strict=True)).get(path)
+    return dict(zip(fields[2::3], fields[1::3], strict=True))
 
 
 def lines_changed_since(repo: Repo, commit: str) -> dict[str, int]:

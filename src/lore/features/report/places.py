@@ -11,8 +11,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lore.errors import GitError, LoreError
+from lore.errors import LoreError
 from lore.formats.statement import Statement
+from lore.git.work_tree import staged_renames
 from lore.memory.lifecycle import Standing
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
@@ -59,7 +60,7 @@ def find_places(memory: Memory, stored: Iterable[Statement]) -> Places:
         groups[memory.scopes.globs_of(statement.paths, statement.scope)].append(statement)
     everywhere = frozenset(groups.pop(EVERYWHERE, ()))
     named = _by_path(groups, paths)
-    has_claims, staged = files.has_claims(), _staged_renames(memory)
+    has_claims, staged = files.has_claims(), staged_renames(repo)
     places = []
     for path in paths:
         on_disk = repo.on_disk(path)
@@ -103,20 +104,6 @@ def _candidates(glob: str, paths: Sequence[str]) -> Iterator[str]:
     # "0" is the character after the slash.
     end = bisect_left(paths, start + "0") if start else len(paths)
     return (path for path in paths[bisect_left(paths, start) : end] if part in path)
-
-
-def _staged_renames(memory: Memory) -> dict[str, str]:
-    """The name that HEAD has for each file whose rename is staged."""
-    repo = memory.repo
-    if not repo.head:
-        return {}
-    args = ["diff-index", "--cached", "-z", "--name-status", "--diff-filter=R"]
-    try:
-        fields = repo.paths(*args, repo.rename_flag(), repo.head, "--")
-    except GitError:
-        # Exact renames are found even if a blob is missing.
-        fields = repo.paths(*args, "-M100%", repo.head, "--")
-    return dict(zip(fields[2::3], fields[1::3], strict=True))
 
 
 def _through_link(
