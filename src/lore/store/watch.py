@@ -18,8 +18,7 @@ def marks(root: str, paths: Iterable[str]) -> list[int]:
     found, top = [], os.path.join(root, "")
     for path in paths:
         try:
-            status = os.stat(top + path)
-            found.append(status.st_mtime_ns + status.st_ctime_ns + status.st_size + status.st_ino)
+            found.append(_mark(os.stat(top + path)))
         except OSError:
             found.append(0)
     return found
@@ -27,14 +26,18 @@ def marks(root: str, paths: Iterable[str]) -> list[int]:
 
 def settled_mark(root: str, path: str) -> int:
     """As `marks` gives it, or -1, which matches no mark, if the path changed a moment ago."""
-    now, (mark,) = time.time_ns(), marks(root, [path])
+    now = time.time_ns()
     try:
         status = os.stat(os.path.join(root, path))
     except OSError:
-        return -1 if mark else 0
+        return 0
     changed = max(status.st_mtime_ns, status.st_ctime_ns)
     doubt = _FINE_NANOSECONDS if status.st_mtime_ns % 1_000_000_000 else _COARSE_NANOSECONDS
-    return -1 if abs(now - changed) < doubt else mark
+    return -1 if abs(now - changed) < doubt else _mark(status)
+
+
+def _mark(status: os.stat_result) -> int:
+    return status.st_mtime_ns + status.st_ctime_ns + status.st_size + status.st_ino
 
 
 def names_mark(root: str, folder: str, ignored: str) -> int:
