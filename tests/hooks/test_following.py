@@ -71,9 +71,9 @@ def test_a_search_or_a_mention_briefs_the_file_that_it_names(project):
 
 
 def test_cursor_s_windows_roots_lose_their_slash():
-    payload = {"hook_event_name": "postToolUse", "workspace_roots": ["/c:/other", "/c:/work"]}
-    payload |= {"tool_name": "Read", "tool_input": {"file_path": "c:/work/a.py"}}
-    assert read_event(json.dumps(payload).encode()).folder == "c:/work"
+    payload = {"hook_event_name": "postToolUse", "workspace_roots": ["/c:/other", "/c:/shop"]}
+    payload |= {"tool_name": "Read", "tool_input": {"file_path": "c:/shop/a.py"}}
+    assert read_event(json.dumps(payload).encode()).folder == "c:/shop"
 
 
 def test_sed_reads_some_lines_and_gets_the_rule_behind_them(repo):

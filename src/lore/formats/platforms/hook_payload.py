@@ -205,7 +205,7 @@ def _workspace(payload: dict[str, Any], touched: Touched) -> str:
 
 
 def _native(folder: str) -> str:
-    """On Windows, Cursor spells a folder as `/c:/work`."""
+    """On Windows, Cursor spells a folder as `/c:/shop`."""
     return folder[1:] if folder[2:3] == ":" and re.match(r"/[A-Za-z]:[/\\]", folder) else folder
 
 
