@@ -73,7 +73,7 @@ def check(
     return Check(
         violations=distinct(each for each in found if not each.allowed),
         allowed=distinct(each for each in found if each.allowed),
-        broken=(*unread, *broken),
+        broken=(*unread, *broken, *judged.unjudged),
         checks=len(rules),
         files=len(judged.files),
         warnings=(*warnings, *dict.fromkeys(g.warning for g in said), *judged.warnings),
@@ -123,7 +123,7 @@ def violations_of(
     rules, broken = rules_of(memory.bank, checked)
     judged = judge(Moves(memory, tree).following(rules), tree, tree.files, is_gate=False)
     found = distinct(each.violation for each in judged.breaches if not each.violation.allowed)
-    return list(found), [*broken, *judged.warnings]
+    return list(found), [*broken, *judged.unjudged, *judged.warnings]
 
 
 def _warn_of_lost_successors(memory: Memory) -> None:

@@ -29,6 +29,8 @@ class Judgement(NamedTuple):
     # Those that some rule read.
     files: list[str]
     warnings: list[str]
+    # For each source file that could not be judged, the cause and the next step. A gate fails.
+    unjudged: list[str]
 
 
 def judge(
@@ -46,14 +48,14 @@ def judge(
     governed, vendored = _governed(rules, paths)
     _read_manifests_ahead(tree, governed)
     breaches: dict[str, list[Breach]] = {}
-    files, warnings, texts = [], [], {}
+    files, warnings, unjudged, texts = [], [], [], {}
     unparsed: dict[str, list[str]] = {}
     readers: dict[tuple[int, str | None], list[Rule]] = {}
     for path, content in tree.contents(governed) if governed else ():
         if (isinstance(content, str) or tree.revision is None) and _is_no_file(tree, path):
             continue
         if isinstance(content, str) or is_binary(content):
-            warnings += _unread(tree, path, content, governed[path])
+            unjudged += _unread(tree, path, content, governed[path])
             continue
         text, doubt = as_text(content)
         file = CheckedFile(tree, path, text)
@@ -84,7 +86,7 @@ def judge(
     if is_gate:
         warnings += _skipped(unparsed, vendored)
     every = [breach for found in breaches.values() for breach in found]
-    return Judgement(every, files, list(dict.fromkeys(map(one_line, warnings))))
+    return Judgement(every, files, list(dict.fromkeys(map(one_line, warnings))), unjudged)
 
 
 def distinct(violations: Iterable[Violation]) -> tuple[Violation, ...]:

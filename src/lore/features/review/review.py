@@ -129,7 +129,7 @@ def _review(memory: Memory, base: _Base) -> Review:
         files=tuple(files),
         violations=distinct(each for each in found if not each.allowed),
         allowed=distinct(each for each in found if each.allowed),
-        broken=tuple(now.broken),
+        broken=(*now.broken, *judged.unjudged),
         guidance=tuple(item for item in guidance.items if (item.ref, item.text) not in untrue),
         omitted=guidance.omitted,
         stale=stale,
