@@ -70,6 +70,14 @@ def in_git_directory(error: OSError, git_dir: str) -> OSError:
     return OSError(error.errno, f"{error.strerror}: {_READ_ONLY}; {_LEAVE_SANDBOX}", git_dir)
 
 
+def library_error(error: ImportError) -> LoreError:
+    """Explain that a library is missing, or that its compiled part does not load on this system."""
+    return LoreError(
+        f"cannot load the library {error.name or 'that this command needs'}: {error}",
+        hint="install lore again with this Python, so that its libraries suit this system",
+    )
+
+
 def describe_os_error(error: OSError) -> str:
     """The file and the cause, without Python's `[Errno N]`."""
     where = f"{error.filename}: " if error.filename else ""

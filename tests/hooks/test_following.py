@@ -191,7 +191,7 @@ def test_answers_that_were_held_come_whole_and_within_the_limit(repo):
     assert ["".join(heard).count(f"memory for {name}") for name in names] == [1] * len(names)
 
 
-def test_an_event_with_nothing_new_opens_no_index_and_starts_no_git(project, tmp_path):
+def test_an_event_with_nothing_new_opens_no_index_and_reads_no_history(project, tmp_path):
     assert RULE in read(project)
     log = tmp_path / "calls"
     (tmp_path / "git").write_text(f'#!/bin/sh\necho >> "{log}"\nexec {shutil.which("git")} "$@"\n')
@@ -201,4 +201,5 @@ def test_an_event_with_nothing_new_opens_no_index_and_starts_no_git(project, tmp
     payload |= {"tool_name": "Bash", "tool_input": {"command": "make test | tail -5"}}
     result = project.run("sh", "-c", f'"{LORE}" hook', stdin=json.dumps(payload), env=env)
     assert "lore.hooks.answer" in result.stderr and "sqlite3" not in result.stderr
-    assert (result.stdout, log.exists()) == ("", False)
+    # Git is asked only where the repository is, and whether the hook is on.
+    assert (result.stdout, log.read_text()) == ("", "\n\n")

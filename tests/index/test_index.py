@@ -128,7 +128,7 @@ def test_many_first_readers_at_once(history):
     assert {p.communicate()[0].decode() for p in running} == {history.out(*command[1:])}
 
 
-def test_a_warm_query_starts_no_git_and_imports_no_library(history, tmp_path):
+def test_a_warm_query_only_locates_the_repository_and_imports_no_library(history, tmp_path):
     history.out("log")
     script = (
         "import sys; before = set(sys.modules); from lore.cli.main import main;"
@@ -139,4 +139,5 @@ def test_a_warm_query_starts_no_git_and_imports_no_library(history, tmp_path):
     modules = set(output.splitlines()[-1].split())
     assert {name.partition(".")[0] for name in modules} - sys.stdlib_module_names == {"lore"}
     assert not modules & {"dataclasses", "lore.index.refresh", "lore.formats.records.message"}
-    assert not trace.exists()
+    (call,) = trace.read_text().splitlines()
+    assert "rev-parse --show-toplevel" in call

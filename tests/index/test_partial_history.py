@@ -33,7 +33,7 @@ def test_a_missing_blob_costs_only_its_own_rename_until_it_is_back(repo, tmp_pat
     assert "partial" not in told_by_hook(repo, "data.csv")
     trace = tmp_path / "trace"
     repo.out("context", "b.py", env={"GIT_TRACE": str(trace)})
-    assert not trace.exists()
+    assert len(trace.read_text().splitlines()) == 1
 
     (tmp_path / "blob").rename(blob)
     assert repo.ids("context", "data.csv") == ["a"]

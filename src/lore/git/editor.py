@@ -1,9 +1,10 @@
 """Find and run the user's editor, as git does."""
 
 import os
-import subprocess
 
 from lore.errors import GitError, LoreError
+from lore.git.process import start
+from lore.git.programs import search_variables
 from lore.git.repo import Repo
 
 
@@ -20,6 +21,9 @@ def find_editor(repo: Repo, has_terminal: bool, otherwise: str) -> str:
 
 
 def run_editor(repo: Repo, editor: str, file: str) -> None:
-    # The shell reads the setting, since it may hold arguments.
-    if subprocess.call(["sh", "-c", f'{editor} "$@"', editor, file], cwd=repo.root):
-        raise LoreError(f"the editor `{editor}` failed")
+    # Git runs an alias as it runs an editor, in a shell that it finds without PATH.
+    # The closing space makes it use that shell even for a single word, such as `:`.
+    args = ["-c", f"alias.lore-editor=!{editor} ", "lore-editor", file]
+    with start(repo.root, args, env=os.environ | search_variables()) as process:
+        if process.wait():
+            raise LoreError(f"the editor `{editor}` failed")

@@ -1,17 +1,17 @@
 """Start git so that the user's settings cannot change what it prints."""
 
 import os
+import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from lore.errors import GitError, GitMissingError
-from lore.git.missing import lacks_object, objects_named
+from lore.git.missing import lacks_object, note_loss, objects_named
+from lore.git.programs import find_program, search_variables
 
-# A warm call starts no process, and so need not load this.
-if TYPE_CHECKING:
-    import subprocess
-
+# Windows would pass the arguments of a `git.cmd` through its shell.
+_GIT = "git.exe" if os.name == "nt" else "git"
 _READER_ENVIRONMENT = {
     "LC_ALL": "C",
     "GIT_OPTIONAL_LOCKS": "0",
@@ -31,13 +31,14 @@ _READER_SETTINGS = (
     "log.showSignature=false",
     "log.follow=false",
     "diff.orderFile=/dev/null",
+    # `git diff` ignores GIT_OPTIONAL_LOCKS, and would otherwise lock and rewrite the index.
+    "diff.autoRefreshIndex=false",
     "i18n.logOutputEncoding=UTF-8",
     # These hold git's memory down on a long history. A smaller cache slows diffs of wide trees.
     "core.deltaBaseCacheLimit=56m",
     "core.packedGitWindowSize=8m",
     "core.packedGitLimit=64m",
 )
-_started_early: "dict[tuple[str, ...], subprocess.Popen[bytes]]" = {}
 
 
 class MissingObjectError(GitError):
@@ -46,61 +47,104 @@ class MissingObjectError(GitError):
     objects: Sequence[str] = ()
 
 
-def start(folder: str, args: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
+def start(folder: str, args: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
     """Start git as the user would, with their settings and hooks."""
-    import subprocess
-
-    try:
-        return subprocess.Popen(["git", "-C", folder, *args], **options)
-    except (FileNotFoundError, PermissionError):
+    if not (git := find_program(_GIT)):
         raise GitMissingError(
             "cannot run git", hint="install git 2.30 or later and put it on your PATH"
-        ) from None
+        )
+    return subprocess.Popen([git, "-C", folder, *args], **options)
 
 
-def _start_reader(
+@contextmanager
+def _reader(
     folder: str, args: Sequence[str], has_input: bool = False
-) -> "subprocess.Popen[bytes]":
-    import subprocess
-
+) -> Iterator[subprocess.Popen[bytes]]:
     environment = {name: text for name, text in os.environ.items() if name not in _RIVAL_VARIABLES}
+    environment |= search_variables() | _READER_ENVIRONMENT
     settings = [word for setting in _READER_SETTINGS for word in ("-c", setting)]
-    return start(
-        folder,
-        [*settings, *args],
-        stdin=subprocess.PIPE if has_input else subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env=environment | _READER_ENVIRONMENT,
-    )
+    with ExitStack() as stack:
+        # Only with this setting does git leave out a file that was touched and is unchanged.
+        compares_work_tree = _command_in(args) == "diff" and "--cached" not in args
+        if compares_work_tree and (index := _copy_of_index(folder, stack)):
+            environment["GIT_INDEX_FILE"] = index
+            settings += ["-c", "diff.autoRefreshIndex=true"]
+        with start(
+            folder,
+            [*settings, *args],
+            stdin=subprocess.PIPE if has_input else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=environment,
+        ) as process:
+            yield process
 
 
-def start_early(folder: str, args: Sequence[str]) -> None:
-    """Let git work while Python loads. The next `attempt` of the same command takes its output."""
-    _started_early[folder, *args] = _start_reader(folder, args, has_input=True)
+def _copy_of_index(folder: str, stack: ExitStack) -> str | None:
+    """Copy git's index for as long as `stack` is open. None if there is none, or no room for it."""
+    import shutil
+    import tempfile
+
+    index = os.fsdecode(read(folder, ["rev-parse", "--git-path", "index"]).removesuffix(b"\n"))
+    try:
+        copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "index")
+        # Git goes by the index's own time to tell which files it must read again.
+        shutil.copy2(os.path.join(folder, index), copy)
+        # Finding it locked, git writes nothing and runs no hook.
+        open(f"{copy}.lock", "x").close()
+    except OSError:
+        return None
+    return copy
+
+
+def _command_in(args: Sequence[str]) -> str:
+    """Return the name of the git command, which follows git's own options."""
+    pairs = zip(["", *args], args, strict=False)
+    names = (word for before, word in pairs if before not in ("-c", "-C") and word[:1] != "-")
+    return next(names, "")
 
 
 def attempt(
     folder: str, args: Sequence[str], stdin: bytes = b"", seconds: float | None = None
 ) -> tuple[int, bytes, bytes]:
-    """Exit code, output and complaints of a git command that only reads."""
-    import subprocess
+    """Run a git command that only reads, and return its exit code, output and complaints.
 
-    early = _started_early.pop((folder, *args), None)
-    with early or _start_reader(folder, args, has_input=True) as process:
+    The caller must raise `failure` for every exit code that it cannot explain.
+    """
+    with _reader(folder, args, has_input=True) as process:
         try:
             output, complaint = process.communicate(stdin, seconds)
         except subprocess.TimeoutExpired:
             process.kill()
-            raise TimeoutError(f"git {args[0]} took too long") from None
+            raise TimeoutError(f"git {_command_in(args)} took too long") from None
     return process.returncode, output, complaint
 
 
 def read(folder: str, args: Sequence[str], stdin: bytes = b"") -> bytes:
     code, output, complaint = attempt(folder, args, stdin)
     if code:
-        raise failure(args[0], complaint)
+        raise failure(_command_in(args), complaint)
     return output
+
+
+def ask(folder: str, args: Sequence[str], stdin: bytes = b"") -> bytes | None:
+    """Return the output of a command that says no with exit code 1, or None if it says no."""
+    code, output, complaint = attempt(folder, args, stdin)
+    if code not in (0, 1):
+        raise failure(_command_in(args), complaint)
+    return None if code else output
+
+
+def read_available(
+    folder: str, args: Sequence[str], loss: str, stdin: bytes = b"", seconds: float | None = None
+) -> tuple[bytes, bool]:
+    """Return what git printed, and whether that is all. A missing object is noted as `loss`."""
+    code, output, complaint = attempt(folder, args, stdin, seconds)
+    if code and not lacks_object(complaint):
+        raise failure(_command_in(args), complaint)
+    if code:
+        note_loss(loss)
+    return output, not code
 
 
 @contextmanager
@@ -113,13 +157,13 @@ def meanwhile(folder: str, args: Sequence[str]) -> Iterator[Callable[[], list[by
             raise failure(args[0], complaint)
         return output.split(b"\0")[:-1]
 
-    with _start_reader(folder, args) as process:
+    with _reader(folder, args) as process:
         yield records
 
 
 def stream(folder: str, args: Sequence[str], longest: int) -> Iterator[list[bytes]]:
     """Batches of NUL-terminated records. Only the start of one above `longest` is kept."""
-    with _start_reader(folder, args) as process:
+    with _reader(folder, args) as process:
         assert process.stdout and process.stderr
         unfinished = b""
         while chunk := process.stdout.read(1 << 18):
@@ -136,6 +180,9 @@ def failure(command: str, complaint: bytes) -> GitError:
     lines = decode(complaint).strip().splitlines() or ["no reason given"]
     cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
     message, hint = f"git {command} failed: {cause.removeprefix('fatal: ')}", "run `git fsck`"
+    if b"safe.directory" in complaint:
+        advice = " ".join(" ".join(lines[lines.index(cause) + 1 :]).split())
+        return GitError(message, hint=advice)
     if not lacks_object(complaint):
         return GitError(message)
     if b"promisor remote" in complaint or b"lazy fetching disabled" in complaint:
@@ -146,6 +193,10 @@ def failure(command: str, complaint: bytes) -> GitError:
     error = MissingObjectError(message, hint=hint)
     error.objects = objects_named(complaint)
     return error
+
+
+def start_early(folder: str, args: Sequence[str]) -> None:
+    """Do nothing. This goes as soon as the hook no longer calls it."""
 
 
 def as_input(lines: Iterable[str]) -> bytes:

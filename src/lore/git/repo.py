@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from lore.errors import GitError, LoreError, NoRepositoryError
 from lore.git.missing import RENAMES, note_loss
-from lore.git.process import MissingObjectError, attempt, decode, decode_path, failure, read
-from lore.git.usual_layout import usual_repository
+from lore.git.process import MissingObjectError, ask, attempt, decode, decode_path, failure, read
 
 
 class Repo(NamedTuple):
@@ -53,7 +52,10 @@ class Repo(NamedTuple):
         if "\0" in revision or revision.startswith(("-", "^")):
             return None
         args = ["rev-parse", "--quiet", "--verify", f"{revision}^{{commit}}"]
-        code, output, _ = attempt(self.root, args)
+        code, output, complaint = attempt(self.root, args)
+        # Git dies over some names that stand for nothing, such as `@{upstream}` with none set.
+        if code not in (0, 1) and "@{" not in revision:
+            raise failure("rev-parse", complaint)
         return None if code else decode(output).strip()
 
     def commit(self, revision: str) -> str:
@@ -74,7 +76,7 @@ class Repo(NamedTuple):
         raise GitError(f"no such revision range: {revision_range}", hint="give one like main..HEAD")
 
     def setting(self, name: str) -> str:
-        return decode(attempt(self.root, ["config", "--get", name])[1]).rstrip("\n")
+        return decode(ask(self.root, ["config", "--get", name]) or b"").rstrip("\n")
 
     def ignoring_rule(self, *paths: str) -> str:
         """`file:line` of a rule that makes git ignore one of these paths."""
@@ -128,19 +130,16 @@ def bytes_of(path: str, ignoring: type[OSError] = FileNotFoundError) -> bytes:
 
 
 def locate(folder: str) -> Repo:
-    """The work tree that holds a folder, in at most one git process."""
+    """The work tree that holds a folder, as git finds it."""
     folder = os.path.realpath(folder)
     if not os.path.isdir(folder):
         raise LoreError(f"no such folder: {folder}")
-    if usual := usual_repository(folder):
-        root, head = usual
-        return Repo(root, f"{folder}/"[len(root) + 1 :], f"{root}/.git", f"{root}/.git", head)
     asked = ["--show-toplevel", "--show-prefix", "--git-dir", "--git-common-dir"]
     code, output, complaint = attempt(folder, ["rev-parse", *asked, "-q", "--verify", "HEAD"])
     lines = os.fsdecode(output).split("\n")
     # With no commit yet git exits 1, having printed all but HEAD.
     if code not in (0, 1) or len(lines) < 5:
-        if b"not a git repository" in complaint or b"work tree" in complaint:
+        if b"not a git repository" in complaint or b"run in a work tree" in complaint:
             raise NoRepositoryError(
                 f"{folder} is not in a git repository's work tree",
                 hint="run lore inside one, or name one with -C DIR",

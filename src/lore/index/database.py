@@ -32,8 +32,12 @@ class Database(sqlite3.Connection):
 
     def insert_all(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         """Many rows to a statement, which takes a third of the time of `executemany`."""
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            part = rows[start : start + _ROWS_AT_ONCE]
+        if not rows:
+            return
+        most_values = self.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
+        at_once = min(_ROWS_AT_ONCE, most_values // len(rows[0]))
+        for start in range(0, len(rows), at_once):
+            part = rows[start : start + at_once]
             values = ",".join(["(" + ",".join("?" * len(part[0])) + ")"] * len(part))
             # Unlike the default, IGNORE needs no journal to undo half a statement.
             self.execute(f"INSERT OR IGNORE INTO {table} VALUES {values}", list(chain(*part)))
