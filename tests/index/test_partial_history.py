@@ -58,6 +58,8 @@ def test_every_reader_answers_and_says_once_what_is_partial(repo, lack):
 
 
 def test_a_blobless_clone_is_whole_after_the_fetch_that_lore_suggests(repo):
+    if "refetch" not in repo.run("git", "fetch", "-h").stdout:
+        pytest.skip("`git fetch --refetch` came in git 2.36")
     clone = partial_clone(tell_story(repo), "blob:none")
     assert clone.ids("why", "src/a.py:2") == ["a"]
     (warning,) = clone.json("brief", "src/a.py")["warnings"]
@@ -93,7 +95,7 @@ def test_files_are_paired_by_their_lines():
     assert pair_alike(deleted, added.items()) == {f"n{n}": n for n in old if kept[n] > 10}
 
 
-def test_grafts_are_followed_and_replacements_are_named(repo):
+def test_grafts_and_replacements_are_followed(repo):
     first, _, third = (repo.commit(f"{n}.py", record(n, f"Constraint: Rule {n}")) for n in "abc")
     assert repo.ids("log") == ["c", "b", "a"]
     repo.write(".git/info/grafts", f"{third} {first}\n")
@@ -106,7 +108,7 @@ def test_grafts_are_followed_and_replacements_are_named(repo):
     repo.git("replace", "--graft", third)
     for _ in ("loose", "packed"):
         found = repo.json("log")
-        assert len(found["results"]) == 3 and "git replace" in found["warnings"][0]
+        assert len(found["results"]) == 1 and "graft hides" in found["warnings"][0]
         repo.git("pack-refs", "--all")
 
 

@@ -1,8 +1,8 @@
 """Where work has been going on."""
 
 from lore.git.history import read_raw
-from lore.git.missing import FILE_LISTS, lacks_object, note_loss
-from lore.git.process import attempt, failure
+from lore.git.missing import FILE_LISTS
+from lore.git.process import read_available
 from lore.git.repo import Repo
 
 
@@ -12,9 +12,5 @@ def recent_changes(repo: Repo, most: int) -> list[list[str]]:
         return []
     hashes = repo.read("rev-list", "--no-merges", f"--max-count={most}", repo.head, "--")
     args = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--no-renames")
-    code, output, complaint = attempt(repo.root, args, hashes)
-    if code and not lacks_object(complaint):
-        raise failure("diff-tree", complaint)
-    if code:
-        note_loss(FILE_LISTS)
+    output, _ = read_available(repo.root, args, FILE_LISTS, hashes)
     return [[change.path for change in changes] for _, changes in read_raw(output)]

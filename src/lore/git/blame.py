@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lore.errors import LoreError
+from lore.git.grafts import cut_points
 from lore.git.missing import OLD_TEXT, lacks_object, note_loss
 from lore.git.process import as_input, attempt, decode, decode_path, failure
 from lore.git.repo import Repo
@@ -25,6 +26,7 @@ class Span(NamedTuple):
 
 
 class Blame(NamedTuple):
+    # Lines that are older than the history at hand, as in a shallow clone, are in no span.
     spans: list[Span]
     # False if objects are missing, so that some lines are in no span.
     is_whole: bool = True
@@ -61,28 +63,31 @@ def blame(repo: Repo, path: str, lines: tuple[int, int] | None = None) -> Blame:
     if code and not lacks_object(complaint):
         raise failure("blame", complaint)
     found = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", decode(output), re.MULTILINE)
+    cut = cut_points(repo)
     spans = (
         Span(commit if commit.strip("0") else "", int(first), int(first) + int(count) - 1)
         for commit, first, count in found
+        if commit not in cut
     )
     return Blame(sorted(spans, key=lambda span: span.first), is_whole=not code)
 
 
 def line_origins(repo: Repo, path: str, stop: str, seconds: float | None) -> list[Origin] | None:
-    """For HEAD's lines in order, going back no further than `stop`. None if git cannot tell.
+    """For HEAD's lines in order, going back no further than `stop`.
 
-    Raises MissingObjectError if that is for lack of an object.
+    None if HEAD lacks the file, or git has pruned `stop`. Raises MissingObjectError.
     """
     args = [*_command(repo), "--root", repo.head, f"^{stop}", "--", repo.real_name(path)]
     code, output, complaint = attempt(repo.root, args, seconds=seconds)
-    if code and lacks_object(complaint):
-        raise failure("blame", complaint)
-    if code:
+    if code and (b"no such path" in complaint or not repo.find_commit(stop.removesuffix("^@"))):
         return None
+    if code:
+        raise failure("blame", complaint)
     entry = r"(?m)^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n((?:(?!filename ).*\n)*)filename (.*)"
     found = re.findall(entry, decode_path(output))
     # Git describes a commit only where it first names it.
     boundaries = {commit for commit, *_, about, _ in found if "\nboundary\n" in about}
+    boundaries |= cut_points(repo)
     return [
         Origin(commit, int(first), int(count), commit in boundaries, name != path)
         for commit, first, _, count, _, name in sorted(found, key=lambda each: int(each[2]))
@@ -103,7 +108,11 @@ def line_history(repo: Repo, path: str, lines: tuple[int, int]) -> list[str]:
     code, output, complaint = attempt(repo.root, args)
     if code and lacks_object(complaint):
         note_loss(OLD_TEXT)
-    return re.findall(r"^[0-9a-f]{40,64}$", decode(output), re.MULTILINE)
+    elif code and repo.head and not re.search(rb"There is no path|has only \d+ line", complaint):
+        raise failure("log", complaint)
+    cut = cut_points(repo)
+    found = re.findall(r"^[0-9a-f]{40,64}$", decode(output), re.MULTILINE)
+    return [commit for commit in found if commit not in cut]
 
 
 def as_ranges(spans: Iterable[Span]) -> Lines:

@@ -1,19 +1,19 @@
 """Small questions about the current branch's past."""
 
 from lore.git.missing import FILE_LISTS, note_loss
-from lore.git.process import MissingObjectError, attempt, decode
+from lore.git.process import MissingObjectError, ask, decode
 from lore.git.repo import Repo
 
 
 def current_branch(repo: Repo) -> str:
     """`HEAD` when it is detached."""
-    return decode(attempt(repo.root, ["symbolic-ref", "-q", "HEAD"])[1]).strip() or "HEAD"
+    return decode(ask(repo.root, ["symbolic-ref", "-q", "HEAD"]) or b"").strip() or "HEAD"
 
 
 def as_ancestor(repo: Repo, revision: str) -> str | None:
     """The commit, if HEAD reaches it."""
     commit = repo.find_commit(revision) if revision and repo.head else None
-    if commit and not attempt(repo.root, ["merge-base", "--is-ancestor", commit, repo.head])[0]:
+    if commit and ask(repo.root, ["merge-base", "--is-ancestor", commit, repo.head]) is not None:
         return commit
     return None
 

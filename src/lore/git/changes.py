@@ -1,10 +1,11 @@
 """The files that a change touches, and what each was called before."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from lore.errors import GitError
 from lore.git.history import RawChange, read_raw
+from lore.git.missing import RENAMES, note_loss
+from lore.git.process import MissingObjectError
 from lore.git.repo import Repo
 
 # Each of these overrides a setting of the user's.
@@ -39,7 +40,7 @@ def touched_since(repo: Repo, commit: str, *, staged: bool) -> Touched:
     sides = [*["--cached"] * staged, start]
     try:
         found = _differences(repo, "diff", "--no-renames", *sides, "--")
-    except GitError:
+    except MissingObjectError:
         # This one reads no blob, so it also lists a file that was only touched.
         found = _differences(repo, "diff-index", "--no-renames", *sides, "--")
     renames = _renames(repo, sides, found)
@@ -74,11 +75,15 @@ def _renames(repo: Repo, sides: list[str], found: list[RawChange]) -> dict[str, 
     if gone and added:
         rest = {each.path for each in (*gone, *added)}
         only = map(repo.real_name, rest) if len(rest) <= _MOST_NAMED else ()
-        # If a blob is missing, git cannot say how alike two files are. The exact renames stand.
-        with suppress(GitError):
-            for each in _differences(repo, "diff", repo.rename_flag(), *sides, "--", *only):
-                if each.status == "R" and each.path in rest:
-                    renames[each.path] = each.old_path
+        try:
+            alike = _differences(repo, "diff", repo.rename_flag(), *sides, "--", *only)
+        except MissingObjectError:
+            # Git cannot say how alike two files are. The exact renames stand.
+            note_loss(RENAMES)
+            return renames
+        for each in alike:
+            if each.status == "R" and each.path in rest:
+                renames[each.path] = each.old_path
     return renames
 
 

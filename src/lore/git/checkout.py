@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from lore.git.process import attempt, decode, decode_path, read
+from lore.git.process import ask, decode_path, read
 from lore.git.repo import Repo, bytes_of, locate
 
 _LINK, _SUBMODULE = "120000", "160000"
@@ -79,8 +79,8 @@ def how_to_check_out(root: str, path: str) -> str:
     from shlex import quote
 
     top, slash, _ = path.partition("/")
-    mode = attempt(root, ["config", "--type=bool", "core.sparseCheckoutCone"])[1]
-    if decode(mode).strip() != "true":
+    mode = ask(root, ["config", "--type=bool", "core.sparseCheckoutCone"])
+    if mode != b"true\n":
         if not slash:
             top = f"/{top}"
         elif os.path.isdir(os.path.join(root, top)):

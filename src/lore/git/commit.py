@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from lore.errors import GitError, LoreError, in_git_directory
 from lore.git.branch import as_ancestor, current_branch
 from lore.git.operation import commit_being_picked, prepared_message
-from lore.git.process import as_input, attempt, decode, start
+from lore.git.process import as_input, ask, attempt, decode, start
 from lore.git.repo import Repo
 
 # Tells a lore that is run by a git hook whose commit it is part of.
@@ -21,7 +21,7 @@ def is_merging(repo: Repo) -> bool:
 
 def has_staged_changes(repo: Repo) -> bool:
     args = ["diff", "--cached", "--quiet", "--no-ext-diff", "--ignore-submodules=none"]
-    return attempt(repo.root, args)[0] != 0
+    return ask(repo.root, args) is None
 
 
 def run_commit(
@@ -115,5 +115,5 @@ def authorship_of_pick(repo: Repo) -> list[str]:
 
 
 def author_in_progress(repo: Repo) -> str:
-    """`Name <e-mail>` of the commit being made."""
+    """`Name <e-mail>` of the commit being made. Empty if git knows none, and so will not commit."""
     return re.sub(r">[^>]*$", ">", decode(attempt(repo.root, ["var", "GIT_AUTHOR_IDENT"])[1]))

@@ -3,9 +3,10 @@
 import time
 from typing import NamedTuple
 
-from lore.git.missing import OLD_TEXT, lacks_object, note_loss
+from lore.git.grafts import cut_points
+from lore.git.missing import FILE_LISTS, OLD_TEXT, RENAMES
 from lore.git.patches import PATCH_FLAGS, PATCH_SETTINGS, Patch, commit_patches, read_patches
-from lore.git.process import attempt, decode
+from lore.git.process import decode, read_available
 from lore.git.repo import Repo
 
 _MOST_NAMES = 8
@@ -36,8 +37,7 @@ def file_log(
         patches = commit_patches(repo, [moved.hash], [old, path]).get(moved.hash, [])
         found[made[0] :] = [moved._replace(patch=next((p for p in patches if p.old_path), None))]
         path, revisions = old, [f"{moved.hash}^", *ends]
-    # A shallow clone's oldest commit seems to have written every line.
-    boundary = set(repo.shallow_boundary())
+    boundary = cut_points(repo)
     return [each for each in found if each.hash not in boundary], is_whole
 
 
@@ -48,15 +48,16 @@ def _log(
     args = [*PATCH_SETTINGS, "log", "--format=%x00%H %at %B%x00", *shape]
     rest = [*revisions, "--", repo.real_name(path)]
     seconds = None if deadline is None else max(deadline - time.monotonic(), 0)
-    code, output, complaint = attempt(repo.root, [*args, *PATCH_FLAGS, *rest], seconds=seconds)
+    output, is_whole = read_available(
+        repo.root, [*args, *PATCH_FLAGS, *rest], OLD_TEXT, seconds=seconds
+    )
     found = _commits(output)
-    if code and lacks_object(complaint):
+    if not is_whole:
         # The messages are still there, even where the text is not.
-        note_loss(OLD_TEXT)
         known = {each.hash: each for each in found[:-1]}
-        listed = _commits(attempt(repo.root, [*args, *rest], seconds=seconds)[1])
-        found = [known.get(each.hash, each) for each in listed]
-    return found, not code
+        listed, _ = read_available(repo.root, [*args, *rest], FILE_LISTS, seconds=seconds)
+        found = [known.get(each.hash, each) for each in _commits(listed)]
+    return found, is_whole
 
 
 def _commits(output: bytes) -> list[LoggedCommit]:
@@ -72,7 +73,8 @@ def _commits(output: bytes) -> list[LoggedCommit]:
 def _old_name(repo: Repo, commit: str, path: str) -> str | None:
     for flag in ("-M100%", repo.rename_flag()):
         args = ["diff-tree", "-r", "-z", "--name-status", "--no-commit-id", "--diff-filter=R", flag]
-        fields = decode(attempt(repo.root, [*args, "-l3000", commit])[1]).split("\0")
+        output, _ = read_available(repo.root, [*args, "-l3000", commit], RENAMES)
+        fields = decode(output).split("\0")
         if old := dict(zip(fields[2::3], fields[1::3], strict=False)).get(path):
             return old
     return None

@@ -12,8 +12,11 @@ RENAMES = "a file that was renamed and edited in one commit may count as new"
 FILE_LISTS = "it is unknown which files some commits changed"
 OLD_TEXT = "the earlier text of some files was not read"
 
+HOW_TO_FETCH = "`git fetch --refetch --no-filter` brings them, or before git 2.36 a full clone"
+
+_REFUSED_FETCH = rb"promisor remote|lazy fetching disabled|transport '\w+' not allowed"
 _COMPLAINT = (
-    rb"promisor remote|lazy fetching disabled|[Uu]nable to read (?:tree|root tree|[0-9a-f]{40})"
+    rb"[Uu]nable to read (?:tree|root tree|[0-9a-f]{40})"
     rb"|[Cc]annot read blob|bad tree object|not a tree object|[Cc]ould not read [0-9a-f]{40}"
     rb"|object .* is corrupt"
 )
@@ -33,7 +36,12 @@ def note_loss(loss: str) -> None:
 
 def lacks_object(complaint: bytes) -> bool:
     """Whether git gave up because it could not read a blob or a tree."""
-    return bool(re.search(_COMPLAINT, complaint))
+    return was_fetch_refused(complaint) or bool(re.search(_COMPLAINT, complaint))
+
+
+def was_fetch_refused(complaint: bytes) -> bool:
+    """Return whether git wanted an object that a partial clone left on the server."""
+    return bool(re.search(_REFUSED_FETCH, complaint))
 
 
 def objects_named(complaint: bytes) -> list[str]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from lore.git.process import as_input, attempt
+from lore.git.missing import OLD_TEXT, note_loss
+from lore.git.process import as_input, attempt, failure, read_available
 from lore.git.repo import Repo
 
 _REGULAR_FILE = "100"
@@ -30,8 +31,19 @@ def read_blobs(repo: Repo, blobs: Iterable[str], largest: int) -> dict[str, byte
 
 
 def content_at(repo: Repo, commit: str, path: str) -> bytes:
-    """Empty if the commit has no such file."""
-    return attempt(repo.root, ["cat-file", "blob", f"{commit}:{path}"])[1]
+    """Empty if the commit has no such file, or this clone lacks its content."""
+    name = repo.real_name(path)
+    code, content, complaint = attempt(repo.root, ["cat-file", "blob", f"{commit}:{name}"])
+    if not code:
+        return content
+    # Git fails in the same way whatever the cause, so the tree must tell.
+    if commit and repo.find_commit(commit):
+        listed, _ = read_available(repo.root, ["ls-tree", commit, "--", name], OLD_TEXT)
+        if listed.split()[1:2] == [b"blob"]:
+            if present_blobs(repo, {listed.split()[2].decode()}):
+                raise failure("cat-file", complaint)
+            note_loss(OLD_TEXT)
+    return b""
 
 
 def present_blobs(repo: Repo, blobs: set[str]) -> set[str]:
@@ -46,7 +58,7 @@ def present_blobs(repo: Repo, blobs: set[str]) -> set[str]:
 
 def _cat(repo: Repo, mode: str, blobs: Iterable[str]) -> bytes:
     asked = as_input(blobs)
-    return attempt(repo.root, ["cat-file", mode], asked)[1] if asked else b""
+    return repo.read("cat-file", mode, stdin=asked) if asked else b""
 
 
 def _by_path(lines: list[str], hash_field: int) -> dict[str, str]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lore.git.process import as_input, attempt, decode, decode_path
+from lore.git.missing import OLD_TEXT
+from lore.git.process import as_input, decode, decode_path, read_available
 from lore.git.repo import Repo
 
 # Each flag overrides a setting of the user's. Git takes a larger file for binary, and skips it.
@@ -68,28 +69,26 @@ def commit_patches(
     Raises TimeoutError after `seconds`.
     """
     found: dict[str, list[Patch]] = {}
-    shape = [
-        "--stdin",
-        "-r",
-        "--root",
-        "--always",
-        "--diff-merges=first-parent",
-        repo.rename_flag(),
-    ]
+    # Before git 2.31, `diff-tree` compares a merge with one parent only if it is given that one.
+    listing = ("rev-list", "--no-walk=unsorted", "--parents", "--stdin")
+    listed = decode(repo.read(*listing, stdin=as_input(commits))) if commits else ""
+    pairs = [" ".join(line.split()[:2]) for line in listed.splitlines()]
+    shape = ["--stdin", "-r", "--root", "--always", repo.rename_flag()]
     args = [*PATCH_SETTINGS, "diff-tree", *shape, *PATCH_FLAGS, "--", *map(repo.real_name, paths)]
-    while commits:
-        code, output, _ = attempt(repo.root, args, as_input(commits), seconds)
+    while pairs:
+        output, is_whole = read_available(repo.root, args, OLD_TEXT, as_input(pairs), seconds)
         parts = re.split(r"(?m)^([0-9a-f]{40,64})$", decode(output))
         read = list(zip(parts[1::2], parts[2::2], strict=True))
         # Git stops at a missing object, perhaps in the middle of the last commit that it names.
-        found.update((c, list(read_patches(text))) for c, text in (read[:-1] if code else read))
-        commits = commits[max(len(read), 1) :] if code else ()
+        found.update((c, list(read_patches(text))) for c, text in (read if is_whole else read[:-1]))
+        pairs = [] if is_whole else pairs[max(len(read), 1) :]
     return found
 
 
 def working_patches(repo: Repo, base: str, paths: Sequence[str] = ()) -> list[Patch]:
     """The tracked files in the work tree, against a commit."""
-    return list(read_patches(decode(attempt(repo.root, working_diff(repo, base, paths))[1])))
+    output, _ = read_available(repo.root, working_diff(repo, base, paths), OLD_TEXT)
+    return list(read_patches(decode(output)))
 
 
 def working_diff(repo: Repo, base: str, paths: Sequence[str]) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from lore.errors import GitError, GitMissingError
-from lore.git.missing import lacks_object, note_loss, objects_named
+from lore.git.missing import HOW_TO_FETCH, lacks_object, note_loss, objects_named, was_fetch_refused
 from lore.git.programs import find_program, search_variables
 
 # Windows would pass the arguments of a `git.cmd` through its shell.
@@ -16,8 +16,6 @@ _READER_ENVIRONMENT = {
     "LC_ALL": "C",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
-    # A commit's hash must always stand for the same facts.
-    "GIT_NO_REPLACE_OBJECTS": "1",
     # A partial clone must not fetch. Older gits know only the second switch.
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
@@ -65,8 +63,8 @@ def _reader(
     settings = [word for setting in _READER_SETTINGS for word in ("-c", setting)]
     with ExitStack() as stack:
         # Only with this setting does git leave out a file that was touched and is unchanged.
-        compares_work_tree = _command_in(args) == "diff" and "--cached" not in args
-        if compares_work_tree and (index := _copy_of_index(folder, stack)):
+        may_refresh = _command_in(args) == "diff" and not {"--cached", "--no-index"} & set(args)
+        if may_refresh and (index := _copy_of_index(folder, stack)):
             environment["GIT_INDEX_FILE"] = index
             settings += ["-c", "diff.autoRefreshIndex=true"]
         with start(
@@ -185,11 +183,11 @@ def failure(command: str, complaint: bytes) -> GitError:
         return GitError(message, hint=advice)
     if not lacks_object(complaint):
         return GitError(message)
-    if b"promisor remote" in complaint or b"lazy fetching disabled" in complaint:
+    if was_fetch_refused(complaint):
         message = (
             f"git {command} needs objects that this partial clone lacks, and lore never fetches"
         )
-        hint = "`git fetch --refetch --no-filter` brings them"
+        hint = HOW_TO_FETCH
     error = MissingObjectError(message, hint=hint)
     error.objects = objects_named(complaint)
     return error

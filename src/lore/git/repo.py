@@ -18,6 +18,8 @@ class Repo(NamedTuple):
     common_dir: str
     # Empty before the first commit.
     head: str
+    # Each `git replace` in force, as `OLD -> NEW`.
+    replacements: tuple[str, ...] = ()
 
     def read(self, *args: str, stdin: bytes = b"") -> bytes:
         """If `-M` needs a blob that is missing, only exact renames are found."""
@@ -80,17 +82,30 @@ class Repo(NamedTuple):
 
     def ignoring_rule(self, *paths: str) -> str:
         """`file:line` of a rule that makes git ignore one of these paths."""
-        # Of all commands, this one refuses to take paths literally.
-        args = ["--no-literal-pathspecs", "check-ignore", "--no-index", "--verbose", "--", *paths]
-        rules = (line.split(":", 2) for line in decode(attempt(self.root, args)[1]).splitlines())
+        fields = self._check_ignore(paths, "--verbose")
+        rules = zip(fields[::4], fields[1::4], fields[2::4], strict=True)
         return next((f"{file}:{line}" for file, line, rule in rules if rule[0] != "!"), "")
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
         """Return the paths that git would ignore, as a file or as a folder."""
-        asked = "".join(f"./{path}\0./{path}/\0" for path in paths).encode(errors="replace")
-        args = ["--no-literal-pathspecs", "check-ignore", "--no-index", "--stdin", "-z"]
-        found = decode_path(attempt(self.root, args, asked)[1]) if asked else ""
-        return {path[2:].rstrip("/") for path in found.split("\0")[:-1]}
+        found = self._check_ignore([name for path in paths for name in (path, f"{path}/")])
+        return {path.removeprefix("./").rstrip("/") for path in found}
+
+    def _check_ignore(self, paths: Sequence[str], *flags: str) -> list[str]:
+        # Git gives up on the whole list at a path that it could not track.
+        asked = "".join(f"./{path}\0" for path in paths if self._could_track(path))
+        if not asked:
+            return []
+        # Of all commands, this one refuses to take paths literally.
+        args = ["--no-literal-pathspecs", "check-ignore", "--no-index", "--stdin", "-z", *flags]
+        found = ask(self.root, args, asked.encode(errors="replace")) or b""
+        return decode_path(found).split("\0")[:-1]
+
+    def _could_track(self, path: str) -> bool:
+        """Return whether a path stays in the work tree, and passes through no link."""
+        parts = path.split("/")
+        folders = (os.path.join(self.root, *parts[:count]) for count in range(1, len(parts)))
+        return ".." not in parts and not any(map(os.path.islink, folders))
 
     def tracked_files(self) -> list[str]:
         return self.paths("ls-tree", "-r", "-z", "--name-only", self.head) if self.head else []
@@ -135,6 +150,7 @@ def locate(folder: str) -> Repo:
     if not os.path.isdir(folder):
         raise LoreError(f"no such folder: {folder}")
     asked = ["--show-toplevel", "--show-prefix", "--git-dir", "--git-common-dir"]
+    asked.append(f"--glob={os.environ.get('GIT_REPLACE_REF_BASE') or 'refs/replace/'}*")
     code, output, complaint = attempt(folder, ["rev-parse", *asked, "-q", "--verify", "HEAD"])
     lines = os.fsdecode(output).split("\n")
     # With no commit yet git exits 1, having printed all but HEAD.
@@ -145,7 +161,16 @@ def locate(folder: str) -> Repo:
                 hint="run lore inside one, or name one with -C DIR",
             )
         raise failure("rev-parse", complaint)
-    root, prefix, git_dir, common_dir, head = lines[:5]
+    root, prefix, git_dir, common_dir, *objects = lines[:-1]
+    head = "" if code else objects.pop()
     git_dir, common_dir = (os.path.normpath(os.path.join(folder, d)) for d in (git_dir, common_dir))
     # On Windows git prints C:/repo, while the paths compared with it are spelled C:\repo.
-    return Repo(os.path.realpath(root), prefix, git_dir, common_dir, head)
+    root = os.path.realpath(root)
+    return Repo(root, prefix, git_dir, common_dir, head, _replacements(root) if objects else ())
+
+
+def _replacements(root: str) -> tuple[str, ...]:
+    is_off = ask(root, ["config", "--type=bool", "core.useReplaceRefs"]) == b"false\n"
+    if is_off or "GIT_NO_REPLACE_OBJECTS" in os.environ:
+        return ()
+    return tuple(decode(read(root, ["replace", "--list", "--format=medium"])).splitlines())

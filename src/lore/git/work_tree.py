@@ -3,7 +3,7 @@
 import os
 
 from lore.errors import GitError
-from lore.git.process import attempt, decode, decode_path, meanwhile
+from lore.git.process import MissingObjectError, ask, decode, decode_path, meanwhile
 from lore.git.repo import Repo
 
 _MOST_COUNTED = 1 << 20
@@ -11,8 +11,9 @@ _MOST_COUNTED = 1 << 20
 
 def fork_point(repo: Repo, base: str) -> str:
     """The commit at which HEAD and `base` parted."""
-    code, output, _ = attempt(repo.root, ["merge-base", repo.commit(base), repo.head])
-    if code:
+    commit = repo.commit(base)
+    output = ask(repo.root, ["merge-base", commit, repo.head]) if repo.head else None
+    if not output:
         hint = "if this is a shallow clone, fetch more of it"
         raise GitError(f"{base} and HEAD share no history", hint=hint)
     return decode(output).strip()
@@ -28,11 +29,7 @@ def staged_renames(repo: Repo) -> dict[str, str]:
     if not repo.head:
         return {}
     args = ["diff-index", "--cached", "-z", "--name-status", "--diff-filter=R"]
-    try:
-        fields = repo.paths(*args, repo.rename_flag(), repo.head, "--")
-    except GitError:
-        # Exact renames are found even if a blob is missing.
-        fields = repo.paths(*args, "-M100%", repo.head, "--")
+    fields = repo.paths(*args, repo.rename_flag(), repo.head, "--")
     return dict(zip(fields[2::3], fields[1::3], strict=True))
 
 
@@ -49,7 +46,7 @@ def lines_changed_since(repo: Repo, commit: str) -> dict[str, int]:
     shape = ("-z", "--numstat", "--no-renames", "--no-ext-diff", "--no-textconv")
     try:
         lines = repo.paths("diff", *shape, commit, "--") if commit else []
-    except GitError:
+    except MissingObjectError:
         # Lines cannot be counted if a blob is missing, but the files are still known.
         return dict.fromkeys(_differing(repo, commit), 0) | counts
     for line in lines:
@@ -71,6 +68,6 @@ def _differing(repo: Repo, commit: str) -> list[str]:
     args = ("-z", "--name-only", "--no-renames", "--no-ext-diff", commit, "--")
     try:
         return repo.paths("diff", *args)
-    except GitError:
+    except MissingObjectError:
         # This one reads no blob, so it also lists a file that was only touched.
         return repo.paths("diff-index", *args)

@@ -9,7 +9,7 @@ from json import JSONDecodeError
 from typing import TypeVar
 
 from lore.formats.statement import Source, stamp_of
-from lore.git.grafts import grafts
+from lore.git.grafts import history_shape
 from lore.git.repo import Repo
 from lore.index import gaps, statements
 from lore.index.database import Database
@@ -142,8 +142,7 @@ def _ask_at(
     progress: Progress,
     waits: bool,
 ) -> T:
-    # All that can give a commit other parents than it was made with.
-    boundary = repr([repo.shallow_boundary(), grafts(repo)])
+    boundary = history_shape(repo)
     versions = {name: source.versions() for name, source in sources.items()}
     with closing(_connect(path, waits)) as db:
         # The journal still undoes a killed write. Flushing to disk buys a cache nothing.

@@ -5,16 +5,14 @@ need most.
 """
 
 import os
-import zlib
 from typing import NamedTuple
 
-from lore.git.grafts import grafts
 from lore.git.missing import OLD_TEXT, arrival_stamp, note_loss
 from lore.git.process import MissingObjectError
 from lore.git.repo import Repo
 from lore.index.kept import keep, load_kept
 
-# A commit, and how many lines in a row it wrote.
+# A commit, and how many lines in a row it wrote. It is empty for lines older than blame looked.
 Run = tuple[str, int]
 
 
@@ -37,8 +35,7 @@ def blamed_runs(
 
     Nothing before the commit `oldest` is looked at. Raises TimeoutError after `seconds`.
     """
-    shape = zlib.crc32(str([repo.shallow_boundary(), grafts(repo)]).encode())
-    terms = f"{oldest} {_ignore_stamp(repo)} {shape}"
+    terms = f"{oldest} {_ignore_stamp(repo)}"
     fields = load_kept(repo, "blame", path)
     kept = _Kept(*fields) if fields and fields[1] == terms else None
     if kept and kept.awaited:
@@ -47,7 +44,7 @@ def blamed_runs(
             note_loss(OLD_TEXT)
             return None
         kept = None
-    if kept and kept.state == state:
+    if kept and (kept.state == state or kept.head == repo.head):
         return kept.runs
     try:
         runs = _brought_forward(repo, kept, seconds) if kept else None
@@ -56,7 +53,7 @@ def blamed_runs(
 
             if (origins := line_origins(repo, path, f"{oldest}^@", seconds)) is None:
                 return None
-            runs = [(origin.commit, origin.length) for origin in origins]
+            runs = [("" if each.is_boundary else each.commit, each.length) for each in origins]
     except MissingObjectError as error:
         awaited = list(error.objects), arrival_stamp(repo.common_dir, error.objects)
         keep(repo, "blame", path, _Kept(path, terms, state, repo.head, [], awaited))

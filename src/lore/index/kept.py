@@ -9,6 +9,7 @@ import zlib
 from contextlib import suppress
 from typing import Any
 
+from lore.git.grafts import history_shape
 from lore.git.repo import Repo
 from lore.index.schema import VERSION
 
@@ -20,7 +21,7 @@ def load_kept(repo: Repo, kind: str, key: str) -> Any:
             checksum, _, content = stream.read().partition(b"\n")
     except OSError:
         return None
-    return json.loads(content) if content and checksum == _checksum(key, content) else None
+    return json.loads(content) if content and checksum == _checksum(repo, key, content) else None
 
 
 def keep(repo: Repo, kind: str, key: str, value: object) -> None:
@@ -28,13 +29,14 @@ def keep(repo: Repo, kind: str, key: str, value: object) -> None:
     with suppress(OSError):
         os.makedirs(os.path.dirname(file), exist_ok=True)
         with open(file, "wb") as stream:
-            stream.write(_checksum(key, content) + b"\n" + content)
+            stream.write(_checksum(repo, key, content) + b"\n" + content)
 
 
 def _file(repo: Repo, kind: str, key: str) -> str:
     return os.path.join(repo.git_dir, "lore", kind, f"{zlib.crc32(os.fsencode(key)):08x}")
 
 
-def _checksum(key: str, content: bytes) -> bytes:
-    """It covers the key too, since two keys may share a file."""
-    return b"%d %d %d" % (VERSION, zlib.adler32(os.fsencode(key)), zlib.crc32(content))
+def _checksum(repo: Repo, key: str, content: bytes) -> bytes:
+    """It covers the key, which may share its file, and what a commit's hash now stands for."""
+    terms = zlib.adler32(os.fsencode(key + history_shape(repo)))
+    return b"%d %d %d" % (VERSION, terms, zlib.crc32(content))

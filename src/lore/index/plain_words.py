@@ -20,7 +20,7 @@ class Holders(NamedTuple):
 
 class PlainWords:
     def __init__(self, db: Database, repo: Repo) -> None:
-        history = f"{repo.head} {db.state('boundary')}"
+        history = repo.head
         is_built = db.value("SELECT 1 FROM sqlite_master WHERE name = 'plain_state'")
         if not is_built or db.value("SELECT history FROM plain_state") != history:
             from lore.index.load_plain_words import catch_up

@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from lore.git.grafts import grafted_roots
+from lore.git.grafts import cut_points, grafted_roots
 from lore.git.missing import arrival_stamp
 from lore.git.repo import Repo
 from lore.index import gaps, graph, schema
@@ -17,18 +17,15 @@ _NO_RECORD = 1 << 60
 def refresh(db: Database, repo: Repo, boundary: str, progress: Progress) -> None:
     """The caller holds the write transaction."""
     db.execute("PRAGMA cache_size = -16000")
-    if not db.value("PRAGMA user_version"):
-        db.run_script(schema.TABLES)
-        db.execute(f"PRAGMA user_version = {schema.VERSION}")
+    is_new = not db.value("PRAGMA user_version")
+    # Another shape of the history may change any commit's depth, message or files.
+    if is_new or db.state("boundary") != boundary or (db.state("head") and not repo.head):
+        _start_afresh(db)
+        db.set_state("grafted_roots", " ".join(grafted_roots(repo)))
     old_head = db.state("head")
-    if old_head and (db.state("boundary") != boundary or not repo.head):
-        # A moved shallow boundary, or a changed graft, changes the depth of every commit.
-        for table in ("state", "commits", *schema.TABLES_BY_COMMIT):
-            db.execute(f"DELETE FROM {table}")
-        old_head = None
 
     packs = arrival_stamp(repo.common_dir, ())
-    with ChangeLoader(db, repo, {*repo.shallow_boundary(), *grafted_roots(repo)}) as changes:
+    with ChangeLoader(db, repo, cut_points(repo)) as changes:
         first_new = db.value("SELECT coalesce(max(id), 0) + 1 FROM commits")
         load_commits(db, repo, old_head, first_new, changes, progress)
         if old_head:
@@ -48,6 +45,14 @@ def refresh(db: Database, repo: Repo, boundary: str, progress: Progress) -> None
     gaps.watch(db, repo, packs)
     for name, value in (("head", repo.head), ("boundary", boundary), ("floor", floor)):
         db.set_state(name, value)
+
+
+def _start_afresh(db: Database) -> None:
+    own = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+    for table in db.column(own):
+        db.execute(f"DROP TABLE {table}")
+    db.run_script(schema.TABLES)
+    db.execute(f"PRAGMA user_version = {schema.VERSION}")
 
 
 def _forget(db: Database, commit_ids: list[int]) -> None:

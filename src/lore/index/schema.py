@@ -8,7 +8,7 @@ are in `load_words.py`.
 from lore.formats.statement import Statement
 
 # Raise this whenever a table, the reading of a message, or the terms of a text change.
-VERSION = 22
+VERSION = 23
 
 _FIELDS = ", ".join(f'"{name}"' for name in Statement._fields)
 TABLES = f"""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lore.git.grafts import grafted_roots, replaced_objects
+from lore.git.missing import HOW_TO_FETCH
 from lore.git.repo import Repo
 from lore.index import commits, gaps
 from lore.index.database import Database
@@ -16,16 +16,11 @@ def partial_history(repo: Repo, db: Database, losses: Iterable[str]) -> list[str
             "this is a shallow clone, so the answer is partial; "
             "`git fetch --unshallow` brings the rest"
         )
-    if cut := commits.depths(db, grafted_roots(repo)):
+    if cut := commits.depths(db, db.state("grafted_roots").split()):
         found.append(f"a graft hides the history before {min(cut)[:7]}, so the answer is partial")
-    if replaced := commits.depths(db, replaced_objects(repo)):
-        found.append(
-            f"lore does not follow `git replace`, so the answer may be partial: commit "
-            f"{min(replaced)[:7]} is read with its original message and parents"
-        )
     if lost := "; ".join(dict.fromkeys([*gaps.losses(db), *losses])):
         copy, advice = (
-            ("partial clone", "`git fetch --refetch --no-filter` brings them")
+            ("partial clone", HOW_TO_FETCH)
             if repo.is_partial()
             else ("repository", "`git fsck` names them")
         )

@@ -16,6 +16,7 @@ from lore.index import records
 from lore.index.files import Tenure
 from lore.memory.lifecycle import Standing, with_successors
 from lore.memory.session import Memory
+from lore.store.letter_case import true_case
 from lore.store.places import leads_outside, relative_path
 from lore.text.globs import (
     ancestors,
@@ -26,7 +27,7 @@ from lore.text.globs import (
     rooted,
     split_symbol,
 )
-from lore.text.plain import describe_lines
+from lore.text.plain import describe_lines, shell_word
 
 
 class Target(NamedTuple):
@@ -65,7 +66,8 @@ def from_root(repo: Repo, typed: str) -> str:
     full = os.path.normpath(repo.on_disk(os.path.join(repo.prefix, typed)))
     # Git knows a link by its own name, but nothing by a name that passes through one.
     folder, name = (full, "") if os.path.isdir(full) else os.path.split(full)
-    relative = relative_path(os.path.join(os.path.realpath(folder), name), repo.root)
+    real = os.path.normpath(os.path.join(os.path.realpath(folder), name))
+    relative = relative_path(true_case(repo.root, real), repo.root)
     if leads_outside(relative):
         raise LoreError(f"{typed} is outside the repository at {repo.root}", field="target")
     if ".git" in relative.split("/"):
@@ -98,14 +100,22 @@ def _existing(repo: Repo, typed: str) -> Target | None:
     if not (kind := _kind_of(repo, named)):
         return None
     path = linked_file(repo, named)
-    spelled = relative_path(repo.on_disk(os.path.join(repo.prefix, typed)), repo.root)
-    spelled = decode_path(os.fsencode(spelled))
+    full = true_case(repo.root, os.path.normpath(repo.on_disk(os.path.join(repo.prefix, typed))))
+    spelled = decode_path(os.fsencode(relative_path(full, repo.root)))
     # The repository itself may have been reached through a link.
     link = named if spelled == "." or leads_outside(spelled) else spelled
     return Target(typed, kind, path, True, link=link if link != path else "")
 
 
 def parse_target(memory: Memory, typed: str) -> Target:
+    """Find what a typed target means, and warn if another repository has its memory."""
+    target = _read_target(memory, typed)
+    if elsewhere := where_to_ask(memory.repo, target):
+        memory.warn(elsewhere)
+    return target
+
+
+def _read_target(memory: Memory, typed: str) -> Target:
     repo = memory.repo
     if found := _existing(repo, typed):
         return found
@@ -127,7 +137,7 @@ def parse_target(memory: Memory, typed: str) -> Target:
         return Target(typed, "directory", path, False)
     if is_glob(typed):
         return Target(typed, "glob", path, False)
-    return Target(typed, "directory" if typed.endswith("/") else "file", path, False)
+    return Target(typed, "directory" if typed.endswith(("/", os.sep)) else "file", path, False)
 
 
 def _symbol_target(repo: Repo, typed: str) -> Target:
@@ -174,8 +184,6 @@ def reach_of(memory: Memory, target: Target, *, past_too: bool = False) -> Reach
     may_be_renamed = is_single and target.exists and not target.is_changed
     if may_be_renamed and not (own_id and files.has_history([own_id])):
         old_name = name_before_staging(memory.repo, target.path)
-        if elsewhere := _in_submodule(memory.repo, target.path):
-            memory.warn(elsewhere)
     if old_name and (old_id := files.id_of(old_name)):
         named[old_name] = old_id
     tenures = []
@@ -204,11 +212,20 @@ def files_of(memory: Memory, targets: Iterable[Target]) -> list[str]:
     return names
 
 
-def _in_submodule(repo: Repo, path: str) -> str | None:
-    """What to say of a file whose history is another repository's."""
-    for folder in reversed(ancestors(path)[1:-1]):
-        if os.path.lexists(repo.on_disk(f"{folder}/.git")):
-            return f"{path} belongs to the repository in {folder}; ask there, with -C"
+def where_to_ask(repo: Repo, target: Target) -> str | None:
+    """Say where the memory is of a target in a submodule, or a nested work tree or repository."""
+    for folder in reversed(ancestors(target.path)[1:]):
+        if not os.path.lexists(repo.on_disk(f"{folder}/.git")):
+            continue
+        # A folder whose files this repository tracks is its own, whatever else lies in it.
+        if set(repo.paths("ls-files", "-z", "--", repo.real_name(folder))) - {folder}:
+            continue
+        place = shell_word(relative_path(repo.on_disk(folder), repo.on_disk(repo.prefix)))
+        name = shell_word(target.path[len(folder) + 1 :] or ".")
+        return (
+            f"{target.path} belongs to the repository in {folder}, which has its own memory; "
+            f"ask there, as in `lore -C {place} brief {name}`"
+        )
     return None
 
 
@@ -274,7 +291,7 @@ def blame_target(memory: Memory, target: Target) -> Blame:
     """If it is not whole, the caller must fall back on the decisions of the whole file."""
     if not target.exists:
         raise LoreError(f"no such file: {target.path}", field="target")
-    if elsewhere := _in_submodule(memory.repo, target.path):
+    if elsewhere := where_to_ask(memory.repo, target):
         raise LoreError(elsewhere, field="target")
     blamed = [blame(memory.repo, target.path, piece.lines) for piece in target.pieces()]
     spans = [span for each in blamed for span in each.spans]
@@ -310,7 +327,7 @@ def explain_absence(memory: Memory, target: Target, reach: Reach) -> None:
 
 
 def _likely_meant(repo: Repo, path: str) -> str | None:
-    """A neighbour with nearly this name, or the only file whose path ends so."""
+    """Return the tracked path that differs only in spelling, or in its start, or by a slip."""
     from difflib import get_close_matches
 
     name = path.rpartition("/")[2]
@@ -318,6 +335,11 @@ def _likely_meant(repo: Repo, path: str) -> str | None:
     # Agents create files all day, so a folder that exists spares the list of all files.
     within = [repo.real_name(folder)] if folder and os.path.isdir(repo.on_disk(folder)) else []
     files = repo.paths("ls-files", "-z", "--", *within)
+    # Another system may ignore letter case, and separate folders with a backslash.
+    spelled = path.replace("\\", "/").lower()
+    alike = (file[: len(path)] for file in files if is_within(file.lower(), spelled))
+    if respelled := next((each for each in alike if each != path), None):
+        return respelled
     if len(deeper := [file for file in files if file.endswith(f"/{path}")]) == 1:
         return deeper[0]
     below = (file.removeprefix(folder) for file in files if file.startswith(folder))

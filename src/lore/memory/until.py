@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from lore.git.process import attempt, decode
+from lore.git.process import ask, decode
 from lore.git.repo import Repo
 from lore.index import commits
 from lore.index.database import Database
@@ -29,6 +29,6 @@ class Conditions:
     @cached_property
     def _tags(self) -> dict[str, str]:
         """Each tag's commit. Git lists an annotated tag twice, the second time with its commit."""
-        listed = decode(attempt(self._repo.root, ["show-ref", "--tags", "--dereference"])[1])
+        listed = decode(ask(self._repo.root, ["show-ref", "--tags", "--dereference"]) or b"")
         pairs = (line.split(" refs/tags/", 1) for line in listed.splitlines())
         return {name.removesuffix("^{}"): commit for commit, name in pairs}

@@ -1,5 +1,4 @@
 import os
-import shutil
 import sys
 from argparse import Namespace
 
@@ -7,6 +6,7 @@ from lore.cli.console import Console
 from lore.cli.parser import Parser
 from lore.errors import LoreError
 from lore.features.record.git_hooks import install, uninstall
+from lore.git.programs import find_program
 from lore.text.plain import one_line
 
 
@@ -20,7 +20,7 @@ def configure(parser: Parser) -> None:
 def run(args: Namespace, console: Console) -> None:
     repo = console.session.repo
     if args.action == "install":
-        command = shutil.which("lore", path=os.path.dirname(os.path.abspath(sys.argv[0])))
+        command = find_program("lore", [os.path.dirname(os.path.abspath(sys.argv[0]))])
         done = install(repo, command, args.check)
         outcome = "Installed the commit-msg hook in" if done.changed else "The hook is already in"
     elif args.check:

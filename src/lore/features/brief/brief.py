@@ -7,12 +7,13 @@ is opened or its lines change, `places.py` does.
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from lore.errors import LoreError
 from lore.features.brief.layout import BYTES_PER_TOKEN, BriefItem, Rest, lay_out
 from lore.features.brief.request import DEFAULT_BUDGET, Gathered, Request
 from lore.formats.bank.layout import GLOBAL
 from lore.memory.filters import require_count
 from lore.memory.session import Memory
-from lore.memory.targets import Target, parse_target
+from lore.memory.targets import Target, parse_target, where_to_ask
 from lore.text.json_output import Document, given_fields
 from lore.text.plain import shell_word
 
@@ -64,7 +65,12 @@ def brief(
             return _laid_out(
                 memory, (), "this change: no file differs", Gathered([], ()), "", request
             )
-    return brief_for(memory, targets, request, " ".join(words))
+    found = brief_for(memory, targets, request, " ".join(words))
+    # To say that there is no memory would be false if another repository has it.
+    for target in targets if not found.items else ():
+        if not target.is_changed and (elsewhere := where_to_ask(memory.repo, target)):
+            raise LoreError(elsewhere, field="target")
+    return found
 
 
 def brief_for(memory: Memory, targets: Sequence[Target], request: Request, command: str) -> Brief:

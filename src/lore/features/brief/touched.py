@@ -7,6 +7,7 @@ from lore.features.brief.behind import authors_of
 from lore.features.brief.guidance import FileGuidance
 from lore.features.brief.request import Request
 from lore.git.patches import Patch
+from lore.index import graph
 from lore.index.footprints import Run, blamed_runs
 from lore.memory.session import Memory
 from lore.memory.targets import blame_target
@@ -31,7 +32,9 @@ def runs_of(memory: Memory, file: FileGuidance, request: Request, commit: str) -
     """Which commit wrote each line of the file at a commit. It is empty if that cannot be told."""
     touches = memory.files.touches(file.reach.lineage)
     state = touches.state if commit == memory.repo.head else commit
-    if not touches.oldest:
+    oldest = graph.by_hash(memory.db, touches.oldest) if touches.oldest else None
+    # Just before its first record, no record had written a line of the file.
+    if not oldest or commit in oldest.parents.split():
         return []
     try:
         repo = memory.repo._replace(head=commit)

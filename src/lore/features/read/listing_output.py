@@ -39,7 +39,11 @@ def why_text(why: Why, style: Style) -> str:
         facts = (plain.date[:10], plain.author, describe_lines(plain.lines), "no record")
         title = heading(style, plain.commit[:7], plain.subject, *facts)
         blocks.append([*title, *quoted(plain.reason)])
-    return paragraphs(blocks) or f"No commit stands behind {one_line(why.target)} yet.\n"
+    if blocks:
+        return paragraphs(blocks)
+    if why.uncommitted_lines:
+        return f"No commit stands behind {one_line(why.target)} yet.\n"
+    return f"The history in this clone does not tell which commit wrote {one_line(why.target)}.\n"
 
 
 def _atom(

@@ -5,6 +5,7 @@ from math import log
 
 from lore.features.read.hits import Hit
 from lore.git.history import stream_commits
+from lore.git.missing import FILE_LISTS, note_loss
 from lore.git.process import MissingObjectError
 from lore.index import commits
 from lore.index.plain_words import Holders, PlainWords
@@ -80,6 +81,7 @@ def _outside_bank(memory: Memory, hashes: list[str]) -> list[str]:
         batches = stream_commits(memory.repo, ["--no-walk", *hashes, "--", ".lore"])
         inside = {raw[0] for batch in batches for raw in batch}
     except MissingObjectError:
+        note_loss(FILE_LISTS)
         return []
     return [commit for commit in hashes if commit not in inside]
 

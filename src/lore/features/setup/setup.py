@@ -1,7 +1,6 @@
 """`setup`: give coding agents the skill, the server and the hooks, or take them away."""
 
 import os
-import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from typing import Literal, NamedTuple
@@ -12,6 +11,7 @@ from lore.features.setup.settings import Settings
 from lore.features.setup.skill import install_skill, remove_skill
 from lore.formats.platforms.agent_files import AGENT_FILES, SERVER_NAME, parse_setup_agents
 from lore.formats.platforms.agents import AGENTS, CLINE_RULES, Part, Script
+from lore.git.programs import find_program
 from lore.git.repo import Repo
 from lore.memory.bank_edit import locked
 from lore.memory.session import Session
@@ -207,7 +207,7 @@ def _note_empty_folders(root: str, files: Transaction, outcomes: Iterable[SetupF
 
 def _warnings(repo: Repo, outcomes: Sequence[SetupFile]) -> list[str]:
     warnings = []
-    if not shutil.which("lore"):
+    if not find_program("lore"):
         warnings.append(
             "`lore` is not on PATH, so agents cannot start its hooks or its server; "
             "install it with pipx or `uv tool install`"

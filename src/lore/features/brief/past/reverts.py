@@ -35,7 +35,8 @@ def told_reverts(
     head, rows = load_kept(memory.repo, "reverts", key) or ("", [])
     if head != memory.repo.head:
         rows = _read(memory, reverts)
-        keep(memory.repo, "reverts", key, [memory.repo.head, rows])
+        if not memory.losses:
+            keep(memory.repo, "reverts", key, [memory.repo.head, rows])
     return list(map(BriefItem._make, rows))
 
 
