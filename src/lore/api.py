@@ -1,9 +1,11 @@
 """The Python library. Each method is the command of the same name, and returns a typed result."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any, Self, TypedDict, Unpack
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, ParamSpec, Self, TypedDict, TypeVar, Unpack
 
+from lore.errors import LoreError
 from lore.features.audit.audit import Audit, audit
 from lore.features.audit.duplicates import Duplicates, duplicates
 from lore.features.audit.report_file import audit_and_report
@@ -45,10 +47,14 @@ from lore.memory.atoms import Atom, Guidance  # noqa: F401 (`lore` exports them 
 from lore.memory.entry_list import EntryList, list_entries
 from lore.memory.filters import Filters
 from lore.memory.session import Session
+from lore.text.invisible import without_invisibles
 from lore.text.likeness import NEAR
+from lore.text.screen import masked, masked_data
 
 PathLike = str | os.PathLike[str]
 Texts = str | Sequence[str]
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class FilterOptions(TypedDict, total=False):
@@ -59,6 +65,20 @@ class FilterOptions(TypedDict, total=False):
     until: str | None
     limit: int | None
     max_commits: int | None
+
+
+def _screened(method: Callable[P, R]) -> Callable[P, R]:
+    """Mask the texts in a method's result, or in its error."""
+
+    @wraps(method)
+    def screening(*args: P.args, **options: P.kwargs) -> R:
+        try:
+            return masked_data(method(*args, **options))
+        except LoreError as error:
+            error.args = (masked(str(error)),)
+            raise
+
+    return screening
 
 
 class Project:
@@ -80,6 +100,7 @@ class Project:
     def _session(self) -> Session:
         return Session(self._folder)
 
+    @_screened
     def brief(
         self,
         *targets: PathLike,
@@ -91,6 +112,7 @@ class Project:
         typed = [os.fspath(target) for target in targets]
         return self._session.ask(lambda memory: brief(memory, typed, diff, task, budget, all))
 
+    @_screened
     def context(
         self,
         target: PathLike | None = None,
@@ -101,9 +123,11 @@ class Project:
         typed = None if target is None else os.fspath(target)
         return self._session.ask(lambda memory: context(memory, typed, Filters(**filters), follow))
 
+    @_screened
     def why(self, target: PathLike) -> Why:
         return self._session.ask(lambda memory: why(memory, os.fspath(target)))
 
+    @_screened
     def search(
         self,
         text: str | None = None,
@@ -117,13 +141,16 @@ class Project:
         criteria = Criteria(confidence, scope_risk, reversibility, has, text)
         return self._session.ask(lambda memory: search(memory, criteria, Filters(**filters)))
 
+    @_screened
     def log(self, *paths: PathLike, **filters: Unpack[FilterOptions]) -> Listing:
         typed = [os.fspath(path) for path in paths]
         return self._session.ask(lambda memory: log(memory, typed, Filters(**filters)))
 
+    @_screened
     def trace(self, ref: str, *, max_depth: int = DEFAULT_DEPTH) -> Trace:
         return self._session.ask(lambda memory: trace(memory, ref, max_depth))
 
+    @_screened
     def report(self, output: PathLike | None = None) -> Report:
         # Only this method needs the template and layout libraries.
         from lore.features.report.html import report_html
@@ -131,6 +158,7 @@ class Project:
         typed = None if output is None else os.fspath(output)
         return write_report(self._session, typed, report_html)
 
+    @_screened
     def stale(
         self,
         target: PathLike | None = None,
@@ -145,6 +173,7 @@ class Project:
             lambda memory: stale(memory, typed, older_than, drift, low_confidence, days)
         )
 
+    @_screened
     def commit(
         self,
         intent: str | None = None,
@@ -160,6 +189,7 @@ class Project:
         options = CommitOptions(amend, allow_empty, verify_refs, allow_secret)
         return commit(self._session, draft, options)
 
+    @_screened
     def retire(
         self, ref: str, reason: str, *, allow_secret: bool = False
     ) -> Committed | EntryChange:
@@ -173,8 +203,11 @@ class Project:
         body: str | None = None,
         allow_secret: bool = False,
     ) -> Squash:
-        return squash(self._session, range, intent, body, allow_secret)
+        # The message is meant for git, and its credentials were refused or else allowed.
+        done = squash(self._session, range, intent, body, allow_secret)
+        return masked_data(done)._replace(message=without_invisibles(done.message))
 
+    @_screened
     def validate(
         self,
         range: str | None = None,
@@ -186,9 +219,11 @@ class Project:
         selection = Selection(range, since, last)
         return self._session.ask(lambda memory: validate(memory, selection, strict))
 
+    @_screened
     def doctor(self, *, all: bool = False, fix: bool = False) -> Diagnosis:
         return doctor(Session(self._folder, config=Config()), inactive_too=all, fix=fix)
 
+    @_screened
     def query(
         self,
         question: str,
@@ -202,10 +237,12 @@ class Project:
             lambda memory: query(memory, question, scope=scope, layer=layer, all=all, limit=limit)
         )
 
+    @_screened
     def entries(self, *, scope: str | None = None, layer: str | None = None) -> EntryList:
         """List the entries of the bank, as `lore list` does."""
         return self._session.ask(lambda memory: list_entries(memory, scope, layer))
 
+    @_screened
     def history(
         self,
         target: PathLike | None = None,
@@ -219,9 +256,11 @@ class Project:
             lambda memory: history(memory, typed, scope, since, follow_superseded)
         )
 
+    @_screened
     def duplicates(self, *, threshold: float = NEAR, candidate: str | None = None) -> Duplicates:
         return self._session.ask(lambda memory: duplicates(memory, threshold, candidate))
 
+    @_screened
     def add(
         self,
         text: str,
@@ -244,6 +283,7 @@ class Project:
         candidate = Candidate(text, layer, scope, _several(paths), replaces, tags=tuple(tags))
         return add(self._session, candidate, allow_secret, allow_unmatched)
 
+    @_screened
     def edit(
         self,
         id: str,
@@ -264,9 +304,11 @@ class Project:
         amendment = Amendment(text, None if paths is None else _several(paths), checks, pin)
         return edit(self._session, id, amendment, allow_secret, allow_unmatched)
 
+    @_screened
     def verify(self, *ids: str) -> tuple[EntryChange, ...]:
         return verify(self._session, ids)
 
+    @_screened
     def sync(
         self,
         candidates: Mapping[str, Any] | None = None,
@@ -284,6 +326,7 @@ class Project:
             request = request._replace(promote=_several(promote), rescue=rescue)
         return sync(self._session, request, reply, if_needed=if_needed, allow_secret=allow_secret)
 
+    @_screened
     def init(
         self,
         action: Action = "draft",
@@ -305,6 +348,7 @@ class Project:
             allow_secret=allow_secret,
         )
 
+    @_screened
     def check(
         self, *paths: PathLike, staged: bool = False, base: str | None = None, all: bool = False
     ) -> Check:
@@ -313,23 +357,28 @@ class Project:
             lambda memory: check(memory, typed, staged=staged, base=base, everything=all)
         )
 
+    @_screened
     def review(self, base: str | None = None, *, fail_on_loss: bool = False) -> Review:
         return review(self._session, base, fail_on_loss=fail_on_loss)
 
+    @_screened
     def audit(self, *, days: int = DEFAULT_DAYS, report: bool = False) -> Audit:
         """`report` also writes the file that the command writes."""
         if report:
             return audit_and_report(self._session, days)
         return self._session.ask(lambda memory: audit(memory, days))
 
+    @_screened
     def compress(self, *, check: bool = False) -> Compressed:
         return compress(self._session, check=check)
 
+    @_screened
     def mirror(
         self, *, check: bool = False, takeover: bool = False, wipe_notes: str | None = None
     ) -> Mirrored:
         return mirror(self._session, check=check, takeover=takeover, wipe_notes=wipe_notes)
 
+    @_screened
     def setup(self, *agents: str, uninstall: bool = False, dry_run: bool = False) -> SetUp:
         return setup(self._session, agents, uninstall=uninstall, dry_run=dry_run)
 

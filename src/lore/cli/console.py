@@ -1,6 +1,5 @@
-"""Print a command's results, warnings and progress."""
+"""Print a command's results, warnings and progress. All of it is screened here."""
 
-import json
 import os
 import sys
 import time
@@ -9,13 +8,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from lore.errors import LoreError
-from lore.text.plain import defuse
+from lore.text.invisible import defuse, without_invisibles
+from lore.text.json_output import json_text
+from lore.text.screen import masked, masked_data, screened
 from lore.text.style import Style
 
 if TYPE_CHECKING:
     from rich.status import Status
 
     from lore.features.record.commit import Committed
+    from lore.features.record.squash import Squash
     from lore.memory.session import Memory, Session
 
 _SECONDS_BEFORE_PROGRESS = 1.0
@@ -82,8 +84,27 @@ class Console:
         warnings: Iterable[str] = (),
     ) -> None:
         """Print a result in the chosen format; only that one is rendered."""
+        if self.format == "json":
+            output = _as_json(masked_data(document()))
+        elif self.format == "sarif":
+            # It was masked before it became JSON, which a mask could now break.
+            output = text(self.style)
+        elif self.style.coloured:
+            output = masked(text(self.style))
+        else:
+            output = screened(text(self.style))
+        self._print(output, warnings)
+
+    def show_message(self, done: "Squash") -> None:
+        """Print a message that is meant for git. Its credentials were refused, or else allowed."""
+        message = without_invisibles(done.message)
+        if self.format == "json":
+            message = _as_json(masked_data(done._asdict()) | {"message": message})
+        self._print(defuse(message) if sys.stdout.isatty() else message, done.warnings)
+
+    def _print(self, output: str, warnings: Iterable[str]) -> None:
         self.end_progress()
-        sys.stdout.write(_as_json(document()) if self.format == "json" else text(self.style))
+        sys.stdout.write(output)
         sys.stdout.flush()
         self.warn(warnings)
 
@@ -94,30 +115,25 @@ class Console:
 
     def show_commit(self, done: "Committed", verb: str) -> None:
         if done.hook_output:
-            print(done.hook_output, file=sys.stderr)
+            print(masked(done.hook_output), file=sys.stderr)
         message = f"{verb} {done.lore_id or 'a plain message'} in commit {done.hash[:7]}"
         document = {"success": True, "message": message, "hash": done.hash}
         ids = {"loreId": done.lore_id, "lore_id": done.lore_id, "warnings": done.warnings}
         ids["hints"] = done.hints
-        self.show(lambda: document | ids, lambda style: defuse(message) + "\n", done.warnings)
-
-    def for_pipe(self, text: str) -> str:
-        """Return the text unchanged for a pipe, but with control codes escaped for a terminal."""
-        return defuse(text) if sys.stdout.isatty() else text
+        self.show(lambda: document | ids, lambda style: message + "\n", done.warnings)
 
     def warn(self, warnings: Iterable[str]) -> None:
         for warning in warnings:
-            print(f"lore: warning: {defuse(warning)}", file=sys.stderr)
+            print(f"lore: warning: {screened(warning)}", file=sys.stderr)
 
     def fail(self, error: LoreError) -> int:
         self.end_progress()
         if self.format == "json":
             message = {"severity": "error", "field": error.field, "message": str(error)}
-            sys.stderr.write(
-                _as_json({"error": True, "code": error.exit_code, "messages": [message]})
-            )
+            document = {"error": True, "code": error.exit_code, "messages": [message]}
+            sys.stderr.write(_as_json(masked_data(document)))
         else:
-            print(f"lore: {defuse(str(error))}", file=sys.stderr)
+            print(f"lore: {screened(str(error))}", file=sys.stderr)
         return error.exit_code
 
     def end_progress(self) -> None:
@@ -140,5 +156,4 @@ def _as_json(document: dict[str, Any] | list[Any]) -> str:
     # Indenting needs Python's slow encoder, so it is done only for a terminal.
     indent = 2 if sys.stdout.isatty() else None
     whole = document if isinstance(document, list) else {"lore_version": "1.0", **document}
-    text = json.dumps(whole, ensure_ascii=False, indent=indent)
-    return defuse(text) + "\n"
+    return json_text(whole, indent)

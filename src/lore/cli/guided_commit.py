@@ -8,7 +8,7 @@ from lore.features.record.commit import CommitOptions, with_checked_ids
 from lore.formats.records.draft import Draft, amended, require_faithful, tidied
 from lore.formats.records.vocabulary import SCALES
 from lore.text.credentials import refuse_credentials
-from lore.text.plain import defuse
+from lore.text.screen import screened
 
 _LISTS = {
     "Constraint": "a rule that shaped this change",
@@ -67,5 +67,5 @@ def ask_for_draft(console: Console, given: Draft, options: CommitOptions) -> Dra
         if not given.values(key) and (level := ask_choice(f"{key}:", labels)) != "skip":
             trailers.append((key, level))
     draft = tidied(Draft(intent or None, body or None, tuple(trailers)))
-    print(f"\n{defuse(draft.text)}")
+    print(f"\n{screened(draft.text)}")
     return draft if ask_yes("Commit this?") else None

@@ -8,7 +8,7 @@ from importlib import import_module
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
-from lore.errors import LoreError, describe_os_error
+from lore.errors import LoreError, describe_os_error, library_error
 
 if TYPE_CHECKING:
     from lore.cli.console import Console
@@ -34,6 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run(words.copy(), console)
     except LoreError as error:
         return _fail(error, words, console)
+    except ImportError as error:
+        return _fail(library_error(error), words, console)
     except BrokenPipeError:
         # Python flushes stdout again at exit, which would raise a second error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -6,6 +6,8 @@ Nothing is reworded. Sign-offs, templates and quoted output are left out, and th
 import re
 from typing import NamedTuple
 
+from lore.text.screen import masked
+
 LONGEST_TOLD = 300
 _LONGEST_SUBJECT, _LONGEST_READ, _SHORTEST_CUT = 120, 6000, 60
 
@@ -127,11 +129,11 @@ def is_chore(subject: str) -> bool:
 
 def read_plain(message: str, subject: str | None = None) -> PlainMessage:
     """`subject` stands in for the message's own, as when a revert is told by what it reverted."""
-    first, _, body = re.sub(_CONTROL, " ", message[:_LONGEST_READ]).strip().partition("\n")
+    first, _, body = _readable(message).strip().partition("\n")
     # GitHub gives every private security fix this subject, and puts the real one below it.
     if first.strip() == "Merge commit from fork" and body.strip():
         first, _, body = body.strip().removeprefix("* ").partition("\n")
-    own = re.sub(_CONTROL, " ", subject[:_LONGEST_READ]) if subject else first
+    own = _readable(subject) if subject else first
     title = _cut(" ".join(own.split()), _LONGEST_SUBJECT)
     # A squashed pull request repeats its title in its list of commits.
     sentences = [each for each in dict.fromkeys(_sentences(body)) if not _repeats(each, title)]
@@ -145,7 +147,7 @@ def may_be_pull_request(subject: str) -> bool:
 
 def pull_request_of(merge: str) -> str:
     """The title and text that a hosting service put in a merge's message, if it did."""
-    subject, _, body = merge[:_LONGEST_READ].partition("\n")
+    subject, _, body = _start(merge).partition("\n")
     if subject.startswith("Merged PR "):
         return f"{subject.partition(': ')[2]}\n{body}"
     is_given = may_be_pull_request(subject) and not re.match(_FOOTER, body.strip())
@@ -161,6 +163,15 @@ def with_pull_request(own: PlainMessage, merge: str) -> PlainMessage:
     if own.says_nothing and not own.is_fix:
         return borrowed
     return read_plain(f"{own.subject}\n\n" + text.replace("\n", "\n\n", 1))
+
+
+def _readable(message: str) -> str:
+    return re.sub(_CONTROL, " ", _start(message))
+
+
+def _start(message: str) -> str:
+    """More is masked than is read, so that the cut leaves no part of a credential."""
+    return masked(message[: 2 * _LONGEST_READ])[:_LONGEST_READ]
 
 
 def _repeats(sentence: str, title: str) -> bool:

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from typing import NoReturn
 
-from lore.errors import LoreError, NoRepositoryError
+from lore.errors import LoreError, NoRepositoryError, library_error
 from lore.formats.platforms.hook_payload import read_event, reply
 from lore.hooks.deadline import before
 from lore.text.plain import one_line
@@ -33,6 +33,8 @@ def run_hook(folder: str = ".") -> NoReturn:
         pass
     except (LoreError, OSError) as error:
         _warn(str(error))
+    except ImportError as error:
+        _warn(str(library_error(error)))
     except Exception as error:
         _warn(f"unexpected {error!r}")
     finally:

@@ -6,7 +6,7 @@ from typing import Any
 from mcp.types import CallToolResult, ContentBlock, TextContent
 
 from lore.mcp.bounds import ROOM, shortened_document, shortened_text
-from lore.text.plain import defuse
+from lore.text.screen import masked_data, screened
 from lore.text.style import Style
 
 PLAIN = Style(coloured=False)
@@ -21,7 +21,7 @@ def result(document: dict[str, Any], text: str, rest: str = _IN_A_SHELL) -> Call
     """
     note = f"This answer was shortened. {rest}"
     warnings = "".join(f"warning: {warning}\n" for warning in document["warnings"])
-    short = shortened_document(document, note)
+    short = shortened_document(masked_data(document), note)
     whole = json.dumps({"lore_version": "1.0", **short}, ensure_ascii=False)
     # A name that is not UTF-8 could not be sent.
     structured = json.loads(whole.encode(errors="replace"))
@@ -34,6 +34,6 @@ def failure(cause: str, details: str = "") -> CallToolResult:
 
 
 def _blocks(text: str, aside: str, note: str) -> list[ContentBlock]:
-    aside = shortened_text(defuse(aside), note, _WARNINGS_ROOM)
-    text = shortened_text(defuse(text), note, ROOM - len(aside.encode(errors="replace")))
+    aside = shortened_text(screened(aside), note, _WARNINGS_ROOM)
+    text = shortened_text(screened(text), note, ROOM - len(aside.encode(errors="replace")))
     return [TextContent(type="text", text=each) for each in (text, aside) if each]

@@ -14,7 +14,7 @@ from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from lore import __version__
-from lore.errors import LoreError, describe_os_error
+from lore.errors import LoreError, describe_os_error, library_error
 from lore.mcp.readers import Readers
 from lore.mcp.results import failure
 from lore.mcp.schemas import lean
@@ -77,6 +77,8 @@ def _explained(error: BaseException | None) -> str | None:
     """None for a crash, whose traceback the SDK writes to stderr."""
     if isinstance(error, LoreError):
         return str(error).replace(*_SECRET_HINT)
+    if isinstance(error, ImportError):
+        return str(library_error(error))
     if isinstance(error, OSError):
         return describe_os_error(error)
     if isinstance(error, ValidationError):

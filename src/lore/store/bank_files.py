@@ -2,10 +2,9 @@
 
 import os
 
-from lore.errors import LoreError
 from lore.formats.bank.layout import BANK, GLOBAL, LARGEST_FILE
 from lore.git.checkout import left_out, may_be_sparse
-from lore.store.files import contained
+from lore.store.files import LinkError, contained
 from lore.store.places import could_be_link, is_folder, name_in, resolved
 from lore.store.sparse import contents_from_git, read_left_out
 
@@ -57,12 +56,13 @@ def _on_disk(root: str, base: str) -> BankFiles:
     for folder in folders:
         try:
             real = contained(root, f"{base}/{folder}")
-        except LoreError:
-            files[folder] = "it leads outside the work tree; replace the link with a real folder"
+        except LinkError as error:
+            files[folder] = f"it {error.cause}; replace the link with a real folder"
             continue
         if real in seen or not os.path.isdir(real):
             continue
         seen.add(real)
+        is_linked = name_in(root, real) != f"{base}/{folder}"
         try:
             listing = sorted(os.scandir(real), key=lambda found: found.name)
         except OSError as error:
@@ -75,9 +75,9 @@ def _on_disk(root: str, base: str) -> BankFiles:
             if os.path.isdir(found) or (folder == "scopes" and is_folder(root, found.path)):
                 folders.append(name)
             elif is_entry_file(name):
-                content = None if found.is_symlink() else _content(found.path)
+                content = None if is_linked or found.is_symlink() else _content(found.path)
                 if content is None or (isinstance(content, bytes) and could_be_link(content)):
-                    content = _linked_content(root, found.path)
+                    content = _linked_content(root, f"{base}/{folder}/{found.name}")
                 files[name] = content
     return files
 
@@ -85,8 +85,8 @@ def _on_disk(root: str, base: str) -> BankFiles:
 def _linked_content(root: str, path: str) -> bytes | str:
     try:
         real = contained(root, path)
-    except LoreError:
-        return "it leads outside the work tree; replace the link with a real file"
+    except LinkError as error:
+        return f"it {error.cause}; replace the link with a real file"
     tracked = read_left_out(root, real)
     return _content(real) if tracked is None else tracked
 

@@ -4,21 +4,38 @@ import os
 
 from lore.errors import LoreError
 from lore.formats.bank.layout import LARGEST_FILE
+from lore.git.ignored import is_ignored
 from lore.store.places import is_link, leads_outside, relative_path, resolved
 from lore.store.sparse import read_left_out
+from lore.text.globs import ancestors
+
+
+class LinkError(LoreError):
+    """A path leads where lore does not follow. `cause` says so, without naming the path."""
+
+    def __init__(self, relative: str, cause: str) -> None:
+        super().__init__(f"{relative} {cause}", hint="replace the link with a real file")
+        self.cause = cause
 
 
 def contained(root: str, relative: str) -> str:
-    """The real path of a file in the work tree. A link that leads elsewhere is refused."""
+    """Return a file's real path. No link may lead out of the work tree, or to an ignored file."""
     real = resolved(root, relative)
     name = relative_path(real, os.path.realpath(root))
     if leads_outside(name) or ".git" in name.lower().split("/"):
-        raise LoreError(
-            f"{relative} leads outside the work tree", hint="replace the link with a real file"
-        )
+        raise LinkError(relative, "leads outside the work tree")
     if not os.path.islink(real) and is_link(root, real):
-        raise LoreError(f"{relative} is a link in a loop", hint="replace the link with a real file")
+        raise LinkError(relative, "is a link in a loop")
+    written = relative_path(os.path.join(root, relative), root)
+    if name != written and os.path.lexists(real) and _exposes(root, written, name):
+        raise LinkError(relative, "leads to a file that git ignores")
     return real
+
+
+def _exposes(root: str, written: str, real_name: str) -> bool:
+    """A link that is itself ignored, like a package manager's, came from no branch."""
+    link = next((path for path in ancestors(written) if path and is_link(root, path)), None)
+    return link is not None and is_ignored(root, real_name) and not is_ignored(root, link)
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -5,19 +5,11 @@ from collections.abc import Iterable
 from typing import Literal
 
 from lore.errors import LoreError
+from lore.text.invisible import defuse
+from lore.text.screen import masked, screened
 
-# Control characters (tab and line feed aside) and the bidirectional controls.
-_UNSAFE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-_UNSAFE_ASCII = r"[\x00-\x08\x0b-\x1f\x7f]"
 # This matches a run of combining marks. `re` has no class for them, but only two are letters.
 _MANY_MARKS = r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){64})"
-
-
-def defuse(text: str) -> str:
-    """Escape the control characters that a terminal would obey, in a form valid in JSON too."""
-    # The wide character class is slow to compile, and most text has no need of it.
-    unsafe = _UNSAFE_ASCII if text.isascii() else _UNSAFE
-    return re.sub(unsafe, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def require_printable(text: str, field: str) -> None:
@@ -28,7 +20,14 @@ def require_printable(text: str, field: str) -> None:
 
 
 def one_line(text: str) -> str:
-    return text if text.isprintable() else defuse(text).replace("\n", "\\n")
+    """Screen a text, and spell out its line breaks."""
+    return screened(text).replace("\n", "\\n")
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut a text to `most` characters. It is masked first, so no part of a credential is left."""
+    text = masked(text)
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def newline_of(text: str) -> str:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
-from lore.text.plain import counted, defuse, one_line
+from lore.text.plain import counted, one_line
+from lore.text.screen import screened
 
 
 class Style:
-    """Wraps text in the terminal's codes, or leaves it alone. Recorded text is defused first."""
+    """Wraps text in the terminal's codes, or leaves it alone. Recorded text is screened first."""
 
     def __init__(self, coloured: bool) -> None:
         self.coloured = coloured
@@ -49,7 +50,7 @@ def heading(style: Style, ref: str, title: str, *facts: str) -> list[str]:
 
 def quoted(body: str, most: int | None = None, more: str = "…") -> list[str]:
     """Return a commit's body as quoted lines. `more` replaces the lines past `most`."""
-    lines = [f"  │ {line}".rstrip() for line in defuse(body).split("\n")] if body else []
+    lines = [f"  │ {line}".rstrip() for line in screened(body).split("\n")] if body else []
     return lines if most is None or len(lines) <= most else [*lines[:most], f"  {more}"]
 
 

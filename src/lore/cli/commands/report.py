@@ -1,3 +1,4 @@
+import os
 import webbrowser
 from argparse import Namespace
 from pathlib import Path
@@ -6,6 +7,7 @@ from lore.cli.console import Console
 from lore.cli.parser import Parser
 from lore.features.report.html import report_html
 from lore.features.report.writing import write_report
+from lore.git.programs import search_variables
 from lore.text.plain import one_line
 
 
@@ -23,5 +25,7 @@ def run(args: Namespace, console: Console) -> None:
         lambda style: one_line(written.path) + "\n",
         written.warnings,
     )
+    # Without these, Windows would look for the browser in the current folder.
+    os.environ.update(search_variables())
     if args.open and not webbrowser.open(Path(written.path).as_uri()):
         console.warn(["found no browser to start; open the file yourself, or set BROWSER"])

@@ -18,4 +18,4 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace, console: Console) -> None:
     done = squash(console.session, args.range, args.intent, args.body, args.allow_secret)
-    console.show(done._asdict, lambda style: console.for_pipe(done.message), done.warnings)
+    console.show_message(done)

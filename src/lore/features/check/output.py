@@ -5,7 +5,8 @@ from typing import Any
 
 from lore.features.check.violation import Check, Tally, Violation
 from lore.text.json_output import given_fields
-from lore.text.plain import counted, defuse, one_line
+from lore.text.plain import counted, one_line
+from lore.text.screen import masked_data
 
 ACTION = "follow the rule. Only the user may override or retire it."
 
@@ -89,6 +90,7 @@ def check_document(found: Check) -> dict[str, Any]:
 
 
 def annotations(found: Check) -> str:
+    found = masked_data(found)
     lines = []
     for each in found.violations:
         place: dict[str, object] = {"file": each.file, "line": each.line, "endLine": each.end_line}
@@ -111,4 +113,4 @@ def _command(level: str, properties: dict[str, object], message: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return defuse(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

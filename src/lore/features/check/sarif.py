@@ -1,6 +1,5 @@
 """A check's result as SARIF 2.1.0."""
 
-import json
 import re
 from collections import Counter
 from hashlib import sha256
@@ -10,12 +9,14 @@ from urllib.parse import quote
 from lore import __version__
 from lore.features.check.output import ACTION
 from lore.features.check.violation import Check, Violation
-from lore.text.plain import defuse
+from lore.text.json_output import json_text
+from lore.text.screen import masked_data
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
 def sarif(found: Check) -> str:
+    found = masked_data(found)
     by_entry = {violation.id: violation for violation in found.violations}
     notices = [
         {"level": level, "message": _message(text)}
@@ -33,7 +34,7 @@ def sarif(found: Check) -> str:
         "results": [_result(violation, seen) for violation in found.violations],
     }
     document = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
-    return defuse(json.dumps(document, ensure_ascii=False, indent=2)) + "\n"
+    return json_text(document, indent=2)
 
 
 def _rule(violation: Violation) -> dict[str, Any]:

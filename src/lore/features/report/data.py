@@ -9,11 +9,11 @@ from typing import Any
 from lore.features.report.items import Item
 from lore.features.report.places import Cards
 from lore.features.report.report import Contents
-from lore.text.plain import defuse
+from lore.text.screen import screened
 
 
 def page_data(contents: Contents) -> str:
-    """JSON that is safe inside a script element, and whose text shows its control characters."""
+    """JSON that is safe inside a script element, and whose text is screened."""
     # Each name and each group is written once, and gets its number when it is first asked for.
     names: dict[str, int] = defaultdict(count().__next__)
     groups: dict[Cards, int] = defaultdict(count().__next__)
@@ -33,7 +33,7 @@ def page_data(contents: Contents) -> str:
         "everywhere": groups[contents.places.everywhere],
         "groups": [sorted(positions[c] for c in group if c in positions) for group in groups],
         "items": [_row(item, names) for item in contents.items],
-        "names": list(map(_shown, names)),
+        "names": list(map(screened, names)),
         "edges": contents.edges,
     }
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
@@ -43,25 +43,20 @@ def _row(item: Item, names: Mapping[str, int]) -> list[Any]:
     lines = [
         (
             line.kind,
-            _shown(line.text),
-            _shown(line.ref),
+            screened(line.text),
+            screened(line.ref),
             +line.withdrawn,
-            _shown(line.expired or ""),
+            screened(line.expired or ""),
             +line.is_one_off,
         )
         for line in item.lines
     ]
     texts = item.id, item.source, item.kind, item.status, item.day, item.author, item.title
     return [
-        *map(_shown, (*texts, item.body)),
+        *map(screened, (*texts, item.body)),
         lines,
-        [(_shown(label), _shown(value)) for label, value in item.facts],
+        [(screened(label), screened(value)) for label, value in item.facts],
         [names[path] for path in item.files],
         [names[path] for path in item.later_names],
         +item.is_pinned,
     ]
-
-
-def _shown(text: str) -> str:
-    # The test is far quicker than the search that it spares.
-    return text if text.isprintable() else defuse(text)

@@ -16,7 +16,8 @@ from lore.features.report.items import DECISION
 from lore.features.report.report import Contents
 from lore.features.report.treemap import tiles
 from lore.text.code_spans import code_spans
-from lore.text.plain import counted, defuse
+from lore.text.plain import counted
+from lore.text.screen import screened
 
 _STYLES = ("base.css", "browse.css", "figures.css")
 # They share one scope, in this order.
@@ -40,7 +41,7 @@ def report_html(contents: Contents) -> str:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=_defused,
+        finalize=_screened,
     )
     environment.filters.update(counted=counted, number="{:,}".format, choice=_choice, prose=_prose)
     style, script = _joined(_STYLES), _joined(_SCRIPTS)
@@ -70,7 +71,7 @@ def _choice(area: Area) -> str:
 
 def _prose(text: str) -> Markup:
     """Escape a text, and style its code spans."""
-    text, at = defuse(text), 0
+    text, at = screened(text), 0
     pieces: list[str] = []
     for start, end in code_spans(text):
         pieces += [
@@ -81,8 +82,8 @@ def _prose(text: str) -> Markup:
     return Markup().join([*pieces, text[at:]])
 
 
-def _defused(value: Any) -> Any:
-    return defuse(value) if type(value) is str else value
+def _screened(value: Any) -> Any:
+    return screened(value) if type(value) is str else value
 
 
 def _joined(names: tuple[str, ...]) -> Markup:

@@ -14,6 +14,7 @@ from lore.memory.atoms import Atom, without_retirements
 from lore.memory.lifecycle import Standing
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
+from lore.text.screen import masked_data
 
 DECISION, RETIREMENT = "Decision", "Retirement"
 # Each revert costs a look at its files, to see whether the change came back.
@@ -86,7 +87,8 @@ def record_items(
             for g in atom.guidance
         ]
         shown = {line.kind for line in lines}
-        facts = [(k, v) for k, values in atom.trailers.items() if k not in shown for v in values]
+        trailers = masked_data(atom.trailers)
+        facts = [(k, v) for k, values in trailers.items() if k not in shown for v in values]
         facts += [("Note", flag) for flag in atom.flags]
         commits = dict.fromkeys([atom.commit, *(copy.commit for copy in standing.copies)])
         item = Item(

@@ -18,10 +18,12 @@ from lore.features.report.items import (
 )
 from lore.features.report.places import Card, Places, find_places
 from lore.formats.bank.entry import Entry
+from lore.formats.bank.layout import BANK
 from lore.formats.records.vocabulary import WITHDRAWALS, split_line_ref
 from lore.formats.statement import Statement
 from lore.index import records, statements
 from lore.memory.atoms import present
+from lore.memory.audience import ignored_bank_files
 from lore.memory.lifecycle import Standing, newest_first
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
@@ -63,12 +65,15 @@ class Contents(NamedTuple):
     # Each with the position of its entry.
     findings: list[tuple[int, Finding]]
     warnings: tuple[str, ...]
+    # The bank's files that git ignores.
+    left_out: list[str]
 
 
 def report(memory: Memory) -> Contents:
     standings = newest_first(memory.lifecycle.settle_all())
     atoms = present(memory, standings, show_withdrawn=True)
-    stored = statements.every(memory.db)
+    ignored = ignored_bank_files(memory)
+    stored = [s for s in statements.every(memory.db) if s.source != "bank" or s.file not in ignored]
     # The bank's entries as they are written, which have more to show than their statements.
     written = {(entry.file, entry.line): entry for entry in memory.bank.entries}
     entries = {written[s.file, s.line]: s for s in stored if s.source == "bank"}
@@ -87,12 +92,13 @@ def report(memory: Memory) -> Contents:
         for source, kind, target in links
         if source is not target
     }
-    findings = audit(memory).findings if memory.bank.entries else ()
+    findings = audit(memory).findings if entries else ()
+    findings = tuple(finding for finding in findings if finding.entry in entries)
     active = [atom for atom in atoms if atom.status == "active"]
     counts = Counts(
         decisions=sum(item.kind == DECISION and item.status == "active" for item in items.values()),
         guidance=sum(not line.withdrawn for atom in active for line in atom.guidance),
-        entries=len(memory.bank.active),
+        entries=sum(entry in entries for entry in memory.bank.active),
         withdrawn=sum(
             item.has_withdrawn_text for item in items.values() if item.kind != RETIREMENT
         ),
@@ -111,6 +117,7 @@ def report(memory: Memory) -> Contents:
         folders=folder_map(memory, places, {c for c in items if _is_mapped(memory, c, items[c])}),
         findings=[(position[entries[finding.entry]], finding) for finding in findings],
         warnings=memory.warnings(),
+        left_out=[f"{BANK}/{file}" for file in sorted(ignored)],
     )
 
 
@@ -146,7 +153,8 @@ def _entry_links(
     memory: Memory, entries: dict[Entry, Statement]
 ) -> Iterator[tuple[Card, str, Card]]:
     for entry, statement in entries.items():
-        if statement.successor and (later := memory.bank.successor(entry)):
+        later = memory.bank.successor(entry) if statement.successor else None
+        if later in entries:
             yield entries[later], "supersedes", statement
         if source := statement.promoted_from:
             for atom in memory.lifecycle.load(memory.lifecycle.resolve(split_line_ref(source)[0])):

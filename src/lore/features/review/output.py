@@ -11,6 +11,7 @@ from lore.features.review.review import Review
 from lore.text.json_output import given_fields
 from lore.text.markdown import as_code, as_prose
 from lore.text.plain import counted, one_line, shell_word
+from lore.text.screen import masked_data
 
 # GitHub cuts a comment at 65,536 characters, and a job's summary at 1 MiB.
 _MOST_LISTED, _MOST_FROM_DOCUMENTS = 50, 15
@@ -28,6 +29,7 @@ def review_document(review: Review) -> dict[str, Any]:
 
 
 def review_markdown(review: Review) -> str:
+    review = masked_data(review)
     found = counted(len(review.violations), "violation") if review.violations else "no violations"
     if review.broken:
         found += f", {counted(len(review.broken), 'broken check')}"
@@ -110,8 +112,12 @@ def _how_to_keep(review: Review) -> list[str]:
     whole = f"{squash} writes a message that keeps it all."
     saving = f"To keep their lines in the bank, run {as_code(review.promote or '')}. "
     blocks = [saving + whole if review.promote else whole]
-    if review.fails_on_loss:
+    if review.fails_on_loss and review.promote:
         blocks.append("This review fails until those lines are in the bank. Then commit `.lore/`.")
+    if review.fails_on_loss and any(atom.withdraws for atom in review.at_risk):
+        blocks.append(
+            "To keep a rule withdrawn, retire it on the base first, or merge without a squash."
+        )
     if review.squash_trailers and len(review.squash_trailers) <= _LONGEST_BLOCK:
         text = "\n".join(map(one_line, review.squash_trailers.split("\n")))
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -21,8 +21,8 @@ from lore.scan.statements import Statement
 from lore.scan.survey import Survey
 from lore.text.credentials import find_credential
 from lore.text.globs import is_within
+from lore.text.invisible import has_controls
 from lore.text.likeness import is_near, wording
-from lore.text.plain import defuse
 
 MOST_ENTRIES = 40
 _MOST_FOLDERS = 4
@@ -136,7 +136,7 @@ def _admitted(source: _Source, entries: list[Entry], today: str) -> Iterator[Dra
 
 def _as_entry(candidate: Candidate, today: str, taken: set[str]) -> Entry | None:
     """Return None if the text would not read back unchanged or has hidden characters."""
-    if defuse(candidate.text) != candidate.text:
+    if has_controls(candidate.text):
         return None
     try:
         tidy = tidied_candidate(candidate)

@@ -4,7 +4,7 @@ from typing import Any
 
 from lore.features.setup.setup import SetUp, SetupFile
 from lore.formats.platforms.agent_scripts import has_stamp
-from lore.text.plain import defuse
+from lore.text.screen import screened
 
 _DONE = {"created": "Created", "updated": "Updated", "removed": "Removed", "kept": "Kept"}
 _PLANNED = {
@@ -22,7 +22,7 @@ def setup_text(done: SetUp) -> str:
     elif done.approvals and not done.dry_run:
         text += "\nLeft for you to do\n" + "".join(f"- {step}\n" for step in done.approvals)
         text += "- Commit these files to share them\n"
-    return defuse(text)
+    return screened(text)
 
 
 def _file_text(file: SetupFile, done: SetUp) -> str:

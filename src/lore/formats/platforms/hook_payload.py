@@ -27,6 +27,7 @@ from lore.formats.platforms.hook_tools import (
     part_read,
     replaced_lines,
 )
+from lore.text.screen import screened
 
 _KINDS = {event.lower(): kind for hooks in ALL_HOOKS for event, kind in hooks.kinds.items()}
 _DELEGATORS = {tool for hooks in ALL_HOOKS for tool in hooks.delegators}
@@ -172,6 +173,7 @@ def _from_cline(payload: dict[str, Any]) -> dict[str, Any]:
 
 def reply(event: Event, text: str) -> str:
     """Wrap the text for the agent. A reply never grants a permission or keeps the agent going."""
+    text = screened(text)
     nested = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
     document: dict[str, Any] = nested
     if event.kind == STOP:

@@ -1,0 +1,13 @@
+"""Ask git whether it ignores one path."""
+
+from lore.git.process import attempt, failure, read
+
+
+def is_ignored(root: str, path: str) -> bool:
+    """Return whether a rule ignores the path, and git does not track it all the same."""
+    # With its index, git would refuse a path in a submodule. It never takes these literally.
+    args = ["--no-literal-pathspecs", "check-ignore", "--quiet", "--no-index", "--", f"./{path}"]
+    code, _, complaint = attempt(root, args)
+    if code > 1:
+        raise failure("check-ignore", complaint)
+    return code == 0 and not read(root, ["ls-files", "--recurse-submodules", "--", path])
