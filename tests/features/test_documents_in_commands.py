@@ -4,8 +4,8 @@ import shlex
 
 import pytest
 
+from lore.features.audit.copy_wording import repeats_decision, repeats_rule, spaced_words
 from lore.formats.statement import Statement
-from lore.memory.copy_wording import repeats_decision, repeats_rule, spaced_words
 
 
 def adr(title, status, decision):

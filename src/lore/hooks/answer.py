@@ -8,7 +8,6 @@ from lore.errors import LoreError
 from lore.formats.bank.layout import BANK, GLOBAL
 from lore.formats.platforms.agents import COMPACTION, DELEGATION, PROMPT, RETURN, START, STOP
 from lore.formats.platforms.hook_payload import Event
-from lore.git.process import start_early
 from lore.git.repo import Repo
 from lore.git.switch import is_switched_off
 from lore.hooks.conversation import PROJECT, Conversation, all_is_saved, opened
@@ -56,10 +55,6 @@ def answer(event: Event, folder: str, deadline: float, warn: Callable[[str], Non
             for path in set(known.owed_briefs).difference(conversation.edited):
                 conversation.owed_briefs.pop(path, None)
         return ""
-    if known.edited and repo.head:
-        from lore.git.patches import working_diff
-
-        start_early(repo.root, working_diff(repo, known.check_base or repo.head, known.edited[:1]))
     return _news(event, repo, known, deadline, warn)
 
 

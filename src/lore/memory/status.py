@@ -1,8 +1,8 @@
 """Say whether a statement is in force, and what a reader should know about it.
 
 Every command asks here. `lifecycle.py` works out what became of each commit record, and
-`promotion.py` ties an entry to the guidance line that it was copied from. A plain copy of an ADR
-ends with that ADR.
+`promotion.py` ties an entry to the guidance line that it was copied from. `originals.py` does the
+same for an entry that was copied from a document.
 """
 
 from collections.abc import Sequence
@@ -15,10 +15,10 @@ from lore.git.repo import Repo
 from lore.index import records, statements
 from lore.index.database import Database
 from lore.memory.lifecycle import Lifecycle, Standing
+from lore.memory.originals import Copy, Documents, is_document_source
 
 if TYPE_CHECKING:
     from lore.formats.bank.entry import Entry
-    from lore.memory.copy_cache import Copy
     from lore.memory.promotion import GuidanceLine
     from lore.memory.until import Conditions
 
@@ -98,30 +98,47 @@ class Statuses:
         }
 
     @cached_property
-    def copies(self) -> "list[Copy]":
-        """The unended entries that repeat a statement in a document."""
-        from lore.memory.copy_cache import load_copies
-
-        return load_copies(self._repo, self._db)
+    def documents(self) -> Documents:
+        return Documents(self._repo, self._db)
 
     @cached_property
-    def ended_copies(self) -> "dict[tuple[str, int], Copy]":
-        """The entries that end with the ADR that they copy, by file and line."""
-        return {(c.file, c.line): c for c in self.copies if c.ended and c.is_plain}
+    def copies(self) -> list[Copy]:
+        """The entries that were copied from a document, less those that their own tags end."""
+        tagged = (each for each in self._tagged if is_document_source(each.promoted_from))
+        return list(map(self.documents.trace, tagged))
+
+    @cached_property
+    def ended_copies(self) -> dict[tuple[str, int], Copy]:
+        """The entries whose document has dropped or withdrawn the statement, by file and line."""
+        return {(c.entry.file, c.entry.line): c for c in self.copies if c.withdrawal}
+
+    @property
+    def ended_checks(self) -> list[str]:
+        """Say which checks no longer run because of a document, and what to do about each."""
+        return [
+            f"{copy.entry.ref} is no longer checked: it {copy.withdrawal}; to keep it, delete its "
+            f"#source tag in .lore/{copy.entry.file}, or else retire it"
+            for copy in self.ended_copies.values()
+            if copy.entry.has_checks
+        ]
 
     def _is_orphan(self, statement: Statement) -> bool:
         return statement.source == "bank" and self._has_lost_source(statement.file, statement.line)
 
     def _has_lost_source(self, file: str, line: int) -> bool:
-        """Whether the entry there was taken from a line or an ADR that has since been withdrawn."""
+        """Whether the entry there copies a record's line or a statement that was withdrawn."""
         if (file, line) in self.ended_copies:
             return True
         lines = self._sources.get((file, line))
         return bool(lines) and not any(atom.holds(number) for atom, number in lines or ())
 
     @cached_property
-    def _promotions(self) -> list[Statement]:
+    def _tagged(self) -> list[Statement]:
         return [each for each in statements.promoted(self._db) if not each.ended]
+
+    @cached_property
+    def _promotions(self) -> list[Statement]:
+        return [each for each in self._tagged if not is_document_source(each.promoted_from)]
 
     @cached_property
     def _sources(self) -> "dict[tuple[str, int], list[GuidanceLine]]":

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lore.errors import LoreError
 from lore.formats.bank.layout import BANK
 from lore.git.checkout import left_out, may_be_sparse
-from lore.git.process import attempt, decode, decode_path
+from lore.git.process import ask, attempt, decode, decode_path
 from lore.git.repo import Repo
 from lore.store.bank_files import BankFiles, is_entry_file, read_bank_files
 from lore.store.files import contained, read_text
@@ -17,6 +17,7 @@ from lore.text.globs import ancestors
 
 # Each opt-out is a file of its own, so that branches merge without a conflict.
 OPT_OUTS = f"{BANK}/retired"
+_GITLINK = "160000"
 _INITIALISE = "run `git submodule update --init`"
 _CORRECT = "correct `[shared] include` in .lore/config.toml"
 _OUTSIDE = f"it is not a folder inside this repository; {_CORRECT}"
@@ -37,7 +38,10 @@ def set_folders(typed: Iterable[str]) -> list[str]:
 def read_set(repo: Repo, folder: str, revision: str | None) -> SetFiles:
     if folder.partition("/")[0] in ("", ".", "..") or "\0" in folder or os.path.isabs(folder):
         return SetFiles({}, _OUTSIDE)
-    found = _in_commit(repo, folder, revision) if revision else _on_disk(repo.root, folder)
+    if revision:
+        found = _in_commit(repo, folder, revision)
+    else:
+        found = _as_pinned(repo, folder) or _on_disk(repo.root, folder)
     if found.files or found.fault:
         return found
     return SetFiles({}, f"it has no bank in {folder}/{BANK}/; add one there, or {_CORRECT}")
@@ -79,6 +83,30 @@ def _on_disk(root: str, folder: str) -> SetFiles:
     return SetFiles({})
 
 
+def _as_pinned(repo: Repo, folder: str) -> SetFiles | None:
+    """Read the set from its submodule's pinned commit, if the checkout does not include that.
+
+    `git pull` moves the pin and leaves the checkout behind. One that is ahead is read from disk.
+    """
+    places = (place for place in ancestors(folder) if place)
+    module = next((p for p in places if os.path.exists(os.path.join(repo.root, p, ".git"))), None)
+    if module is None:
+        return None
+    rows = (row.split(None, 3) for row in repo.paths("ls-files", "-z", "--stage", "--", module))
+    pins = [commit for mode, commit, _, path in rows if (mode, path) == (_GITLINK, module)]
+    if len(pins) > 1:
+        cause = f"its submodule has a merge conflict; check out a commit, then `git add {module}`"
+        return SetFiles({}, cause)
+    where = ["--git-dir", os.path.join(repo.root, module, ".git"), "--work-tree", repo.root]
+    includes_pin = [*where, "merge-base", "--is-ancestor", *pins, "HEAD"]
+    if not pins or attempt(repo.root, includes_pin)[0] == 0:
+        return None
+    files = _bank_in(repo, where, pins[0], f"{folder}/{BANK}".removeprefix(f"{module}/"))
+    if files is None:
+        return SetFiles({}, f"its submodule lacks the pinned commit {pins[0][:7]}; {_INITIALISE}")
+    return SetFiles(files)
+
+
 def _in_commit(repo: Repo, folder: str, revision: str) -> SetFiles:
     """A set in a submodule is read from the submodule's commit that the revision pins."""
     places = [place for place in ancestors(folder) if place]
@@ -103,7 +131,7 @@ def _git_dirs(repo: Repo, module: str, revision: str) -> Iterable[str]:
     """Git keeps a submodule's objects under its name, even after a branch has removed it."""
     yield os.path.join(repo.root, module, ".git")
     args = ["config", "-z", "--blob", f"{revision}:.gitmodules", "--get-regexp", r"\.path$"]
-    for setting in decode_path(attempt(repo.root, args)[1]).split("\0"):
+    for setting in decode_path(ask(repo.root, args) or b"").split("\0"):
         key, _, path = setting.partition("\n")
         name = key.removeprefix("submodule.").removesuffix(".path")
         if path == module and ".." not in name.split("/"):

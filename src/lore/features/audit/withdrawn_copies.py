@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from lore.features.audit.copy_wording import is_written_in, written_words
 from lore.features.audit.finding import STALE, Finding, place_of
+from lore.features.audit.untagged_copies import untagged_copies
 from lore.formats.bank.entry import Entry
 from lore.formats.bank.layout import BANK, GLOBAL
 from lore.formats.documents.document import Project
@@ -12,7 +14,7 @@ from lore.git.missing import OLD_TEXT, note_loss
 from lore.git.process import MissingObjectError
 from lore.git.repo import Repo
 from lore.index import statements
-from lore.memory.copy_wording import is_written_in, written_words
+from lore.memory.originals import fate_of
 from lore.memory.session import Memory
 from lore.scan.tree import Tree
 
@@ -20,20 +22,22 @@ _PLAIN_DIFF = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-color")
 
 
 def copies_of_withdrawn_decisions(memory: Memory) -> Iterator[Finding]:
-    by_place = {(entry.file, entry.line): entry for entry in memory.bank.entries}
-    for copy in memory.status.copies:
-        if copy.ended:
-            entry = by_place[copy.file, copy.line]
-            yield Finding(STALE, entry, f"{place_of(entry)} {copy.withdrawal}; {_remedy(entry)}")
+    causes = {place: copy.withdrawal for place, copy in memory.status.ended_copies.items()}
+    for copy, original in untagged_copies(memory):
+        if original.ended:
+            cause = f"is a copy of {original.ref}, which is {fate_of(original)}"
+            causes[copy.file, copy.line] = cause
+    for entry in memory.bank.entries:
+        if cause := causes.get((entry.file, entry.line)):
+            yield Finding(STALE, entry, f"{place_of(entry)} {cause}; {_remedy(entry)}")
 
 
 def copies_of_deleted_rules(
     memory: Memory, entries: Sequence[Entry], tree: Tree
 ) -> Iterator[Finding]:
-    """A document held such a rule when the entry was committed, and none holds it now."""
-    repo, linked = memory.repo, {(copy.file, copy.line) for copy in memory.status.copies}
-    rules = (each for each in entries if each.layer == "CONV" and not each.value("source"))
-    entries = [each for each in rules if (each.file, each.line) not in linked]
+    """Find the untagged rules that a document held when they were committed, and none holds now."""
+    repo = memory.repo
+    entries = [each for each in entries if each.layer == "CONV" and not each.value("source")]
     if not entries or not repo.head or repo.is_partial():
         return
     read = [f for f, noted in statements.notes(memory.db, "document").items() if noted[0] != "adr"]
@@ -49,6 +53,8 @@ def copies_of_deleted_rules(
     now = _words_in(tree, present)
     # What a file that cannot be read says is unknown, and not withdrawn.
     edited = [file for file in edited if file in now or file not in tree]
+    linked = {(copy.file, copy.line) for copy, _ in untagged_copies(memory)}
+    entries = [each for each in entries if (each.file, each.line) not in linked]
     missing: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         if not any(is_written_in(entry.text, words) for words in now.values()):

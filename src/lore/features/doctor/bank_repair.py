@@ -1,6 +1,7 @@
 """Repair the bank's files for `doctor --fix`."""
 
 from lore.errors import LoreError
+from lore.features.sync.older_copies import tag_older_copies
 from lore.formats.bank import entry_edit
 from lore.formats.bank.entry_file import nameless, read_bullets, split_lines, without_conflicts
 from lore.formats.bank.entry_fold import by_id
@@ -12,7 +13,7 @@ from lore.text.plain import counted
 
 
 def repair_bank(session: Session) -> list[str]:
-    """Repair the bank in one transaction and list the repairs. Nothing is staged in git."""
+    """Repair the bank, tag older copies, and list the repairs. Nothing is staged in git."""
 
     def survey(memory: Memory) -> tuple[set[str], str] | None:
         bank = memory.unchecked_bank
@@ -37,6 +38,9 @@ def repair_bank(session: Session) -> list[str]:
                 done.append(f"{path}: {_describe(file, old, new)}")
         if ensure_attributes(files):
             done.append(f"wrote {ATTRIBUTES_FILE}")
+    problems = session.ask(lambda memory: memory.unchecked_bank.problems)
+    if all(problem.severity != "error" for problem in problems):
+        done += tag_older_copies(session)
     return done
 
 

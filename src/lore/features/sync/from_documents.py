@@ -9,6 +9,7 @@ from lore.formats.bank.candidate import Candidate
 from lore.formats.statement import Statement
 from lore.index import statements
 from lore.memory.copies import entry_for
+from lore.memory.originals import fate_of, source_of
 from lore.memory.session import Memory
 from lore.store.places import name_in
 
@@ -24,12 +25,12 @@ def is_place(memory: Memory, ref: str) -> bool:
 def promote_place(memory: Memory, proposer: Proposer, ref: str) -> None:
     for each in _statements_at(memory, ref.strip(" []")):
         if each.ended:
-            fate = f"superseded by {each.successor}" if each.successor else each.ended
-            raise LoreError(f"{each.ref} is not in force: it is {fate}", field="promote")
+            raise LoreError(f"{each.ref} is not in force: it is {fate_of(each)}", field="promote")
         if entry := entry_for(memory, each):
             memory.warn(f"{each.ref} is in the bank already, as {entry.ref}")
         else:
-            candidate = Candidate(each.text, each.layer, None, each.paths)
+            tags = (("source", source_of(each)),)
+            candidate = Candidate(each.text, each.layer, None, each.paths, tags=tags)
             proposer.suggest(candidate, f"promoted from {each.ref}", is_ordered=True)
 
 

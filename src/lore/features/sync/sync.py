@@ -12,6 +12,7 @@ from lore.features.sync.from_documents import is_place, promote_place
 from lore.features.sync.from_squashes import Dropped, find_dropped, propose_dropped
 from lore.features.sync.from_tree import propose_from_tree
 from lore.features.sync.need import why_sync_is_due
+from lore.features.sync.older_copies import tag_older_copies
 from lore.features.sync.proposal import (
     ALERT,
     MARKERS,
@@ -31,8 +32,10 @@ from lore.formats.bank.entry_edit import Revision, faithful
 from lore.formats.bank.layout import SUMMARY_FILE
 from lore.formats.bank.summary import last_compressed
 from lore.memory.bank_edit import BankEdit, locked
+from lore.memory.originals import is_document_source
 from lore.memory.promotion import source_lines
 from lore.memory.session import Memory, Session
+from lore.memory.sources.bank import as_statement
 from lore.memory.summary import withdrawn_in_summary
 from lore.store.files import read_text
 from lore.text.credentials import refuse_credentials
@@ -64,9 +67,14 @@ def sync(
     if if_needed and request is None and reply is None and not why_sync_is_due(session):
         return Proposal((), False, 0, date.today().isoformat(), (), was_due=False)
     dropped = find_dropped(session) if request and request.rescue else Dropped()
+    # A proposal that waits expects the entries as they were, and low trust writes nothing unasked.
+    may_tag = not is_answer and session.ask(lambda memory: memory.bank.config.sync_trust != "low")
+    tagged = tag_older_copies(session) if may_tag else []
 
     def plan(memory: Memory) -> tuple[Proposal, BankEdit, bool]:
         edit = BankEdit(memory)
+        for sentence in tagged:
+            memory.warn(sentence)
         items, omitted = (
             (_waiting(memory, state), 0) if is_answer else _propose(memory, state, request, dropped)
         )
@@ -124,8 +132,8 @@ def _propose(
         is_orphan = not entry.is_marked_inactive and bank.has_lost_its_source(entry)
         if is_orphan and not proposer.concerns(entry):
             copy = memory.status.ended_copies.get((entry.file, entry.line))
-            source = copy.original if copy else entry.value("source")
-            proposer.offer(about(entry, STALE, f"its source, {source}, was withdrawn"))
+            cause = f"its source, {entry.value('source')}, was withdrawn"
+            proposer.offer(about(entry, STALE, f"it {copy.withdrawal}" if copy else cause))
     baseline = state.baseline(bank.config.last_sync_sha)
     propose_from_tree(memory, proposer, baseline.commit)
     omitted = propose_from_atoms(memory, proposer, baseline)
@@ -152,6 +160,10 @@ def _holds(memory: Memory, item: Item) -> bool:
     if item.marker != NEW:
         return any(entry.written == item.before for entry in bank.named(item.citation))
     entry = item.as_entry()
+    if is_document_source(entry.value("source")):
+        if memory.status.documents.trace(as_statement(entry)).withdrawal:
+            return False
+        entry = entry.without("source")
     (sources,) = (
         source_lines(memory.db, memory.lifecycle, [entry]) if entry.value("source") else [[]]
     )

@@ -1,11 +1,9 @@
 """The entries of the rule sets that `[shared] include` names. Each set is one unit."""
 
 import zlib
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from lore.errors import LoreError
-from lore.formats.config import CONFIG_FILE, Config, parse_config
+from lore.formats.config import Config
 from lore.formats.statement import Reading
 from lore.git.repo import Repo
 
@@ -28,12 +26,6 @@ class SharedSource:
 
 
 def open_source(repo: Repo, config: Config, revision: str | None) -> SharedSource:
-    if revision:
-        from lore.git.objects import content_at
-
-        # The commit's own settings count, so that a branch cannot drop a set unseen.
-        with suppress(LoreError, UnicodeDecodeError):
-            config = parse_config(content_at(repo, revision, CONFIG_FILE).decode("utf-8-sig"))
     if not config.shared_include:
         return SharedSource({}, {})
     from lore.store.shared_sets import read_opt_outs, read_set, set_folders

@@ -1,27 +1,29 @@
-"""Work out which entries are copies of which statements in documents."""
+"""Guess which entries an earlier release copied from a document, without saying so in a tag.
 
-import re
+`sync` and `doctor --fix` write the result down, and `audit` reports it. No other command guesses.
+"""
+
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 
 from lore.errors import LoreError
+from lore.features.audit import copy_wording as wording
 from lore.formats.statement import Statement
-from lore.git.repo import Repo
 from lore.index import statements
-from lore.index.database import Database
-from lore.memory import copy_wording as wording
-from lore.memory.scope import EVERYWHERE, Scopes
+from lore.memory.copies import reaches
+from lore.memory.session import Memory
 from lore.scan.tree import Tree
-from lore.text.globs import from_ignore_style, inclusions, selects
 
 # An entry may well state what an ADR only proposes, so such an ADR withdraws nothing.
 _UNDECIDED = ("proposed", "draft")
 
 
-def find_links(repo: Repo, db: Database) -> Iterator[tuple[Statement, Statement]]:
-    """Each unended entry with the statements that it copies. Those in force outrank the ended."""
-    documents, scopes, tree = statements.every(db, "document"), Scopes(repo, db), Tree(repo)
+def untagged_copies(memory: Memory) -> Iterator[tuple[Statement, Statement]]:
+    """Yield each unended entry with the statement that it copies, if possible one in force."""
+    if not {"bank", "document"} <= set(memory.sources):
+        return
+    documents, tree = statements.every(memory.db, "document"), Tree(memory.repo)
     decisions = [each for each in documents if each.genre == "adr"]
     by_word: dict[str, list[Statement]] = defaultdict(list)
     for each in documents:
@@ -39,12 +41,12 @@ def find_links(repo: Repo, db: Database) -> Iterator[tuple[Statement, Statement]
         except LoreError:
             return ""
 
-    for entry in statements.every(db, "bank"):
+    for entry in statements.every(memory.db, "bank"):
         if entry.ended or entry.promoted_from or entry.kind == "rejected":
             continue
         *_, (_, quoted) = wording.quoted_parts(entry.text)
         alike = min((by_word[word] for word in quoted.split()), key=len, default=[])
-        words, globs = wording.spaced_words(entry.text), scopes.globs_of(entry.paths, entry.scope)
+        words = wording.spaced_words(entry.text)
         found = [
             each
             for each in alike
@@ -55,9 +57,11 @@ def find_links(repo: Repo, db: Database) -> Iterator[tuple[Statement, Statement]
             titled = [each for word in dict.fromkeys(words.split()) for each in by_title_word[word]]
             found = _copied_decisions(entry, titled, whole_file)
         if holding := [each for each in found if not each.ended]:
-            yield from ((entry, each) for each in holding if _reaches(globs, each))
-        elif entry.layer == "DEC" and not any(each.ended in _UNDECIDED for each in found):
-            yield from ((entry, each) for each in found[:1])
+            found = [each for each in holding if reaches(memory, entry, each)]
+        elif entry.layer != "DEC" or any(each.ended in _UNDECIDED for each in found):
+            continue
+        if found:
+            yield entry, found[0]
 
 
 def _copied_decisions(
@@ -73,13 +77,3 @@ def _copied_decisions(
     # A statement may lack the decision. The file has it, but a successor may quote it as well.
     found = found_in(lambda each: whole_file(each.file))
     return found if len(found) == 1 else []
-
-
-def _reaches(globs: tuple[str, ...], original: Statement) -> bool:
-    """Whether an entry with these globs holds wherever the original does."""
-    if globs == EVERYWHERE or set(globs) == set(original.paths):
-        return True
-    if not original.paths:
-        return original.genre == "adr" and selects(globs, original.file)
-    samples = (re.sub(r"\*+", "x", from_ignore_style(g)) for g in inclusions(original.paths))
-    return all(selects(globs, path) or selects(globs, f"{path}/x") for path in samples)
