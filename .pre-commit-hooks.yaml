@@ -4,6 +4,9 @@
   entry: lore validate --fix --commit-msg-file
   language: python
   stages: [commit-msg]
+  # A top-level `files:` would skip the hook, and pre-commit hides the warnings of one that passes.
+  always_run: true
+  verbose: true
 - id: lore-check
   name: lore checks
   description: Stop a commit whose added lines break a rule in the project's memory.
@@ -11,3 +14,5 @@
   language: python
   pass_filenames: false
   stages: [pre-commit]
+  always_run: true
+  verbose: true

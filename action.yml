@@ -38,6 +38,8 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       # -I keeps the pull request's files off Python's import path.
       run: |
+        # Without `update-environment`, a container or a self-hosted runner cannot find libpython.
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/lore"
         "$RUNNER_TEMP/lore/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
 
@@ -45,6 +47,7 @@ runs:
       name: Review
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         BASE: ${{ inputs.base }}
         GROUP_BASE: ${{ github.event.merge_group.base_sha }}
         BEFORE: ${{ github.event.before }}
@@ -53,6 +56,7 @@ runs:
         FAIL_ON_VIOLATION: ${{ inputs.fail-on-violation }}
         FAIL_ON_LOSS: ${{ inputs.fail-on-loss }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         lore="$RUNNER_TEMP/lore/bin/lore"
         report="$RUNNER_TEMP/lore-review.md"
         sarif="$RUNNER_TEMP/lore.sarif"
@@ -61,7 +65,7 @@ runs:
 
         # pull_request_target checks out the default branch, where there is nothing to review.
         if [ -n "${CHANGE:-}" ] && ! git merge-base --is-ancestor "$CHANGE" HEAD 2>/dev/null; then
-          fail "The checkout lacks the change. Give actions/checkout 'ref: $CHANGE' and 'fetch-depth: 0'."
+          fail "The checkout lacks the change. Run on 'pull_request', and give actions/checkout 'fetch-depth: 0'."
         fi
         base="${BASE:-${GROUP_BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}}"
         if [ "${GITHUB_EVENT_NAME:-}" = push ]; then
@@ -83,7 +87,7 @@ runs:
         if [ "${FAIL_ON_LOSS:-}" = true ]; then flags+=(--fail-on-loss); fi
         "$lore" review "${flags[@]}" -- "$base" >"$report" || status=$?
         if [ ! -s "$report" ]; then
-          fail "lore could not review. Does the checkout have fetch-depth 0?"
+          fail "lore could not review, for the reason above. It needs a checkout with 'fetch-depth: 0'."
         fi
         cat "$report" >>"$GITHUB_STEP_SUMMARY"
         # The review has decided. These two only give its findings other forms.

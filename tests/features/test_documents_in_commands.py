@@ -58,6 +58,7 @@ def test_init_copies_nothing_and_doctor_lists_what_is_read(repo):
 
 def test_a_copy_is_shown_once_and_ends_with_its_document(repo):
     repo.commit(FILES | COPIES, "Start")
+    assert "tagged CONV-2026-01-05-bbbb as a copy of AGENTS.md:3" in repo.out("doctor", "--fix")
     assert sorted(found(repo, "log session")) == [
         ("bank", "Never log session tokens."),
         ("document", "Never log session cookies."),

@@ -5,10 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from lore.git.process import as_input, attempt, decode, decode_path
+from lore.git.missing import OLD_TEXT
+from lore.git.process import as_input, ask, attempt, decode, decode_path, read_available
 from lore.git.repo import Repo
 
 _SECONDS_FOR_UNREACHABLE = 5
+# How the reflog begins its note on a command that replaces commits.
+_REWRITES = ("commit (amend)", "reset", "rebase", "pull --rebase")
+# The subjects that git gives to the commits of a stash, which are no version of a branch.
+_STASH = r"(?:WIP on|On|index on|untracked files on) (?:\S+|\(no branch\)): "
 # The blob of each changed file, before and after.
 Changes = dict[str, tuple[str, str]]
 
@@ -29,16 +34,25 @@ class _Commit(NamedTuple):
     message: str
 
 
+class _Move(NamedTuple):
+    old: str
+    new: str
+    time: int
+    action: str
+
+
 def find_squashed(
     repo: Repo, is_wanted: Callable[[str], bool], warn: Callable[[str], None]
 ) -> list[Squashed]:
     """Return the squashes of branches that have a wanted commit message, oldest first."""
     starts = as_input([*_dangling(repo, warn), f"^{repo.head}"])
     outside = _log(repo, "--exclude=refs/notes/*", "--all", "--reflog", "--stdin", stdin=starts)
-    bases = _bases(repo, outside, is_wanted)
-    if not bases:
+    wanted = _wanted(outside, is_wanted)
+    # A commit with no record may be what took the place of one, so every commit is a candidate.
+    bases = _bases(repo, outside) if wanted else {}
+    if not (forks := {bases[name] for name in wanted if name in bases}):
         return []
-    oldest = _merge_base(repo, "--octopus", *set(bases.values()))
+    oldest = _merge_base(repo, "--octopus", *forks)
     inside = _log(repo, "--no-merges", repo.head, *([f"^{oldest}"] if oldest else []))
     landed = _changes(repo, inside)
     by_first_file: dict[str, list[str]] = {}
@@ -50,9 +64,11 @@ def find_squashed(
         for commit in (each for path in work for each in by_first_file.get(path, ())):
             if proof.is_squash(commit, landed[commit], tip, work):
                 matches.setdefault(commit, []).append(tip)
-    found, order = [], list(inside)
+    found, order, versions = [], list(inside), _Versions(repo, outside)
     for commit in sorted(matches, key=order.index):
-        tip = _merged_tip(repo, matches[commit], outside, inside[commit].time)
+        tip = versions.merged(matches[commit], inside[commit].time)
+        if tip not in wanted:
+            continue
         is_reverted = any(
             f"This reverts commit {commit}" in inside[later].message
             or proof.undoes(landed.get(later, {}), landed[commit])
@@ -102,30 +118,63 @@ class _Proof:
     def _read_edit(self, old: str, new: str) -> list[bytes]:
         """Return the lines added and removed, without their places. Only text files have any."""
         options = ["-U0", "--no-ext-diff", "--no-textconv", "--no-color"]
-        hunks = attempt(self._repo.root, ["diff", *options, old, new])[1].partition(b"\n@@")[2]
+        if not (old.strip("0") and new.strip("0")):
+            return []
+        output = read_available(self._repo.root, ["diff", *options, old, new], OLD_TEXT)[0]
+        hunks = output.partition(b"\n@@")[2]
         return re.findall(rb"(?m)^[+-].*", hunks)
 
 
-def _merged_tip(repo: Repo, tips: list[str], commits: dict[str, _Commit], merged_at: int) -> str:
-    """Choose among commits with the same content, such as the versions of an amended one."""
-    in_time = [tip for tip in tips if commits[tip].time <= merged_at] or tips[:1]
-    parents = {parent for tip in in_time for parent in commits[tip].parents}
-    last = [tip for tip in in_time if tip not in parents]
-    if len(last) == 1:
-        return last[0]
-    named = set(repo.lines("rev-list", "--all", f"^{repo.head}", "--"))
-    visited = decode(attempt(repo.root, ["rev-list", "--walk-reflogs", "HEAD", "--"])[1]).split()
-    recency = {commit: number for number, commit in enumerate(reversed(visited))}
-    return max(last, key=lambda tip: (commits[tip].time, tip in named, recency.get(tip, -1)))
+class _Versions:
+    """Chooses among commits with the same content, such as the versions of an amended one."""
+
+    def __init__(self, repo: Repo, commits: dict[str, _Commit]) -> None:
+        self._commits = commits
+        self._depth = {name: number for number, name in enumerate(commits)}
+        self._named = set(repo.lines("rev-list", "--all", f"^{repo.head}", "--"))
+        self._moves = _moves(repo)
+
+    def merged(self, tips: list[str], merged_at: int) -> str:
+        """Return the version that was current at the time of the squash."""
+        in_time = [tip for tip in tips if self._commits[tip].time <= merged_at] or tips[:1]
+        rewritten: set[str] = set()
+        reached: dict[str, tuple[int, int]] = {}
+        for number, move in enumerate(self._moves):
+            if move.time <= merged_at and move.old != move.new:
+                if move.action.startswith(_REWRITES):
+                    rewritten.add(move.old)
+                # To look at an old version, or to give it a name, does not bring it back.
+                if not move.action.startswith(("checkout", "branch")):
+                    rewritten.discard(move.new)
+                    reached[move.new] = move.time, number
+
+        def recency(tip: str) -> tuple[int, ...]:
+            when = max(reached.get(tip, (0, -1)), (self._commits[tip].time, -1))
+            return tip not in rewritten, *when, tip in self._named, self._depth[tip]
+
+        return max(in_time, key=recency)
+
+
+def _moves(repo: Repo) -> list[_Move]:
+    """Return what the reflog says of HEAD, oldest first."""
+    options = "--walk-reflogs", "--date=unix", "--format=%H %gd %gs"
+    moves, old = [], ""
+    for line in reversed(repo.lines("log", *options, "HEAD", "--")):
+        new, selector, action = line.split(" ", 2)
+        moves.append(_Move(old, new, int(selector.rpartition("{")[2].rstrip("}")), action))
+        old = new
+    return moves
 
 
 def _dangling(repo: Repo, warn: Callable[[str], None]) -> list[str]:
     args = ["fsck", "--connectivity-only", "--dangling", "--no-progress"]
     try:
-        output = attempt(repo.root, args, seconds=_SECONDS_FOR_UNREACHABLE)[1]
+        code, output, _ = attempt(repo.root, args, seconds=_SECONDS_FOR_UNREACHABLE)
     except TimeoutError:
         warn("commits that no ref or reflog reaches were not searched, as that took too long")
         return []
+    if code:
+        warn("some commits that no ref or reflog reaches may be missed, as `git fsck` failed")
     return re.findall(r"(?m)^dangling commit (\w+)$", decode(output))
 
 
@@ -137,13 +186,20 @@ def _log(repo: Repo, *revisions: str, stdin: bytes = b"") -> dict[str, _Commit]:
     return {name: _Commit(up.split(), int(time or 0), text) for name, up, time, text in rows}
 
 
-def _bases(
-    repo: Repo, outside: dict[str, _Commit], is_wanted: Callable[[str], bool]
-) -> dict[str, str]:
-    """Return where each wanted commit, and each commit after one, left HEAD's history."""
+def _wanted(outside: dict[str, _Commit], is_wanted: Callable[[str], bool]) -> set[str]:
+    """Return the commits that have a wanted message, or that come after one."""
+    found: set[str] = set()
+    for name, (parents, _, message) in outside.items():
+        if is_wanted(message) or not found.isdisjoint(parents):
+            found.add(name)
+    return found
+
+
+def _bases(repo: Repo, outside: dict[str, _Commit]) -> dict[str, str]:
+    """Return where each commit left HEAD's history."""
     bases: dict[str, str] = {}
     for name, (parents, _, message) in outside.items():
-        if not (is_wanted(message) or any(parent in bases for parent in parents)):
+        if re.match(_STASH, message) or not parents:
             continue
         if len(parents) == 1 and (parents[0] in bases or parents[0] not in outside):
             bases[name] = bases.get(parents[0], parents[0])
@@ -153,7 +209,7 @@ def _bases(
 
 
 def _merge_base(repo: Repo, *args: str) -> str:
-    return decode(attempt(repo.root, ["merge-base", *args])[1]).strip()
+    return decode(ask(repo.root, ["merge-base", *args]) or b"").strip()
 
 
 def _changes(repo: Repo, commits: Iterable[str]) -> dict[str, Changes]:

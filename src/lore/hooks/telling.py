@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from lore.formats.platforms.hook_payload import size_in_reply
 from lore.hooks.conversation import Conversation, count_failure
 from lore.hooks.findings import MOST_BYTES, Findings
-from lore.text.plain import one_line
+from lore.text.plain import one_line, shortened
 
 if TYPE_CHECKING:
     from lore.features.brief.brief import Brief
@@ -62,7 +62,7 @@ def _withdrawals(conversation: Conversation, findings: Findings, room: int) -> s
     text = heading = "Project memory: these were told earlier and no longer hold.\n"
     for key in (key for key in findings.withdrawn if key in conversation.rules):
         ref, _, words = conversation.rules[key]
-        start = words[:_LONGEST_WITHDRAWN] + "…" * (len(words) > _LONGEST_WITHDRAWN)
+        start = shortened(words, _LONGEST_WITHDRAWN)
         line = one_line(f"- Withdrawn: {start} [{ref}]") + "\n"
         if size_in_reply(text + line) > room:
             break
@@ -119,7 +119,7 @@ def _alerts(conversation: Conversation, violations: "dict[str, list[Violation]]"
 
     shown: list[Violation] = []
     for each in new:
-        rule = each.rule if len(each.rule) <= _LONGEST_RULE else each.rule[:_LONGEST_RULE] + "…"
+        rule = shortened(each.rule, _LONGEST_RULE)
         longer = [*shown, each._replace(rule=rule)]
         if size_in_reply(alerts_text(longer)) > _MOST_ALERT_BYTES:
             break

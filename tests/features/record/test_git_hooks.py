@@ -198,8 +198,25 @@ def test_pre_commit(repo, tools_on_path):
     repo.write(".pre-commit-config.yaml", "repos: [] # explore these later\n")
     repo.git("add", "-A")
     assert hook_status(repo) == "info"
+    theirs = repo.read(".git/hooks/commit-msg")
     repo.out("hooks", "install")
+    assert repo.run("pre-commit", "install", "-t", "commit-msg").returncode == 0
     assert_gathers(repo)
+    assert hook_status(repo) == "ok"
+    repo.out("hooks", "uninstall")
+    assert (repo.read(".git/hooks/commit-msg"), hook_status(repo)) == (theirs, "info")
+
+
+def test_pre_commit_shows_warnings_whatever_files_it_is_limited_to(repo, tools_on_path):
+    hook = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())[0]
+    local = {"repo": "local", "hooks": [hook | {"language": "system"}]}
+    settings = {"files": "^src/", "repos": [local]}
+    repo.commit({".pre-commit-config.yaml": yaml.safe_dump(settings)}, "Start")
+    assert repo.run("pre-commit", "install", "-t", "commit-msg").returncode == 0
+    assert_gathers(repo)
+    stray = "Add it\n\nConstraint: Ten requests a second\n\nMore prose follows.\n"
+    done = repo.run("git", "commit", "--allow-empty", "-m", stray)
+    assert done.returncode == 0 and "stray-guidance" in done.stderr
 
 
 @pytest.mark.skipif(

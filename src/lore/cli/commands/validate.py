@@ -7,6 +7,7 @@ from lore.errors import LoreError
 from lore.features.record.message_file import check_message_file
 from lore.features.record.output import validation_document, validation_text
 from lore.formats.records.verdict import Validation
+from lore.git.commit import is_merging
 from lore.git.repo import locate
 from lore.store.config import load_config
 
@@ -17,7 +18,13 @@ def configure(parser: Parser) -> None:
     parser.add_argument("range", nargs="?", metavar="RANGE", help="by default, the last commit")
     parser.add_argument("--since", "--from", metavar="REF", help="the commits after this one")
     parser.add_argument("--last", type=whole_number, metavar="N", help="the newest N commits")
-    parser.add_argument("--commit-msg-file", metavar="FILE", help="a message not yet committed")
+    parser.add_argument(
+        "--commit-msg-file",
+        nargs="?",
+        const=True,
+        metavar="FILE",
+        help="a message not yet committed (default: that of the commit in progress)",
+    )
     parser.add_argument(
         "--fix", action="store_true", help="gather that message's record into one block, with an id"
     )
@@ -47,6 +54,10 @@ def _of_file(args: Namespace, console: Console) -> tuple[Validation, bool]:
         raise LoreError("--commit-msg-file goes with no RANGE, --since or --last")
     repo = locate(console.folder)
     config = load_config(repo.root)
-    path = os.path.join(console.folder, args.commit_msg_file)
+    if args.commit_msg_file is True:
+        # pre-commit passes no file if its top-level `files:` leaves the message out.
+        path = os.path.join(repo.git_dir, "MERGE_MSG" if is_merging(repo) else "COMMIT_EDITMSG")
+    else:
+        path = os.path.join(console.folder, args.commit_msg_file)
     found = check_message_file(repo, config, path, fix=args.fix, strict=args.strict)
     return found, config.hooks_enforce and not args.fix

@@ -28,7 +28,7 @@ def copies_of_withdrawn_decisions(memory: Memory) -> Iterator[Finding]:
             cause = f"is a copy of {original.ref}, which is {fate_of(original)}"
             causes[copy.file, copy.line] = cause
     for entry in memory.bank.entries:
-        if cause := causes.get((entry.file, entry.line)):
+        if cause := causes.get((entry.file, entry.line), ""):
             yield Finding(STALE, entry, f"{place_of(entry)} {cause}; {_remedy(entry)}")
 
 
