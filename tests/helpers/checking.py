@@ -15,12 +15,12 @@ def rule(repo, tags, files=None, text="Use the logger."):
 def check(repo, *args, **options):
     result = repo.lore("check", "--json", *args, **options)
     document = json.loads(result.stdout)
-    assert result.returncode == bool(document["violations"]), result.stderr
-    assert all(warning in result.stderr for warning in document["warnings"])
+    assert result.returncode == bool(document["violations"] or document["broken"]), result.stderr
+    assert document["broken"] or all(warning in result.stderr for warning in document["warnings"])
     return document
 
 
 def places(repo, *args, **options):
     document = check(repo, *args, **options)
-    assert document["warnings"] == []
+    assert document["warnings"] == document["broken"] == []
     return [f"{each['file']}:{each['line']}" for each in document["violations"]]

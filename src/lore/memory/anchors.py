@@ -24,6 +24,7 @@ class Outline:
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
         self.language = language_of(path) or script_language(text)
+        self._covered: dict[str, set[int]] = {}
 
     @classmethod
     def read(cls, tree: Tree, path: str) -> "Outline":
@@ -68,8 +69,8 @@ class Outline:
         """The last glob that takes in the line decides. A lost symbol stands for the whole file."""
         is_held = False
         for is_wanted, name in self._own(globs):
-            spans = self.spans(name) if name else []
-            if not name or (is_wanted and not spans) or any(a <= line <= b for a, b in spans):
+            lines = self._lines_of(name) if name else set()
+            if not name or (is_wanted and not lines) or line in lines:
                 is_held = is_wanted
         return is_held
 
@@ -88,6 +89,12 @@ class Outline:
             else:
                 is_whole, inside, outside = is_wanted, [], []
         return [] if is_whole else inside, outside
+
+    def _lines_of(self, name: str) -> set[int]:
+        if name not in self._covered:
+            spans = self.spans(name)
+            self._covered[name] = {line for first, last in spans for line in range(first, last + 1)}
+        return self._covered[name]
 
     def _own(self, globs: Iterable[str]) -> list[tuple[bool, str]]:
         parts = ((glob[:1] != "!", *split_symbol(glob.removeprefix("!"))) for glob in globs)

@@ -15,7 +15,6 @@ from lore.store.files import contained, decoded
 STAGED = ":staged"
 LARGEST_READ = 5 << 20
 _BATCH = 2000
-_NOT_AT_HAND = "it is outside the sparse checkout, and is over 5 MiB or missing from this clone"
 _VENDORED = frozenset(
     ["node_modules", "bower_components", "vendor", "vendored", "_vendor", "third_party", ".yarn"]
 ) | {"third-party", "site-packages", ".venv"}
@@ -23,6 +22,10 @@ _VENDORED = frozenset(
 
 def is_vendored(path: str) -> bool:
     return not _VENDORED.isdisjoint(path.split("/")[:-1])
+
+
+def too_large(largest: int) -> str:
+    return f"it is over {largest >> 20} MiB"
 
 
 class Tree:
@@ -67,26 +70,40 @@ class Tree:
         return self._texts[path]
 
     def contents(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | str]]:
-        """Each file's bytes, or the reason why there are none."""
-        if self.revision is None:
-            return self._in_work_tree(paths)
-        wanted = {path: self._blobs.get(path, "") for path in paths}
-        blobs = read_blobs(self.repo, filter(None, wanted.values()), LARGEST_READ)
-        return ((p, blobs.get(blob, "it is missing or over 5 MiB")) for p, blob in wanted.items())
+        """Yield each file's bytes, or the reason why there are none."""
+        return self.contents_up_to(LARGEST_READ, paths)
 
-    def _in_work_tree(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | str]]:
+    def contents_up_to(
+        self, largest: int, paths: Iterable[str]
+    ) -> Iterator[tuple[str, bytes | str]]:
+        absent = f"{too_large(largest)}, or missing from this clone"
+        if self.revision is None:
+            return self._in_work_tree(paths, largest, absent)
+        wanted = {path: self._blobs.get(path, "") for path in paths}
+        blobs = read_blobs(self.repo, filter(None, wanted.values()), largest)
+        return ((path, blobs.get(blob, absent)) for path, blob in wanted.items())
+
+    def blob(self, path: str) -> str | None:
+        """Return the blob from which a file is read, or None if it is read from the disk."""
+        if self.revision is not None:
+            return self._blobs.get(path)
+        return self._left_out[path].blob if path in self._left_out else None
+
+    def _in_work_tree(
+        self, paths: Iterable[str], largest: int, absent: str
+    ) -> Iterator[tuple[str, bytes | str]]:
         waiting = iter(paths)
         while batch := list(islice(waiting, _BATCH)):
             hidden = {path: self._left_out[path] for path in batch if path in self._left_out}
             wanted = [each.blob for each in hidden.values() if not each.is_submodule]
-            blobs = read_blobs(self.repo, wanted, LARGEST_READ) if wanted else {}
+            blobs = read_blobs(self.repo, wanted, largest) if wanted else {}
             for path in batch:
                 if path not in hidden:
-                    yield path, self._on_disk(path)
+                    yield path, self._on_disk(path, largest)
                 elif hidden[path].is_submodule:
                     yield path, b""
                 else:
-                    yield path, blobs.get(hidden[path].blob, _NOT_AT_HAND)
+                    yield path, blobs.get(hidden[path].blob, absent)
 
     @cached_property
     def _left_out(self) -> dict[str, Tracked]:
@@ -103,7 +120,7 @@ class Tree:
             return staged_blobs(self.repo)
         return tree_blobs(self.repo, self.revision)
 
-    def _on_disk(self, path: str) -> bytes | str:
+    def _on_disk(self, path: str, largest: int) -> bytes | str:
         path = self.repo.real_name(path)
         try:
             folder, _, name = path.rpartition("/")
@@ -113,8 +130,8 @@ class Tree:
                 status = os.stat(real := contained(self.repo.root, path))
             if not stat.S_ISREG(status.st_mode):
                 return "it is no regular file"
-            if status.st_size > LARGEST_READ:
-                return "it is over 5 MiB"
+            if status.st_size > largest:
+                return too_large(largest)
             with open(real, "rb", buffering=0) as file:
                 return file.read()
         except LoreError:

@@ -1,9 +1,29 @@
 """Compile the repository's regular expressions with RE2, which cannot hang."""
 
+import re
 from functools import cache
 from typing import Any
 
 from lore.errors import LoreError
+
+_SLASHED = re.compile(r"/((?:\\.|\[[^\]]*\]|[^/\\\[])+)/(g?i?g?m?s?i?g?u?)")
+
+
+def text_expression(typed: str, where: str) -> Any:
+    """Compile a `forbid-text` check. One typed as `/x/i` or `/^x/` means what it does elsewhere."""
+    slashed = _SLASHED.fullmatch(typed)
+    if slashed and (slashed[2] or re.search(r"^\^|(?<!\\)\$$", slashed[1])):
+        flags = "".join(flag for flag in "is" if flag in slashed[2])
+        return compile_pattern(f"(?m{flags}){slashed[1]}", where)
+    return compile_pattern(f"(?m){typed}", where)
+
+
+def refuse_unclear_slashes(typed: str, field: str) -> None:
+    """Raise if slashes may either enclose an expression or belong to it, as they do in `/tmp/`."""
+    slashed = _SLASHED.fullmatch(typed)
+    if slashed and not slashed[2] and not re.fullmatch(r"[\w.-]+", slashed[1]):
+        hint = f"write `{slashed[1]}`, or `[/]{typed[1:]}` if the slashes are part of the text"
+        raise LoreError(f"--{field} {typed} needs no slashes around it", hint=hint, field=field)
 
 
 @cache

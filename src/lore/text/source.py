@@ -53,12 +53,13 @@ def find_text(expression: Any, text: str) -> Iterator[Hit]:
     if re.search(
         r"(?<!\\)(?:\\\\)*\\n|\(\?[imU]*s", re.sub(r"\[\^[^\]]*\]", "", expression.pattern)
     ):
-        line, at = 1, 0
+        line, line_start, at = 1, 0, 0
         for found in expression.finditer(text):
             if matched := found[0].strip("\n"):
                 start = text.index(matched, found.start())
+                line_start = text.rfind("\n", at, start) + 1 or line_start
                 line, at = line + text.count("\n", at, start), start
-                yield Hit.starting_at(line, start - text.rfind("\n", 0, start), matched)
+                yield Hit.starting_at(line, start - line_start + 1, matched)
         return
     for number, written in enumerate(text.split("\n"), start=1):
         if found := next((each for each in expression.finditer(written) if each[0]), None):

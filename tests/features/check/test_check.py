@@ -142,9 +142,9 @@ def test_no_commit_yet(repo):
 
 
 @pytest.mark.parametrize("flags", [[], ["--staged"]])
-def test_what_cannot_be_read_is_reported(repo, flags):
+def test_odd_files_are_judged(repo, flags):
     rule(repo, f"{PRINT} #forbid-text:`TODO`")
-    reported = {
+    odd = {
         "broken.py": "a = 1\ndef f(:\n    pass\n",
         "huge.py": "a = 1\n" * 900_000,
         "latin.py": b"# caf\xe9\nprint(1)\n",
@@ -152,14 +152,11 @@ def test_what_cannot_be_read_is_reported(repo, flags):
         "wide.py": "print(1)\n".encode("utf-16"),
     }
     quiet = {"a.png": b"\x89PNG\0TODO", "b.mp4": bytes(6 << 20), "a.sql": "((", "a.sh": "(("}
-    for name, content in (reported | quiet).items():
+    for name, content in (odd | quiet).items():
         repo.write(name, content)
     (repo.path / "link.py").symlink_to("latin.py")
     repo.git("add", "-A")
-    document = check(repo, *flags)
-    assert [warning.split()[0] for warning in document["warnings"]] == list(reported)
-    assert "line 2 does not parse as python" in document["warnings"][0]
-    assert [each["file"] for each in document["violations"]] == ["latin.py", "wide.py"]
+    assert places(repo, *flags) == ["latin.py:2", "wide.py:1"]
 
 
 def test_text_checks(repo):
@@ -243,11 +240,13 @@ def test_add_tries_a_check_in_a_new_scope_named_after_its_package(repo):
 def test_sarif_and_annotations(repo):
     rule(repo, PRINT, text="100% [a](b) \x1b[2J")
     repo.write("a, b.py", "x = print(1)\n(")
+    repo.write("vendor/a.py", "")
     assert repo.lore("check", "--format", "github").stdout.splitlines() == [
         f"::error file=a%2C b.py,line=1,endLine=1,col=5,endColumn=13,title=lore {ID}::"
         "100%25 [a](b) \\u001b[2J%0AFound: print(1)%0A"
         "Action: follow the rule. Only the user may override or retire it.",
-        "::warning title=lore::a, b.py may not be fully checked: line 2 does not parse as python",
+        "::warning title=lore::1 file in vendor/ was not checked: the folder counts as vendored "
+        "code; name it in the entry's #paths to check it, or as !vendor to leave it out",
     ]
     result = repo.lore("check", "--format", "sarif")
     document = json.loads(result.stdout)

@@ -6,7 +6,8 @@ import random
 import pytest
 from checking import BANK, FILLER, ID, PRINT, check, places, rule
 
-from lore.text.line_diff import kept_lines
+from lore.git.line_diff import kept_lines
+from lore.git.repo import locate
 
 
 @pytest.mark.parametrize(
@@ -144,10 +145,7 @@ def test_code_that_lore_cannot_parse_is_named(repo):
     repo.write("bin/other", "#!/usr/bin/perl\nprint(1)\n")
     document = check(repo)
     assert [each["file"] for each in document["violations"]] == ["bin/tool"]
-    assert [warning.split(":")[0] for warning in document["warnings"]] == [
-        "a.R and 1 other file were not checked",
-        "bin/other was not checked",
-    ]
+    assert [fault.split()[0] for fault in document["broken"]] == ["a.R:1", "b.R:1", "bin/other:2"]
 
 
 def test_only_lores_own_block_of_a_mirror_is_skipped(repo):
@@ -166,15 +164,15 @@ def test_a_moved_file_explains_one_copy(repo):
 
 
 @pytest.mark.parametrize("kinds", [3, 40, 100_000])
-def test_kept_lines_are_equal_ordered_and_nearly_all(kinds):
-    draw = random.Random(kinds)
+def test_kept_lines_are_equal_ordered_and_nearly_all(repo, kinds):
+    draw, project = random.Random(kinds), locate(str(repo.path))
     for _ in range(40):
         old = [str(draw.randrange(kinds)) for _ in range(draw.randrange(1, 400))]
         new, edits = old.copy(), draw.randrange(5)
         for _ in range(edits):
             at = draw.randrange(len(new))
             new[at : at + draw.randrange(2)] = [draw.choice([*old[:3], "fresh"])]
-        kept = sorted(kept_lines("\n".join(old), "\n".join(new)).items())
+        kept = sorted(kept_lines(project, [("\n".join(old), "\n".join(new))])[0].items())
         assert all(new[now - 1] == old[then - 1] for now, then in kept)
         assert [then for _, then in kept] == sorted({then for _, then in kept})
         assert len(kept) >= len(old) - 2 * edits

@@ -1,16 +1,16 @@
 """A change: the files that it touches, and what each of them was before."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
+from lore.features.check.texts import read_texts
 from lore.git.changes import commits_being_merged, touched_since
 from lore.git.likeness import lines_of, pair_alike
+from lore.git.line_diff import kept_lines
 from lore.git.repo import Repo
 from lore.scan.tree import STAGED, Tree
 from lore.text.globs import is_within
-from lore.text.line_diff import kept_lines
-from lore.text.source import as_text
 
 
 class Earlier(NamedTuple):
@@ -45,10 +45,10 @@ class Change:
             names = origins if tree is self._before else same
             wanted = [name for name in names.values() if name]
             old = _texts(tree, wanted) if wanted else {}
-            for path, name in names.items():
-                if name and name in old:
-                    kept = kept_lines(old[name], texts[path])
-                    found[path].append(Earlier(tree, name, old[name], kept))
+            pairs = [(path, name) for path, name in names.items() if name and name in old]
+            kept = kept_lines(tree.repo, [(old[name], texts[path]) for path, name in pairs])
+            for (path, name), lines in zip(pairs, kept, strict=True):
+                found[path].append(Earlier(tree, name, old[name], lines))
         return found
 
     def is_new(self, path: str) -> bool:
@@ -86,5 +86,5 @@ def _moves(deleted: dict[str, str], new: dict[str, str]) -> dict[str, str]:
     return moves | pair_alike(left, changed)
 
 
-def _texts(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
-    return {path: as_text(got)[0] for path, got in tree.contents(paths) if isinstance(got, bytes)}
+def _texts(tree: Tree, paths: Collection[str]) -> dict[str, str]:
+    return {path: text for path, text in read_texts(tree, paths) if isinstance(text, str)}

@@ -1,61 +1,62 @@
 """Find where one file breaks a rule."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from lore.errors import LoreError
 from lore.features.check.overrides import MARK, Overrides
 from lore.features.check.rules import Rule, names_dependency
 from lore.features.check.violation import Violation
-from lore.formats.code.file_kinds import script_language
-from lore.formats.code.languages import COMPONENT_EXTENSIONS, LENIENT, language_of
+from lore.formats.code.embedded import has_markup
+from lore.formats.code.file_kinds import extension_of, script_language
+from lore.formats.code.languages import language_of
 from lore.formats.platforms.mirror import END, START
 from lore.scan.tree import Tree
 from lore.text.globs import names_symbols
-from lore.text.patterns import compile_pattern
+from lore.text.patterns import text_expression
 from lore.text.source import Hit, excerpt, find_text
 
 if TYPE_CHECKING:
     from lore.formats.code.patterns import Code
     from lore.memory.anchors import Outline
 
-_names_symbols = cache(names_symbols)
+# Parsing takes about a second and 50 MB of memory for each MiB.
+_LARGEST_PARSED = 10 << 20
 
 
-@cache
-def _word_of(pattern: str) -> str:
-    """The longest word that any match must have."""
-    from lore.formats.code.patterns import literal_words
+class Breach(NamedTuple):
+    rule: Rule
+    violation: Violation
 
-    return max(literal_words(pattern), key=len, default="")
+
+class Finding(NamedTuple):
+    """A line that breaks a rule, or that may do so if `doubt` says why it was not judged."""
+
+    breach: Breach
+    doubt: str | None
 
 
 class CheckedFile:
-    """`warnings` gathers the reasons why the file may not have been judged in full."""
+    """The text of one file. `warnings` gathers what is amiss with its exceptions and symbols."""
 
     def __init__(self, tree: Tree, path: str, text: str) -> None:
         self._tree, self._path, self._text = tree, path, text
         self.language = language_of(path) or script_language(text)
         self.warnings: list[str] = []
 
-    def violations(
-        self, rule: Rule, parse_all: bool = False, *, anywhere: bool = False
-    ) -> Iterator[Violation]:
-        """Yield violations. `parse_all` parses even a file that cannot match, to warn of errors.
-
-        `anywhere` also yields those outside the symbols that the rule names.
-        """
-        entry, hits = rule.entry, list(self._hits(rule, parse_all))
+    def findings(self, rule: Rule, *, anywhere: bool = False) -> Iterator[Finding]:
+        """Yield what a rule finds, with `anywhere` also outside the symbols that it names."""
+        entry, hits = rule.entry, list(self._hits(rule))
         if not anywhere and names_symbols(globs := rule.followed or rule.globs):
-            hits = [hit for hit in hits if self._outline.holds(globs, hit.line)]
+            hits = [each for each in hits if self._outline.holds(globs, each[0].line)]
             self.warnings += [
                 f"{self._path} has no symbol {name}, so {entry.id} holds for the whole file; "
                 "`lore audit` says how to repair it"
                 for name in self.lost_symbols(rule)
             ]
-        lines_hit = {hit.line for hit in hits}
-        for hit in hits:
+        lines_hit = {hit.line for hit, _ in hits}
+        for hit, doubt in hits:
             overrides = self._overrides.covering(entry.id, hit, lines_hit)
             reason = next((each.reason for each in overrides if each.reason), None)
             if overrides and not reason:
@@ -66,70 +67,77 @@ class CheckedFile:
                 self.warnings.append(f"{where}: `{MARK}` needs the whole id, {entry.id}")
             place = hit.column, hit.end_line, hit.end_column
             found = entry.id, self._path, hit.line, excerpt(hit.text)
-            yield Violation(*found, *place, entry.citation, entry.text, reason)
-
-    def worth_trying(self, rules: Iterable[Rule], parse_all: bool) -> Iterator[Rule]:
-        """Less the rules that cannot match this text, and have nothing to warn of here."""
-        lowered, encoded = self._text.lower(), self._text.encode(errors="replace")
-        for rule in rules:
-            name, value, _ = rule.check
-            if name == "forbid" and not parse_all:
-                is_possible = _word_of(value) in lowered
-            elif name == "forbid-text" and value.isidentifier():
-                is_possible = value in self._text
-            elif name == "forbid-text":
-                is_possible = bool(compile_pattern(f"(?m){value}", rule.entry.id).search(encoded))
-            else:
-                is_possible = True
-            # One rule that parses the file is enough to warn of its errors.
-            parse_all = parse_all and not rule.parses_code
-            if is_possible or _names_symbols(rule.followed or rule.globs):
-                yield rule
+            violation = Violation(*found, *place, entry.citation, entry.text, reason)
+            yield Finding(Breach(rule, violation), None if reason else doubt)
 
     def lost_symbols(self, rule: Rule) -> list[str]:
         globs = rule.followed or rule.globs
         return self._outline.lost(globs) if names_symbols(globs) else []
 
-    def may_break(self, rule: Rule) -> bool:
+    def _hits(self, rule: Rule) -> Iterator[tuple[Hit, str | None]]:
+        """Yield the matches, and then the lines that may hide one, each with the cause."""
+        name, value, _ = rule.check
+        if name == "forbid-text":
+            yield from ((hit, None) for hit in self._text_hits(rule))
+        elif name == "forbid-dep":
+            try:
+                yield from ((hit, None) for hit in self._declarations(value))
+            except LoreError as error:
+                self.warnings.append(f"dependencies were not checked in {error}")
+                yield from self._suspects(rule, "the manifest does not parse")
+        elif self._has_words_of(rule):
+            yield from self._code_hits(rule)
+        if not value.isascii() and "\ufffd" in self._text:
+            for hit in find_text(text_expression("\ufffd", rule.entry.id), self._text):
+                yield hit, "the line is not UTF-8"
+
+    def _text_hits(self, rule: Rule) -> Iterator[Hit]:
+        expression = text_expression(rule.check.value, rule.entry.id)
+        if expression.search(self._encoded):
+            hits = find_text(expression, self._text)
+            yield from (hit for hit in hits if hit.line not in self._mirror_lines)
+
+    def _has_words_of(self, rule: Rule) -> bool:
         """Whether the text holds the words that a pattern or an import needs. It is not parsed."""
         if rule.check.name == "forbid-import":
             from lore.formats.code.imports import may_import
 
-            return may_import(rule.check.value, self._path, self._text)
+            return may_import(rule.check.value, self._path, self._lowered)
         from lore.formats.code.patterns import may_match
 
-        return may_match(rule.check.value, self._text)
+        return may_match(rule.check.value, self._lowered)
 
-    def doubt(self, cause: str) -> None:
-        self.warnings.append(f"{self._path} may not be fully checked: {cause}")
-
-    def _hits(self, rule: Rule, parse_all: bool) -> Iterable[Hit]:
-        name, value, _ = rule.check
-        if name == "forbid-text":
-            hits = find_text(compile_pattern(f"(?m){value}", rule.entry.id), self._text)
-            return (hit for hit in hits if hit.line not in self._mirror_lines)
-        if name == "forbid-dep":
-            return self._declarations(value)
-        is_possible = self.may_break(rule)
-        if (is_possible or (parse_all and self.language not in LENIENT)) and self._first_fault:
-            self.doubt(f"line {self._first_fault} does not parse as {self.language}")
-        if not is_possible:
-            return ()
-        if name == "forbid":
-            return self._code.find(value)
+    def _code_hits(self, rule: Rule) -> Iterator[tuple[Hit, str | None]]:
+        if not self.language:
+            extension = extension_of(self._path)
+            kind = f".{extension} files" if extension else "the language of this script"
+            yield from self._suspects(rule, f"lore cannot parse {kind}")
+            return
+        if not self._is_parsed:
+            yield from self._suspects(rule, f"lore parses at most {_LARGEST_PARSED >> 20} MiB")
+            return
         from lore.formats.code.imports import find_imports
 
-        assert self.language
-        return find_imports(self._code, self._path, self.language, value)
+        name, value, _ = rule.check
+        hits: list[Hit] = []
+        for code in self._parts:
+            hits += code.find(value) if name == "forbid" else find_imports(code, self._path, value)
+        yield from ((hit, None) for hit in hits)
+        if self._unparsed_lines:
+            judged = {line for hit in hits for line in range(hit.line, hit.end_line + 1)}
+            for hit, cause in self._suspects(rule, f"the line does not parse as {self.language}"):
+                if hit.line in self._unparsed_lines and hit.line not in judged:
+                    yield hit, cause
+
+    def _suspects(self, rule: Rule, cause: str) -> Iterator[tuple[Hit, str]]:
+        from lore.features.check.blind_spots import suspects
+
+        return ((hit, cause) for hit in suspects(rule, self._text))
 
     def _declarations(self, name: str) -> Iterator[Hit]:
         from lore.scan.manifests import read_manifest
 
-        try:
-            declared = read_manifest(self._tree, self._path).dependencies
-        except LoreError as error:
-            self.warnings.append(f"dependencies were not checked in {error}")
-            return
+        declared = read_manifest(self._tree, self._path).dependencies
         lines = self._text.split("\n")
         for each in declared:
             if each.group != "indirect" and names_dependency(name, each):
@@ -145,26 +153,38 @@ class CheckedFile:
         return range(lines.index(START) + 1, lines.index(END) + 2)
 
     @cached_property
-    def _code(self) -> "Code":
-        from lore.formats.code.patterns import Code
+    def _lowered(self) -> str:
+        return self._text.lower()
+
+    @cached_property
+    def _encoded(self) -> bytes:
+        return self._text.encode(errors="replace")
+
+    @property
+    def _is_parsed(self) -> bool:
+        return bool(self.language) and len(self._text) <= _LARGEST_PARSED
+
+    @cached_property
+    def _parts(self) -> "list[Code]":
+        from lore.formats.code.patterns import parsed_parts
 
         assert self.language
-        return Code(self._path, self._text, self.language)
+        return parsed_parts(self._path, self._text, self.language)
 
     @cached_property
     def _outline(self) -> "Outline":
         from lore.memory.anchors import Outline
 
-        return Outline(self._path, self._text)
+        return Outline(self._path, self._text if self._is_parsed else "")
 
     @cached_property
-    def _first_fault(self) -> int | None:
-        return self._code.first_fault()
+    def _unparsed_lines(self) -> set[int]:
+        return {line for code in self._parts for line in code.unparsed_lines()}
 
     @cached_property
     def _overrides(self) -> Overrides:
         if MARK not in self._text:
             return Overrides("", ())
-        # JSON has no comments, and a component's markup is not parsed.
-        is_plain = self.language in (None, "json") or self._path.endswith(COMPONENT_EXTENSIONS)
-        return Overrides(self._text, None if is_plain else self._code.comments_with(MARK))
+        # JSON has no comments, and those in markup are not parsed.
+        is_plain = not self._is_parsed or self.language == "json" or has_markup(self._path)
+        return Overrides(self._text, None if is_plain else self._parts[0].comments_with(MARK))

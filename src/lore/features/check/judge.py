@@ -1,26 +1,30 @@
 """Run rules over files, and say which files in their paths could not be judged."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from lore.features.check.change import Change, Earlier
-from lore.features.check.checked_file import CheckedFile
+from lore.features.check.checked_file import Breach, CheckedFile, Finding
 from lore.features.check.rules import Rule
+from lore.features.check.texts import Unread, read_texts
 from lore.features.check.violation import Violation
-from lore.formats.code.file_kinds import extension_of, may_be_unparsed_code
+from lore.formats.code.file_kinds import extension_of, is_media, may_be_unparsed_code
 from lore.formats.code.languages import language_of
-from lore.scan.tree import Tree, is_vendored
+from lore.git.attributes import attribute_values
+from lore.scan.tree import STAGED, Tree, is_vendored
 from lore.store.files import is_inside
-from lore.text.globs import fixed_folder
+from lore.text.globs import fixed_folder, inclusions
 from lore.text.plain import counted, one_line
-from lore.text.source import SNIFFED_BYTES, as_text, is_binary
+from lore.text.source import SNIFFED_BYTES, is_binary
 
+__all__ = ["Breach", "Judgement", "distinct", "judge"]
 
-class Breach(NamedTuple):
-    rule: Rule
-    violation: Violation
+# The attribute that lets a file pass which cannot be judged. What can be judged still is.
+_WAIVER = "lore-unjudged"
+_DATA_LANGUAGES = ("json", "yaml")
 
 
 class Judgement(NamedTuple):
@@ -41,51 +45,56 @@ def judge(
     *,
     is_gate: bool = True,
 ) -> Judgement:
-    """With a change, only the breaches that it brings.
+    """Run the rules over files. With a change, keep only the breaches that it brings.
 
-    A gate also accounts for the files that it skips, and for those that do not parse.
+    A gate also names the vendored folders that it skips.
     """
     governed, vendored = _governed(rules, paths)
     _read_manifests_ahead(tree, governed)
-    breaches: dict[str, list[Breach]] = {}
-    files, warnings, unjudged, texts = [], [], [], {}
-    unparsed: dict[str, list[str]] = {}
+    findings: dict[str, list[Finding]] = {}
+    files, warnings, texts = [], [], {}
+    # For each source file that was not judged, the cause and the next step.
+    gaps: dict[str, str] = {}
     readers: dict[tuple[int, str | None], list[Rule]] = {}
-    for path, content in tree.contents(governed) if governed else ():
-        if (isinstance(content, str) or tree.revision is None) and _is_no_file(tree, path):
-            continue
-        if isinstance(content, str) or is_binary(content):
-            unjudged += _unread(tree, path, content, governed[path])
-            continue
-        text, doubt = as_text(content)
-        file = CheckedFile(tree, path, text)
+    for path, text in read_texts(tree, governed) if governed else ():
         own = governed[path]
+        if (isinstance(text, Unread) or tree.revision is None) and _is_no_file(tree, path):
+            continue
+        if isinstance(text, Unread):
+            gap = f"{path} was not checked: {text.cause}"
+            if _is_source(path, own):
+                gaps[path] = f"{gap}. {text.next_step}"
+            elif not (is_media(path) or _starts_as_binary(tree, path)):
+                if may_be_unparsed_code(path) and not text.is_stored_form:
+                    gaps[path] = f"{gap}. {text.next_step}"
+                else:
+                    warnings.append(gap)
+            continue
+        file = CheckedFile(tree, path, text)
         if (kind := (id(own), file.language)) not in readers:
             readers[kind] = [r for r in own if not r.parses_code or r.knows(file.language)]
-        able, unable = readers[kind], () if file.language else (r for r in own if r.parses_code)
-        if (extension_of(path) or text.startswith("#!")) and any(map(file.may_break, unable)):
-            unparsed.setdefault(extension_of(path), []).append(path)
-        if not able:
-            continue
-        if doubt:
-            file.doubt(doubt)
-        if found := [
-            Breach(r, v)
-            for r in file.worth_trying(able, is_gate)
-            for v in file.violations(r, is_gate)
-        ]:
-            breaches[path], texts[path] = found, text if change else ""
-        files.append(path)
+        is_foreign_code = not file.language and (extension_of(path) or text.startswith("#!"))
+        tried = own if is_foreign_code else readers[kind]
+        if found := [each for rule in tried for each in file.findings(rule)]:
+            findings[path], texts[path] = found, text if change else ""
+        if readers[kind]:
+            files.append(path)
         warnings += file.warnings
     if change:
         for path, versions in change.earlier_versions(texts).items():
             if not versions and not change.is_new(path):
-                warnings.append(f"{path} is judged whole: its earlier text cannot be read")
+                warnings.append(
+                    f"{path} is judged whole: its earlier text cannot be read; "
+                    "fetch or unlock that version to have only new lines judged"
+                )
             for version in versions:
-                breaches[path] = _new_since(version, texts[path], breaches[path], change)
-    if is_gate:
-        warnings += _skipped(unparsed, vendored)
-    every = [breach for found in breaches.values() for breach in found]
+                findings[path] = _new_since(version, texts[path], findings[path], change)
+    for path, found in findings.items():
+        if doubtful := next((each for each in found if each.doubt), None):
+            gaps[path] = _doubt_text(doubtful)
+    unjudged, waived = _split_by_waiver(tree, gaps)
+    warnings += [*waived, *(_vendored_notes(vendored) if is_gate else ())]
+    every = [each.breach for found in findings.values() for each in found if not each.doubt]
     return Judgement(every, files, list(dict.fromkeys(map(one_line, warnings))), unjudged)
 
 
@@ -133,14 +142,30 @@ def _is_manifest(path: str) -> bool:
     return is_manifest(path)
 
 
-def _skipped(unparsed: dict[str, list[str]], vendored: dict[str, set[str]]) -> Iterator[str]:
-    for extension, (first, *others) in unparsed.items():
-        kind = f".{extension} files" if extension else "the language of this script"
-        more = f" and {counted(len(others), 'other file')} were" if others else " was"
-        yield (
-            f"{first}{more} not checked: lore cannot parse {kind}; "
-            "a --forbid-text check reads any language"
-        )
+def _doubt_text(finding: Finding) -> str:
+    found = finding.breach.violation
+    return (
+        f"{found.file}:{found.line} was not checked, and may break {found.id}: {finding.doubt}. "
+        f"Rewrite the line, or comment on it with `lore-allow: {found.id} REASON`"
+    )
+
+
+def _split_by_waiver(tree: Tree, gaps: dict[str, str]) -> tuple[list[str], list[str]]:
+    """Return the messages for the files that fail a gate, and for those that are let pass."""
+    reasons = attribute_values(tree.repo, gaps, [_WAIVER], staged=tree.revision == STAGED)
+    failing, waived = [], []
+    for path, gap in gaps.items():
+        if reason := reasons.get((path, _WAIVER)):
+            cause = gap.rpartition(". ")[0]
+            waived.append(f"{cause}. It passes because .gitattributes says {_WAIVER}={reason}")
+        else:
+            pattern = re.sub(r"[\s\[\\]", "?", path)
+            line = f"/{pattern} {_WAIVER}=REASON"
+            failing.append(one_line(f"{gap}. To let the file pass, add `{line}` to .gitattributes"))
+    return failing, waived
+
+
+def _vendored_notes(vendored: dict[str, set[str]]) -> Iterator[str]:
     for folder, paths in vendored.items():
         yield (
             f"{counted(len(paths), 'file')} in {folder}/ {'were' if len(paths) > 1 else 'was'} "
@@ -159,37 +184,41 @@ def _read_manifests_ahead(tree: Tree, governed: dict[str, list[Rule]]) -> None:
         fetch_manifests(tree, paths)
 
 
-def _new_since(version: Earlier, text: str, found: list[Breach], change: Change) -> list[Breach]:
+def _new_since(version: Earlier, text: str, found: list[Finding], change: Change) -> list[Finding]:
     """A breach is new if it has an added line, or if its lines were no breach before.
 
     Taking out comment marks, or a `lore-allow` comment, makes a breach and adds no line.
     """
+    if not found:
+        return []
+    path = found[0].breach.violation.file
     earlier = CheckedFile(version.tree, version.path, version.text)
+    current = CheckedFile(version.tree, path, text)
     new = []
-    by_rule: dict[Rule, list[Breach]] = {}
-    for breach in found:
-        by_rule.setdefault(breach.rule, []).append(breach)
-    for rule, breaches in by_rule.items():
-        if not _reached(rule, version.path, breaches[0].violation.file, change):
-            new += breaches
+    by_rule: dict[Rule, list[Finding]] = {}
+    for finding in found:
+        by_rule.setdefault(finding.breach.rule, []).append(finding)
+    for rule, findings in by_rule.items():
+        if not _reached(rule, version.path, path, change):
+            new += findings
         elif version.text != text:
             # Losing a symbol widens its rule, which must not make the file's old lines new.
-            now_file = CheckedFile(version.tree, breaches[0].violation.file, text)
-            old = list(earlier.violations(rule, anywhere=bool(now_file.lost_symbols(rule))))
+            before = earlier.findings(rule, anywhere=bool(current.lost_symbols(rule)))
+            old = [each.breach.violation for each in before]
             matched = {each.line for each in old}
             unexcused = {each.line for each in old if not each.allowed}
-            for breach in breaches:
-                now = breach.violation
+            for finding in findings:
+                now = finding.breach.violation
                 lines = [version.kept.get(line) for line in range(now.line, now.end_line + 1)]
                 if None in lines or lines[0] not in (matched if now.allowed else unexcused):
-                    new.append(breach)
+                    new.append(finding)
     return new
 
 
 def _reached(rule: Rule, old: str, new: str, change: Change) -> bool:
     """A file that moves into a rule's reach is new to it, unless the reach moved along."""
     folders = (fixed_folder(glob.strip("/")) for glob in rule.globs)
-    is_alike = extension_of(old) == extension_of(new) == "" or rule.suits(old)
+    is_alike = extension_of(old) == extension_of(new) or rule.suits(old)
     was_covered = is_alike and rule.covers(old) and not rule.vendored_folder(old)
     return old == new or was_covered or any(change.moved_with(f, old, new) for f in folders)
 
@@ -200,17 +229,16 @@ def _is_no_file(tree: Tree, path: str) -> bool:
     return os.path.islink(on_disk) or os.path.isdir(on_disk)
 
 
-def _unread(tree: Tree, path: str, content: bytes | str, rules: list[Rule]) -> list[str]:
-    """An image is no loss to a check, but a file that is named like code or holds text is."""
-    is_source = any(rule.check.name != "forbid-text" and rule.suits(path) for rule in rules)
-    if isinstance(content, bytes):
-        return [f"{path} was not checked: it is not text"] * is_source
-    if is_source or not _starts_as_binary(tree, tree.repo.on_disk(path)):
-        return [f"{path} was not checked: {content}"]
-    return []
+def _is_source(path: str, rules: list[Rule]) -> bool:
+    """Whether its name shows that it is code, or a kind of file that a rule is written for."""
+    if language_of(path) not in (None, *_DATA_LANGUAGES):
+        return True
+    named = {extension_of(glob) for rule in rules for glob in inclusions(rule.globs)} - {""}
+    return extension_of(path) in named or any(rule.check.name == "forbid-dep" for rule in rules)
 
 
-def _starts_as_binary(tree: Tree, on_disk: str) -> bool:
+def _starts_as_binary(tree: Tree, path: str) -> bool:
+    on_disk = tree.repo.on_disk(path)
     if not is_inside(os.path.realpath(on_disk), tree.repo.root):
         return False
     if not (os.path.isfile(on_disk) and os.access(on_disk, os.R_OK)):

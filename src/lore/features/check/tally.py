@@ -11,12 +11,15 @@ from lore.memory.bank import find_scope_folders
 from lore.memory.session import Memory
 from lore.scan.tree import Tree
 from lore.text.globs import inclusions
+from lore.text.patterns import refuse_unclear_slashes
 
 
 def tally_checks(memory: Memory, entry: Entry, allow_unmatched: bool = False) -> tuple[Tally, ...]:
     """Count each check's matches. Raise if one is invalid or, unless allowed, can never match."""
     for name, value, _ in entry.checks:
         require_sound(name, value, f"--{name}")
+        if name == "forbid-text":
+            refuse_unclear_slashes(value, name)
     tree, globs = Tree(memory.repo), _globs(memory, entry)
     tallies = []
     for check in entry.checks:
@@ -32,10 +35,11 @@ def tally_checks(memory: Memory, entry: Entry, allow_unmatched: bool = False) ->
         found = distinct(each.violation for each in judged.breaches)
         first = f"{found[0].file}:{found[0].line}" if found else None
         tallies.append(Tally(check.name, check.value, len(found), len(judged.files), first))
-        for warning in judged.warnings[:3]:
+        warnings = [*judged.unjudged, *judged.warnings]
+        for warning in warnings[:3]:
             memory.warn(warning)
-        if judged.warnings[3:]:
-            memory.warn(f"and {len(judged.warnings) - 3} more: see `lore check --all`")
+        if warnings[3:]:
+            memory.warn(f"and {len(warnings) - 3} more: see `lore check --all`")
     return tuple(tallies)
 
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from lore.errors import LoreError
 from lore.features.check.tally import tally_checks
-from lore.features.curate.entries import EntryChange, warn_of_paths, without_root
+from lore.features.curate.entries import EntryChange, warn_of_paths
 from lore.features.curate.placement import Placer, require_active
+from lore.features.curate.typed_paths import globs_from_root
 from lore.formats.bank import entry_edit
 from lore.formats.bank.candidate import COMFORTABLE_ENTRY, Candidate, tidied_candidate, tidy_text
 from lore.formats.bank.entry import Entry
@@ -104,7 +105,7 @@ def _validated(memory: Memory, old: Entry, amendment: Amendment, allow_secret: b
         raise LoreError(
             f"{text} is a path, and would become the entry's text", hint=hint, field="text"
         )
-    paths = tuple(without_root(memory.repo.root, typed) for typed in amendment.paths or ())
+    paths = globs_from_root(memory.repo, amendment.paths or ())
     tags = tuple((name, value) for name, values in amendment.checks.items() for value in values)
     # The old text is not tried again, so that a fault in it does not stop another change.
     given = tidied_candidate(Candidate(text or old.id, old.layer, old.scope, paths, tags=tags))

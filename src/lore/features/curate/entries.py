@@ -1,7 +1,5 @@
 """`add`, and `retire` for an entry."""
 
-import os
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +7,7 @@ from lore.errors import LoreError
 from lore.features.check.tally import tally_checks
 from lore.features.check.violation import Tally
 from lore.features.curate.placement import Placer
+from lore.features.curate.typed_paths import globs_from_root
 from lore.formats.bank.candidate import COMFORTABLE_ENTRY, Candidate, tidy_text, with_extras
 from lore.formats.bank.entry import CHECK_TAGS, Entry
 from lore.formats.bank.entry_edit import Revision, faithful
@@ -42,7 +41,7 @@ def add(
 ) -> EntryChange:
     def plan(memory: Memory, edit: BankEdit) -> EntryChange:
         today = memory.today
-        paths = tuple(without_root(memory.repo.root, typed) for typed in candidate.paths)
+        paths = globs_from_root(memory.repo, candidate.paths)
         placed = Placer(memory.bank, today).place(candidate._replace(paths=paths))
         entry, tidy, replaced, duplicate, near = placed
         require_symbols(memory.repo, tidy.paths if paths else ())
@@ -84,11 +83,6 @@ def warn_of_paths(memory: Memory, paths: Sequence[str]) -> None:
         folder = fixed_folder(from_ignore_style(glob))
         if not exists(memory.repo.root, folder):
             memory.warn(f"{glob} matches no file yet; paths start at the repository's root")
-
-
-def without_root(root: str, globs: str) -> str:
-    """Strip the repository's absolute path from comma-separated globs, so it is not recorded."""
-    return re.sub(rf"(?<![^,{{!\s]){re.escape(os.path.join(root, ''))}", "/", globs)
 
 
 def retire_entry(session: Session, ref: str, reason: str, allow_secret: bool) -> EntryChange:

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable
 
 from lore.errors import LoreError
 from lore.features.curate.placement import Placement, Placer, require_active
+from lore.features.curate.typed_paths import globs_from_root
 from lore.features.sync.proposal import ALERT, NEW, REFINED, STALE, Item, Request
 from lore.features.sync.trial import tried
 from lore.formats.bank.candidate import Candidate
@@ -55,7 +56,8 @@ class Proposer:
         self._leaving.update(entry.citation for entry in leaving)
         start = len(self._items)
         for candidate in request.entries:
-            placed = self._placer.place(candidate, self._leaving)
+            paths = globs_from_root(self._memory.repo, candidate.paths)
+            placed = self._placer.place(candidate._replace(paths=paths), self._leaving)
             evidence = stale.get(placed.target) if placed.target else None
             items = self._items_for(placed, None, evidence)
             if candidate.tags and placed.duplicate and not placed.duplicate.line:

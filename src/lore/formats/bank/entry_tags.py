@@ -86,6 +86,6 @@ def _tag(name: str, value: str, written: str) -> Tag:
         value = day_in(value) or value
     elif name == "superseded-by":
         value = value.strip("[].,;").rpartition("#")[2]
-    elif name == "source":
+    elif name == "source" and "@" not in value:
         value = value.strip("[].,;").lower()
     return Tag(name, value, written)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from lore.formats.bank.entry import CHECK_TAGS, REPEATING_TAGS, VALUED_TAGS, Entry, Tag
 from lore.formats.bank.tag_values import has_odd_underscore, meant_name
 from lore.text.code_spans import without_code
+from lore.text.globs import split_symbol
 
 _EXAMPLES = {
     "paths": "#paths:`src/**`, with one tag for each glob",
@@ -58,14 +59,16 @@ def _sentence(written: str, cause: str, name: str) -> str:
 def _damage(tag: Tag, entry: Entry) -> str | None:
     if not tag.value.strip(" ,!" if tag.name == "paths" else " "):
         return "has no value"
+    if tag.name == "paths" and any("\\" in split_symbol(g)[0] for g in tag.value.split(",")):
+        return "has a backslash, but folders are separated by /"
+    if tag.name == "paths" and re.search(r"(?:^|,)!?(?:[A-Za-z]:|~)/", tag.value):
+        return "names a place on one machine, but paths start at the repository's root"
     if tag.written.endswith("`"):
         return None
     if tag.name == "forbid-text" and re.search(r"\\[*_\\]|\*\*", tag.value):
         return "may have been changed by a Markdown formatter"
     if tag.name != "paths":
         return None
-    if "\\" in tag.value:
-        return "has a backslash, but folders are separated by /"
     if re.search(r"[\"“”]|^'|;", tag.value):
         return "has a quotation mark or a semicolon in its glob"
     if re.search(r"\*\*[^\W_]+\*\*", tag.value):

@@ -4,14 +4,14 @@ import re
 
 from lore.formats.code.languages import language_of
 
-# Patterns are not meant for prose, data, settings or media, so these are skipped silently.
+_MEDIA = re.compile(r"png|jpe?g|gif|webp|ico|pdf|zip|gz|jar|woff2?|[to]tf|mp[34]|wav")
+# Patterns are not meant for prose, data or settings, so these are skipped silently.
 _NOT_CODE = frozenset(
     re.split(
         r"\s+",
         """md markdown mdc rst adoc asciidoc txt text tex org po pot log patch diff snap golden csv
         tsv jsonl ndjson jsonc json5 xml xsd plist svg map lock sum mod toml ini cfg conf properties
-        env example sample in typed pem crt csproj sln props scss sass less png jpg jpeg gif webp
-        ico pdf zip gz jar woff woff2 ttf otf mp3 mp4 wav""",
+        env example sample in typed pem crt csproj sln props scss sass less""",
     )
 )
 _INTERPRETERS = {
@@ -39,7 +39,11 @@ def extension_of(path: str) -> str:
 
 def may_be_unparsed_code(path: str) -> bool:
     """Whether a file could hold code, though its name gives no language that lore parses."""
-    return not language_of(path) and extension_of(path).lower() not in _NOT_CODE
+    return not (language_of(path) or is_media(path) or extension_of(path).lower() in _NOT_CODE)
+
+
+def is_media(path: str) -> bool:
+    return bool(_MEDIA.fullmatch(extension_of(path).lower()))
 
 
 def script_language(text: str) -> str | None:

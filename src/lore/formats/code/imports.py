@@ -11,7 +11,8 @@ from lore.formats.code.module_names import Module, Parts, telling_word
 from lore.formats.code.patterns import Code
 from lore.text.source import Hit
 
-IMPORT_LANGUAGES = tuple(SYNTAX)
+# A page imports in its scripts.
+IMPORT_LANGUAGES = (*SYNTAX, "html")
 
 _NAME_KINDS = r"identifier$|^(?:name|alias|module_id|self|super|crate)$"
 _LONGEST_NAME = 500
@@ -26,26 +27,25 @@ class _Import(NamedTuple):
     is_wildcard: bool = False
 
 
-def may_import(name: str, path: str, text: str) -> bool:
-    """Whether `find_imports` could find something. This is far cheaper than parsing."""
+def may_import(name: str, path: str, lowered: str) -> bool:
+    """Whether `find_imports` could find something in a lower-case text, without parsing it."""
     word = telling_word(name)
-    return word in path.lower() or word in text.lower()
+    return word in path.lower() or word in lowered
 
 
-def find_imports(code: Code, path: str, language: str, name: str) -> list[Hit]:
+def find_imports(code: Code, path: str, name: str) -> list[Hit]:
     """Return one hit for each line that imports the module or one of its submodules."""
+    language = code.language
     if language not in SYNTAX:
         return []
     search = _Search(code.root, Module(name, path, language), language)
-    top = code.root.range().start
-    lines = (" " * top.column + search.text).split("\n")
+    lines = code.text.split("\n")
     hits: dict[int, Hit] = {}
     for node in (*search.in_strings(), *search.in_words()):
-        start = node.range().start
-        hit = Hit.starting_at(
-            start.line + 1, start.column + 1, node.text().partition("\n")[0].rstrip()
-        )
-        hits.setdefault(hit.line, hit._replace(text=lines[start.line - top.line].strip()))
+        line, column, _, _, text = code.hit(node)
+        if line not in hits:
+            hit = Hit.starting_at(line, column, text.partition("\n")[0].rstrip())
+            hits[line] = hit._replace(text=lines[line - 1].strip())
     return sorted(hits.values())
 
 

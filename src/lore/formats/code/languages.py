@@ -18,7 +18,7 @@ _MEMBERS = ("§;", "class C { §; }", "§ class C {}", "class C { void f() { try
 
 LANGUAGES = {
     "python": Language("py pyi pyw", ("§\ndef f(): pass", "try: pass\n§", "f(§)", "x: §")),
-    "typescript": Language("ts mts cts vue svelte", _TYPED),
+    "typescript": Language("ts mts cts vue svelte astro", _TYPED),
     "tsx": Language("tsx", _TYPED),
     "javascript": Language("js jsx mjs cjs", _SCRIPT),
     "go": Language("go", ("func f() { § }", "var x = §\n", "var x §\n", "import §\n")),
@@ -70,8 +70,6 @@ CALL_KINDS = {
 JAVASCRIPT_FAMILY = ("javascript", "typescript", "tsx")
 # A pattern meant for another language often parses in these too.
 LENIENT = ("bash", "css", "html", "json", "yaml")
-# Of these files, only the `<script>` blocks are code.
-COMPONENT_EXTENSIONS = (".vue", ".svelte")
 
 _BY_EXTENSION = {
     extension: name for name, each in LANGUAGES.items() for extension in each.extensions.split()

@@ -1,18 +1,20 @@
 """Match ast-grep patterns, which do not say what language they are written in."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
 
 from lore.formats.code.call_patterns import call_shape, find_calls
 from lore.formats.code.call_syntax import only_looks_like_a_call
-from lore.formats.code.languages import COMPONENT_EXTENSIONS, JAVASCRIPT_FAMILY, LANGUAGES, LENIENT
+from lore.formats.code.embedded import has_markup, main_code, markup_code
+from lore.formats.code.languages import JAVASCRIPT_FAMILY, LANGUAGES, LENIENT
+from lore.formats.code.names import find_names, is_name, qualified_spellings
 from lore.formats.code.pattern_slips import wildcard_slip
 from lore.formats.code.rust_macros import MacroBody, macro_bodies
-from lore.text.patterns import compile_pattern
 from lore.text.source import Hit
 
 _METAVARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
@@ -24,39 +26,74 @@ _PROSE = {
     "json": ("string",),
     "css": ("tag_name",),
 }
-_SCRIPT_BLOCK = r"""(?m)^[ \t]*<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>(?s:(.*?))(?:</script|\z)"""
-# ast-grep's grammar knows PHP without the page around it.
-_PHP_BLOCK = r"""(?s)<\?(?:php|=)((?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|.)*?)(?:\?>|\z)"""
+# A node of such a kind was understood, even if it lies within a syntax error.
+_SOUND = re.compile(r"comment|statement|definition|declaration|_item$")
 
 
 class Code:
     """One file, parsed."""
 
     def __init__(self, path: str, text: str, language: str) -> None:
-        self._language = language
-        if path.lower().endswith(COMPONENT_EXTENSIONS):
-            text = _code_only(text, _SCRIPT_BLOCK)
-        elif language == "php":
-            text = _code_only(text, _PHP_BLOCK)
-        self.root = SgRoot(text, language).root()
+        self.language = language
+        self.text = main_code(path, text, language)
+        self.root = SgRoot(self.text, language).root()
 
     def find(self, pattern: str) -> list[Hit]:
         pattern = pattern.strip()
-        hits = [_as_hit(node) for node in _matches(self.root, pattern, self._language)]
-        if self._language == "rust" and call_shape(pattern, "rust"):
-            word = max(re.findall(r"\w+", _METAVARIABLE.sub(" ", pattern)), key=len, default="")
-            for body in macro_bodies(self.root, word):
-                hits += [_in_macro(node, body) for node in _matches(body.root, pattern, "rust")]
+        hits: list[Hit] = []
+        for each in (pattern, *qualified_spellings(pattern, self.language, self.text)):
+            hits += map(self.hit, _matches(self.root, each, self.language))
+            if self.language == "rust" and call_shape(each, "rust"):
+                for body in macro_bodies(self.root, max(spelled_words(each), key=len, default="")):
+                    hits += [_in_macro(node, body) for node in _matches(body.root, each, "rust")]
         # The set removes duplicates, as both ast-grep and `find_calls` find a plain call.
         return sorted(set(hits), key=lambda hit: (hit.line, hit.column, -len(hit.text)))
 
-    def first_fault(self) -> int | None:
-        """Return the first line that the grammar could not parse."""
-        return next((node.range().start.line + 1 for node in _faults(self.root)), None)
+    def unparsed_lines(self) -> set[int]:
+        """Return the lines that hold code which the grammar could not make sense of."""
+        lines: set[int] = set()
+        for fault in _faults(self.root):
+            start, end = span(fault)
+            sound = [span(child) for child in fault.children() if _SOUND.search(child.kind())]
+            for stop, resume in (*sound, (end, end)):
+                if code := self.text[start:stop].strip():
+                    first = self.line_at(self.text.index(code, start))
+                    lines.update(range(first, first + code.count("\n") + 1))
+                start = resume
+            if not fault.text():
+                lines.add(self.line_at(end))
+        return lines
 
     def comments_with(self, word: str) -> list[Hit]:
         holders = self.root.find_all(regex=re.escape(word))
-        return [_as_hit(node) for node in holders if "comment" in node.kind()]
+        return [self.hit(node) for node in holders if "comment" in node.kind()]
+
+    def hit(self, node: SgNode) -> Hit:
+        start = span(node)[0]
+        line = self.line_at(start)
+        return Hit.starting_at(line, start - self._line_starts[line - 1] + 1, node.text().rstrip())
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+
+def parsed_parts(path: str, text: str, language: str) -> list[Code]:
+    """Parse a file in its own language, and then the code in its markup, if it has any."""
+    parts = [Code(path, text, language)]
+    if has_markup(path):
+        parts.append(Code("", markup_code(path, text), "tsx"))
+    return parts
+
+
+def span(node: SgNode) -> tuple[int, int]:
+    """Return the offsets at which a node starts and ends."""
+    # `range` also counts columns, which takes as long as the line is. An edit has only offsets.
+    edit = node.replace("")
+    return edit.start_pos, edit.end_pos
 
 
 def parses_anywhere(pattern: str) -> bool:
@@ -66,6 +103,8 @@ def parses_anywhere(pattern: str) -> bool:
 @cache
 def is_readable(pattern: str, language: str) -> bool:
     """Whether it has any `readings`. For a plain call, that is known without parsing it."""
+    if language == "html" and is_readable(pattern, "tsx"):
+        return True
     is_call = re.fullmatch(r"[A-Za-z_][\w.]*\(\$\$\$\)", pattern) and call_shape(pattern, language)
     return bool(is_call or readings(pattern, language))
 
@@ -90,10 +129,9 @@ def why_dead(pattern: str, languages: Collection[str]) -> str | None:
     )
 
 
-def may_match(pattern: str, text: str) -> bool:
-    """Whether the text has every literal word of the pattern. It is far cheaper than parsing."""
-    lowered = text.lower()
-    return all(word in lowered for word in literal_words(pattern))
+def may_match(pattern: str, lowered: str) -> bool:
+    """Whether a lower-case text has every word of the pattern. It is far cheaper than parsing."""
+    return all(word.lower() in lowered for word in spelled_words(pattern))
 
 
 @cache
@@ -102,6 +140,8 @@ def readings(pattern: str, language: str) -> list[Any]:
     pattern = pattern.strip()
     if not _METAVARIABLE.sub("", pattern).strip() or not _is_balanced(pattern):
         return []
+    if is_name(pattern, language):
+        return [pattern]
     return _rules(pattern, language) or list(filter(None, [call_shape(pattern, language)]))
 
 
@@ -110,6 +150,7 @@ def _matches(root: SgNode, pattern: str, language: str) -> list[SgNode]:
         return []
     rules = _rules(pattern, language)
     nodes = (root.find_all(any=rules) if rules else []) + find_calls(root, pattern, language)
+    nodes += find_names(root, pattern, language)
     return [node for node in nodes if not only_looks_like_a_call(node, language)]
 
 
@@ -131,6 +172,8 @@ def _rules(pattern: str, language: str) -> list[Any]:
 
 def _matches_itself(pattern: str, language: str) -> bool:
     """Whether the pattern matches some code that is made by filling in its own wildcards."""
+    if is_name(pattern, language):
+        return True
     for one, many in (("v", "v"), ("v", ""), ("v", "v;"), ("V", "V"), ("$v", "$v"), ("1", "v: 1")):
         sample = _METAVARIABLE.sub(one, _MANY.sub(many, pattern))
         for context in ("§", *LANGUAGES[language].contexts):
@@ -141,8 +184,8 @@ def _matches_itself(pattern: str, language: str) -> bool:
 
 
 @cache
-def literal_words(pattern: str) -> list[str]:
-    return re.findall(r"\w+", _METAVARIABLE.sub(" ", pattern).lower())
+def spelled_words(pattern: str) -> list[str]:
+    return re.findall(r"\w+", _METAVARIABLE.sub(" ", pattern))
 
 
 def _spellings(pattern: str, language: str) -> list[str]:
@@ -205,26 +248,10 @@ def _descendants(root: SgNode) -> Iterator[SgNode]:
         waiting += node.children()
 
 
-def _as_hit(node: SgNode) -> Hit:
-    text, start = node.text().rstrip(), node.range().start
-    return Hit.starting_at(start.line + 1, start.column + 1, text)
-
-
 def _in_macro(node: SgNode, body: MacroBody) -> Hit:
     start = node.range().start
     column = start.column + (body.columns if start.line == 1 else 0)
     return Hit.starting_at(start.line + body.lines + 1, column + 1, node.text().rstrip())
-
-
-def _code_only(text: str, block_pattern: str) -> str:
-    """Blank out everything but the code blocks, so that lines and columns stay the same."""
-    kept, at = [], 0
-    for block in compile_pattern(block_pattern, "a block of code").finditer(text):
-        # The end of a block also ends its last statement.
-        gap = re.sub(r".", " ", text[at : block.start(1)])
-        kept += [gap.replace(" ", ";", 1) if at else gap, block[1]]
-        at = block.end(1)
-    return "".join(kept) + "\n;" * (at < len(text))
 
 
 def _is_balanced(pattern: str) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
-from lore.formats.code.patterns import Code
+from lore.formats.code.patterns import Code, span
 
 _SCRIPT = (
     "function_declaration generator_function_declaration class_declaration method_definition "
@@ -95,7 +95,7 @@ def symbols_in(code: Code, language: str) -> list[Symbol]:
             continue
         outer = next((names[key] for key in map(_key, node.ancestors()) if key in names), "")
         names[_key(node)] = name = dotted(f"{outer}.{own}")
-        found.append(Symbol(name, *_lines(node)))
+        found.append(Symbol(name, *_lines(code, node)))
     return found
 
 
@@ -130,7 +130,7 @@ def dotted(name: str) -> str:
 
 
 def _key(node: SgNode) -> tuple[int, int, str]:
-    return node.range().start.index, node.range().end.index, node.kind()
+    return *span(node), node.kind()
 
 
 def _own_name(node: SgNode, language: str) -> str | None:
@@ -207,13 +207,22 @@ def _is_local(node: SgNode) -> bool:
     return any(_FUNCTION.search(each.kind()) for each in node.ancestors())
 
 
-def _lines(node: SgNode) -> tuple[int, int]:
-    while (parent := node.parent()) and parent.kind() in _WRAPPERS:
-        if sum(child.kind() == node.kind() for child in parent.children()) > 1:
-            break
+def _lines(code: Code, node: SgNode) -> tuple[int, int]:
+    while (parent := node.parent()) and parent.kind() in _WRAPPERS and _is_alone(node):
         node = parent
-    first, before = node.range().start.line, node.prev()
+    first, before = node, node.prev()
     while before and (before.kind() in _PREFIXES or "comment" in before.kind()):
-        first = before.range().start.line if before.kind() in _PREFIXES else first
+        first = before if before.kind() in _PREFIXES else first
         before = before.prev()
-    return first + 1, node.range().start.line + node.text().rstrip().count("\n") + 1
+    return code.line_at(span(first)[0]), code.hit(node).end_line
+
+
+def _is_alone(node: SgNode) -> bool:
+    """Whether no sibling is of its kind, as one is in `let a = 1, b = 2`."""
+    for step in (SgNode.prev, SgNode.next):
+        sibling = step(node)
+        while sibling and sibling.kind() != node.kind():
+            sibling = step(sibling)
+        if sibling:
+            return False
+    return True

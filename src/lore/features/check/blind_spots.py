@@ -1,0 +1,47 @@
+"""Find the lines that may break a rule, in text that could not be parsed."""
+
+import re
+from collections.abc import Iterator
+
+from lore.features.check.rules import Rule
+from lore.formats.code.module_names import telling_word
+from lore.formats.code.patterns import spelled_words
+from lore.text.source import Hit
+
+# The other words of a pattern may stand this many lines from its longest one.
+_NEAR = 5
+_ONLY_A_COMMENT = re.compile(r"\s*(?://|/\*(?!.*\*/.*\w)|[#*%;]+\s|--\s)")
+# After a function's name come its arguments, with or without parentheses, or its type arguments.
+_ARGUMENTS = r"""(?=\s*(?:[(`]|<\w|\?\.\()|\s+["'$@]|\s*$)"""
+_IMPORTS = re.compile(r"(?i)\b(?:import|require\w*|use|using|include|library|load|open)\b")
+
+
+def suspects(rule: Rule, text: str) -> Iterator[Hit]:
+    """Yield the lines that hold the words which any match of the rule must have."""
+    name, value, _ = rule.check
+    words = [telling_word(value)] if name == "forbid-import" else spelled_words(value)
+    longest = max(words, key=len, default="")
+    sought = re.compile(_spelling(name, value, longest), 0 if name == "forbid" else re.IGNORECASE)
+    lines = text.split("\n")
+    for at, line in enumerate(lines):
+        found = sought.search(line)
+        if not found or _ONLY_A_COMMENT.match(line):
+            continue
+        if name == "forbid-import" and not _IMPORTS.search(line):
+            continue
+        near = "\n".join(lines[max(at - _NEAR, 0) : at + _NEAR + 1])
+        if all(_has_word(near, word) for word in words if word != longest):
+            yield Hit(at + 1, found.start() + 1, at + 1, found.end() + 1, line)
+
+
+def _spelling(name: str, value: str, word: str) -> str:
+    if not word:
+        # A pattern such as `$A == $B` has only its signs.
+        return re.escape(max(re.split(r"\$+\w*|\s", value), key=len))
+    if name != "forbid":
+        return rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"
+    return rf"\b{word}\b" + (_ARGUMENTS if f"{word}(" in value else "")
+
+
+def _has_word(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?i)(?<![^\W_]){word}(?![^\W_])", text))
