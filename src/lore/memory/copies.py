@@ -1,9 +1,10 @@
 """An entry that was copied from a document stands for the original, so that it is shown once."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from lore.formats.statement import Statement
+from lore.memory.originals import Copy, mark_of
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
 from lore.text.globs import from_ignore_style, inclusions, selects
@@ -11,12 +12,19 @@ from lore.text.globs import from_ignore_style, inclusions, selects
 
 def copied_refs(memory: Memory) -> Collection[str]:
     """Return the refs of the documents' statements for which an entry in force stands."""
-    return {original.ref for _, original in _links(memory)}
+    return {
+        original.ref
+        for copy in memory.status.copies
+        for original in memory.status.documents.marked(copy.mark)
+        if _stands_for(memory, copy, original)
+    }
 
 
 def entry_for(memory: Memory, original: Statement) -> Statement | None:
     """Return the entry in force that stands for a document's statement."""
-    return next((entry for entry, each in _links(memory) if each.ref == original.ref), None)
+    mark = mark_of(original.text)
+    alike = (copy for copy in memory.status.copies if copy.mark == mark)
+    return next((copy.entry for copy in alike if _stands_for(memory, copy, original)), None)
 
 
 def reaches(memory: Memory, entry: Statement, original: Statement) -> bool:
@@ -30,8 +38,5 @@ def reaches(memory: Memory, entry: Statement, original: Statement) -> bool:
     return all(selects(globs, path) or selects(globs, f"{path}/x") for path in samples)
 
 
-def _links(memory: Memory) -> Iterator[tuple[Statement, Statement]]:
-    for copy in memory.status.copies:
-        for original in () if copy.withdrawal else memory.status.documents.marked(copy.mark):
-            if not original.ended and reaches(memory, copy.entry, original):
-                yield copy.entry, original
+def _stands_for(memory: Memory, copy: Copy, original: Statement) -> bool:
+    return not (copy.withdrawal or original.ended) and reaches(memory, copy.entry, original)

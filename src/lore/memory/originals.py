@@ -17,10 +17,9 @@ from lore.text.plain import fold
 
 
 class Copy(NamedTuple):
-    """An entry, and the file and the mark of the statement that it was copied from."""
+    """An entry, and the mark of the statement that it was copied from."""
 
     entry: Statement
-    file: str
     mark: str
     # Why it has ended, as words that follow the entry's name. It is empty while it holds.
     withdrawal: str
@@ -78,7 +77,7 @@ class Documents:
             withdrawal = f"is a copy of {found[0].ref}, which is {fate_of(found[0])}"
         else:
             withdrawal = f"is a copy of a rule in {file}, which no longer states it"
-        return Copy(entry, file, mark, withdrawal)
+        return Copy(entry, mark, withdrawal)
 
     def _moved(self, entry: Statement, file: str, mark: str) -> list[Statement]:
         """Find the statement in another file. The same words for other paths are another rule."""
