@@ -52,7 +52,8 @@ _SHAPES_AFTER = {
     "cloudant": r"(?i)cloudant.{0,20}[a-z]{24}",
 }
 _UNPREFIXED = (
-    r"(?:AC|SK)[a-z0-9]{32}|AP[\dA-F][^\W_]{17}|-us\d|\d:[\w-]{35}|SG\.|\.[\w-]{6}\.[\w-]{27}"
+    r"(?:AC|SK)[a-z0-9]{32}|AP[\dA-F][^\W_]{17}|-us\d|\d:[\w-]{35}|SG\."
+    r"|[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27}"
 )
 _LONG_WORD = 20
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
@@ -72,7 +73,7 @@ _SECRET_NAME = (
 _ASSIGNMENTS = (
     rf"(?i){_SECRET_NAME}[]'\"`*]{{0,2}}(?: *(?:=>|:=|[!=]={{0,2}}|:\**)[ \t]*\n?[ \t]*|[ (](?=\"))"
     r"(?=\"([^\"\n]{8,200})\"|'([^'\n]{8,200})'|[\"'`]?([^\s\"'`]{8,200}))",
-    rf"(?i)[\"']([^\s\"']{{8,200}})[\"'] *[!=]==? *\w{{0,40}}{_SECRET_NAME}",
+    rf"(?i)[\"']([^\s\"']{{8,200}})[\"'] *[!=]==? *[\w.]{{0,40}}{_SECRET_NAME}",
 )
 _PASSWORD_IN_URL = r"://[^\s:/?#\[\]@]{0,200}:([^\s/?#\[\]@]{1,200})@"
 # Prose often fills the place of a secret with a name or a dummy.

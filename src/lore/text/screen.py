@@ -27,10 +27,14 @@ def masked(text: str) -> str:
     if has_controls(text):
         # A direction mark inside a token would hide it from the search, but not from a reader.
         joined = re.sub(CONTROLS, "", text)
-        if len(credentials_in(joined)) > len(credentials_in(text)):
+        if _secret_length(joined) > _secret_length(text):
             text = joined
     found = credentials_in(text)
     return with_masks(text, found, 0, len(text)) if found else text
+
+
+def _secret_length(text: str) -> int:
+    return sum(each.end - each.start for each in credentials_in(text))
 
 
 def with_masks(text: str, credentials: Sequence[Credential], start: int, end: int) -> str:
