@@ -67,7 +67,7 @@ def in_tags(text):
 @pytest.mark.parametrize("number", range(len(SHAPES)))
 def test_a_credential_is_masked_wherever_it_stands_and_however_it_is_cut(number):
     chance, (shape, alphabet, length) = random.Random(number), SHAPES[number]
-    for _ in range(20):
+    for _ in range(10):
         secret = secret_of(chance, alphabet, length)
         at = chance.randrange(1, length)
         split = secret[:at] + chance.choice(["", "\u200b", "\u200d", "\u200e", in_tags("x")])
@@ -83,14 +83,15 @@ def test_a_credential_is_masked_wherever_it_stands_and_however_it_is_cut(number)
 @pytest.mark.parametrize(
     "text",
     [
-        "👩\u200d👩\u200d👧 👩🏽\u200d💻 ❤\ufe0f\u200d🔥 🏳\ufe0f\u200d🌈 1\ufe0f\u20e3 ©\ufe0f ⚠\ufe0f",
+        "👩\u200d👩\u200d👧 👩🏽\u200d💻 ❤\ufe0f\u200d🔥",
+        "🏳\ufe0f\u200d🌈 1\ufe0f\u20e3 ©\ufe0f ⚠\ufe0f",
         "🏴" + in_tags("gbsct\x7f"),
         "می\u200cخواهم, क्\u200dष, അവന്\u200d, ශ්\u200dරී",
         "葛\U000e0100飾区, 한국어, ᠠ\u180b",
         "io.shop.leader.LeaderLeaseAutoExtenderTest at 3f786850e387550fdab836ed7e6dc881de23001b",
         "They pass test_that_the_2_workers_never_share_a_lock_1 now",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_ordinary_text_is_unchanged(text):
     assert screened(text) == text

@@ -35,11 +35,11 @@ _MORE_SHAPES = {
 }
 # Loading the detector takes longer than a whole brief. So it gets only text in which a long
 # word has one of these prefixes, follows one of these words, or has a shape without a prefix.
-_PREFIXES = b"""
+_PREFIXES = """
     ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glft- glsoat- glrt- glcbt- glimt- glptt-
     glagent- gloas- GR1348941 sk-ant- sk-proj- sk-svcacct- sk-or- T3BlbkFJ k_live_ AIza npm_ hf_
     pypi-Ag xoxa- xoxb- xoxo- xoxp- xoxr- xoxs- sq0csp- AKIA ASIA ABIA ACCA A3T AKC eyJ
-""".split()
+""".split()  # noqa: SIM905
 _SHAPES_AFTER = {
     "bearer": r"(?i)bearer\s+[\w.+/=-]{24}",
     "hooks.slack": r"hooks\.slack\.com/services/T",
@@ -127,7 +127,7 @@ def is_secret_name(name: str) -> bool:
 
 def _has_secret_name(text: str) -> bool:
     squeezed = text.lower().replace("_", "").replace("-", "")
-    return any(name in squeezed for name in _SECRET_NAMES)
+    return any(map(squeezed.__contains__, _SECRET_NAMES))
 
 
 def _tokens(text: str) -> Iterator[Credential]:
@@ -142,11 +142,11 @@ def _tokens(text: str) -> Iterator[Credential]:
 
 
 def _may_hold_token(text: str) -> bool:
-    words = text.encode("ascii", "replace").translate(_KEEP_WORDS).split()
-    long_words = b" ".join([word for word in words if len(word) >= _LONG_WORD])
+    words = text.encode("ascii", "replace").translate(_KEEP_WORDS).decode().split()
+    long_words = " ".join([word for word in words if len(word) >= _LONG_WORD])
     if not long_words:
         return False
-    if any(prefix in long_words for prefix in _PREFIXES):
+    if any(map(long_words.__contains__, _PREFIXES)):
         return True
     lowered = text.lower()
     shapes = [shape for word, shape in _SHAPES_AFTER.items() if word in lowered]
@@ -161,7 +161,7 @@ def _token_in(found: re.Match[str]) -> str:
 
 def _end_of_token(text: str, end: int) -> int:
     """A shape may describe only the start of a token."""
-    rest = re.compile(r"(?:[\w+=-]|\.(?=[\w-]{16})){0,9999}", re.ASCII).match(text, end)
+    rest = re.compile(r"(?:[\w+=-]|\.(?=[\w-]{16})){0,2000}", re.ASCII).match(text, end)
     return rest.end() if rest else end
 
 
