@@ -20,6 +20,8 @@ def touch_all(repo):
 def test_no_reader_writes_the_index_or_minds_its_lock(repo):
     tell_story(repo).commit({"logo.png": b"\x89PNG\0\0"}, "Add a logo")
     repo.write("src/a.py", "a = 1\nb = 3\nprint(3)\nprint(4)\n")
+    # An audit's report would count as a change of its own.
+    repo.write(".git/info/exclude", ".lore/audit/\n")
     commands = [*readers(), ("brief", "--diff"), ("check",), ("audit",), ("report",)]
     expected = said(repo, [("brief", "--diff"), ("check",), ("review", "HEAD~3")])
     touch_all(repo)

@@ -87,13 +87,10 @@ def commit_patches(
 
 def working_patches(repo: Repo, base: str, paths: Sequence[str] = ()) -> list[Patch]:
     """The tracked files in the work tree, against a commit."""
-    output, _ = read_available(repo.root, working_diff(repo, base, paths), OLD_TEXT)
-    return list(read_patches(decode(output)))
-
-
-def working_diff(repo: Repo, base: str, paths: Sequence[str]) -> list[str]:
     names = map(repo.real_name, paths)
-    return [*PATCH_SETTINGS, "diff-index", repo.rename_flag(), *PATCH_FLAGS, base, "--", *names]
+    args = [*PATCH_SETTINGS, "diff-index", repo.rename_flag(), *PATCH_FLAGS, base, "--", *names]
+    output, _ = read_available(repo.root, args, OLD_TEXT)
+    return list(read_patches(decode(output)))
 
 
 def read_patches(text: str) -> Iterator[Patch]:

@@ -193,10 +193,6 @@ def failure(command: str, complaint: bytes) -> GitError:
     return error
 
 
-def start_early(folder: str, args: Sequence[str]) -> None:
-    """Do nothing. This goes as soon as the hook no longer calls it."""
-
-
 def as_input(lines: Iterable[str]) -> bytes:
     """For a command that reads one request a line."""
     return "".join(f"{line}\n" for line in lines).encode()

@@ -75,6 +75,9 @@ def brief(
 
 def brief_for(memory: Memory, targets: Sequence[Target], request: Request, command: str) -> Brief:
     """`command` asks for the same brief. With no targets, it is for the start of a task."""
+    if "document" in memory.sources:
+        for warning in memory.status.documents.unread.values():
+            memory.warn(warning)
     if targets:
         from lore.features.brief.places import Places
 

@@ -15,6 +15,7 @@ from lore.git.missing import note_loss
 from lore.git.path_log import Described, Selection, commits_to, describe, first_to_write
 from lore.git.process import MissingObjectError
 from lore.index import records
+from lore.memory.originals import is_document_source
 from lore.memory.promotion import source_lines
 from lore.memory.session import Memory
 from lore.memory.targets import from_root, linked_file
@@ -194,7 +195,7 @@ def _adding_commit(memory: Memory, entry: Entry) -> str | None:
 
 
 def _source(memory: Memory, entry: Entry) -> Source | None:
-    if not (ref := entry.value("source")):
+    if not (ref := entry.value("source")) or is_document_source(ref):
         return None
     lines = source_lines(memory.db, memory.lifecycle, [entry])[0]
     if not lines:
