@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from lore.formats.bank.layout import BANK
 from lore.formats.config import CONFIG_FILE, Config, parse_config
 from lore.store.files import read_text
+from lore.store.places import is_folder
 
 if TYPE_CHECKING:
     from lore.formats.bank.config import BankConfig
@@ -11,7 +13,9 @@ if TYPE_CHECKING:
 
 def load_config(root: str) -> Config:
     text = read_text(root, CONFIG_FILE)
-    return Config() if text is None else parse_config(text)
+    if text is None:
+        return Config()
+    return parse_config(text, lambda folder: is_folder(root, f"{folder}/{BANK}"))
 
 
 def load_bank_config(root: str) -> "BankConfig":

@@ -10,7 +10,6 @@ from itertools import islice
 from typing import Any
 
 from lore.errors import LoreError
-from lore.formats.bank.layout import BANK
 from lore.formats.config import Config
 from lore.formats.documents import adrs, rule_files
 from lore.formats.documents.document import Document, Passage, Project
@@ -18,6 +17,7 @@ from lore.formats.documents.named_scope import decided_scope, named_scope
 from lore.formats.statement import Reading, Statement
 from lore.git.repo import Repo
 from lore.index.kept import keep, load_kept
+from lore.memory.sources.document_files import possible_documents
 from lore.scan.tree import Tree
 from lore.store.files import decoded
 from lore.store.places import name_in
@@ -39,11 +39,7 @@ class Shelf:
         self._repo, self._links = repo, dict[str, str]()
         self._kept: dict[str, list[Any]] = load_kept(repo, "documents", "readings") or {}
         self._known: dict[str, list[Any]] = {}
-        excluded = (*config.documents_exclude, f"/{BANK}/")
-        # Matching a glob costs too much to do for every file of a large project.
-        doubted = (p for p in self.tree.files if len(excluded) > 1 or p.startswith(BANK))
-        unwanted = {path for path in doubted if selects(excluded, path)}
-        files = [path for path in self.tree.files if path not in unwanted]
+        files = possible_documents(repo.root, self.tree.files, config)
         self._project = Project(dict.fromkeys(files), self.tree.folders, self._setting, self._links)
         self._read_all(config.documents_include)
         if revision is None and self._known != self._kept:
