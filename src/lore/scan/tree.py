@@ -10,7 +10,7 @@ from lore.errors import LoreError
 from lore.git.checkout import Tracked, left_out
 from lore.git.objects import read_blobs, staged_blobs, tree_blobs
 from lore.git.repo import Repo
-from lore.store.files import contained, decoded
+from lore.store.files import LinkError, contained, decoded
 
 STAGED = ":staged"
 LARGEST_READ = 5 << 20
@@ -134,8 +134,8 @@ class Tree:
                 return too_large(largest)
             with open(real, "rb", buffering=0) as file:
                 return file.read()
-        except LoreError:
-            return "it leads outside the work tree"
+        except LinkError as error:
+            return f"it {error.cause}"
         except (FileNotFoundError, NotADirectoryError):
             return "it is no regular file"
         except OSError as error:

@@ -65,8 +65,3 @@ def find_text(expression: Any, text: str) -> Iterator[Hit]:
         if found := next((each for each in expression.finditer(written) if each[0]), None):
             shown = written if len(written) <= _LONGEST_SHOWN else found[0]
             yield Hit(number, found.start() + 1, number, found.end() + 1, shown)
-
-
-def excerpt(text: str) -> str:
-    text = re.sub(r"\n\s*", " ", text.strip())
-    return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 1] + "…"

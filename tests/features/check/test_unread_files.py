@@ -37,10 +37,16 @@ def test_a_nul_a_large_file_and_wide_text_are_judged(repo):
         ("a.html", '<script type="text/template">print(1)</script>\n<script>print(2)', [2]),
         ("a.vue", '<p @click="print(1)">\nprint(2)\n{{ print(3) }}</p>\n', [1, 3]),
         ("a.svelte", "{#if print(1)}\nprint(2)\n<a on:click={() => { print(3) }}/>{/if}\n", [1, 3]),
+        ("a.c", "#define A 1 /* print(1) */\n#define B(a) do { \\\n print(a); } while (0)\n", [3]),
+        (
+            "a.h",
+            "int a;\n#define A print(2) // b\n// #define B print(3)\n#define print(a) a\n",
+            [2],
+        ),
         ("a.astro", "---\nprint(2)\n---\nprint(4)\n<script>print(5)</script>\n", [2, 5]),
     ],
 )
-def test_code_in_markup_is_judged(repo, name, text, lines):
+def test_code_in_markup_and_macros_is_judged(repo, name, text, lines):
     rule(repo, PRINT)
     repo.write(name, text)
     assert places(repo) == [f"{name}:{line}" for line in lines]
@@ -94,7 +100,7 @@ def test_the_line_that_the_message_gives_lets_a_locked_file_pass_and_no_violatio
 
 def test_a_foreign_language_fails_only_for_a_new_line_with_the_rules_words(repo):
     rule(repo, f"{PRINT} #forbid-import:requests", {"a.pl": "print(1);\n", "a.py": ""})
-    quiet = "print(1);\n# print(2)\nblueprint(3);\nselect requests from a;\n<b>print</b>\n"
+    quiet = "print(1);\n# print(2)\nblueprint(a.print(3)); # print(3)\nselect requests from a;\n<b>print</b>\n"
     repo.write("a.pl", quiet)
     assert places(repo) == []
     repo.write("a.pl", f'{quiet}print "a";\n')

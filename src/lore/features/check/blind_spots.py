@@ -10,9 +10,14 @@ from lore.text.source import Hit
 
 # The other words of a pattern may stand this many lines from its longest one.
 _NEAR = 5
-_ONLY_A_COMMENT = re.compile(r"\s*(?://|/\*(?!.*\*/.*\w)|[#*%;]+\s|--\s)")
+# The language is not known, so these are the comments that most languages share.
+_COMMENT = re.compile(
+    r"""^\s*(?://|[#*%;]+\s|--\s|/\*(?!.*\*/)).*|/\*[^*"']*\*/|\s(?://|#)\s[^"']{0,200}$"""
+)
+# `a.print(x)` is another function than `print(x)`.
+_NO_MEMBER = r"(?:(?<![\w)]\.)|(?<=window\.))"
 # After a function's name come its arguments, with or without parentheses, or its type arguments.
-_ARGUMENTS = r"""(?=\s*(?:[(`]|<\w|\?\.\()|\s+["'$@]|\s*$)"""
+_ARGUMENTS = r"""(?=\s*(?:[(`]|<\w|\?\.\()|\s+["'$@]|$)"""
 _IMPORTS = re.compile(r"(?i)\b(?:import|require\w*|use|using|include|library|load|open)\b")
 
 
@@ -24,8 +29,8 @@ def suspects(rule: Rule, text: str) -> Iterator[Hit]:
     sought = re.compile(_spelling(name, value, longest), 0 if name == "forbid" else re.IGNORECASE)
     lines = text.split("\n")
     for at, line in enumerate(lines):
-        found = sought.search(line)
-        if not found or _ONLY_A_COMMENT.match(line):
+        found = sought.search(line) and sought.search(_COMMENT.sub(_blank, line))
+        if not found:
             continue
         if name == "forbid-import" and not _IMPORTS.search(line):
             continue
@@ -40,7 +45,12 @@ def _spelling(name: str, value: str, word: str) -> str:
         return re.escape(max(re.split(r"\$+\w*|\s", value), key=len))
     if name != "forbid":
         return rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"
-    return rf"\b{word}\b" + (_ARGUMENTS if f"{word}(" in value else "")
+    before = _NO_MEMBER if value.startswith(f"{word}(") else ""
+    return rf"{before}\b{word}\b" + (_ARGUMENTS if f"{word}(" in value else "")
+
+
+def _blank(comment: re.Match[str]) -> str:
+    return " " * len(comment[0])
 
 
 def _has_word(text: str, word: str) -> bool:

@@ -13,9 +13,10 @@ from lore.formats.code.file_kinds import extension_of, script_language
 from lore.formats.code.languages import language_of
 from lore.formats.platforms.mirror import END, START
 from lore.scan.tree import Tree
+from lore.text.excerpts import Excerpts
 from lore.text.globs import names_symbols
 from lore.text.patterns import text_expression
-from lore.text.source import Hit, excerpt, find_text
+from lore.text.source import Hit, find_text
 
 if TYPE_CHECKING:
     from lore.formats.code.patterns import Code
@@ -44,6 +45,7 @@ class CheckedFile:
         self._tree, self._path, self._text = tree, path, text
         self.language = language_of(path) or script_language(text)
         self.warnings: list[str] = []
+        self._excerpts = Excerpts(text)
 
     def findings(self, rule: Rule, *, anywhere: bool = False) -> Iterator[Finding]:
         """Yield what a rule finds, with `anywhere` also outside the symbols that it names."""
@@ -66,7 +68,7 @@ class CheckedFile:
                 where = f"{self._path}:{hit.line}"
                 self.warnings.append(f"{where}: `{MARK}` needs the whole id, {entry.id}")
             place = hit.column, hit.end_line, hit.end_column
-            found = entry.id, self._path, hit.line, excerpt(hit.text)
+            found = entry.id, self._path, hit.line, self._excerpts.of(hit)
             violation = Violation(*found, *place, entry.citation, entry.text, reason)
             yield Finding(Breach(rule, violation), None if reason else doubt)
 

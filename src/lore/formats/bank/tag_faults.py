@@ -7,6 +7,7 @@ from lore.formats.bank.entry import CHECK_TAGS, REPEATING_TAGS, VALUED_TAGS, Ent
 from lore.formats.bank.tag_values import has_odd_underscore, meant_name
 from lore.text.code_spans import without_code
 from lore.text.globs import split_symbol
+from lore.text.plain import shortened
 
 _EXAMPLES = {
     "paths": "#paths:`src/**`, with one tag for each glob",
@@ -52,7 +53,7 @@ def _faults(entry: Entry) -> Iterator[tuple[str, str]]:
 
 
 def _sentence(written: str, cause: str, name: str) -> str:
-    quote = written if len(written) <= _LONGEST_QUOTE else f"{written[:_LONGEST_QUOTE]}..."
+    quote = shortened(written, _LONGEST_QUOTE)
     return f"the tag {quote} {cause}; write it after a space, in the form {_EXAMPLES[name]}"
 
 

@@ -82,11 +82,27 @@ class Code:
 
 
 def parsed_parts(path: str, text: str, language: str) -> list[Code]:
-    """Parse a file in its own language, and then the code in its markup, if it has any."""
+    """Parse a file in its own language, and then the code in its markup or its macros."""
     parts = [Code(path, text, language)]
     if has_markup(path):
         parts.append(Code("", markup_code(path, text), "tsx"))
+    elif language in ("c", "cpp") and (macros := _macros_as_functions(parts[0])):
+        parts.append(Code("", macros, language))
     return parts
+
+
+def _macros_as_functions(code: Code) -> str:
+    """Rewrite each `#define` as a function with its body in place, and blank out all else."""
+    kept, at = [], 0
+    kinds: Any = [{"kind": "preproc_def"}, {"kind": "preproc_function_def"}]
+    for macro in code.root.find_all(any=kinds):
+        if value := macro.field("value"):
+            opening, (start, end) = span(macro)[0], span(value)
+            name = re.sub(r".", " ", code.text[opening:start]).replace(" " * 8, "int f(){", 1)
+            body = re.sub(r'(?m)\\$|//[^"\n]*$', " ", code.text[start:end])
+            kept += [re.sub(r".", " ", code.text[at:opening]), name, body, ";}"]
+            at = end
+    return "".join(kept)
 
 
 def span(node: SgNode) -> tuple[int, int]:
