@@ -12,18 +12,23 @@ _SLASHED = re.compile(r"/((?:\\.|\[[^\]]*\]|[^/\\\[])+)/(g?i?g?m?s?i?g?u?)")
 def text_expression(typed: str, where: str) -> Any:
     """Compile a `forbid-text` check. One typed as `/x/i` or `/^x/` means what it does elsewhere."""
     slashed = _SLASHED.fullmatch(typed)
-    if slashed and (slashed[2] or re.search(r"^\^|(?<!\\)\$$", slashed[1])):
+    if slashed and _is_enclosed(slashed):
         flags = "".join(flag for flag in "is" if flag in slashed[2])
         return compile_pattern(f"(?m{flags}){slashed[1]}", where)
     return compile_pattern(f"(?m){typed}", where)
 
 
-def refuse_unclear_slashes(typed: str, field: str) -> None:
-    """Raise if slashes may either enclose an expression or belong to it, as they do in `/tmp/`."""
+def unclear_slashes(typed: str) -> str | None:
+    """Return advice if slashes may enclose an expression, or belong to it as they do in `/tmp/`."""
     slashed = _SLASHED.fullmatch(typed)
-    if slashed and not slashed[2] and not re.fullmatch(r"[\w.-]+", slashed[1]):
-        hint = f"write `{slashed[1]}`, or `[/]{typed[1:]}` if the slashes are part of the text"
-        raise LoreError(f"--{field} {typed} needs no slashes around it", hint=hint, field=field)
+    if not slashed or _is_enclosed(slashed) or re.fullmatch(r"[\w.-]+", slashed[1]):
+        return None
+    return f"write `{slashed[1]}`, or `[/]{typed[1:]}` if the slashes are part of the text"
+
+
+def _is_enclosed(slashed: re.Match[str]) -> bool:
+    """Whether it has flags, or an anchor that could never match beside a slash."""
+    return bool(slashed[2] or re.search(r"^\^|(?<!\\)\$$", slashed[1]))
 
 
 @cache

@@ -59,6 +59,9 @@ def test_slashes_that_may_be_text_are_refused(repo):
     repo.commit({"a.js": ""}, "Start")
     refused = repo.lore("add", "Use the logger", "--forbid-text", r"/console\.log/")
     assert refused.returncode == 1 and r"write `console\.log`" in refused.stderr
+    rule(repo, r"#forbid-text:`/console\.log/`")
+    repo.write("a.js", "console.log(1)\n")
+    assert r"write `console\.log`" in check(repo)["warnings"][0]
 
 
 @pytest.mark.parametrize("command", ["add", "edit", "sync"])

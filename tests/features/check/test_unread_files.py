@@ -1,6 +1,7 @@
 """A gate judges every changed source file, or fails."""
 
 import hashlib
+import os
 
 import pytest
 from checking import ID, PRINT, check, places, rule
@@ -100,7 +101,7 @@ def test_the_line_that_the_message_gives_lets_a_locked_file_pass_and_no_violatio
 
 def test_a_foreign_language_fails_only_for_a_new_line_with_the_rules_words(repo):
     rule(repo, f"{PRINT} #forbid-import:requests", {"a.pl": "print(1);\n", "a.py": ""})
-    quiet = "print(1);\n# print(2)\nblueprint(a.print(3)); # print(3)\nselect requests from a;\n<b>print</b>\n"
+    quiet = "print(1);\n# print(2)\nsprint(a.print(3)); # print(3)\nget requests;\n<b>print</b>\n"
     repo.write("a.pl", quiet)
     assert places(repo) == []
     repo.write("a.pl", f'{quiet}print "a";\n')
@@ -122,3 +123,20 @@ def test_a_manifest_that_does_not_parse_fails_if_it_names_the_dependency(repo):
     rule(repo, "#forbid-dep:moment", {"package.json": "{}"})
     repo.write("package.json", '{"dependencies": {\n"moment": "2"')
     assert "package.json:2 was not checked" in check(repo)["broken"][0]
+
+
+def test_no_attribute_hides_a_file_that_can_be_read(repo):
+    rule(repo, PRINT)
+    repo.write(".gitattributes", "*.py binary filter=none working-tree-encoding=UTF-16LE\n")
+    repo.write("a.py", "print(10)\n")
+    assert places(repo) == ["a.py:1"]
+
+
+def test_only_code_fails_for_its_size(repo):
+    rule(repo, "#forbid-text:`TODO`")
+    for name, start in (("a.c", b"a"), ("b.sql", b"a"), ("c.csv", b"a"), ("d.onnx", b"\0")):
+        repo.write(name, start * 10_000)
+        os.truncate(repo.path / name, 51 << 20)
+    found = check(repo)
+    assert [each.split()[0] for each in found["broken"]] == ["a.c", "b.sql"]
+    assert found["warnings"] == ["c.csv was not checked: it is over 50 MiB"]

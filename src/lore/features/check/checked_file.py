@@ -15,7 +15,7 @@ from lore.formats.platforms.mirror import END, START
 from lore.scan.tree import Tree
 from lore.text.excerpts import Excerpts
 from lore.text.globs import names_symbols
-from lore.text.patterns import text_expression
+from lore.text.patterns import text_expression, unclear_slashes
 from lore.text.source import Hit, find_text
 
 if TYPE_CHECKING:
@@ -95,6 +95,8 @@ class CheckedFile:
 
     def _text_hits(self, rule: Rule) -> Iterator[Hit]:
         expression = text_expression(rule.check.value, rule.entry.id)
+        if advice := unclear_slashes(rule.check.value):
+            self.warnings.append(f"{rule.entry.id} takes its slashes for text to find; {advice}")
         if expression.search(self._encoded):
             hits = find_text(expression, self._text)
             yield from (hit for hit in hits if hit.line not in self._mirror_lines)

@@ -15,10 +15,8 @@ from lore.formats.code.file_kinds import extension_of, is_media, may_be_unparsed
 from lore.formats.code.languages import language_of
 from lore.git.attributes import attribute_values
 from lore.scan.tree import STAGED, Tree, is_vendored
-from lore.store.files import is_inside
 from lore.text.globs import fixed_folder, inclusions
 from lore.text.plain import counted, one_line
-from lore.text.source import SNIFFED_BYTES, is_binary
 
 __all__ = ["Breach", "Judgement", "distinct", "judge"]
 
@@ -62,13 +60,10 @@ def judge(
             continue
         if isinstance(text, Unread):
             gap = f"{path} was not checked: {text.cause}"
-            if _is_source(path, own):
+            if _is_source(path, text, own):
                 gaps[path] = f"{gap}. {text.next_step}"
-            elif not (is_media(path) or _starts_as_binary(tree, path)):
-                if may_be_unparsed_code(path) and not text.is_stored_form:
-                    gaps[path] = f"{gap}. {text.next_step}"
-                else:
-                    warnings.append(gap)
+            elif not (is_media(path) or text.is_binary):
+                warnings.append(gap)
             continue
         file = CheckedFile(tree, path, text)
         if (kind := (id(own), file.language)) not in readers:
@@ -229,19 +224,13 @@ def _is_no_file(tree: Tree, path: str) -> bool:
     return os.path.islink(on_disk) or os.path.isdir(on_disk)
 
 
-def _is_source(path: str, rules: list[Rule]) -> bool:
-    """Whether its name shows that it is code, or a kind of file that a rule is written for."""
+def _is_source(path: str, unread: Unread, rules: list[Rule]) -> bool:
+    """Whether a file that was not read is code, or a kind of file that a rule is written for."""
     if language_of(path) not in (None, *_DATA_LANGUAGES):
+        return True
+    if is_media(path):
+        return False
+    if may_be_unparsed_code(path) and not (unread.is_binary or unread.is_stored_form):
         return True
     named = {extension_of(glob) for rule in rules for glob in inclusions(rule.globs)} - {""}
     return extension_of(path) in named or any(rule.check.name == "forbid-dep" for rule in rules)
-
-
-def _starts_as_binary(tree: Tree, path: str) -> bool:
-    on_disk = tree.repo.on_disk(path)
-    if not is_inside(os.path.realpath(on_disk), tree.repo.root):
-        return False
-    if not (os.path.isfile(on_disk) and os.access(on_disk, os.R_OK)):
-        return False
-    with open(on_disk, "rb") as file:
-        return is_binary(file.read(SNIFFED_BYTES))

@@ -11,15 +11,15 @@ from lore.memory.bank import find_scope_folders
 from lore.memory.session import Memory
 from lore.scan.tree import Tree
 from lore.text.globs import inclusions
-from lore.text.patterns import refuse_unclear_slashes
+from lore.text.patterns import unclear_slashes
 
 
 def tally_checks(memory: Memory, entry: Entry, allow_unmatched: bool = False) -> tuple[Tally, ...]:
     """Count each check's matches. Raise if one is invalid or, unless allowed, can never match."""
     for name, value, _ in entry.checks:
         require_sound(name, value, f"--{name}")
-        if name == "forbid-text":
-            refuse_unclear_slashes(value, name)
+        if name == "forbid-text" and (hint := unclear_slashes(value)):
+            raise LoreError(f"--{name} {value} needs no slashes around it", hint=hint, field=name)
     tree, globs = Tree(memory.repo), _globs(memory, entry)
     tallies = []
     for check in entry.checks:

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from lore.formats.code.file_kinds import is_media
 from lore.formats.code.languages import language_of
 from lore.git.attributes import attribute_values, lfs_object, smudged
 from lore.scan.tree import Tree, too_large
+from lore.store.files import is_inside
 from lore.text.source import SNIFFED_BYTES, as_text, is_binary
 
 LARGEST_JUDGED = 50 << 20
@@ -20,17 +21,24 @@ class Unread(NamedTuple):
     next_step: str
     # True if only the form that a filter stores is at hand, which tells nothing of the content.
     is_stored_form: bool = False
+    is_binary: bool = False
 
 
 def read_texts(tree: Tree, paths: Collection[str]) -> Iterator[tuple[str, str | Unread]]:
-    """Yield each file's text, or why it has none. Binary files are left out."""
+    """Yield each file's text, or why it has none."""
     attributes = attribute_values(tree.repo, paths, (_FILTER, _ENCODING))
+    has_filter = cache(lambda driver: tree.repo.setting(f"filter.{driver}.clean"))
     for path, content in tree.contents(paths):
         if isinstance(content, str):
             # Large files are read one at a time, so that they never fill the memory together.
             ((_, content),) = tree.contents_up_to(LARGEST_JUDGED, [path])
         if isinstance(content, str):
-            yield path, Unread(content, "Make it readable, or smaller")
+            yield (
+                path,
+                Unread(
+                    content, "Make it readable, or smaller", is_binary=_starts_as_binary(tree, path)
+                ),
+            )
             continue
         driver, encoding = attributes.get((path, _FILTER)), attributes.get((path, _ENCODING))
         plain = _unfiltered(tree, path, content, driver)
@@ -39,14 +47,25 @@ def read_texts(tree: Tree, paths: Collection[str]) -> Iterator[tuple[str, str | 
             continue
         # Git stores UTF-8, and gives the declared encoding only to what it checks out.
         if encoding and (driver or tree.revision is None):
-            with suppress(LookupError, UnicodeError):
-                plain = plain.decode(encoding).encode()
-        if not _is_opaque(path, plain) or (language_of(path) and not driver):
+            plain = _as_utf_8(plain, encoding)
+        is_code = language_of(path) or plain.startswith(b"#!")
+        if not _is_opaque(path, plain) or (is_code and not driver):
             # A NUL hides no code. Without them, UTF-16 that lacks its mark can be read too.
             yield path, as_text(plain)[0].replace("\0", "")
-        elif driver:
-            cause = f"the filter {driver} leaves it encrypted or binary"
+        elif driver and not has_filter(driver):
+            cause = f"it is stored by the filter {driver}, which is not set up here"
             yield path, Unread(cause, "Unlock the repository", is_stored_form=True)
+        else:
+            yield path, Unread("it is not text", "Save it as UTF-8", is_binary=True)
+
+
+def _as_utf_8(content: bytes, encoding: str) -> bytes:
+    """Leave content as it is if it is not in the encoding, as before git has checked it out."""
+    try:
+        is_wide = b"\0" in "a".encode(encoding)
+        return content if is_wide and b"\0" not in content else content.decode(encoding).encode()
+    except (LookupError, UnicodeError):
+        return content
 
 
 def _unfiltered(tree: Tree, path: str, content: bytes, driver: str | None) -> bytes | Unread:
@@ -69,3 +88,13 @@ def _is_opaque(path: str, content: bytes) -> bool:
     """Whether it is binary for another reason than a NUL."""
     start = content[:SNIFFED_BYTES]
     return is_binary(start) and (is_media(path) or is_binary(start.replace(b"\0", b"")))
+
+
+def _starts_as_binary(tree: Tree, path: str) -> bool:
+    on_disk = tree.repo.on_disk(path)
+    if not is_inside(os.path.realpath(on_disk), tree.repo.root):
+        return False
+    if not (os.path.isfile(on_disk) and os.access(on_disk, os.R_OK)):
+        return False
+    with open(on_disk, "rb") as file:
+        return is_binary(file.read(SNIFFED_BYTES))
