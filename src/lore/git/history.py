@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lore.git.process import decode_path, stream
 from lore.git.repo import Repo
+from lore.text.plain import shortened
 
 LONGEST_MESSAGE = 1 << 20
 _HEADER_ALLOWANCE = 1 << 16
@@ -63,7 +64,7 @@ def is_oversized(message: str) -> bool:
 
 def abridged(text: str) -> str:
     """A message that is too long to be read is also too long to be shown."""
-    return text[:_SHOWN_OF_OVERSIZED] + "…" if is_oversized(text) else text
+    return shortened(text, _SHOWN_OF_OVERSIZED + 1) if is_oversized(text) else text
 
 
 def skipped_renames(complaint: bytes) -> bool:

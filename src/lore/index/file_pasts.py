@@ -12,6 +12,7 @@ from lore.index import commits
 from lore.index.cache import history_stamp
 from lore.index.database import Database
 from lore.index.kept import keep, load_kept
+from lore.text.plain import shortened
 
 if TYPE_CHECKING:
     from lore.git.patches import Patch
@@ -106,4 +107,5 @@ def summed_up(commit: str, time: int, message: str, patch: "Patch | None") -> Pa
         if removed and added and len(hunk.added) != len(hunk.removed) <= _MOST_REWRAPPED:
             rewraps += rewrapped(hunk.removed, hunk.added)
     is_creation = bool(patch and not patch.old_path)
-    return PastCommit(commit, time, message[:_LONGEST_MESSAGE], hunks, rewraps, is_creation)
+    told = shortened(message, _LONGEST_MESSAGE)
+    return PastCommit(commit, time, told, hunks, rewraps, is_creation)
