@@ -21,10 +21,9 @@ def result(document: dict[str, Any], text: str, rest: str = _IN_A_SHELL) -> Call
     """
     note = f"This answer was shortened. {rest}"
     warnings = "".join(f"warning: {warning}\n" for warning in document["warnings"])
-    short = shortened_document(masked_data(document), note)
-    whole = json.dumps({"lore_version": "1.0", **short}, ensure_ascii=False)
-    # A name that is not UTF-8 could not be sent.
-    structured = json.loads(whole.encode(errors="replace"))
+    # A model reads the document too, so its control characters are spelled out as in the text.
+    short = shortened_document(masked_data(document, screened), note)
+    structured = json.loads(json.dumps({"lore_version": "1.0", **short}))
     return CallToolResult(content=_blocks(text, warnings, note), structured_content=structured)
 
 

@@ -7,7 +7,7 @@ in `plain.py` do that. Screening twice changes nothing.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 from lore.text.credentials import Credential, credentials_in, is_secret_name
@@ -48,21 +48,22 @@ def with_masks(text: str, credentials: Sequence[Credential], start: int, end: in
     return "".join([*pieces, text[start:end]])
 
 
-def masked_data(data: T) -> T:
+def masked_data(data: T, screen: Callable[[str], str] = masked) -> T:
     """Mask every text in a result or a JSON document, and keep its types."""
-    return cast(T, _Masker().of(data))
+    return cast(T, _Masker(screen).of(data))
 
 
 class _Masker:
     """Remembers its texts, since a long result repeats most of them."""
 
-    def __init__(self) -> None:
+    def __init__(self, screen: Callable[[str], str]) -> None:
+        self._screen = screen
         self._known: dict[str, str] = {}
 
     def of(self, data: Any) -> Any:
         if isinstance(data, str):
             if data not in self._known:
-                self._known[data] = masked(data)
+                self._known[data] = self._screen(data)
             return self._known[data]
         if isinstance(data, dict):
             return {self.of(key): self._under(key, value) for key, value in data.items()}
@@ -78,5 +79,5 @@ class _Masker:
         if isinstance(value, list | tuple):
             return type(value)(self._under(key, each) for each in value)
         if isinstance(value, str):
-            return masked(f"secret: {value}").removeprefix("secret: ")
+            return self._screen(f"secret: {value}").removeprefix("secret: ")
         return self.of(value)
