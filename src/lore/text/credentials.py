@@ -55,6 +55,8 @@ _UNPREFIXED = (
     r"(?:AC|SK)[a-z0-9]{32}|AP[\dA-F][^\W_]{17}|-us\d|\d:[\w-]{35}|SG\."
     r"|[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27}"
 )
+# Many texts are only a date, an id or a status, and too short to hold a credential.
+_SHORTEST = 11
 _LONG_WORD = 20
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 _KEEP_WORDS = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
@@ -111,6 +113,8 @@ def find_credential(text: str) -> str | None:
 
 def credentials_in(text: str) -> list[Credential]:
     """Return the credentials in their order. Those that overlap count as one."""
+    if len(text) < _SHORTEST:
+        return []
     found: list[Credential] = []
     for each in sorted([*_tokens(text), *_assigned(text), *_in_urls(text), *_private_keys(text)]):
         if found and each.start < found[-1].end:
@@ -131,6 +135,8 @@ def _has_secret_name(text: str) -> bool:
 
 
 def _tokens(text: str) -> Iterator[Credential]:
+    if len(text) < _LONG_WORD:
+        return
     for offset in range(0, max(1, len(text) - _STEP), _STEP):
         piece = text[offset : offset + _WINDOW]
         for kind, shape in _token_shapes() if _may_hold_token(piece) else ():

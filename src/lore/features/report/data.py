@@ -9,7 +9,7 @@ from typing import Any
 from lore.features.report.items import Item
 from lore.features.report.places import Cards
 from lore.features.report.report import Contents
-from lore.text.screen import screened
+from lore.text.screen import masked_data, screened
 
 
 def page_data(contents: Contents) -> str:
@@ -32,7 +32,7 @@ def page_data(contents: Contents) -> str:
         "places": places,
         "everywhere": groups[contents.places.everywhere],
         "groups": [sorted(positions[c] for c in group if c in positions) for group in groups],
-        "items": [_row(item, names) for item in contents.items],
+        "items": masked_data([_row(item, names) for item in contents.items], screened),
         "names": list(map(screened, names)),
         "edges": contents.edges,
     }
@@ -41,21 +41,14 @@ def page_data(contents: Contents) -> str:
 
 def _row(item: Item, names: Mapping[str, int]) -> list[Any]:
     lines = [
-        (
-            line.kind,
-            screened(line.text),
-            screened(line.ref),
-            +line.withdrawn,
-            screened(line.expired or ""),
-            +line.is_one_off,
-        )
+        (line.kind, line.text, line.ref, +line.withdrawn, line.expired or "", +line.is_one_off)
         for line in item.lines
     ]
-    texts = item.id, item.source, item.kind, item.status, item.day, item.author, item.title
     return [
-        *map(screened, (*texts, item.body)),
+        *(item.id, item.source, item.kind, item.status, item.day, item.author, item.title),
+        item.body,
         lines,
-        [(screened(label), screened(value)) for label, value in item.facts],
+        item.facts,
         [names[path] for path in item.files],
         [names[path] for path in item.later_names],
         +item.is_pinned,
