@@ -55,7 +55,10 @@ GROUPS = {
     },
     "Enforce rules": {
         "review": Command(
-            "review", "Review a branch against the project's rules", "review main", ("markdown",)
+            "review",
+            "Review a branch against the project's rules",
+            "review main",
+            ("markdown", "sarif", "github"),
         ),
         "hooks": Command("hooks", "Install or remove the commit hook", "hooks install --check"),
         "audit": Command(

@@ -107,6 +107,12 @@ def near(
     return list(_select(db, condition, listed(folders), listed(scopes), of_documents).values())
 
 
+def places_of_entries(db: Database) -> list[tuple[tuple[str, ...], str]]:
+    """Return each pair of paths and scope that an unended entry has."""
+    sql = "SELECT DISTINCT paths, scope FROM statements WHERE owner != 'document' AND ended IS NULL"
+    return [(tuple(paths.split("\n")) if paths else (), scope) for paths, scope in db.execute(sql)]
+
+
 def sources_with_units(db: Database) -> list[str]:
     return db.column("SELECT DISTINCT source FROM units")
 

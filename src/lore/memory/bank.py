@@ -170,6 +170,10 @@ class Bank:
     def globs_of(self, entry: Entry) -> tuple[str, ...]:
         return self._scopes.globs_of(entry.paths, entry.scope)
 
+    def written_globs(self, entry: Entry) -> tuple[str, ...]:
+        """Return the entry's globs before any move of their code."""
+        return self._scopes.as_written(entry.paths, entry.scope)
+
     def applies(self, entry: Entry, path: str) -> bool:
         return selects(self.globs_of(entry), path)
 

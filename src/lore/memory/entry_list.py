@@ -1,4 +1,4 @@
-"""`list`: the bank's entries, inactive ones too."""
+"""`list`: the entries of the bank and of the shared rule sets, inactive ones too."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -26,6 +26,8 @@ class ListedEntry(NamedTuple):
     last_verified: str | None
     replaced_by: str | None
     active: bool
+    # Where it holds, if its code has moved.
+    moved_to: tuple[str, ...] | None = None
 
 
 class EntryList(NamedTuple):
@@ -37,7 +39,8 @@ def list_entries(memory: Memory, scope: str | None = None, layer: str | None = N
     bank = memory.bank
     scope = None if scope is None else bank.find_scope(scope)
     layer = None if layer is None else parse_layer(layer)
-    chosen = (e for e in bank.entries if scope in (None, e.scope) and layer in (None, e.layer))
+    entries = bank.entries_and_shared()
+    chosen = (e for e in entries if scope in (None, e.scope) and layer in (None, e.layer))
     return EntryList(tuple(listed(bank, entry) for entry in chosen), memory.warnings())
 
 
@@ -64,6 +67,7 @@ def listed(bank: Bank, entry: Entry) -> ListedEntry:
         last_verified=entry.last_confirmed,
         replaced_by=entry.value("superseded-by"),
         active=bank.is_active(entry),
+        moved_to=globs if (globs := bank.globs_of(entry)) != bank.written_globs(entry) else None,
     )
 
 
@@ -71,6 +75,8 @@ def entry_line(entry: ListedEntry, style: Style) -> str:
     line = f"{style.ref(one_line(entry.id))}  {one_line(entry.text)}"
     if isinstance(paths := entry.tags.get("paths"), tuple):
         line += style.faint(one_line(f"  ({', '.join(paths)})"))
+    if entry.moved_to:
+        line += style.faint(one_line(f"  (now {', '.join(entry.moved_to)})"))
     if entry.active:
         return line + (style.faint("  [pinned]") if "pin" in entry.tags else "")
     state = "stale" if "stale" in entry.tags else "its source was withdrawn"

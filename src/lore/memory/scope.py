@@ -1,7 +1,8 @@
 """Say in which files a statement holds.
 
-A statement from a file holds inside its globs. A commit's line holds in the files that its commit
-changed, through renames, and `targets.atoms_in` finds those.
+A statement from a file holds inside its globs, and an entry also where their code has moved. A
+commit's line holds in the files that its commit changed, through renames, and `targets.atoms_in`
+finds those.
 """
 
 from collections.abc import Sequence
@@ -12,13 +13,20 @@ from lore.formats.bank.layout import GLOBAL, layer_of, scope_of
 from lore.formats.statement import Statement
 from lore.git.repo import Repo
 from lore.index import statements
+from lore.index.cache import history_stamp
 from lore.index.database import Database
-from lore.text.globs import ancestors, inclusions, selects
+from lore.index.kept import keep, load_kept
+from lore.store.watch import marks
+from lore.text.globs import ancestors, fixed_folder, from_ignore_style, inclusions, selects
 
 if TYPE_CHECKING:
+    from lore.memory.moves import Moves
     from lore.memory.scope_homes import Home
+    from lore.scan.tree import Tree
 
 EVERYWHERE = ("**",)
+# No file has this name, so it is no file's key.
+_KEY = "\0moved"
 
 
 class Scope(NamedTuple):
@@ -32,9 +40,23 @@ class Scope(NamedTuple):
 class Scopes:
     def __init__(self, repo: Repo, db: Database) -> None:
         self._repo, self._db = repo, db
+        self._moves: dict[str | None, Moves] = {}
 
     def globs_of(self, paths: tuple[str, ...], scope: str) -> tuple[str, ...]:
-        """Where a statement with these holds. Paths that only exclude narrow its scope."""
+        """Return where a statement with these paths and this scope holds in the work tree."""
+        globs = self.as_written(paths, scope)
+        return self._moved.get(globs, globs)
+
+    def moves_in(self, tree: "Tree") -> "Moves":
+        """Return what follows globs to their code in the work tree, or in the index."""
+        from lore.memory.moves import Moves
+
+        if tree.revision not in self._moves:
+            self._moves[tree.revision] = Moves(self._db, tree, self._written)
+        return self._moves[tree.revision]
+
+    def as_written(self, paths: tuple[str, ...], scope: str) -> tuple[str, ...]:
+        """Return the globs before any move. Paths that only exclude narrow the scope."""
         if inclusions(paths):
             return paths
         return (*(EVERYWHERE if scope in ("", GLOBAL) else self.by_name[scope].paths), *paths)
@@ -46,10 +68,40 @@ class Scopes:
         def reaches(globs: tuple[str, ...]) -> bool:
             return any(selects(globs, file) for file in files)
 
-        names = ["", GLOBAL, *(name for name, each in self.by_name.items() if reaches(each.paths))]
-        folders = {folder for file in files for folder in ancestors(file)}
-        near = statements.near(self._db, folders, names, of_documents)
+        # The index knows a statement by the place that it names, which its code may have left.
+        former = [old for old, now in self._moved.items() if reaches(now)]
+        starts = [fixed_folder(from_ignore_style(glob)) for old in former for glob in old]
+        folders = {folder for path in (*files, *starts) for folder in ancestors(path)}
+        names = [name for name, each in self.by_name.items() if former or reaches(each.paths)]
+        near = statements.near(self._db, folders, ["", GLOBAL, *names], of_documents)
         return [each for each in near if reaches(self.globs_of(each.paths, each.scope))]
+
+    @cached_property
+    def _written(self) -> list[tuple[str, ...]]:
+        """The globs of the scopes, and of the entries that have not ended."""
+        found = [self.as_written(*each) for each in statements.places_of_entries(self._db)]
+        found += [scope.paths for scope in self.by_name.values()]
+        return sorted({globs for globs in found if set(inclusions(globs)) - set(EVERYWHERE)})
+
+    @cached_property
+    def _moved(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        """Where the code of some written globs is now. It is kept until a watched path changes."""
+        repo, db = self._repo, self._db
+        if not repo.head or set(statements.sources_with_units(db)) <= {"document"}:
+            return {}
+        stamp = [repo.head, db.state("sources"), history_stamp(db), *marks(repo.git_dir, ["index"])]
+        kept_stamp, watched, seen, moved = load_kept(repo, "pasts", _KEY) or (None, [], [], [])
+        if kept_stamp != stamp or seen != marks(repo.root, watched):
+            watched, moved = self._follow() if self._written else ([], [])
+            keep(repo, "pasts", _KEY, [stamp, watched, marks(repo.root, watched), moved])
+        return {tuple(old): tuple(now) for old, now in moved}
+
+    def _follow(self) -> tuple[list[str], list[tuple[tuple[str, ...], tuple[str, ...]]]]:
+        from lore.scan.tree import Tree
+
+        moves = self.moves_in(Tree(self._repo))
+        moved = [(old, now) for old in self._written if (now := moves.followed(old).now) != old]
+        return moves.watched(), moved
 
     @cached_property
     def by_name(self) -> dict[str, Scope]:

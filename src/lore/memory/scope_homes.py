@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from lore.errors import GitError
 from lore.formats.bank.layout import BANK, file_for, scope_of
-from lore.git.process import attempt
+from lore.git.branch import as_ancestor
+from lore.git.process import MissingObjectError
 from lore.git.repo import Repo
 from lore.store.places import exists
 from lore.store.scope_folders import least_deep, namesakes, namesakes_among
@@ -67,7 +67,8 @@ def scope_homes(repo: Repo, names: Sequence[str]) -> dict[str, Home]:
         from lore.scan.package_folders import folders_of_packages
 
         homes |= {name: Home(found) for name, found in folders_of_packages(repo, missing).items()}
-    return homes
+    # A folder that is gone is still the scope's, and `memory/moves.py` follows its code.
+    return {name: Home(folders) for name, folders in had.items() if folders} | homes
 
 
 def _heirs(repo: Repo, origin: _Origin, candidates: Sequence[str]) -> list[str]:
@@ -91,7 +92,7 @@ def _heirs(repo: Repo, origin: _Origin, candidates: Sequence[str]) -> list[str]:
 def _first_comer(repo: Repo, candidates: list[str]) -> Home:
     """The scope is older than every folder of its name."""
     if len(candidates) > 1 and repo.head:
-        with suppress(GitError):
+        with suppress(MissingObjectError):
             for commit in repo.lines("rev-list", "--topo-order", repo.head, "--", *candidates)[-1:]:
                 listed = _listed(repo, "-d", commit, "--", *candidates)
                 if first := [folder for folder in candidates if folder in listed]:
@@ -109,13 +110,13 @@ def _origins(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:
     known = {name: origin for name, origin in known.items() if origin.boundary == boundary}
     if unconfirmed := [n for n in names if n not in known or repo.head not in known[n].heads]:
         commits = {known[name].commit for name in unconfirmed if name in known}
-        lasting = {commit for commit in commits if _still_holds(repo, commit)}
+        lasting = {commit for commit in commits if as_ancestor(repo, commit)}
         for name in unconfirmed:
             if (origin := known.pop(name, None)) and origin.commit in lasting:
                 known[name] = origin._replace(heads=[repo.head, *origin.heads][:_HEADS_KEPT])
         try:
             known |= _from_history(repo, [name for name in unconfirmed if name not in known])
-        except GitError:
+        except MissingObjectError:
             # A partial clone may lack old trees. Today's folders then decide.
             return {name: known[name] for name in names if name in known}
         from lore.store.atomic import replace_file
@@ -123,11 +124,6 @@ def _origins(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:
         with suppress(OSError):
             replace_file(file, json.dumps(known).encode())
     return {name: known[name] for name in names}
-
-
-def _still_holds(repo: Repo, commit: str) -> bool:
-    is_ancestor = ["merge-base", "--is-ancestor", "--", commit, repo.head]
-    return bool(commit) and not attempt(repo.root, is_ancestor)[0]
 
 
 def _from_history(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:

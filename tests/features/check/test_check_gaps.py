@@ -130,7 +130,7 @@ def test_a_check_that_is_off_by_accident_is_named(repo):
     repo.write(BANK, f"- [{ID}] Log. {PRINT} #superseded-by:CONV-2026-01-01-ffff\n")
     assert "which is no entry" in check(repo)["warnings"][0]
     (repo.path / BANK).unlink()
-    assert f"{ID} was not checked as it is staged" in check(repo, "--staged")["warnings"][0]
+    assert f"turns off or narrows a check of {ID}" in repo.lore("check", "--staged").stderr
     repo.git("restore", BANK)
     replaced = repo.json("add", "Log more", "--replaces", ID, "--forbid", "pprint($$$)")
     assert f"the check {PRINT} ends with {ID}" in replaced["warnings"]

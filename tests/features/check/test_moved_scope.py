@@ -60,7 +60,7 @@ def test_the_paths_of_an_entry_are_followed_and_refined(repo):
     repo.rename("apps/web", "apps/site")
     repo.write("apps/site/new.ts", "fetch('/new')\n")
     files, warnings = broken_files(repo, "check", "--all")
-    assert files == ["apps/site/new.ts"] and "lore sync" in warnings
+    assert files == ["apps/site/new.ts"] and "lore edit CONV-1 --paths" in warnings
     repo.out("sync")
     repo.out("sync", "--reply", "accept only REFINED")
     refined = repo.read(".lore/_global/CONVENTIONS.md")
@@ -71,7 +71,9 @@ def test_a_deleted_scope_says_that_it_checks_nothing(repo):
     start(repo, {HOME: "<!-- paths: apps/web -->\n" + ENTRIES})
     repo.git("rm", "-qr", "apps/web")
     for command in ("check", "review"):
-        assert "ARCH-2 checks nothing" in broken_files(repo, command)[1]
+        result = repo.lore(command, "--json")
+        assert result.returncode == 1
+        assert "ARCH-2 checks nothing" in json.loads(result.stdout)["broken"][0]
 
 
 def test_a_manifest_that_leaves_a_scope_loses_no_dependency(repo):

@@ -139,7 +139,9 @@ def test_default_base(repo, tmp_path):
     repo.git("branch", "master")
     assert review(repo)["base"] == "master"
     repo.git("clone", "-q", ".", tmp_path / "clone")
-    assert review(Repo(tmp_path / "clone"))["base"] == "origin/trunk"
+    clone = Repo(tmp_path / "clone")
+    clone.write("f", "Work in progress\n")
+    assert review(clone)["base"] == "origin/trunk"
 
 
 def test_memory_stays_text(branch):

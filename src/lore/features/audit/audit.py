@@ -23,7 +23,7 @@ from lore.features.audit.withdrawn_copies import (
     copies_of_withdrawn_decisions,
 )
 from lore.features.check.check import violations_of
-from lore.features.check.moves import Moves
+from lore.features.check.rules import warn_of_moves
 from lore.formats.bank.entry import Entry
 from lore.formats.bank.layout import GLOBAL
 from lore.memory.filters import require_count
@@ -53,6 +53,7 @@ def audit(memory: Memory, days: int = DEFAULT_DAYS) -> Audit:
     told = {(each.severity, each.entry, each.subjects) for each in found}
     others = disagreements(memory, Survey(tree))
     found += [each for each in others if (each.severity, each.entry, each.subjects) not in told]
+    found += _failed_checks(memory, bank.shared.with_checks(), tree)
     found += _by_tags(memory, days)
     warn_of_records(memory, tree)
     found += [
@@ -62,21 +63,22 @@ def audit(memory: Memory, days: int = DEFAULT_DAYS) -> Audit:
     ]
     found += copies_of_withdrawn_decisions(memory)
     found.sort(key=lambda each: (SEVERITIES.index(each.severity), each.file, each.entry.line))
-    return Audit(tuple(found), len(bank.active), memory.today, None, memory.warnings())
+    checked = len(bank.active) + len(bank.shared.active)
+    return Audit(tuple(found), checked, memory.today, None, memory.warnings())
 
 
 def audit_existing(memory: Memory, days: int) -> Audit:
     """Run the audit, but raise if there is no bank, so that it does not look like a clean one."""
-    if not memory.bank.exists:
+    if not (memory.bank.exists or memory.bank.shared.sets):
         raise LoreError("there is no bank to audit", hint="`lore init` drafts one")
     return audit(memory, days)
 
 
 def disagreements(memory: Memory, survey: Survey) -> list[Finding]:
     """Return the CONFLICT and STALE findings of the active entries."""
-    Moves(memory, survey.tree).warn_of_scopes(memory.bank.scopes)
+    warn_of_moves(memory, survey.tree)
     found = [
-        *_failed_checks(memory, survey.tree),
+        *_failed_checks(memory, memory.bank.with_checks(), survey.tree),
         *(each for each in inferred(memory, memory.bank.active, survey) if not each.is_accepted),
     ]
     for warning in survey.warnings:
@@ -93,8 +95,7 @@ def inferred(memory: Memory, entries: Sequence[Entry], survey: Survey) -> list[F
     return [each._replace(is_inferred=True) for each in found]
 
 
-def _failed_checks(memory: Memory, tree: Tree) -> Iterator[Finding]:
-    checked = list(memory.bank.with_checks())
+def _failed_checks(memory: Memory, checked: Sequence[Entry], tree: Tree) -> Iterator[Finding]:
     violations, warnings = violations_of(memory, checked, tree)
     for warning in warnings:
         memory.warn(warning)

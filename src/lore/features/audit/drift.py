@@ -9,10 +9,10 @@ from lore.features.audit.drift_stack import Stack
 from lore.features.audit.drift_symbols import missing_symbols
 from lore.features.audit.finding import Finding
 from lore.features.audit.subject import Subject
-from lore.features.check.moves import Moves
 from lore.formats.bank.entry import Entry
 from lore.formats.bank.layout import GLOBAL
 from lore.memory.session import Memory
+from lore.scan.past import Past
 from lore.scan.survey import Survey
 from lore.text.globs import included_folders
 
@@ -24,13 +24,15 @@ def find_drift(
     folders: Mapping[str, tuple[str, ...]] | None = None,
 ) -> list[Finding]:
     """Return where entries and files disagree. `folders` locates scopes not yet in the bank."""
-    moves = Moves(memory, survey.tree)
-    homes = {name: tuple(included_folders(moves.paths_of(name))) for name in memory.bank.scopes}
+    scopes = memory.scopes
+    homes = {
+        name: tuple(included_folders(scopes.globs_of((), name))) for name in memory.bank.scopes
+    }
     homes |= {GLOBAL: (), **(folders or {})}
     subjects = [Subject(entry, homes.get(entry.scope, ())) for entry in entries]
     if not subjects:
         return []
-    past = moves.past
+    past = Past(memory.repo)
     stack = Stack(survey, past)
     conflicts = [*stack.differing_versions(subjects), *differing_settings(subjects, survey, past)]
     conflicts += changed_values(subjects, survey.tree, past)

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from lore.formats.bank.entry import Entry, text_hash
-from lore.formats.bank.layout import BANK
+from lore.formats.bank.shared import path_of
 
 CONFLICT, STALE, BROKEN_CHAIN, UNVERIFIED = SEVERITIES = (
     "CONFLICT",
@@ -51,7 +51,7 @@ class Finding(NamedTuple):
 
 
 def place_of(entry: Entry) -> str:
-    return f"{BANK}/{entry.file}:{entry.line}"
+    return f"{path_of(entry)}:{entry.line}"
 
 
 def missing(entry: Entry, what: str, fate: str, *subjects: str) -> Finding:

@@ -1,24 +1,17 @@
 """Find each `FILE::NAME` whose symbol is gone, and work out what became of it."""
 
-import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from lore.features.audit.finding import Finding, missing
-from lore.git.objects import content_at
 from lore.index import records
 from lore.memory.anchors import Outline
 from lore.memory.session import Memory
+from lore.memory.symbol_moves import last_seen, successor_of
 from lore.memory.targets import Target, claimed_globs, reach_of
 from lore.scan.tree import Tree
 from lore.text.globs import selects, split_symbol
 from lore.text.plain import shell_word
-from lore.text.source import as_text
-
-_MOST_COMMITS, _MOST_FILES, _MOST_TOKENS = 50, 300, 2000
-# The share of its tokens that a symbol must keep to count as the same one under a new name.
-_ALIKE = 0.7
 
 
 class _Fate(NamedTuple):
@@ -83,68 +76,17 @@ def _fate_of(tree: Tree, glob: str) -> _Fate | None:
     if any(outline.spans(name) for outline in outlines):
         return None
     now = outlines[0] if outlines else Outline(file.removeprefix("./").lstrip("/"), "")
-    if not (last := _last_seen(tree, now.path, name)):
+    if not (last := last_seen(tree, now.path, name)):
         from lore.formats.code.symbols import nearest
 
         if near := nearest(now.symbols, name):
             return _Fate(now.path, f"is not there; the nearest is `{near}`", f"{file}::{near}")
         return _Fate(now.path, "is not there")
     revision, old = last
-    successor = _successor(tree, revision, old, name)
+    successor = successor_of(tree, revision, old, name)
     if not successor:
         return _Fate(now.path, "was removed")
     path, new_name = successor
     if path == now.path:
         return _Fate(now.path, f"was renamed to `{new_name}`", f"{file}::{new_name}")
     return _Fate(now.path, f"moved to `{path}::{new_name}`", f"{path}::{new_name}")
-
-
-def _at(tree: Tree, revision: str, path: str) -> Outline:
-    return Outline(path, as_text(content_at(tree.repo, revision, path))[0])
-
-
-def _last_seen(tree: Tree, path: str, name: str) -> tuple[str, Outline] | None:
-    """Return the last commit in which the file had the symbol, and the file as it was."""
-    repo = tree.repo
-    if not repo.head:
-        return None
-    parents = repo.paths("log", "-z", "--format=%P", f"-{_MOST_COMMITS}", repo.head, "--", path)
-    for revision in (repo.head, *" ".join(parents).split()):
-        if (outline := _at(tree, revision, path)).spans(name):
-            return revision, outline
-    return None
-
-
-def _successor(tree: Tree, revision: str, old: Outline, name: str) -> tuple[str, str] | None:
-    """Among the symbols that are new since then, return the one most like the lost one."""
-    repo, lost = tree.repo, old.named(name)[0].name
-    body, short = _tokens(old, lost), lost.rpartition(".")[2]
-    changed = repo.paths("diff", "-z", "--name-only", "--no-renames", revision, "--")
-    paths = [path for path in {*changed, *repo.untracked_files()} if path in tree]
-    outlines = [Outline.read(tree, path) for path in sorted(paths) if _is_akin(path, old.path)]
-    outlines.sort(key=lambda each: (each.path != old.path, short not in each.text))
-    best, found = _ALIKE, None
-    for outline in outlines[:_MOST_FILES]:
-        known = {each.name for each in _at(tree, revision, outline.path).symbols}
-        for new in sorted({each.name for each in outline.symbols} - known):
-            # The same name counts for much, since code is often changed as it moves.
-            bonus = 0.6 if new == lost else 0.2 * (new.rpartition(".")[2] == short)
-            bonus -= 0.15 * (outline.path != old.path and not bonus)
-            matcher = SequenceMatcher(None, body, _tokens(outline, new), autojunk=False)
-            if matcher.quick_ratio() + bonus > best and matcher.ratio() + bonus > best:
-                best, found = matcher.ratio() + bonus, (outline.path, name if new == lost else new)
-    return found
-
-
-def _is_akin(path: str, other: str) -> bool:
-    languages = {Outline(each, "").language for each in (path, other)}
-    families = {"javascript", "typescript", "tsx"}, {"c", "cpp"}
-    return len(languages) == 1 or any(languages <= family for family in families)
-
-
-def _tokens(outline: Outline, name: str) -> list[str]:
-    """Return the symbol's words, without its own name. Punctuation is alike in all code."""
-    lines = outline.text.split("\n")
-    text = "\n".join(line for a, b in outline.spans(name) for line in lines[a - 1 : b])
-    own = name.split(".")
-    return [word for word in re.findall(r"\w+", text) if word not in own][:_MOST_TOKENS]

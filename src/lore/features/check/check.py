@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from lore.errors import LoreError
+from lore.features.check.base import base_named
+from lore.features.check.staged_bank import hidden_checks
 from lore.features.check.violation import Check, Violation
-from lore.formats.bank.layout import BANK
 from lore.git.work_tree import fork_point
 from lore.memory.session import Memory
 from lore.memory.targets import from_root
-from lore.store.bank_files import is_entry_file
 from lore.text.globs import ancestors, is_glob, matches_pathspec
 from lore.text.plain import one_line
 
 if TYPE_CHECKING:
+    from lore.features.check.change import Change
     from lore.features.check.dead_checks import Gap
     from lore.features.check.rules import Rule
     from lore.formats.bank.entry import Entry
@@ -38,14 +39,11 @@ def check(
         raise LoreError("choose one of --staged, --base and --all")
     repo = memory.repo
     places = {typed: from_root(repo, typed) for typed in paths}
-    start = repo.head if base is None else fork_point(repo, base)
+    start = repo.head if base is None else fork_point(repo, base_named(repo, base))
     entries = memory.bank.enforced() if memory.has_bank else []
     if memory.has_bank:
         _warn_of_lost_successors(memory)
-    if staged:
-        _warn_of_staged_checks(memory, entries)
-        _warn_of_unstaged_opt_outs(memory)
-    unread = memory.shared_faults
+    unread = [*memory.shared_faults, *(hidden_checks(memory) if staged else ())]
     if not (entries or unread) and all(
         os.path.lexists(repo.on_disk(place)) for place in places.values()
     ):
@@ -61,6 +59,9 @@ def check(
     idle = {gap.rule for gap in gaps if gap.extent != "partial"}
     # A rule for a kind of file that the project does not have yet misses nothing in a change.
     said = [gap for gap in gaps if everything or gap.extent != "waiting"]
+    emptied = emptied_checks(memory, gaps, tree, change)
+    broken += dict.fromkeys(gap.error for gap in emptied)
+    said = [gap for gap in said if gap not in emptied]
     files = change.files if change else tree.files
     if places:
         known = [*tree.files, *(change.former_names if change else ())]
@@ -85,14 +86,11 @@ def live_rules(
     memory: Memory, entries: list["Entry"], tree: "Tree", finds_gaps: bool = True
 ) -> tuple[list["Rule"], list[str], list["Gap"]]:
     """Return the rules (following moved code), the broken checks and those that cannot match."""
-    from lore.features.check.moves import Moves
-    from lore.features.check.rules import rules_of
+    from lore.features.check.rules import following, rules_of, warn_of_moves
 
     rules, broken = rules_of(memory.unchecked_bank, entries)
-    moves = Moves(memory, tree)
-    moves.warn_of_scopes(entry.scope for entry in entries)
-    moves.warn_of_rules(rule for rule in rules if not rule.is_shared)
-    rules = moves.following(rules)
+    warn_of_moves(memory, tree, entries)
+    rules = following(rules, memory.scopes.moves_in(tree))
     return rules, broken, gaps_of(rules, tree) if finds_gaps else []
 
 
@@ -109,6 +107,20 @@ def gaps_of(rules: list["Rule"], tree: "Tree") -> list["Gap"]:
     ]
 
 
+def emptied_checks(
+    memory: Memory, gaps: list["Gap"], tree: "Tree", change: "Change | None"
+) -> list["Gap"]:
+    """Return the gaps that fail a gate, because the change took a check's last files away.
+
+    With no change, any commit may have done that. A check that never had files is only waiting.
+    """
+    own = [gap for gap in gaps if gap.extent != "partial" and not gap.rule.is_shared]
+    if change:
+        return [gap for gap in own if any(map(gap.rule.reads, change.former_names))]
+    moves = memory.scopes.moves_in(tree)
+    return [gap for gap in own if any(map(gap.rule.reads, moves.lost_files(gap.rule.globs)))]
+
+
 def violations_of(
     memory: Memory, entries: Iterable["Entry"], tree: "Tree"
 ) -> tuple[list[Violation], list[str]]:
@@ -117,11 +129,11 @@ def violations_of(
     if not checked:
         return [], []
     from lore.features.check.judge import distinct, judge
-    from lore.features.check.moves import Moves
-    from lore.features.check.rules import rules_of
+    from lore.features.check.rules import following, rules_of
 
     rules, broken = rules_of(memory.bank, checked)
-    judged = judge(Moves(memory, tree).following(rules), tree, tree.files, is_gate=False)
+    rules = following(rules, memory.scopes.moves_in(tree))
+    judged = judge(rules, tree, tree.files, is_gate=False)
     found = distinct(each.violation for each in judged.breaches if not each.violation.allowed)
     return list(found), [*broken, *judged.unjudged, *judged.warnings]
 
@@ -131,31 +143,6 @@ def _warn_of_lost_successors(memory: Memory) -> None:
         if not memory.bank.successor(entry):
             later = entry.value("superseded-by")
             memory.warn(f"{entry.id} is not checked: its successor is {later}, which is no entry")
-
-
-def _warn_of_staged_checks(memory: Memory, entries: list["Entry"]) -> None:
-    """Warn if staged checks differ from those in the work tree, which are the ones that run."""
-    listing = ("ls-files", "-z", "--modified", "--", BANK)
-    paths = [p for p in memory.repo.paths(*listing) if is_entry_file(p.removeprefix(f"{BANK}/"))]
-    if not paths:
-        return
-    from lore.formats.bank.file import read_entry_bytes
-    from lore.scan.tree import STAGED, Tree
-
-    in_force = {(entry.id, check.value) for entry in entries for check in entry.checks}
-    for path, content in Tree(memory.repo, STAGED).contents(paths):
-        for entry in read_entry_bytes(path.removeprefix(f"{BANK}/"), content).entries:
-            checks = () if entry.is_marked_inactive else entry.checks
-            if any((entry.id, check.value) not in in_force for check in checks):
-                memory.warn(f"{entry.id} was not checked as it is staged: {path} differs on disk")
-
-
-def _warn_of_unstaged_opt_outs(memory: Memory) -> None:
-    if "shared" in memory.sources:
-        from lore.store.shared_sets import OPT_OUTS
-
-        for path in memory.repo.paths("ls-files", "-z", "--others", "--", OPT_OUTS):
-            memory.warn(f"{path} turns a shared rule off, but it is not staged")
 
 
 def _mistyped(memory: Memory, places: dict[str, str], known: list[str]) -> list[str]:

@@ -33,6 +33,15 @@ class Gap(NamedTuple):
         verdict = "has a dead path" if self.extent == "partial" else "checks nothing"
         return one_line(f"{self.rule.entry.id} {verdict}: {self.cause}")
 
+    @property
+    def error(self) -> str:
+        name = self.rule.entry.id
+        return one_line(
+            f"{name} checks nothing now that its files are gone: {self.cause}. Say where it holds "
+            f"with `lore edit {name} --paths GLOBS`, or end it with `lore retire {name}`, in this "
+            "same change"
+        )
+
 
 def find_gaps(rules: Iterable[Rule], tree: Tree) -> list[Gap]:
     reach = _Reach(tree)

@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lore.errors import LoreError
 from lore.formats.bank.entry import Entry, Tag
-from lore.formats.bank.layout import BANK
+from lore.formats.bank.layout import BANK, file_for
 from lore.formats.bank.shared import SharedEntry, path_of
 from lore.formats.bank.tag_faults import tag_faults
 from lore.formats.code.languages import language_of
 from lore.formats.platforms.mirror import MIRROR_TARGETS
 from lore.memory.bank import Bank
-from lore.scan.tree import is_vendored
+from lore.memory.session import Memory
+from lore.scan.tree import Tree, is_vendored
 from lore.text.globs import ancestors, inclusions, is_within, selects
 from lore.text.patterns import compile_pattern
-from lore.text.plain import one_line
+from lore.text.plain import one_line, shell_word
 
 if TYPE_CHECKING:
+    from lore.memory.moves import Moves
     from lore.scan.facts import Dependency
 
 
@@ -93,13 +95,40 @@ def rules_of(bank: Bank, entries: list[Entry]) -> tuple[list[Rule], list[str]]:
         for check in () if faults else entry.checks:
             try:
                 require_sound(check.name, check.value, f"#{check.name}")
-                rules.append(Rule(entry, check, bank.globs_of(entry), sets=sets))
+                rules.append(Rule(entry, check, bank.written_globs(entry), sets=sets))
             except LoreError as error:
                 faults.append(str(error))
         where = f"{path_of(entry)}, line {entry.line}"
         name = entry.id or "this line"
         broken += [one_line(f"{where}: {name} cannot be checked: {each}") for each in faults]
     return rules, broken
+
+
+def following(rules: Iterable[Rule], moves: "Moves") -> list[Rule]:
+    """Extend each rule to where its code moved, so that a rename does not turn it off."""
+    trails = ((rule, moves.followed(rule.globs).trail) for rule in rules)
+    return [rule._replace(followed=trail if trail != rule.globs else ()) for rule, trail in trails]
+
+
+def warn_of_moves(memory: Memory, tree: Tree, entries: Iterable[Entry] = ()) -> None:
+    """Say which scopes, and which of these entries, name a place that their code has left."""
+    moves = memory.scopes.moves_in(tree)
+    for name, _, old in memory.scopes.by_name.values():
+        if doubt := memory.scopes.doubt_about(name):
+            memory.warn(doubt)
+        if (now := moves.followed(old).now) != old:
+            memory.warn(
+                f"scope {name} moved from {glob_list(old)} to {glob_list(now)}: write "
+                f"`<!-- paths: {glob_list(now)} -->` in {BANK}/{file_for(name, 'ARCH')}"
+            )
+    for entry in entries:
+        paths = moves.followed(entry.paths).now
+        if paths != entry.paths and not isinstance(entry, SharedEntry):
+            listed = ",".join(paths)
+            memory.warn(
+                f"the #paths of {entry.id} moved to {listed}, and its checks followed; to write "
+                f"that down, run `lore edit {entry.id} --paths {shell_word(listed)}`"
+            )
 
 
 def require_sound(name: str, value: str, label: str) -> None:

@@ -40,6 +40,7 @@ class KnowledgeDiff(NamedTuple):
     at_risk: tuple[AtRisk, ...]
     # The command that saves the lines at risk that are worth keeping.
     promote: str | None
+    revived: tuple[str, ...]
 
 
 class Counterparts:
@@ -88,7 +89,16 @@ def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> Knowledge
     at_risk = [_at_risk(memory, atom) for _, atom in fresh]
     exposed = tuple(each for each in at_risk if each)
     promote = _promote_command(memory, [atom for _, atom in fresh], exposed)
-    return KnowledgeDiff(tuple(added), tuple(changed), tuple(retired), exposed, promote)
+    revived = _revived(memory, retired) if any(each.withdraws for each in exposed) else ()
+    return KnowledgeDiff(tuple(added), tuple(changed), tuple(retired), exposed, promote, revived)
+
+
+def _revived(memory: Memory, retired: Sequence[Remark]) -> tuple[str, ...]:
+    """Return the retired lines of records whose end no entry states, since a squash keeps that."""
+    ended = {entry.value("source") for entry in memory.bank.entries if entry.is_marked_inactive}
+    orphans = {e.id for e in memory.bank.entries if memory.bank.has_lost_its_source(e)}
+    lines = [each.ref for each in retired if each.source == "commit" or each.ref in orphans]
+    return tuple(ref for ref in lines if ref not in ended)
 
 
 def _promote_command(memory: Memory, atoms: list[Atom], at_risk: Sequence[AtRisk]) -> str | None:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from lore.errors import LoreError
 from lore.features.brief.brief import brief
 from lore.features.brief.layout import BriefItem, Layout, Rest, lay_out
+from lore.features.check.base import base_to_review
 from lore.features.check.change import Change
-from lore.features.check.check import gaps_of
+from lore.features.check.check import emptied_checks, gaps_of
 from lore.features.check.judge import Breach, distinct, judge
-from lore.features.check.moves import Moves
-from lore.features.check.rules import Rule
+from lore.features.check.rules import Rule, following, warn_of_moves
 from lore.features.check.violation import Violation
 from lore.features.record.squash import squash
 from lore.features.review.document_diff import document_diff, governing
@@ -25,8 +25,8 @@ from lore.features.review.knowledge_diff import (
 from lore.features.review.snapshot import Snapshot, snapshot, snapshot_at
 from lore.formats.bank.entry import Entry
 from lore.formats.bank.layout import BANK
-from lore.git.changes import default_base
 from lore.git.work_tree import fork_point
+from lore.memory.audience import for_others
 from lore.memory.session import Memory, Session
 from lore.scan.tree import Tree
 from lore.text.globs import is_within
@@ -60,7 +60,9 @@ class Review(NamedTuple):
     governing: tuple[Remark, ...] = ()
     # The lines that keep the branch's records if they end the squash message.
     squash_trailers: str | None = None
-    # True if the caller asked to fail on a loss, and `promote` has something to save.
+    # The refs of the base's rules that the branch withdraws, and a squash would bring back.
+    revived: tuple[str, ...] = ()
+    # True if the caller asked to fail on a loss, and there is a `promote` or anything `revived`.
     fails_on_loss: bool = False
 
     @property
@@ -80,14 +82,15 @@ def review(session: Session, base: str | None = None, *, fail_on_loss: bool = Fa
     repo = session.repo
     if not repo.head:
         raise LoreError("there is no commit to review", hint="`lore check` needs none")
-    name = default_base(repo) if base is None else base
+    name = base_to_review(repo, base)
     tip, fork = repo.commit(name), fork_point(repo, name)
+    session, _ = for_others(session)
     # A first index is built here, with progress shown, and a bank that cannot be read stops it.
     session.ask(lambda memory: memory.bank)
     at_tip = snapshot_at(session, tip)
     at_fork = at_tip if fork == tip else snapshot_at(session, fork)
     found = session.ask(lambda memory: _review(memory, _Base(name, fork, at_fork, at_tip)))
-    found = found._replace(fails_on_loss=fail_on_loss and found.promote is not None)
+    found = found._replace(fails_on_loss=fail_on_loss and bool(found.promote or found.revived))
     return _with_trailers(session, found, tip) if found.at_risk else found
 
 
@@ -107,13 +110,14 @@ def _review(memory: Memory, base: _Base) -> Review:
     # As after a merge: the base's rules, and those that the branch itself wrote.
     inherited = set(map(_essence, base.at_fork.rules + base.at_tip.rules))
     own = [rule for rule in now.rules if _essence(rule) not in inherited]
-    moves = Moves(memory, change.tree)
-    moves.warn_of_scopes(memory.bank.scopes)
-    moves.warn_of_rules(rule for rule in now.rules if not rule.is_shared)
-    rules = moves.following(base.at_tip.rules + own)
-    judged = judge(rules, change.tree, change.files, change)
-    for gap in gaps_of(moves.following(now.rules), change.tree):
-        if gap.extent != "waiting":
+    moves = memory.scopes.moves_in(change.tree)
+    warn_of_moves(memory, change.tree, (rule.entry for rule in now.rules))
+    judged = judge(following(base.at_tip.rules + own, moves), change.tree, change.files, change)
+    # Only the branch's rules count here, so that it can remove some code together with its rule.
+    gaps = gaps_of(following(now.rules, moves), change.tree)
+    emptied = emptied_checks(memory, gaps, change.tree, change)
+    for gap in gaps:
+        if gap.extent != "waiting" and gap not in emptied:
             memory.warn(gap.warning)
     found = list(_with_notes(memory, base, now, judged.breaches))
     for fault in base.at_tip.broken:
@@ -129,7 +133,7 @@ def _review(memory: Memory, base: _Base) -> Review:
         files=tuple(files),
         violations=distinct(each for each in found if not each.allowed),
         allowed=distinct(each for each in found if each.allowed),
-        broken=(*now.broken, *judged.unjudged),
+        broken=(*now.broken, *dict.fromkeys(gap.error for gap in emptied), *judged.unjudged),
         guidance=tuple(item for item in guidance.items if (item.ref, item.text) not in untrue),
         omitted=guidance.omitted,
         stale=stale,

@@ -28,7 +28,7 @@ def snapshot(memory: Memory) -> Snapshot:
     broken += [str(problem) for problem in bank.problems if problem.severity == "error"]
     atoms = memory.lifecycle.settle_all()
     return Snapshot(
-        {entry: bank.globs_of(entry) for entry in (*bank.active, *bank.shared.active)},
+        {entry: bank.written_globs(entry) for entry in (*bank.active, *bank.shared.active)},
         rules,
         broken,
         {atom.shown.identity: frozenset(atom.withdrawn) for atom in atoms if atom.is_active},

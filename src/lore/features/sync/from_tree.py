@@ -8,13 +8,13 @@ from lore.errors import LoreError
 from lore.features.audit.audit import disagreements
 from lore.features.audit.finding import CONFLICT, Finding
 from lore.features.audit.mentions import Reading
-from lore.features.check.moves import Moves
-from lore.features.check.rules import names_dependency, rules_of
+from lore.features.check.rules import following, names_dependency, rules_of
 from lore.features.sync.proposal import ALERT, REFINED, STALE, Item
 from lore.features.sync.proposer import Proposer, about
 from lore.formats.bank.candidate import Candidate
 from lore.formats.bank.entry import Entry
 from lore.formats.bank.layout import GLOBAL
+from lore.memory.moves import Moves
 from lore.memory.session import Memory
 from lore.scan.facts import Dependency, Spot, Workspace
 from lore.scan.names import spoken_names
@@ -46,7 +46,7 @@ class _Arrival(NamedTuple):
 def propose_from_tree(memory: Memory, proposer: Proposer, baseline: str | None) -> None:
     now = Survey(Tree(memory.repo))
     disputed: set[str] = set()
-    moves, findings = Moves(memory, now.tree), disagreements(memory, now)
+    moves, findings = memory.scopes.moves_in(now.tree), disagreements(memory, now)
     for item in _moved_paths(moves, findings):
         if not proposer.concerns(item.as_entry()):
             proposer.offer(item)
@@ -63,7 +63,7 @@ def propose_from_tree(memory: Memory, proposer: Proposer, baseline: str | None) 
             proposer.offer(about(entry, STALE, evidence)._replace(is_held=True))
     known = {each.folder for each in before.workspaces} | {""}
     opened = [each for each in now.workspaces if each.folder not in known]
-    scopes = {name: moves.paths_of(name) for name in memory.bank.scopes}
+    scopes = {name: memory.scopes.globs_of((), name) for name in memory.bank.scopes}
     # A workspace that only moved keeps its scope.
     taken = {glob.strip("/").removesuffix("/**") for paths in scopes.values() for glob in paths}
     unscoped = [each for each in opened if each.folder not in taken]
@@ -80,7 +80,7 @@ def propose_from_tree(memory: Memory, proposer: Proposer, baseline: str | None) 
 def _moved_paths(moves: Moves, findings: Sequence[Finding]) -> Iterator[Item]:
     """Yield new `#paths` for each entry whose only fault is that its files moved."""
     for entry in dict.fromkeys(finding.entry for finding in findings):
-        paths = moves.followed(entry.paths)
+        paths = moves.followed(entry.paths).now
         left = {fixed_folder(glob.strip("/")) for glob in entry.paths if glob not in paths}
         own = [each for each in findings if each.entry == entry and each.severity != CONFLICT]
         is_all = all(each.subjects and left.issuperset(each.subjects) for each in own)
@@ -153,7 +153,7 @@ def _new_dependencies(
     # A dependency that a rule forbids is a violation, so it is not proposed as an entry.
     barred = {
         (each.spot.file, each.renames or each.name)
-        for rule in moves.following(r for r in rules if r.check.name == "forbid-dep")
+        for rule in following((r for r in rules if r.check.name == "forbid-dep"), moves)
         for each in now.dependencies
         if names_dependency(rule.check.value, each) and rule.reads(each.spot.file)
     }
