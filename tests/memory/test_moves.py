@@ -1,6 +1,7 @@
 """A rule follows its code, and every command agrees on where it holds."""
 
 import json
+import re
 
 import pytest
 from checking import BANK, ID, PRINT, rule
@@ -144,11 +145,11 @@ def test_a_method_follows_its_class(repo, is_copied_first):
     assert repo.json("check")["violations"] == []
 
 
-def test_a_warm_brief_starts_no_git(repo, tmp_path):
+def test_a_warm_brief_only_asks_git_for_head(repo, tmp_path):
     rule(repo, f"#paths:lib/** {PRINT}", files_in("lib"))
     repo.rename("lib", "core")
     for _ in range(2):
         repo.out("brief", "core/a.py")
     trace = tmp_path / "trace"
     assert "Use the logger" in repo.out("brief", "core/a.py", env={"GIT_TRACE": str(trace)})
-    assert not trace.exists()
+    assert re.findall(r"built-in: git (\S+)", trace.read_text()) == ["rev-parse"]

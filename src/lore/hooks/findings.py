@@ -41,12 +41,12 @@ class Findings:
         self.tried_checks: list[str] = []
         self.tried_briefs: list[str] = []
         self.problems: list[str] = []
-        # Which shared rule sets, and which part of the history, the briefs could not see.
+        # Which shared rule sets and documents, and which part of the history, the briefs could not see.
         self.partial: list[str] = []
 
     def gather(self, memory: Memory) -> None:
         self.stamp = f"{memory.repo.head} {memory.db.state('sources')} {history_stamp(memory.db)}"
-        self.partial = memory.shared_faults
+        self.partial = _unread(memory)
         self.tried_checks = list(self._known.owed_checks)
         if self.tried_checks:
             try:
@@ -72,7 +72,7 @@ class Findings:
                 break
             self.tried_briefs.append(path)
             if found := self._brief(memory, path):
-                self.partial = [*memory.shared_faults, *memory.partial_history()]
+                self.partial = [*_unread(memory), *memory.partial_history()]
                 size += len(found.text)
             self.briefs[path] = found
 
@@ -111,3 +111,7 @@ class Findings:
         found = check(memory, ruled, base=self._known.check_base or None, finds_gaps=False)
         self.problems += [each for each in found.broken if each not in self.partial]
         return {path: [each for each in found.violations if each.file == path] for path in paths}
+
+
+def _unread(memory: Memory) -> list[str]:
+    return [*memory.shared_faults, *memory.status.documents.unread.values()]

@@ -60,6 +60,7 @@ def audit(memory: Memory, days: int = DEFAULT_DAYS) -> Audit:
         Finding(STALE, e, f"{place_of(e)} comes from {e.value('source')}, which was withdrawn")
         for e in bank.entries
         if e.value("source") and not e.is_marked_inactive and bank.has_lost_its_source(e)
+        if (e.file, e.line) not in memory.status.ended_copies
     ]
     found += copies_of_withdrawn_decisions(memory)
     found.sort(key=lambda each: (SEVERITIES.index(each.severity), each.file, each.entry.line))

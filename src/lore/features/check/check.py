@@ -42,7 +42,7 @@ def check(
     start = repo.head if base is None else fork_point(repo, base_named(repo, base))
     entries = memory.bank.enforced() if memory.has_bank else []
     if memory.has_bank:
-        _warn_of_lost_successors(memory)
+        warn_of_ended_checks(memory)
     unread = [*memory.shared_faults, *(hidden_checks(memory) if staged else ())]
     if not (entries or unread) and all(
         os.path.lexists(repo.on_disk(place)) for place in places.values()
@@ -138,7 +138,10 @@ def violations_of(
     return list(found), [*broken, *judged.unjudged, *judged.warnings]
 
 
-def _warn_of_lost_successors(memory: Memory) -> None:
+def warn_of_ended_checks(memory: Memory) -> None:
+    """Name each check that no longer runs, though nobody retired its entry."""
+    for warning in memory.status.ended_checks:
+        memory.warn(warning)
     for entry in memory.bank.superseded_checks():
         if not memory.bank.successor(entry):
             later = entry.value("superseded-by")

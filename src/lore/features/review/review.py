@@ -9,7 +9,7 @@ from lore.features.brief.brief import brief
 from lore.features.brief.layout import BriefItem, Layout, Rest, lay_out
 from lore.features.check.base import base_to_review
 from lore.features.check.change import Change
-from lore.features.check.check import emptied_checks, gaps_of
+from lore.features.check.check import emptied_checks, gaps_of, warn_of_ended_checks
 from lore.features.check.judge import Breach, distinct, judge
 from lore.features.check.rules import Rule, following, warn_of_moves
 from lore.features.check.violation import Violation
@@ -111,6 +111,7 @@ def _review(memory: Memory, base: _Base) -> Review:
     inherited = set(map(_essence, base.at_fork.rules + base.at_tip.rules))
     own = [rule for rule in now.rules if _essence(rule) not in inherited]
     moves = memory.scopes.moves_in(change.tree)
+    warn_of_ended_checks(memory)
     warn_of_moves(memory, change.tree, (rule.entry for rule in now.rules))
     judged = judge(following(base.at_tip.rules + own, moves), change.tree, change.files, change)
     # Only the branch's rules count here, so that it can remove some code together with its rule.
