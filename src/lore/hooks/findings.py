@@ -41,7 +41,7 @@ class Findings:
         self.tried_checks: list[str] = []
         self.tried_briefs: list[str] = []
         self.problems: list[str] = []
-        # Which shared rule sets and documents, and which part of the history, the briefs could not see.
+        # The shared rule sets, documents and history that the briefs could not see.
         self.partial: list[str] = []
 
     def gather(self, memory: Memory) -> None:
