@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from lore.errors import GitError
 from lore.git.history import RawChange, read_raw
 from lore.git.missing import RENAMES, note_loss
 from lore.git.process import MissingObjectError
@@ -20,7 +19,6 @@ _PLAIN_DIFF = (
 )
 # So many paths fit on any command line.
 _MOST_NAMED = 200
-_USUAL_BASES = ("origin/HEAD", "origin/main", "main", "origin/master", "master")
 
 
 class Touched(NamedTuple):
@@ -99,12 +97,3 @@ def _differences(repo: Repo, command: str, *args: str) -> list[RawChange]:
 
 def commits_being_merged(repo: Repo) -> list[str]:
     return repo.state_file("MERGE_HEAD").split()
-
-
-def default_base(repo: Repo) -> str:
-    for name in _USUAL_BASES:
-        if repo.find_commit(name):
-            is_pointer = name.endswith("/HEAD")
-            return repo.lines("rev-parse", "--abbrev-ref", name)[0] if is_pointer else name
-    hint = "name the branch that this one will be merged into: `lore review BASE`"
-    raise GitError("origin has no default branch, and there is no main or master", hint=hint)
