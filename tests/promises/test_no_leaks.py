@@ -176,6 +176,16 @@ def test_no_link_leads_to_an_ignored_file(repo, links):
     assert repo.run("git", "grep", "--untracked", "-l", "zzprivate").stdout == ""
 
 
+def test_a_branch_that_stops_ignoring_a_file_still_cannot_link_to_it(repo):
+    repo.commit({".gitignore": "notes.md\n", RULES: entry("aaaa", "Keep it")}, "Start")
+    (repo.path / ".gitignore").unlink()
+    os.symlink("../../notes.md", repo.path / ".lore/_global/DECISIONS.md")
+    repo.commit([], "Link")
+    repo.write("notes.md", PRIVATE)
+    result = repo.lore("review", "HEAD~1")
+    assert "does not track" in result.stderr and "zzprivate" not in result.stdout + result.stderr
+
+
 def test_a_link_may_lead_to_a_tracked_file_that_a_rule_would_ignore(repo):
     repo.write("build/rules.md", "# Rules\n\n- Never round a price.\n")
     os.symlink("build/rules.md", repo.path / "AGENTS.md")

@@ -1,4 +1,4 @@
-"""Ask git whether it ignores one path."""
+"""Ask git whether it ignores or tracks one path."""
 
 from lore.git.process import attempt, failure, read
 
@@ -10,4 +10,8 @@ def is_ignored(root: str, path: str) -> bool:
     code, _, complaint = attempt(root, args)
     if code > 1:
         raise failure("check-ignore", complaint)
-    return code == 0 and not read(root, ["ls-files", "--recurse-submodules", "--", path])
+    return code == 0 and not is_tracked(root, path)
+
+
+def is_tracked(root: str, path: str) -> bool:
+    return bool(read(root, ["ls-files", "--recurse-submodules", "--", path]))

@@ -4,7 +4,7 @@ import os
 
 from lore.errors import LoreError
 from lore.formats.bank.layout import LARGEST_FILE
-from lore.git.ignored import is_ignored
+from lore.git.ignored import is_ignored, is_tracked
 from lore.store.places import is_link, leads_outside, relative_path, resolved
 from lore.store.sparse import read_left_out
 from lore.text.globs import ancestors
@@ -28,14 +28,20 @@ def contained(root: str, relative: str) -> str:
         raise LinkError(relative, "is a link in a loop")
     written = relative_path(os.path.join(root, relative), root)
     if name != written and os.path.lexists(real) and _exposes(root, written, name):
-        raise LinkError(relative, "leads to a file that git ignores")
+        raise LinkError(relative, "leads to a file that git ignores or does not track")
     return real
 
 
 def _exposes(root: str, written: str, real_name: str) -> bool:
-    """A link that is itself ignored, like a package manager's, came from no branch."""
+    """Say whether a link that a branch may have brought leads to a file of this machine alone."""
     link = next((path for path in ancestors(written) if path and is_link(root, path)), None)
-    return link is not None and is_ignored(root, real_name) and not is_ignored(root, link)
+    if link is None:
+        return False
+    if is_ignored(root, real_name):
+        # A link that is itself ignored, like a package manager's, came from no branch.
+        return not is_ignored(root, link)
+    # The branch that brought the link may also have taken the file out of `.gitignore`.
+    return link == written and not is_tracked(root, real_name) and is_tracked(root, link)
 
 
 def is_inside(path: str, folder: str) -> bool:

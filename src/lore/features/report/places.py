@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lore.errors import LoreError
+from lore.errors import GitError, LoreError
 from lore.formats.statement import Statement
 from lore.git.work_tree import staged_renames
 from lore.memory.lifecycle import Standing
@@ -111,6 +111,8 @@ def _through_link(
 ) -> list[Cards]:
     try:
         target = parse_target(memory, memory.repo.on_disk(path))
+    except GitError:
+        raise
     except LoreError:
         # A link can lead out of the repository.
         return []
