@@ -168,7 +168,7 @@ def copied(repo, file="AGENTS.md"):
     "files",
     [
         {".cursorrules": "# Rules\n\n- Keep it small.\n- Never print\n  from a handler\n"},
-        {".cursorrules": "# Rules\n", "CONTRIBUTING.md": RULES},
+        {".cursorrules": "# Rules\n", "AGENTS.md": RULES},
         {".cursorrules": in_conflict("# Rules\n")},
     ],
 )
@@ -191,7 +191,8 @@ def test_a_copy_follows_its_rule(repo, files):
 def test_a_copy_ends_with_its_rule_but_not_in_silence(repo, files):
     copied(repo)
     repo.commit(files, "Drop the rule")
-    assert RULE not in repo.out("brief", "a.py", "--all") + repo.out("list")
+    assert RULE not in repo.out("brief", "a.py", "--all")
+    assert "its source was withdrawn" in repo.out("list")
     checked = repo.lore("check", "--all")
     assert checked.returncode == 0 and "is no longer checked" in checked.stderr
     (finding,) = repo.json("audit")["findings"]
