@@ -91,8 +91,8 @@ runs:
         fi
         cat "$report" >>"$GITHUB_STEP_SUMMARY"
         # The review has decided. These two only give its findings other forms.
-        "$lore" check --base="$base" --format github 2>/dev/null || true
-        "$lore" check --base="$base" --format sarif >"$sarif" 2>/dev/null || true
+        "$lore" review --format github -- "$base" 2>/dev/null || true
+        "$lore" review --format sarif -- "$base" >"$sarif" 2>/dev/null || true
         printf 'report=%s\nsarif=%s\n' "$report" "$sarif" >>"$GITHUB_OUTPUT"
         if head -n 1 "$report" | grep -q 'a squash would lose guidance'; then
           fail "A squash would lose guidance. See the job's summary."

@@ -68,6 +68,15 @@ def test_pull_requests(repo, run):
     assert code == 1 and "The checkout lacks the change" in said
 
 
+def test_the_base_s_rules_are_annotated_and_a_broken_check_fails(repo, run):
+    bank = ".lore/_global/CONVENTIONS.md"
+    repo.commit({bank: ""}, "Drop the rule")
+    assert is_caught(run("pull_request", {HEAD: repo.head}))
+    repo.commit({bank: RULE.replace("`print`", "`(`"), "b.py": "b = 1\n"}, "Break the check")
+    code, said = run("pull_request", {HEAD: repo.head})
+    assert code == 1 and "fails the project's checks" in said
+
+
 def test_merge_groups_and_pushes(repo, run):
     start = repo.git("rev-parse", "origin/main")
     assert is_caught(run("merge_group", {"github.event.merge_group.base_sha": start}))
