@@ -20,7 +20,18 @@ def possible_documents(root: str, files: Iterable[str], config: Config) -> list[
     # Any of these folders may be a link to the place where git lists its files.
     places = (name_in(root, os.path.realpath(os.path.join(root, each))) for each in (*sets, *banks))
     closed = tuple(f"{place}/" for place in places)
-    found = [path for path in files if not (path.startswith(closed) or f"/{BANK}/" in f"/{path}")]
+
+    def is_closed(path: str) -> bool:
+        return path.startswith(closed) or f"/{BANK}/" in f"/{path}"
+
+    found = [path for path in files if not (is_closed(path) or is_closed(_target(root, path)))]
     if not config.documents_exclude:
         return found
     return [path for path in found if not selects(config.documents_exclude, path)]
+
+
+def _target(root: str, path: str) -> str:
+    """Return where a link leads. Only likely documents are looked at, as files may be many."""
+    if path.endswith((".md", ".mdc", "rules")) and os.path.islink(full := os.path.join(root, path)):
+        return name_in(root, os.path.realpath(full))
+    return ""
