@@ -1,6 +1,7 @@
 """pyproject.toml declares exactly the packages that the source imports."""
 
 import ast
+import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
@@ -18,6 +19,7 @@ def test_the_declared_packages_are_the_imported_ones():
                 modules |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 modules.add(node.module)
+        modules.update(re.findall(r'import_module\(f?"(\w+)', file.read_text(encoding="utf-8")))
     foreign = {name.partition(".")[0] for name in modules} - {"lore", *sys.stdlib_module_names}
     providers = packages_distributions()
     imported = {canonicalize_name(providers[name][0]) for name in foreign}

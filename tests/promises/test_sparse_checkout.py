@@ -89,17 +89,15 @@ def test_a_bank_that_a_partial_clone_lacks_fails_the_gate(repo, tmp_path):
     assert result.returncode == 1 and "git sparse-checkout add .lore" in result.stderr
 
 
-def test_a_checkout_that_is_no_longer_sparse_starts_no_more_processes(repo, tmp_path):
-    def processes(name):
-        # With this variable set, lore always asks git where the repository is.
-        env = {"GIT_TRACE": str(tmp_path / name), "GIT_CEILING_DIRECTORIES": str(tmp_path)}
-        repo.out("brief", "web/a.py")
-        repo.out("brief", "web/a.py", env=env)
-        return (tmp_path / name).read_text().count("built-in: git")
+def test_only_a_sparse_checkout_asks_git_what_was_left_out(repo, tmp_path):
+    def asks(name):
+        repo.out("brief", "web/a.py", env={"GIT_TRACE": str(tmp_path / name)})
+        return "-- .lore" in (tmp_path / name).read_text()
 
     repo.commit(PROJECT, "Start")
-    before = processes("before")
     repo.git("sparse-checkout", "set", "--cone", "web")
+    repo.out("brief", "web/a.py")
+    assert asks("sparse")
     repo.git("sparse-checkout", "disable")
-    assert processes("after") == before
-    assert "scopes" not in (tmp_path / "after").read_text()
+    repo.out("brief", "web/a.py")
+    assert not asks("whole")

@@ -170,14 +170,22 @@ class Moves:
             by_glob.setdefault(rewrite.of(step.glob), []).append((each, rewrite))
         for glob, arrivals in by_glob.items():
             first, rewrite = arrivals[0]
-            before = f"{first.commit}^" if first.commit else self._repo.head
-            if glob != step.glob and len(arrivals) >= len(self._selected((glob,), before)):
+            if glob != step.glob and self._take_over(step, glob, [each for each, _ in arrivals]):
                 yield _Step(glob, list(map(rewrite.of, step.exclusions)), first.commit)
                 continue
             for each, _ in arrivals:
                 exact = _Rewrite(each.path, each.new_path or "")
                 file = _file_glob(exact.new, split_symbol(step.glob)[1])
                 yield _Step(file, list(map(exact.of, step.exclusions)), each.commit)
+
+    def _take_over(self, step: _Step, glob: str, arrivals: list[Departure]) -> bool:
+        """Say whether the moved files outnumber those that a glob had, and those left behind."""
+        first, last = arrivals[0].commit, arrivals[-1].commit
+        residents = self._selected((glob,), f"{first}^" if first else self._repo.head)
+        if not residents:
+            return True
+        stayed = self._selected((step.glob, *step.exclusions), last)
+        return len(arrivals) >= max(len(residents), _count_code(stayed))
 
     def _after_symbol(self, steps: list[_Step], emptied: set[str]) -> list[_Step]:
         """Follow a symbol that none of these files has. Their globs are added to `emptied`."""

@@ -212,7 +212,7 @@ def files_of(memory: Memory, targets: Iterable[Target]) -> list[str]:
     return names
 
 
-def where_to_ask(repo: Repo, target: Target) -> str | None:
+def where_to_ask(repo: Repo, target: Target, command: str = "brief") -> str | None:
     """Say where the memory is of a target in a submodule, or a nested work tree or repository."""
     for folder in reversed(ancestors(target.path)[1:]):
         if not os.path.lexists(repo.on_disk(f"{folder}/.git")):
@@ -224,7 +224,7 @@ def where_to_ask(repo: Repo, target: Target) -> str | None:
         name = shell_word(target.path[len(folder) + 1 :] or ".")
         return (
             f"{target.path} belongs to the repository in {folder}, which has its own memory; "
-            f"ask there, as in `lore -C {place} brief {name}`"
+            f"ask there, as in `lore -C {place} {command} {name}`"
         )
     return None
 

@@ -44,6 +44,9 @@ def read_set(repo: Repo, folder: str, revision: str | None) -> SetFiles:
         found = _as_pinned(repo, folder) or _on_disk(repo.root, folder)
     if found.files or found.fault:
         return found
+    if folder.endswith(f"/{BANK}"):
+        above = folder.removesuffix(f"/{BANK}")
+        return SetFiles({}, f"a set is the folder that holds a bank, here {above}; {_CORRECT}")
     return SetFiles({}, f"it has no bank in {folder}/{BANK}/; add one there, or {_CORRECT}")
 
 

@@ -6,6 +6,7 @@ from lore.errors import GitError, LoreError
 from lore.git.branch import current_branch
 from lore.git.repo import Repo
 from lore.git.work_tree import changed_since
+from lore.text.plain import shell_word
 
 _USUAL_BASES = ("origin/main", "main", "origin/master", "master")
 _HINT = "name the branch that this one will be merged into: `lore review BASE`"
@@ -13,8 +14,16 @@ _HINT = "name the branch that this one will be merged into: `lore review BASE`"
 
 def base_named(repo: Repo, typed: str) -> str:
     """Return the name, or origin's branch of that name, which is all that a CI checkout has."""
-    on_origin = f"origin/{typed}"
-    return on_origin if not repo.find_commit(typed) and repo.find_commit(on_origin) else typed
+    if found := next(filter(repo.find_commit, [typed, f"origin/{typed}"]), None):
+        return found
+    fetched = repo.setting("remote.origin.fetch")
+    if fetched and "*" not in fetched:
+        branch = typed.removeprefix("origin/")
+        deepen = "--unshallow " if repo.shallow_boundary() else ""
+        refspec = shell_word(f"{branch}:refs/remotes/origin/{branch}")
+        hint = f"this clone has only one branch, so run `git fetch {deepen}origin {refspec}`"
+        raise GitError(f"no such revision: {typed}", hint=hint)
+    return typed
 
 
 def base_to_review(repo: Repo, typed: str | None) -> str:

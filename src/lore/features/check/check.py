@@ -10,7 +10,7 @@ from lore.features.check.staged_bank import hidden_checks
 from lore.features.check.violation import Check, Violation
 from lore.git.work_tree import fork_point
 from lore.memory.session import Memory
-from lore.memory.targets import from_root
+from lore.memory.targets import Target, from_root, where_to_ask
 from lore.text.globs import ancestors, is_glob, matches_pathspec
 from lore.text.plain import one_line
 
@@ -155,7 +155,9 @@ def _mistyped(memory: Memory, places: dict[str, str], known: list[str]) -> list[
     for typed, place in places.items():
         if place in present or (is_glob(place) and any(map(_named_by([place]), known))):
             continue
-        if os.path.lexists(memory.repo.on_disk(place)):
+        if elsewhere := where_to_ask(memory.repo, Target(typed, "file", place, True), "check"):
+            faults.append(one_line(elsewhere))
+        elif os.path.lexists(memory.repo.on_disk(place)):
             memory.warn(f"{typed} was not checked: it is ignored, empty, a link or not staged")
         else:
             faults.append(one_line(f"{typed} names no file, so nothing was checked there"))

@@ -9,7 +9,7 @@ from lore.formats.code.file_kinds import is_media
 from lore.formats.code.languages import language_of
 from lore.git.attributes import attribute_values, lfs_object, smudged
 from lore.scan.tree import Tree, too_large
-from lore.store.files import is_inside
+from lore.store.files import LinkError, contained
 from lore.text.source import SNIFFED_BYTES, as_text, is_binary
 
 LARGEST_JUDGED = 50 << 20
@@ -91,8 +91,9 @@ def _is_opaque(path: str, content: bytes) -> bool:
 
 
 def _starts_as_binary(tree: Tree, path: str) -> bool:
-    on_disk = tree.repo.on_disk(path)
-    if not is_inside(os.path.realpath(on_disk), tree.repo.root):
+    try:
+        on_disk = contained(tree.repo.root, tree.repo.real_name(path))
+    except LinkError:
         return False
     if not (os.path.isfile(on_disk) and os.access(on_disk, os.R_OK)):
         return False

@@ -121,21 +121,23 @@ def _review(memory: Memory, base: _Base) -> Review:
         if gap.extent != "waiting" and gap not in emptied:
             memory.warn(gap.warning)
     found = list(_with_notes(memory, base, now, judged.breaches))
-    for fault in base.at_tip.broken:
+    # A set that was never fetched is unreadable on the base too, and one next step mends both.
+    for fault in () if memory.shared_faults else base.at_tip.broken:
         memory.warn(f"on {base.name}, {fault}")
 
     undone, guidance = _undone_and_guidance(memory, base.name)
     knowledge = knowledge_diff(memory, base.at_fork, now)
     files = sorted(path for path in {*change.files, *change.deleted} if not is_within(path, BANK))
     stale = _made_stale(memory, change.tree, base.fork) if files else ()
-    untrue = {(each.ref, each.text) for each in stale}
+    untrue = {each.ref for each in stale}
+    untrue |= base.at_fork.refs - base.at_tip.refs
     return Review(
         base=base.name,
         files=tuple(files),
         violations=distinct(each for each in found if not each.allowed),
         allowed=distinct(each for each in found if each.allowed),
         broken=(*now.broken, *dict.fromkeys(gap.error for gap in emptied), *judged.unjudged),
-        guidance=tuple(item for item in guidance.items if (item.ref, item.text) not in untrue),
+        guidance=tuple(item for item in guidance.items if item.ref not in untrue),
         omitted=guidance.omitted,
         stale=stale,
         **knowledge._asdict(),

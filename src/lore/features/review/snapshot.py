@@ -19,6 +19,8 @@ class Snapshot(NamedTuple):
     atoms: dict[str, frozenset[int]]
     # What the documents state, in force or not.
     documents: list[Statement]
+    # The refs of the entries and the records' lines in force.
+    refs: set[str]
 
 
 def snapshot(memory: Memory) -> Snapshot:
@@ -27,12 +29,18 @@ def snapshot(memory: Memory) -> Snapshot:
     broken += memory.shared_faults
     broken += [str(problem) for problem in bank.problems if problem.severity == "error"]
     atoms = memory.lifecycle.settle_all()
+    entries = (*bank.active, *bank.shared.active)
+    refs = {entry.id for entry in entries}
+    for atom in atoms:
+        numbers = range(1, atom.shown.guidance_lines + 1)
+        refs.update(f"{atom.shown.lore_id}.{number}" for number in numbers if atom.holds(number))
     return Snapshot(
-        {entry: bank.written_globs(entry) for entry in (*bank.active, *bank.shared.active)},
+        {entry: bank.written_globs(entry) for entry in entries},
         rules,
         broken,
         {atom.shown.identity: frozenset(atom.withdrawn) for atom in atoms if atom.is_active},
         statements.every(memory.db, "document"),
+        refs,
     )
 
 

@@ -13,7 +13,8 @@ _COMPONENT_SCRIPT = rf"(?:^|>)[ \t]*<script\b{_ATTRIBUTES}{_BODY}"
 _FRONT_MATTER = r"\A\s*---\n(.*?)^---"
 _NOT_MARKUP = rf"{_COMMENT}|<script\b.*?</script|<style\b.*?</style"
 _VALUE = r"""\s*=\s*(?:"([^"]*)"|'([^']*)')"""
-_HANDLER = rf"\son[a-z]+{_VALUE}"
+_SCRIPT_LINK = r"""=\s*(?:"\s*javascript:([^"]*)"|'\s*javascript:([^']*)')"""
+_HANDLER = rf"\son[a-z]+{_VALUE}|{_SCRIPT_LINK}"
 _NESTED = r"(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*"
 # Svelte opens a block with a keyword, as in `{#if ready}`.
 _BRACES = rf"\{{(?:[#:@/]\w+(?: if)?|\.\.\.)?({_NESTED})\}}"
@@ -28,6 +29,7 @@ _SCRIPTS = {
 _MARKUP_CODE = {
     "html": _PAGE,
     "htm": _PAGE,
+    "php": rf"<\?(?:php|=).*?(?:\?>|\z)|{_PAGE}",
     "vue": rf"{_NOT_MARKUP}|{_HANDLER}|\s(?:[@:#]|v-)[^\s=>]*{_VALUE}|\{{\{{(.*?)\}}\}}",
     "svelte": f"{_NOT_MARKUP}|{_BRACES}",
     "astro": rf"\A\s*---\n.*?^---|{_NOT_MARKUP}|{_HANDLER}|{_BRACES}",

@@ -39,7 +39,11 @@ def extension_of(path: str) -> str:
 
 def may_be_unparsed_code(path: str) -> bool:
     """Whether a file could hold code, though its name gives no language that lore parses."""
-    return not (language_of(path) or is_media(path) or extension_of(path).lower() in _NOT_CODE)
+    extension = extension_of(path)
+    template_of = path.removesuffix(f".{extension}")
+    if extension == "in" and language_of(template_of):
+        return True
+    return not (language_of(path) or is_media(path) or extension.lower() in _NOT_CODE)
 
 
 def is_media(path: str) -> bool:
