@@ -6,7 +6,7 @@ PRETTIER := .venv/npm/node_modules/prettier/bin/prettier.cjs
 # Without bytecode, every start of lore would compile its source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint pytest bench docs
+.PHONY: run test lint pytest bench quality docs
 
 # With ARGS it runs that lore command here. Without, it shows a first use in a scratch repository.
 run: .venv/.installed
@@ -27,6 +27,10 @@ pytest: .venv/.installed-dev
 
 bench: .venv/.installed-dev
 	$(BIN)/python benchmarks/speed.py $(BENCH)
+
+# CLONES is a folder of the repositories that benchmarks/quality.py names.
+quality: .venv/.installed
+	$(BIN)/python benchmarks/quality.py $(or $(CLONES),$(error give CLONES=FOLDER)) $(QUALITY)
 
 docs: .venv/.installed
 	$(BIN)/python tools/command_reference.py > docs/commands.md

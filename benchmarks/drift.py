@@ -139,6 +139,19 @@ def try_project(lore, original, folder, entries):
     return list((audit(lore, folder, entries, after_drift=True) | before).values())
 
 
+def try_projects(originals, work, half=None):
+    """Return the entries of every project in one half or both, and what audit found."""
+    lore = Path(sys.executable).with_name("lore")
+    entries, findings = [], []
+    for file in sorted(Path(__file__).with_name("drift").glob("*.toml")):
+        data = tomllib.loads(file.read_text(encoding="utf-8"))
+        if half in (None, data["half"]):
+            own = read_entries(file.stem, data)
+            findings += try_project(lore, fetch(file.stem, originals), work / file.stem, own)
+            entries += own
+    return entries, findings
+
+
 def _share(part, whole):
     return f"{part} of {whole} | {part / whole:.1%}" if whole else "0 of 0 | none"
 
@@ -174,16 +187,9 @@ def main():
     parser.add_argument("--totals", action="store_true", help="quote no entry")
     parser.add_argument("--keep", metavar="DIR", type=Path, help="leave the drifted copies here")
     args = parser.parse_args()
-    lore = Path(sys.executable).with_name("lore")
-    entries, findings = [], []
     with tempfile.TemporaryDirectory() as work:
-        for file in sorted(Path(__file__).with_name("drift").glob("*.toml")):
-            data = tomllib.loads(file.read_text(encoding="utf-8"))
-            if args.half in (None, data["half"]):
-                own = read_entries(file.stem, data)
-                original = fetch(file.stem, args.projects or Path(work, "originals"))
-                findings += try_project(lore, original, Path(args.keep or work, file.stem), own)
-                entries += own
+        originals = args.projects or Path(work, "originals")
+        entries, findings = try_projects(originals, Path(args.keep or work), args.half)
     return not report(entries, findings, details=not args.totals)
 
 

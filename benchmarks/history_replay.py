@@ -49,9 +49,9 @@ class Commit(NamedTuple):
 
 
 class Replay:
-    def __init__(self, clone, seed):
+    def __init__(self, clone, seed, tip="origin/HEAD"):
         self.clone = clone
-        self.tip = self.git("rev-parse", "origin/HEAD").strip()
+        self.tip = self.git("rev-parse", tip).strip()
         shape = ("--no-merges", "--no-renames", "--name-status", "--format=%x00%H %at %B%x00")
         fields = self.git("log", f"-{COMMITS_READ}", *shape, self.tip).split("\0")
         self.commits = list(map(as_commit, fields[1::2], fields[2::2]))
