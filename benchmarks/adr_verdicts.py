@@ -6,8 +6,8 @@ Usage: python benchmarks/adr_verdicts.py FOLDER...
 import sys
 from pathlib import Path
 
-from lore.formats.documents import adrs
-from lore.formats.documents.document import Project
+from lore.sources.documents import adrs
+from lore.sources.documents.document import Project
 
 
 def show(root: Path) -> None:

@@ -21,16 +21,16 @@ from typing import NamedTuple
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from lore.features.brief.file_lines import evidence_for, lines_from
-from lore.features.brief.guidance import worth_showing
-from lore.features.brief.judged import distinct, in_force
-from lore.formats.code.languages import LENIENT, language_of
-from lore.memory import weights
-from lore.memory.lasting import lasting_signals
+from lore.brief.file_lines import evidence_for, lines_from
+from lore.brief.guidance import worth_showing
+from lore.brief.judged import distinct, in_force
+from lore.language import model
+from lore.language.model import lasting_signals
+from lore.language.subjects import is_source
+from lore.language.words import cues
 from lore.memory.session import Session
 from lore.memory.targets import parse_target, reach_of
-from lore.text.cues import cues
-from lore.text.subjects import is_source
+from lore.syntax.languages import LENIENT, language_of
 
 OWN_LABELS = Path(__file__).parent / "relevance" / "labels.tsv"
 # A brief is short, so recall counts at most this many wanted lines for a file.
@@ -159,7 +159,7 @@ def main():
     parser.add_argument("--write", action="store_true", help="fit on all and write weights.json")
     args = parser.parse_args()
     measured, own = read_table(args.table), read_table(OWN_LABELS)
-    tables = weights.tables()
+    tables = model.tables()
     tables["rarity"] = rarities(args.clones, {row["repository"] for row in measured + own})
     data, every = gather(args.clones, measured + own), []
     print("| Left out | Files | Precision | Recall | Lines a brief |\n|---|---|---|---|---|")
@@ -171,7 +171,7 @@ def main():
     print(f"| All | {summary(every)} |")
     if args.write:
         tables.update(fit(data))
-        Path(weights.FILE).write_text(json.dumps(tables, indent=0) + "\n")
+        Path(model.FILE).write_text(json.dumps(tables, indent=0) + "\n")
 
 
 if __name__ == "__main__":

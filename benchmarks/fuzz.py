@@ -21,16 +21,17 @@ else:
     instrumented = nullcontext()
 
 with instrumented:
+    from lore.agents import tool_use
+    from lore.audit import drift_settings, mentions, versions
     from lore.errors import LoreError
-    from lore.features.audit import mentions, setting_claims, version_claims
-    from lore.features.sync.proposal import Item
-    from lore.features.sync.reply import accepted_by
-    from lore.formats.bank import entry_edit
-    from lore.formats.bank.entry import Entry, make_tag
-    from lore.formats.bank.file import read_entry_file
-    from lore.formats.platforms import hook_shell, mirror, mirror_index
-    from lore.formats.records.message import read_as_record, read_in_full, read_message
-    from lore.text import globs, likeness, markdown, terms
+    from lore.language import contradiction, words
+    from lore.sources import mirrors
+    from lore.sources.bank import writer
+    from lore.sources.bank.entry import Entry, make_tag
+    from lore.sources.bank.reader import read_entry_file
+    from lore.sources.records.message import read_as_record, read_in_full, read_message
+    from lore.sync.proposal import Item, accepted_by
+    from lore.text import globs, markdown
 
 FILE, DAY, ID = "_global/DECISIONS.md", "2026-01-02", "DEC-2026-01-02-ab12"
 ITEMS = [Item("NEW", ID, FILE, "a"), Item("STALE", "ARCH-1", FILE, "b"), Item("ALERT", "", "", "c")]
@@ -48,32 +49,34 @@ def check_entry(text: str) -> None:
     entries = read_entry_file(FILE, text).entries
     for entry in entries:
         _ = entry.paths, entry.last_confirmed, entry.layer
-    assert entry_edit.revise(FILE, text, {}) == text
-    entry_edit.revise(FILE, text, {e.id: lambda e: e.with_tag("reason", "x") for e in entries})
-    repaired = entry_edit.repair(FILE, text, DAY, {entry.id for entry in entries})
+    assert writer.revise(FILE, text, {}) == text
+    writer.revise(FILE, text, {e.id: lambda e: e.with_tag("reason", "x") for e in entries})
+    repaired = writer.repair(FILE, text, DAY, {entry.id for entry in entries})
     if "```" in text and "~~~" in text:
         # A fence that never closes masks later ones, until repair joins it to its bullet.
         return
     mended = read_entry_file(FILE, repaired).entries
     assert {entry.id for entry in entries} <= {entry.id for entry in mended}
-    assert entry_edit.repair(FILE, repaired, DAY, set()) == repaired
+    assert writer.repair(FILE, repaired, DAY, set()) == repaired
     new = Entry("DEC-appended", FILE, 0, "Kept", (make_tag("added", DAY),))
-    longer = read_entry_file(FILE, entry_edit.append(repaired, [new])).entries
+    longer = read_entry_file(FILE, writer.append(repaired, [new])).entries
     assert [each.written for each in longer] == [each.written for each in (*mended, new)]
 
 
 def check_mirror(text: str) -> None:
-    index = mirror_index.index_text([("web", text)])
-    assert len(index.encode()) <= mirror_index.INDEX_BYTES
-    whole = mirror.taken_over("CLAUDE.md", text, index) if mirror.read_layout(text).fault else text
-    layout = mirror.read_layout(whole)
+    index = mirrors.index_text([("web", text)])
+    assert len(index.encode()) <= mirrors.INDEX_BYTES
+    whole = (
+        mirrors.taken_over("CLAUDE.md", text, index) if mirrors.read_layout(text).fault else text
+    )
+    layout = mirrors.read_layout(whole)
     assert layout.managed and not layout.fault
-    fresh = mirror.refreshed(whole, layout.managed, index)
-    layout = mirror.read_layout(fresh)
+    fresh = mirrors.refreshed(whole, layout.managed, index)
+    layout = mirrors.read_layout(fresh)
     assert layout.managed and not layout.fault
-    assert mirror.refreshed(fresh, layout.managed, index) == fresh
-    emptied = mirror.without_notes("CLAUDE.md", fresh)[0]
-    assert mirror.without_notes("CLAUDE.md", emptied) == (emptied, "")
+    assert mirrors.refreshed(fresh, layout.managed, index) == fresh
+    emptied = mirrors.without_notes("CLAUDE.md", fresh)[0]
+    assert mirrors.without_notes("CLAUDE.md", emptied) == (emptied, "")
 
 
 def check_reply(text: str) -> None:
@@ -83,26 +86,26 @@ def check_reply(text: str) -> None:
 
 def check_words(text: str) -> None:
     """What every query does with memory text."""
-    _ = terms.terms(text), terms.keywords(text), likeness.wording(text)
+    _ = words.terms(text), words.keywords(text), contradiction.wording(text)
     markdown.as_prose(text)
     globs.selects(globs.split_globs(text), "src/a/b.py")
-    hook_shell.files_in_command(text, "")
+    tool_use.files_in_command(text, "")
 
 
 def check_claims(text: str) -> None:
     """What `audit` does with an entry's text."""
     reading = mentions.Reading(text)
     _ = [*reading.paths(), *reading.symbols(), *reading.commands()]
-    _ = [*setting_claims.stated_values(reading), setting_claims.phrased_claims(reading)]
-    _ = [*setting_claims.keyed_claims(reading, "strict", True, True)]
-    version_claims.version_claims(reading, "node", is_java=False)
+    _ = [*drift_settings.stated_values(reading), drift_settings.phrased_claims(reading)]
+    _ = [*drift_settings.keyed_claims(reading, "strict", True, True)]
+    versions.version_claims(reading, "node", is_java=False)
 
 
 RECORD = (
     "Add\n\nWhy.\n\nLore-id: 0000000a\nConstraint: a\n b\nConfidence: high\nRelated: abcdef12\n"
 )
 LINE = f"- [{ID}] Use `x` #added:{DAY} #paths:a/**,{{b,c}} #reason:`y z` #pin\n"
-MIRROR = mirror.taken_over("CLAUDE.md", "Notes\n@AGENTS.md\n", "Index\n")
+MIRROR = mirrors.taken_over("CLAUDE.md", "Notes\n@AGENTS.md\n", "Index\n")
 COMMON = [*" \t\n\r`*-#:.,/\\()[]{}<>\"'a1A_é。\ufeff\u2028", "\n\n", "\r\n", "```\n", "~~~\n"]
 # For each target: its check, its seeds, and its dictionary with `|` between the words.
 TARGETS = {
@@ -133,7 +136,7 @@ TARGETS = {
     "mirror": (
         check_mirror,
         [MIRROR, f"---\na: b\n---\n{MIRROR}".replace("\n", "\r\n"), "# Rules\n\n```\na\n```\n"],
-        f"{mirror.START}\n|{mirror.END}\n|{mirror.HEADING}\n|{mirror.NOTES_HEADING}\n|---\n"
+        f"{mirrors.START}\n|{mirrors.END}\n|{mirrors.HEADING}\n|{mirrors.NOTES_HEADING}\n|---\n"
         "|@AGENTS.md\n|    |<!--|-->|a: b\n",
     ),
     "reply": (

@@ -19,14 +19,14 @@ from statistics import mean
 from typing import NamedTuple
 
 from lore import Project
-from lore.features.brief.brief import brief_for
-from lore.features.brief.past import explain
-from lore.features.brief.past.edits import edits_of
-from lore.features.brief.request import Request
+from lore.brief import explain
+from lore.brief.brief import brief_for
+from lore.brief.edits import edits_of
+from lore.brief.request import Request
+from lore.git.diff import commit_patches
 from lore.git.file_log import file_log
-from lore.git.patches import commit_patches
 from lore.git.repo import locate
-from lore.index.file_pasts import summed_up
+from lore.index.file_history import summed_up
 from lore.memory.session import Session
 from lore.memory.targets import Target
 

@@ -74,7 +74,7 @@ def document_lines(clones, table):
 
 
 def changes(clones, table):
-    """Measure the briefs before and after real commits. `N` and `X` are noise, and `W` is wanted."""
+    """Measure the briefs around real commits. `N` and `X` are noise, and `W` is wanted."""
     shown, kept = Counter(), []
     for (repository,), rows in grouped(read_table(table), "repository").items():
         with scratch_checkout(clones, repository, rows[0]["commit"]) as checkout:

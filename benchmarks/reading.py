@@ -32,8 +32,8 @@ def main():
     for repo in parser.parse_args().repos:
         read = defaultdict(set)
         log = output(sys.executable, "-m", "lore", "-C", repo, "log", "--json")
-        for atom in json.loads(log)["results"]:
-            for key, values in atom["trailers"].items():
+        for record in json.loads(log)["results"]:
+            for key, values in record["trailers"].items():
                 read[key].update(values if isinstance(values, list) else [])
         lines = list(written(repo))
         missed = [line for line in lines if line[2] not in read[line[1]]]

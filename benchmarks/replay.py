@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import mean
 
 from lore import Project
-from lore.formats.records.vocabulary import split_until
+from lore.sources.records.vocabulary import split_until
 
 BUDGET, MOST_FILES = 400, 10
 # Each way of asking, and the share that it must deliver.
@@ -42,9 +42,11 @@ def edits(clone):
         # Only commit records are measured.
         shutil.rmtree(Path(clone, ".lore"), ignore_errors=True)
         for file in files:
-            atoms = project.context(file).atoms
-            authors = blamed(clone, commit, file) if atoms else ()
-            lines = (line for atom in atoms if atom.commit in authors for line in atom.guidance)
+            records = project.context(file).atoms
+            authors = blamed(clone, commit, file) if records else ()
+            lines = (
+                line for record in records if record.commit in authors for line in record.guidance
+            )
             if needed := {plain(split_until(g.text)[1]) for g in lines if g.key == "Directive"}:
                 yield commit, subject, file, needed
 

@@ -62,7 +62,9 @@ class Bench:
         folder = self.work / "real"
         subprocess.run(["git", "clone", "--quiet", source, folder], check=True)
         log = subprocess.check_output([self.lore, "log", "--json"], cwd=folder)
-        records = Counter(f for atom in json.loads(log)["results"] for f in atom["files_changed"])
+        records = Counter(
+            f for record in json.loads(log)["results"] for f in record["files_changed"]
+        )
         ranked = [file for file, _ in records.most_common() if (folder / file).is_file()]
         label = "lore's own history" if source == PROJECT else source.stem
         return History(label, folder, ranked[0], ranked[len(ranked) // 4])

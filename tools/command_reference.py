@@ -2,8 +2,7 @@
 
 import argparse
 
-from lore.cli.catalogue import GROUPS
-from lore.cli.loading import bare_parser, command_parser
+from lore.cli.parser import GROUPS, bare_parser, command_parser
 
 INTRODUCTION = """# Commands
 

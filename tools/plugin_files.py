@@ -7,10 +7,9 @@ import tomllib
 from pathlib import Path
 
 from lore import __version__
-from lore.formats.platforms.agent_files import SERVER_NAME, lores_server
-from lore.formats.platforms.agent_json import HOOK_COMMAND, with_part
-from lore.formats.platforms.agents import AGENTS, START
-from lore.formats.platforms.plugins import PLUGINS
+from lore.platforms import AGENTS, START
+from lore.setup.json_settings import HOOK_COMMAND, with_part
+from lore.setup.plugins import PLUGINS, SERVER_NAME, lores_server
 
 PROJECT = Path(__file__).resolve().parents[1]
 SKILL = PROJECT / "src/lore/skill"

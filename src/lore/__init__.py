@@ -7,7 +7,6 @@ from lore.errors import GitError, LoreError
 if TYPE_CHECKING:
     from lore.api import (
         Answer,
-        Atom,
         Audit,
         Brief,
         Check,
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
         Guidance,
         History,
         Initialized,
+        ListedRecord,
         Listing,
         Mirrored,
         Project,
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 __all__ = [
     "Answer",
-    "Atom",
     "Audit",
     "Brief",
     "Check",
@@ -51,6 +50,7 @@ __all__ = [
     "Guidance",
     "History",
     "Initialized",
+    "ListedRecord",
     "Listing",
     "LoreError",
     "Mirrored",

@@ -5,50 +5,50 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from typing import Any, ParamSpec, Self, TypedDict, TypeVar, Unpack
 
+from lore.audit.audit import Audit, audit, audit_and_report
+from lore.audit.duplicates import Duplicates, duplicates
+from lore.audit.stale import Staleness, stale
+from lore.audit.stale_entries import DEFAULT_DAYS
+from lore.brief.brief import Brief, brief
+from lore.brief.request import DEFAULT_BUDGET
+from lore.check.check import check
+from lore.check.violation import Check
+from lore.config import Config
+from lore.curate.edit import Amendment, edit
+from lore.curate.entries import EntryChange, add, verify
+from lore.curate.retire import retire
+from lore.doctor.doctor import Diagnosis, doctor
 from lore.errors import LoreError
-from lore.features.audit.audit import Audit, audit
-from lore.features.audit.duplicates import Duplicates, duplicates
-from lore.features.audit.report_file import audit_and_report
-from lore.features.audit.stale import Staleness, stale
-from lore.features.audit.stale_entries import DEFAULT_DAYS
-from lore.features.brief.brief import Brief, brief
-from lore.features.brief.request import DEFAULT_BUDGET
-from lore.features.check.check import check
-from lore.features.check.violation import Check
-from lore.features.curate.edit import Amendment, edit
-from lore.features.curate.entries import EntryChange, add
-from lore.features.curate.retire import retire
-from lore.features.curate.verify import verify
-from lore.features.doctor.doctor import Diagnosis, doctor
-from lore.features.mirror.compress import Compressed, compress
-from lore.features.mirror.mirror import Mirrored, mirror
-from lore.features.read.history import History, history
-from lore.features.read.listing import Listing, context, log
-from lore.features.read.query import DEFAULT_LIMIT, Answer, query
-from lore.features.read.search import Criteria, search
-from lore.features.read.trace import DEFAULT_DEPTH, Trace, trace
-from lore.features.read.why import Why, why
-from lore.features.record.commit import CommitOptions, Committed, commit
-from lore.features.record.squash import Squash, squash
-from lore.features.record.validate import Selection, validate
-from lore.features.report.writing import Report, write_report
-from lore.features.review.review import Review, review
-from lore.features.setup.init import Action, Initialized, init
-from lore.features.setup.setup import SetUp, setup
-from lore.features.sync.proposal import request_from_json
-from lore.features.sync.sync import Proposal, sync
-from lore.formats.bank.candidate import Candidate
-from lore.formats.bank.entry import CHECK_TAGS
-from lore.formats.config import Config
-from lore.formats.records.draft import draft_of
-from lore.formats.records.verdict import Validation
 from lore.git.repo import locate
-from lore.memory.atoms import Atom, Guidance  # noqa: F401 (`lore` exports them from here)
-from lore.memory.entry_list import EntryList, list_entries
+from lore.init.init import Action, Initialized, init
+from lore.language.contradiction import NEAR
 from lore.memory.filters import Filters
+from lore.memory.inventory import EntryList, list_entries
+from lore.memory.listed import (
+    Guidance,  # noqa: F401 (`lore` exports them from here)
+    ListedRecord,  # noqa: F401 (`lore` exports them from here)
+)
 from lore.memory.session import Session
+from lore.mirror.compress import Compressed, compress
+from lore.mirror.mirror import Mirrored, mirror
+from lore.query.history import History, history
+from lore.query.listing import Criteria, Listing, context, log, search
+from lore.query.query import DEFAULT_LIMIT, Answer, query
+from lore.query.trace import DEFAULT_DEPTH, Trace, trace
+from lore.query.why import Why, why
+from lore.record.commit import CommitOptions, Committed, commit
+from lore.record.squash import Squash, squash
+from lore.record.validate import Selection, validate
+from lore.report.writing import Report, write_report
+from lore.review.review import Review, review
+from lore.setup.setup import SetUp, setup
+from lore.sources.bank.entry import CHECK_TAGS
+from lore.sources.bank.writer import Candidate
+from lore.sources.records.draft import draft_of
+from lore.sources.records.rules import Validation
+from lore.sync.proposal import request_from_json
+from lore.sync.sync import Proposal, sync
 from lore.text.invisible import without_invisibles
-from lore.text.likeness import NEAR
 from lore.text.screen import masked, masked_data
 
 PathLike = str | os.PathLike[str]
@@ -153,7 +153,7 @@ class Project:
     @_screened
     def report(self, output: PathLike | None = None) -> Report:
         # Only this method needs the template and layout libraries.
-        from lore.features.report.html import report_html
+        from lore.report.html import report_html
 
         typed = None if output is None else os.fspath(output)
         return write_report(self._session, typed, report_html)

@@ -1,6 +1,6 @@
 """A whole clone needs none of the slower work that a partial one does."""
 
-from lore.git.diffs import diff_commits
+from lore.git.log import diff_commits
 from lore.memory.session import Session
 
 

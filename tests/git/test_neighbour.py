@@ -8,8 +8,8 @@ import pytest
 from every_command import readers, said, tell_story, told_by_hook, told_by_server
 from support import record
 
+from lore.git.diff import changed_since
 from lore.git.repo import locate
-from lore.git.work_tree import changed_since
 
 
 def touch_all(repo):

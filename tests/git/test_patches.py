@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from lore.git.patches import commit_patches, working_patches
+from lore.git.diff import commit_patches, working_patches
 from lore.memory.session import Session
 
 NAMES = ["a.py", "b/with space.py", "é長.py", 'quo"te é.py', "tab\there", "back\\slash"]

@@ -1,6 +1,6 @@
 """What the staging area says of a file."""
 
-from lore.git.work_tree import name_before_staging
+from lore.git.diff import name_before_staging
 from lore.memory.session import Session
 
 

@@ -1,8 +1,8 @@
 """The scanner's view of a test repository."""
 
 from lore.git.repo import Repo
-from lore.scan.survey import Survey
-from lore.scan.tree import Tree
+from lore.project.survey import Survey
+from lore.tree import Tree
 
 
 def tree_of(repo, revision=None):

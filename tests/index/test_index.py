@@ -138,6 +138,6 @@ def test_a_warm_query_only_locates_the_repository_and_imports_no_library(history
     output = history.run(sys.executable, "-c", script, env={"GIT_TRACE": str(trace)}).stdout
     modules = set(output.splitlines()[-1].split())
     assert {name.partition(".")[0] for name in modules} - sys.stdlib_module_names == {"lore"}
-    assert not modules & {"dataclasses", "lore.index.refresh", "lore.formats.records.message"}
+    assert not modules & {"dataclasses", "lore.index.refresh", "lore.sources.records.message"}
     (call,) = trace.read_text().splitlines()
     assert "rev-parse --show-toplevel" in call

@@ -79,7 +79,7 @@ def test_a_rename_is_found_in_a_commit_over_gits_limit(repo):
 
 
 def test_files_are_paired_by_their_lines():
-    from lore.git.likeness import lines_of, pair_alike
+    from lore.git.log import lines_of, pair_alike
 
     rng = random.Random(1)
     old = {f"o{n}": ["import os", *(str(rng.random()) for _ in range(20))] for n in range(60)}

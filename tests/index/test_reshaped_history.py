@@ -6,7 +6,7 @@ import pytest
 from every_command import told_by_hook
 from support import Repo, record
 
-from lore.index.database import Database
+from lore.index.schema import Database
 
 
 def test_a_joined_history_is_read_for_as_long_as_git_shows_it(repo):

@@ -5,7 +5,7 @@ import json
 from mcp_client import serving
 from support import record
 
-from lore.mcp.bounds import LARGEST_ANSWER
+from lore.mcp.results import LARGEST_ANSWER
 
 
 def test_from_outside(repo, tmp_path_factory):

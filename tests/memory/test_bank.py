@@ -6,7 +6,7 @@ import os
 import pytest
 from support import full, record
 
-from lore.formats.bank.entry import text_hash
+from lore.sources.bank.entry import text_hash
 
 RULES = ".lore/_global/CONVENTIONS.md"
 RULE = "Tokens expire within an hour"

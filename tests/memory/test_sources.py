@@ -45,7 +45,7 @@ def open_source(repo, config, revision):
 def test_a_new_source_is_one_module_and_one_line(repo, tmp_path, monkeypatch):
     package = shutil.copytree(Path(lore.__file__).parent, tmp_path / "source" / "lore")
     (package / "memory/sources/toy.py").write_text(TOY)
-    registry = package / "memory/sources/registry.py"
+    registry = package / "memory/session.py"
     registry.write_text(registry.read_text().replace('    "bank",\n', '    "bank",\n    "toy",\n'))
     monkeypatch.setenv("PYTHONPATH", str(package.parent))
     rule, ended = "Never wind the robot twice", "~~Paint the robot red~~"

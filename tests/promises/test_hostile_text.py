@@ -16,8 +16,8 @@ from every_command import (
 )
 from support import record
 
-from lore.cli.catalogue import COMMANDS
-from lore.formats.platforms.mirror import START
+from lore.cli.parser import COMMANDS
+from lore.sources.mirrors import START
 
 ESCAPES = "\x1b[2J\x9b\u202e\u2066\x07"
 FILE = f"--output={ESCAPES}/-a'\"{ESCAPES}.py"

@@ -8,12 +8,11 @@ import sys
 
 import pytest
 
-from lore.formats.plain_commit import read_plain
-from lore.text.excerpts import Excerpts
+from lore.sources.commits import read_plain
 from lore.text.markdown import as_prose
 from lore.text.plain import shortened
 from lore.text.screen import masked, masked_data, screened
-from lore.text.source import Hit
+from lore.text.source import Excerpts, Hit
 
 MIXED, HEX = string.ascii_letters + string.digits, "0123456789abcdef"
 UPPER, BASE64 = string.ascii_uppercase + string.digits, MIXED + "+/"

@@ -1,6 +1,7 @@
-"""Print a command's results, warnings and progress. All of it is screened here."""
+"""Print a command's results, warnings and progress, and read its JSON input."""
 
 import os
+import select
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -9,16 +10,17 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from lore.errors import LoreError
 from lore.text.invisible import defuse, without_invisibles
-from lore.text.json_output import json_text
+from lore.text.json_input import LARGEST_INPUT, parse_json
+from lore.text.plain import json_text
 from lore.text.screen import masked, masked_data, screened
 from lore.text.style import Style
 
 if TYPE_CHECKING:
     from rich.status import Status
 
-    from lore.features.record.commit import Committed
-    from lore.features.record.squash import Squash
     from lore.memory.session import Memory, Session
+    from lore.record.commit import Committed
+    from lore.record.squash import Squash
 
 _SECONDS_BEFORE_PROGRESS = 1.0
 
@@ -52,7 +54,7 @@ class Console:
     @property
     def lenient_session(self) -> "Session":
         """Return a session that opens even if the config is broken."""
-        from lore.formats.config import Config
+        from lore.config import Config
         from lore.memory.session import Session
 
         try:
@@ -157,3 +159,27 @@ def _as_json(document: dict[str, Any] | list[Any]) -> str:
     indent = 2 if sys.stdout.isatty() else None
     whole = document if isinstance(document, list) else {"lore_version": "1.0", **document}
     return json_text(whole, indent)
+
+
+# A short wait is enough, as a pipe's writer could already write during Python's start-up.
+_GRACE_SECONDS = 0.05
+
+
+def read_json(console: Console, name: str) -> Any:
+    """Parse the named JSON file, or standard input if the name is `-`."""
+    if name == "-":
+        return parse_json(read_stdin(), "standard input")
+    with open(os.path.join(console.folder, name), "rb") as file:
+        return parse_json(file.read(LARGEST_INPUT + 1), name)
+
+
+def read_stdin() -> bytes:
+    return sys.stdin.buffer.read(LARGEST_INPUT + 1) if sys.stdin else b""
+
+
+def waiting_input() -> bytes:
+    """Return the first piped bytes, without blocking on a pipe that is open but silent."""
+    if os.name == "nt" or not sys.stdin or sys.stdin.isatty():
+        return b""
+    is_ready = select.select([sys.stdin], [], [], _GRACE_SECONDS)[0]
+    return os.read(sys.stdin.fileno(), 4096) if is_ready else b""

@@ -21,9 +21,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words == ["hook"]:
         # The hook runs at each step of an agent, so it skips loading the parser and console.
-        from lore.hooks.run import run_hook
+        from lore.agents.hook import answer_on_stdio
 
-        run_hook()
+        answer_on_stdio()
     from lore.cli.console import Console
 
     for stream in (sys.stdout, sys.stderr):
@@ -54,7 +54,7 @@ def _fail(error: LoreError, words: list[str], console: "Console") -> int:
         # A mistyped flag in an agent's settings must not block the agent.
         error.exit_code = 0
     elif name == "history":
-        from lore.cli.commands.history import exit_code
+        from lore.cli.lookup import exit_code
 
         error.exit_code = exit_code(error)
     return console.fail(error)
@@ -63,11 +63,11 @@ def _fail(error: LoreError, words: list[str], console: "Console") -> int:
 def _run(words: list[str], console: "Console") -> int:
     if words[1:] and words[0] in ("brief", "query") and not any(w[:1] == "-" for w in words):
         # With no flag there is nothing to parse, and building a parser takes a tenth of the call.
-        import_module(f"lore.cli.commands.{words[0]}").run_plain(words[1:], console)
+        import_module(f"lore.cli.{words[0]}").run_plain(words[1:], console)
         return 0
     from argparse import Namespace
 
-    from lore.cli.loading import bare_parser, command_parser
+    from lore.cli.parser import bare_parser, command_parser
 
     # The format is detected before parsing, so that a usage error is printed as JSON too.
     flags = list(takewhile(lambda word: word != "--", words))
@@ -84,9 +84,9 @@ def _run(words: list[str], console: "Console") -> int:
     console.allows_colour = not args.no_color
     console.folder = os.path.join(".", *args.folders or ())
     if name is None:
-        from lore.cli.commands import overview
+        from lore.cli import setup
 
-        overview.run(console)
+        setup.run_overview(console)
         return 0
     code: int | None = args.run(args, console)
     return code or 0

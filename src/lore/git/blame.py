@@ -6,10 +6,17 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lore.errors import LoreError
-from lore.git.grafts import cut_points
-from lore.git.missing import OLD_TEXT, lacks_object, note_loss
-from lore.git.process import as_input, attempt, decode, decode_path, failure
-from lore.git.repo import Repo
+from lore.git.process import (
+    OLD_TEXT,
+    as_input,
+    attempt,
+    decode,
+    decode_path,
+    failure,
+    lacks_object,
+    note_loss,
+)
+from lore.git.repo import Repo, cut_points
 
 # Inclusive ranges of lines.
 Lines = tuple[tuple[int, int], ...]

@@ -1,8 +1,4 @@
-"""Where the disk differs from what git tracks, though nobody changed anything.
-
-A sparse checkout leaves files out, and with core.symlinks=false a link is checked out as a text
-file that holds its target. Every query comes here, so an ordinary checkout starts no process.
-"""
+"""Read files as git stores them, and find where the disk differs from that."""
 
 import os
 import re
@@ -10,8 +6,142 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from lore.git.process import ask, decode_path, read
+from lore.git.process import (
+    OLD_TEXT,
+    as_input,
+    ask,
+    attempt,
+    decode,
+    decode_path,
+    failure,
+    note_loss,
+    read,
+    read_available,
+)
 from lore.git.repo import Repo, bytes_of, locate
+
+_REGULAR_FILE = "100"
+
+
+def tree_blobs(repo: Repo, commit: str) -> dict[str, str]:
+    """Each path's blob. A link or a submodule has none."""
+    return _by_path(repo.paths("ls-tree", "-r", "-z", "--full-tree", commit), hash_field=2)
+
+
+def staged_blobs(repo: Repo) -> dict[str, str]:
+    return _by_path(repo.paths("ls-files", "-z", "--stage"), hash_field=1)
+
+
+def read_blobs(repo: Repo, blobs: Iterable[str], largest: int) -> dict[str, bytes]:
+    """Read the blobs that this clone has and that are no larger than `largest` bytes."""
+    wanted = present_blobs(repo, set(blobs)) if repo.is_partial() else set(blobs)
+    listed = (line.split() for line in _cat(repo, "--batch-check", wanted).splitlines())
+    sizes = {f[0].decode(): int(f[2]) for f in listed if len(f) == 3 and int(f[2]) <= largest}
+    output, found, at = _cat(repo, "--batch", sizes), {}, 0
+    for blob, size in sizes.items():
+        start = output.index(b"\n", at) + 1
+        found[blob], at = output[start : start + size], start + size + 1
+    return found
+
+
+def content_at(repo: Repo, commit: str, path: str) -> bytes:
+    """Empty if the commit has no such file, or this clone lacks its content."""
+    name = repo.real_name(path)
+    code, content, complaint = attempt(repo.root, ["cat-file", "blob", f"{commit}:{name}"])
+    if not code:
+        return content
+    # Git fails in the same way whatever the cause, so the tree must tell.
+    if commit and repo.find_commit(commit):
+        listed, _ = read_available(repo.root, ["ls-tree", commit, "--", name], OLD_TEXT)
+        if listed.split()[1:2] == [b"blob"]:
+            if present_blobs(repo, {listed.split()[2].decode()}):
+                raise failure("cat-file", complaint)
+            note_loss(OLD_TEXT)
+    return b""
+
+
+def present_blobs(repo: Repo, blobs: set[str]) -> set[str]:
+    # In a partial clone, `cat-file` would give up at the first blob that it may not fetch.
+    if repo.is_partial():
+        args = ["rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin"]
+    else:
+        args = ["cat-file", "--batch-check"]
+    lines = repo.read(*args, stdin=as_input(blobs)).decode().splitlines() if blobs else []
+    return {line.split()[0] for line in lines if not line.endswith(" missing")}
+
+
+def _cat(repo: Repo, mode: str, blobs: Iterable[str]) -> bytes:
+    asked = as_input(blobs)
+    return repo.read("cat-file", mode, stdin=asked) if asked else b""
+
+
+def _by_path(lines: list[str], hash_field: int) -> dict[str, str]:
+    pairs = (line.split("\t", 1) for line in lines)
+    return {
+        path: facts.split()[hash_field] if facts.startswith(_REGULAR_FILE) else ""
+        for facts, path in pairs
+    }
+
+
+def is_ignored(root: str, path: str) -> bool:
+    """Return whether a rule ignores the path, and git does not track it all the same."""
+    # With its index, git would refuse a path in a submodule. It never takes these literally.
+    args = ["--no-literal-pathspecs", "check-ignore", "--quiet", "--no-index", "--", f"./{path}"]
+    code, _, complaint = attempt(root, args)
+    if code > 1:
+        raise failure("check-ignore", complaint)
+    return code == 0 and not is_tracked(root, path)
+
+
+def is_tracked(root: str, path: str) -> bool:
+    return bool(read(root, ["ls-files", "--recurse-submodules", "--", path]))
+
+
+_LFS_POINTER = re.compile(
+    rb"version https://git-lfs\S+\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\nsize \d+\s*"
+)
+
+
+def attribute_values(
+    repo: Repo, paths: Iterable[str], names: Iterable[str], *, staged: bool = False
+) -> dict[tuple[str, str], str]:
+    """Return the value of each attribute that has one, by path and name."""
+    by_real_name = {os.fsencode(repo.real_name(path)): path for path in paths}
+    if not by_real_name:
+        return {}
+    source = ["--cached"] if staged else []
+    asked = b"".join(name + b"\0" for name in by_real_name)
+    fields = repo.read("check-attr", "-z", "--stdin", *source, *names, stdin=asked).split(b"\0")
+    answers = zip(fields[0::3], fields[1::3], fields[2::3], strict=False)
+    return {
+        (by_real_name[path], decode(name)): decode(value)
+        for path, name, value in answers
+        if value not in (b"unspecified", b"set", b"unset", b"")
+    }
+
+
+def smudged(repo: Repo, path: str, blob: str) -> bytes | None:
+    """Return a blob as git would check it out, or None if the user's filter fails."""
+    args = ["cat-file", "--filters", f"--path={repo.real_name(path)}", blob]
+    code, output, complaint = attempt(repo.root, args)
+    # Unless the filter is marked as required, git reports its failure and gives the blob.
+    return None if code or b"error: " in complaint else output
+
+
+def lfs_object(repo: Repo, content: bytes) -> str | None:
+    """Return where Git LFS keeps the file that this pointer stands for, or None for other content.
+
+    Its own filter is never asked, since that would download the file.
+    """
+    pointer = _LFS_POINTER.fullmatch(content)
+    if not pointer:
+        return None
+    name = pointer[1].decode()
+    return os.path.join(repo.common_dir, "lfs", "objects", name[:2], name[2:4], name)
+
+
+# A sparse checkout leaves files out, and with core.symlinks=false a link is checked out as a text
+# file that holds its target. Every query comes here, so an ordinary checkout starts no process.
 
 _LINK, _SUBMODULE = "120000", "160000"
 _SPARSE_SETTING = rb"(?im)^\s*sparsecheckout\s*=\s*(\w+)"
@@ -69,7 +199,6 @@ def is_recorded_as_link(root: str, path: str) -> bool:
 
 def tracked_contents(root: str, files: Iterable[Tracked], largest: int) -> dict[str, bytes]:
     """Return the contents by blob, except those that are too large or not in this clone."""
-    from lore.git.objects import read_blobs
 
     return read_blobs(_repo_at(root), (file.blob for file in files), largest)
 

@@ -1,15 +1,124 @@
-"""Make commits as the user would, and ask git how it reads a message."""
+"""Make commits as the user would, with their hooks and their editor."""
 
 import os
 import re
 import subprocess
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lore.errors import GitError, LoreError, in_git_directory
-from lore.git.branch import as_ancestor, current_branch
-from lore.git.operation import commit_being_picked, prepared_message
-from lore.git.process import as_input, ask, attempt, decode, start
+from lore.git.process import (
+    FILE_LISTS,
+    MissingObjectError,
+    as_input,
+    ask,
+    attempt,
+    decode,
+    note_loss,
+    search_variables,
+    start,
+)
 from lore.git.repo import Repo
+
+
+def current_branch(repo: Repo) -> str:
+    """`HEAD` when it is detached."""
+    return decode(ask(repo.root, ["symbolic-ref", "-q", "HEAD"]) or b"").strip() or "HEAD"
+
+
+def as_ancestor(repo: Repo, revision: str) -> str | None:
+    """The commit, if HEAD reaches it."""
+    commit = repo.find_commit(revision) if revision and repo.head else None
+    if commit and ask(repo.root, ["merge-base", "--is-ancestor", commit, repo.head]) is not None:
+        return commit
+    return None
+
+
+def last_to_change(repo: Repo, *paths: str) -> str | None:
+    try:
+        found = repo.lines("rev-list", "-1", repo.head, "--", *paths) if repo.head else []
+    except MissingObjectError:
+        note_loss(FILE_LISTS)
+        return None
+    return found[0] if found else None
+
+
+# What git appends to a prepared message, behind whichever comment character is set.
+_GITS_NOTES = re.compile(r"^\S+ (?:Conflicts:\n\S+\t|-{24} >8 -{24}$)", re.MULTILINE)
+
+
+class Operation(NamedTuple):
+    name: str
+    next_step: str
+
+
+def _resumable(name: str, command: str) -> Operation:
+    step = f"finish it with `git {command} --continue`, or cancel it with `git {command} --abort`"
+    return Operation(name, step)
+
+
+MERGE = _resumable("a merge", "merge")
+CHERRY_PICK = _resumable("a cherry-pick", "cherry-pick")
+REVERT = _resumable("a revert", "revert")
+REBASE = _resumable("a rebase", "rebase")
+REBASE_FIXUP = _resumable("a rebase's squash or fixup", "rebase")
+REBASE_APPLY = _resumable("a rebase that applies patches", "rebase")
+AM = _resumable("`git am`", "am")
+BISECT = Operation("a bisect", "end it with `git bisect reset`")
+SQUASH = Operation(
+    "a squash merge", "commit it, or delete SQUASH_MSG in the git folder if you gave it up"
+)
+PREPARED = Operation(
+    "a commit that git has prepared",
+    "commit it, or delete MERGE_MSG in the git folder if you gave it up",
+)
+
+
+def operations_in_progress(repo: Repo) -> list[Operation]:
+    """Several can be under way at once. The one to finish first comes first."""
+
+    def has(name: str) -> bool:
+        return os.path.exists(os.path.join(repo.git_dir, name))
+
+    # These two heads are no files in a reftable repository, so git is asked for them.
+    is_prepared, steps = has("MERGE_MSG"), repo.state_file("sequencer/todo")
+    is_stopped = is_prepared and has("rebase-merge")
+    signs = {
+        AM: has("rebase-apply/applying"),
+        REBASE_APPLY: has("rebase-apply") and not has("rebase-apply/applying"),
+        REBASE_FIXUP: is_stopped and has("rebase-merge/message-squash"),
+        MERGE: has("MERGE_HEAD"),
+        CHERRY_PICK: steps.startswith("p")
+        or (is_prepared and repo.find_commit("CHERRY_PICK_HEAD")),
+        REVERT: steps.startswith("revert") or (is_prepared and repo.find_commit("REVERT_HEAD")),
+        SQUASH: has("SQUASH_MSG"),
+        REBASE: has("rebase-merge"),
+        PREPARED: is_prepared,
+        BISECT: has("BISECT_START"),
+    }
+    return [operation for operation, sign in signs.items() if sign]
+
+
+def unmerged_files(repo: Repo) -> list[str]:
+    entries = repo.paths("ls-files", "-z", "--unmerged")
+    return list(dict.fromkeys(entry.partition("\t")[2] for entry in entries))
+
+
+def squash_message(repo: Repo) -> str:
+    return repo.state_file("SQUASH_MSG")
+
+
+def prepared_message(repo: Repo) -> str:
+    """Return the message of a merge, a revert, or a commit that is being picked or rebased."""
+    return _GITS_NOTES.split(repo.state_file("MERGE_MSG"))[0]
+
+
+def commit_being_picked(repo: Repo) -> str | None:
+    """None after `cherry-pick --no-commit`, which leaves no trace of the commit."""
+    is_rebasing = os.path.isdir(os.path.join(repo.git_dir, "rebase-merge"))
+    picked = repo.find_commit("CHERRY_PICK_HEAD")
+    return picked or (repo.find_commit("REBASE_HEAD") if is_rebasing else None)
+
 
 # Tells a lore that is run by a git hook whose commit it is part of.
 COMMITTING_IN = "LORE_COMMITTING_IN"
@@ -117,3 +226,24 @@ def authorship_of_pick(repo: Repo) -> list[str]:
 def author_in_progress(repo: Repo) -> str:
     """`Name <e-mail>` of the commit being made. Empty if git knows none, and so will not commit."""
     return re.sub(r">[^>]*$", ">", decode(attempt(repo.root, ["var", "GIT_AUTHOR_IDENT"])[1]))
+
+
+def find_editor(repo: Repo, has_terminal: bool, otherwise: str) -> str:
+    """`otherwise` says what a user with no editor can do."""
+    is_chosen = any(map(os.environ.get, ("GIT_EDITOR", "VISUAL", "EDITOR")))
+    # Git's default editor would wait for ever in a script.
+    if not (has_terminal or is_chosen or repo.setting("core.editor")):
+        raise LoreError("there is no terminal to open an editor in", hint=otherwise)
+    try:
+        return repo.lines("var", "GIT_EDITOR")[0]
+    except (GitError, IndexError):
+        raise LoreError("git knows no editor", hint=f"set core.editor, or {otherwise}") from None
+
+
+def run_editor(repo: Repo, editor: str, file: str) -> None:
+    # Git runs an alias as it runs an editor, in a shell that it finds without PATH.
+    # The closing space makes it use that shell even for a single word, such as `:`.
+    args = ["-c", f"alias.lore-editor=!{editor} ", "lore-editor", file]
+    with start(repo.root, args, env=os.environ | search_variables()) as process:
+        if process.wait():
+            raise LoreError(f"the editor `{editor}` failed")

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lore.git.diffs import diff_commits
-from lore.git.missing import FILE_LISTS, note_loss
-from lore.git.process import MissingObjectError
+from lore.git.log import diff_commits
+from lore.git.process import FILE_LISTS, MissingObjectError, note_loss
 from lore.git.repo import Repo
 from lore.text.globs import ancestors
 

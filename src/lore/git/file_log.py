@@ -1,13 +1,27 @@
-"""Read the commits to one file with their patches, through its renames."""
+"""Read the commits to some files, through their renames."""
 
 import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from lore.git.grafts import cut_points
-from lore.git.missing import FILE_LISTS, OLD_TEXT, RENAMES
-from lore.git.patches import PATCH_FLAGS, PATCH_SETTINGS, Patch, commit_patches, read_patches
-from lore.git.process import decode, read_available
-from lore.git.repo import Repo
+from lore.git.diff import PATCH_FLAGS, PATCH_SETTINGS, Patch, commit_patches, read_patches
+from lore.git.log import RENAME_LIMIT, abridged, diff_commits, read_raw, skipped_renames
+from lore.git.process import (
+    FILE_LISTS,
+    OLD_TEXT,
+    RENAMES,
+    MissingObjectError,
+    as_input,
+    attempt,
+    decode,
+    failure,
+    lacks_object,
+    note_loss,
+    read_available,
+)
+from lore.git.repo import Repo, cut_points
+from lore.text.globs import fixed_folder, from_ignore_style, inclusions, selects
 
 _MOST_NAMES = 8
 
@@ -78,3 +92,200 @@ def _old_name(repo: Repo, commit: str, path: str) -> str | None:
         if old := dict(zip(fields[2::3], fields[1::3], strict=False)).get(path):
             return old
     return None
+
+
+EVERYTHING = ("**",)
+_LOG = ("log", "--no-notes", "--no-renames", "--root", "--date=short")
+
+
+class Selection(NamedTuple):
+    # Gitignore-style, from the root.
+    globs: tuple[str, ...]
+    # A file that was renamed out of them on or after this day is followed. None: no such file is.
+    follow_from: str | None = None
+
+
+class Dated(NamedTuple):
+    hash: str
+    # By the author's own calendar.
+    day: str
+    parent: str
+
+
+class Described(NamedTuple):
+    hash: str
+    author: str
+    date: str
+    subject: str
+    body: str
+
+
+def commits_to(repo: Repo, selections: Sequence[Selection]) -> list[Dated]:
+    """Newest first, and without merges."""
+    if not repo.head or not selections:
+        return []
+    if any(selection.globs == EVERYTHING for selection in selections):
+        return _list_commits(repo, [])
+    selections = list(dict.fromkeys(selections))
+    wanted = [glob for each in selections for glob in inclusions(each.globs)]
+    folders = sorted({fixed_folder(from_ignore_style(glob)) for glob in wanted})
+    # Git refuses a path that leaves the repository, or that no file could have.
+    is_plain = all(name and "\0" not in name and ".." not in name.split("/") for name in folders)
+    folders = list(map(repo.real_name, folders)) if is_plain else []
+    found, has_other_names = _trace(repo, _list_commits(repo, folders), selections)
+    # Only a rename across the selection's edge makes it necessary to compare every commit.
+    if has_other_names and folders:
+        found, _ = _trace(repo, _list_commits(repo, []), selections)
+    return found
+
+
+def _list_commits(repo: Repo, paths: Sequence[str]) -> list[Dated]:
+    order = ("--date-order", "--full-history", "--no-merges")
+    command = (*_LOG, *order, "--format=%H,%ad,%P", repo.head, "--")
+    try:
+        lines = repo.lines(*command, *paths)
+    except MissingObjectError:
+        # Without paths git reads no tree, and `_trace` sifts the commits.
+        lines = repo.lines(*command)
+    return [Dated._make(line.split(",")) for line in lines]
+
+
+def _trace(
+    repo: Repo, commits: list[Dated], selections: Sequence[Selection]
+) -> tuple[list[Dated], bool]:
+    """Those that concern the selections, and whether their files also had names outside."""
+    if not commits:
+        return [], False
+    asked = [f"{commit.hash} {commit.parent}".strip() for commit in commits]
+    diffs = diff_commits(repo, asked)
+    for gap in diffs.gaps.values():
+        note_loss(gap.loss)
+    commits, changes = commits[::-1], list(diffs.changes)[::-1]
+    holders: Callable[[str], list[Selection]] = cache(
+        lambda path: [each for each in selections if selects(each.globs, path)]
+    )
+    # A file is the list of its commits. Its old name stays known, for branches that still use it.
+    files: dict[str, list[int]] = {}
+    moved: set[str] = set()
+    followed: list[list[int]] = []
+    found: set[int] = set()
+    has_other_names = False
+    for number, (commit, changed) in enumerate(zip(commits, changes, strict=True)):
+        for status, path, old in changed:
+            if old:
+                files[path] = files.setdefault(old, [])
+                moved.add(old)
+                starts = [each.follow_from for each in holders(old) if each not in holders(path)]
+                is_followed = any(day is not None and day <= commit.day for day in starts)
+                followed += [files[path]] if is_followed else []
+                has_other_names |= is_followed or bool(holders(path) and not holders(old))
+            elif status == "A" and path in moved:
+                files[path] = []
+            if status in "AR":
+                moved.discard(path)
+            files.setdefault(path, []).append(number)
+            if holders(path) or (old and holders(old)):
+                found.add(number)
+    followed += [file for path, file in files.items() if path not in moved and holders(path)]
+    found.update(*followed)
+    return [commits[number] for number in sorted(found, reverse=True)], has_other_names
+
+
+def first_to_write(repo: Repo, text: str, paths: Sequence[str]) -> str | None:
+    """The oldest commit that put this text in these paths. It needs their old contents."""
+    if not repo.head:
+        return None
+    search = ("--date-order", "--full-history", "--no-textconv", "--no-ext-diff", f"-S{text}")
+    found = repo.lines(*_LOG, *search, "--format=%H", repo.head, "--", *paths)
+    return found[-1] if found else None
+
+
+def deleted_files(repo: Repo, paths: Sequence[str]) -> list[str]:
+    """The names, at or below these paths, that a commit removed or renamed away."""
+    if not repo.head or not paths:
+        return []
+    listing = ("--full-history", "--format=", "-z", "--name-only", "--diff-filter=D")
+    try:
+        return repo.paths(*_LOG, *listing, repo.head, "--", *paths)
+    except MissingObjectError:
+        note_loss(FILE_LISTS)
+        return []
+
+
+def describe(repo: Repo, hashes: Iterable[str]) -> dict[str, Described]:
+    if not (asked := as_input(hashes)):
+        return {}
+    shape = ("-z", "--no-walk=unsorted", "--format=%H%n%an%n%aI%n%s%n%b", "--stdin")
+    records = decode(repo.read(*_LOG, *shape, stdin=asked)).split("\0")[:-1]
+    found = (Described._make(map(abridged, record.split("\n", 4))) for record in records)
+    return {each.hash: each for each in found}
+
+
+class Change(NamedTuple):
+    """`commit` and `day` are empty for a change that is not committed."""
+
+    commit: str
+    day: str
+    path: str
+    # None if it was deleted.
+    new_path: str | None
+    # Empty for a submodule.
+    old_blob: str
+
+    @property
+    def when(self) -> str:
+        return f"in commit {self.commit[:7]}" if self.commit else "in an uncommitted change"
+
+
+def uncommitted_changes(repo: Repo) -> list[Change]:
+    return _changes(repo, ["diff", repo.head], []) if repo.head else []
+
+
+def committed_changes(repo: Repo, most_commits: int, paths: Sequence[str] = ()) -> list[Change]:
+    """The newest first. With paths: all that was changed by the commits which touched those."""
+    log = [
+        "log",
+        f"-{most_commits}",
+        "--format=%H %as",
+        "--no-notes",
+        "--topo-order",
+        "--full-diff",
+    ]
+    return _changes(repo, [*log, repo.head], paths) if repo.head else []
+
+
+def _changes(repo: Repo, command: list[str], paths: Sequence[str]) -> list[Change]:
+    shape = ["--raw", "-z", "--no-abbrev", "--no-ext-diff", "--no-relative", "--diff-filter=MDR"]
+    args = [f"-l{RENAME_LIMIT}", *shape, *command[1:], "--", *paths]
+    code, output, complaint = attempt(repo.root, [command[0], repo.rename_flag(), *args])
+    is_whole = not (code or repo.is_partial() or skipped_renames(complaint))
+    if code and lacks_object(complaint):
+        code, output, complaint = attempt(repo.root, [command[0], "-M100%", *args])
+    if code and not lacks_object(complaint):
+        raise failure(command[0], complaint)
+    if code:
+        note_loss(FILE_LISTS)
+    changes = []
+    for heading, files in read_raw(output):
+        commit, day = heading.split() or ("", "")
+        for file in files:
+            new_path = None if file.status == "D" else file.path
+            old_blob = "" if file.old_mode == "160000" else file.old_blob
+            changes.append(Change(commit, day, file.old_path, new_path, old_blob))
+    return changes if is_whole else _with_renames(repo, changes)
+
+
+def _with_renames(repo: Repo, changes: list[Change]) -> list[Change]:
+    """Some of the deletions are renames that git did not look for."""
+    commits = list(dict.fromkeys(change.commit for change in changes if not change.new_path))
+    if not any(commits):
+        return changes
+    diffs = diff_commits(repo, commits)
+    for gap in diffs.gaps.values():
+        note_loss(gap.loss)
+    new_names = {
+        (commit, old): path
+        for commit, changed in zip(commits, diffs.changes, strict=True)
+        for _, path, old in changed
+    }
+    return [c._replace(new_path=c.new_path or new_names.get((c.commit, c.path))) for c in changes]

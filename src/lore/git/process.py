@@ -1,14 +1,104 @@
 """Start git so that the user's settings cannot change what it prints."""
 
 import os
+import re
 import subprocess
+import sys
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 from lore.errors import GitError, GitMissingError
-from lore.git.missing import HOW_TO_FETCH, lacks_object, note_loss, objects_named, was_fetch_refused
-from lore.git.programs import find_program, search_variables
+
+# An answer may lose these. Each completes "the answer is partial: ...".
+RENAMES = "a file that was renamed and edited in one commit may count as new"
+FILE_LISTS = "it is unknown which files some commits changed"
+OLD_TEXT = "the earlier text of some files was not read"
+
+HOW_TO_FETCH = "`git fetch --refetch --no-filter` brings them, or before git 2.36 a full clone"
+
+_REFUSED_FETCH = rb"promisor remote|lazy fetching disabled|transport '\w+' not allowed"
+_COMPLAINT = (
+    rb"[Uu]nable to read (?:tree|root tree|[0-9a-f]{40})"
+    rb"|[Cc]annot read blob|bad tree object|not a tree object|[Cc]ould not read [0-9a-f]{40}"
+    rb"|object .* is corrupt"
+)
+# Losses come to light deep inside a query, far from the code that reports them.
+_losses: ContextVar[list[str]] = ContextVar("losses")
+
+
+def collect_losses() -> list[str]:
+    """Return the list to which this thread's `note_loss` adds from now on."""
+    _losses.set(losses := list[str]())
+    return losses
+
+
+def note_loss(loss: str) -> None:
+    _losses.get([]).append(loss)
+
+
+def lacks_object(complaint: bytes) -> bool:
+    """Whether git gave up because it could not read a blob or a tree."""
+    return was_fetch_refused(complaint) or bool(re.search(_COMPLAINT, complaint))
+
+
+def was_fetch_refused(complaint: bytes) -> bool:
+    """Return whether git wanted an object that a partial clone left on the server."""
+    return bool(re.search(_REFUSED_FETCH, complaint))
+
+
+def objects_named(complaint: bytes) -> list[str]:
+    return re.findall(r"\b[0-9a-f]{40,64}\b", complaint.decode(errors="replace"))
+
+
+def arrival_stamp(common_dir: str, awaited: Iterable[str]) -> int:
+    """A number that changes when any pack arrives, or one of these objects. No process starts."""
+    own = os.path.join(common_dir, "objects")
+    stores = [own]
+    with suppress(OSError), open(os.path.join(own, "info", "alternates"), "rb") as file:
+        stores += [os.path.join(own, os.fsdecode(line)) for line in file.read().splitlines()]
+    found = []
+    for store in stores:
+        with suppress(OSError):
+            found += sorted(n for n in os.listdir(f"{store}/pack") if n.endswith(".idx"))
+    for name in awaited:
+        for store in stores:
+            with suppress(OSError):
+                found.append(f"{name} {os.stat(f'{store}/{name[:2]}/{name[2:]}').st_size}")
+    return zlib.crc32(repr(found).encode())
+
+
+# Windows looks in the current folder first. Every system does for an empty or relative entry of
+# PATH.
+
+
+def find_program(name: str, folders: Sequence[str] | None = None) -> str | None:
+    """Return the absolute path of a program in these folders, which default to those of PATH."""
+    endings = [""]
+    if os.name == "nt" and not os.path.splitext(name)[1]:
+        endings = os.environ.get("PATHEXT", ".EXE").split(os.pathsep)
+    for folder in _path_folders() if folders is None else folders:
+        for ending in endings:
+            file = os.path.join(folder, name + ending)
+            if os.path.isfile(file) and os.access(file, os.X_OK):
+                return file
+    return None
+
+
+def search_variables() -> dict[str, str]:
+    """Return the variables that make another program search as `find_program` does."""
+    # An empty PATH would itself mean the current folder.
+    path = os.pathsep.join(_path_folders()) or os.devnull
+    return {"PATH": path, "NoDefaultCurrentDirectoryInExePath": "1"}
+
+
+def _path_folders() -> list[str]:
+    # Windows allows quotes around an entry.
+    entries = (entry.strip('"') for entry in os.get_exec_path())
+    return [entry for entry in entries if os.path.isabs(entry)]
+
 
 # Windows would pass the arguments of a `git.cmd` through its shell.
 _GIT = "git.exe" if os.name == "nt" else "git"
@@ -205,3 +295,19 @@ def decode(raw: bytes) -> str:
 def decode_path(raw: bytes) -> str:
     """Names that are not UTF-8 stay distinct from each other."""
     return raw.decode("utf-8", "backslashreplace")
+
+
+_WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP")
+
+
+def start_detached(module: str, args: Sequence[str], stdin: int) -> None:
+    """The process shares no pipe with the caller, since an agent waits until those close."""
+    subprocess.Popen(
+        # Without -P, a folder named `lore` in the user's project would be run in our place.
+        [sys.executable, "-P", "-m", module, *args],
+        stdin=stdin,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
+    )

@@ -1,4 +1,4 @@
-"""Where a repository is, what its HEAD is, and small questions about it."""
+"""Find a repository and its HEAD, and ask it small questions."""
 
 import os
 import re
@@ -6,8 +6,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lore.errors import GitError, LoreError, NoRepositoryError
-from lore.git.missing import RENAMES, note_loss
-from lore.git.process import MissingObjectError, ask, attempt, decode, decode_path, failure, read
+from lore.git.process import (
+    RENAMES,
+    MissingObjectError,
+    as_input,
+    ask,
+    attempt,
+    decode,
+    decode_path,
+    failure,
+    note_loss,
+    read,
+)
 
 
 class Repo(NamedTuple):
@@ -174,3 +184,39 @@ def _replacements(root: str) -> tuple[str, ...]:
     if is_off or "GIT_NO_REPLACE_OBJECTS" in os.environ:
         return ()
     return tuple(decode(read(root, ["replace", "--list", "--format=medium"])).splitlines())
+
+
+def history_shape(repo: Repo) -> str:
+    """Return a text that changes whenever the same commits get other parents or contents."""
+    return repr([repo.shallow_boundary(), _grafts(repo), repo.replacements])
+
+
+def cut_points(repo: Repo) -> set[str]:
+    """Return the commits whose parents are hidden, so that they seem to have written every line."""
+    return {*repo.shallow_boundary(), *grafted_roots(repo)}
+
+
+def grafted_roots(repo: Repo) -> list[str]:
+    """Return the commits whose parents a graft or a replacement hides."""
+    return [graft for graft in _grafts(repo) if " " not in graft] + _replaced_roots(repo)
+
+
+def _grafts(repo: Repo) -> list[str]:
+    """Each is a commit and the parents that git gives it, with spaces between."""
+    file = os.environ.get("GIT_GRAFT_FILE") or os.path.join(repo.common_dir, "info", "grafts")
+    lines = decode(bytes_of(os.path.join(repo.root, file), OSError)).lower().splitlines()
+    return [" ".join(line.split()) for line in lines if line.strip() and line[0] != "#"]
+
+
+def _replaced_roots(repo: Repo) -> list[str]:
+    if not repo.replacements:
+        return []
+    listing = ("rev-list", "--no-walk", "--ignore-missing", "--stdin")
+    replaced = as_input(line.split()[0] for line in repo.replacements)
+    roots = repo.read(*listing, "--max-parents=0", stdin=replaced)
+    with_parents = ("--no-replace-objects", *listing, "--min-parents=1")
+    return decode(repo.read(*with_parents, stdin=roots)).split() if roots else []
+
+
+def is_switched_off(repo: Repo) -> bool:
+    return ask(repo.root, ["config", "--type=bool", "lore.enabled"]) == b"false\n"

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from lore.git.missing import OLD_TEXT
-from lore.git.process import as_input, ask, attempt, decode, decode_path, read_available
+from lore.git.process import OLD_TEXT, as_input, ask, attempt, decode, decode_path, read_available
 from lore.git.repo import Repo
 
 _SECONDS_FOR_UNREACHABLE = 5

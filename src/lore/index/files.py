@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from lore.git.process import decode_path
-from lore.index.database import LISTED, TEXT_END, Database, listed
+from lore.index.schema import LISTED, TEXT_END, Database, listed
 from lore.text.globs import ancestors, covers
 
 _FOREVER = 1 << 62

@@ -2,14 +2,12 @@
 
 from itertools import chain
 
-from lore.git.grafts import cut_points, grafted_roots
-from lore.git.missing import arrival_stamp
-from lore.git.repo import Repo
-from lore.index import gaps, graph, schema
-from lore.index.database import LISTED, Database, listed
-from lore.index.load_changes import ChangeLoader
-from lore.index.load_commits import load_commits
-from lore.index.progress import Progress
+from lore.cache import VERSION
+from lore.git.process import arrival_stamp
+from lore.git.repo import Repo, cut_points, grafted_roots
+from lore.index import commits, graph, schema
+from lore.index.load_commits import ChangeLoader, load_commits
+from lore.index.schema import LISTED, Database, Progress, listed
 
 _NO_RECORD = 1 << 60
 
@@ -31,7 +29,7 @@ def refresh(db: Database, repo: Repo, boundary: str, progress: Progress) -> None
         if old_head:
             _forget(db, [node.id for node in graph.only_in(db, [old_head], [repo.head])])
 
-        again = set(gaps.reopen(db) if gaps.may_be_filled(db, repo) else ())
+        again = set(commits.reopen(db) if commits.may_be_filled(db, repo) else ())
         old_floor = db.state("floor") or _NO_RECORD
         floor = _floor(db)
         unread = db.execute(
@@ -42,7 +40,7 @@ def refresh(db: Database, repo: Repo, boundary: str, progress: Progress) -> None
         )
         fresh = (row[0] for row in unread if row[0] not in again)
         changes.load(chain(fresh, sorted(again)), progress)
-    gaps.watch(db, repo, packs)
+    commits.watch(db, repo, packs)
     for name, value in (("head", repo.head), ("boundary", boundary), ("floor", floor)):
         db.set_state(name, value)
 
@@ -52,7 +50,7 @@ def _start_afresh(db: Database) -> None:
     for table in db.column(own):
         db.execute(f"DROP TABLE {table}")
     db.run_script(schema.TABLES)
-    db.execute(f"PRAGMA user_version = {schema.VERSION}")
+    db.execute(f"PRAGMA user_version = {VERSION}")
 
 
 def _forget(db: Database, commit_ids: list[int]) -> None:

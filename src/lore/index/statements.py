@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from posixpath import commonpath
 from typing import Any
 
-from lore.formats.statement import Reading, Source, Statement, stamp_of
-from lore.index.database import LISTED, Database, listed
+from lore.index.schema import LISTED, Database, listed
+from lore.statement import Reading, Source, Statement, stamp_of
 from lore.text.globs import fixed_folder, from_ignore_style, inclusions
 
 Versions = Mapping[str, Mapping[str, str]]

@@ -8,14 +8,16 @@ from operator import or_
 from types import UnionType
 from typing import Any, NotRequired, get_args, get_origin, get_type_hints
 
-# Before Python 3.12, pydantic cannot read the standard library's TypedDict.
 from typing_extensions import TypedDict
 
-from lore.features.audit import audit
-from lore.features.brief import brief
-from lore.features.check import violation
-from lore.features.read import history, query
-from lore.features.read.why import PlainCommit
+from lore.audit import audit
+from lore.brief import brief
+from lore.check import violation
+from lore.query import history, query
+from lore.query.why import PlainCommit
+
+# Before Python 3.12, pydantic cannot read the standard library's TypedDict.
+
 
 # The JSON of these types leaves out a field that has no value.
 _SPARSE = ("Brief", "BriefItem", "Violation")
@@ -73,7 +75,7 @@ Why = _paged(
     **dict.fromkeys(("command", "target", "target_type"), str),
     meta=_object("Meta", total_atoms=int, filtered_atoms=int, oldest=str | None, newest=str | None),
     results=_list_of(
-        "Atom",
+        "ListedRecord",
         **_keys(PlainCommit, "subject"),
         **dict.fromkeys(("lore_id", "intent", "status", "id_source"), str),
         trailers=dict[str, str | list[str]],

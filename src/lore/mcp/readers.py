@@ -4,20 +4,18 @@ from typing import Annotated
 
 from mcp.types import CallToolResult
 
-from lore.features.audit.audit import audit_existing
-from lore.features.audit.stale_entries import DEFAULT_DAYS
-from lore.features.brief.brief import brief, brief_document
-from lore.features.brief.request import DEFAULT_BUDGET
-from lore.features.check.check import check
-from lore.features.check.output import check_text
-from lore.features.read.history import history
-from lore.features.read.query import DEFAULT_LIMIT, query
-from lore.features.read.query_output import answer_document, answer_text
-from lore.features.read.why import why
-from lore.mcp import outputs, pages
-from lore.mcp.place import open_session
+from lore.audit.audit import audit_existing
+from lore.audit.stale_entries import DEFAULT_DAYS
+from lore.brief.brief import brief, brief_document
+from lore.brief.request import DEFAULT_BUDGET
+from lore.check.check import check
+from lore.check.output import check_text
+from lore.mcp import outputs, results
 from lore.mcp.results import PLAIN, failure, result
-from lore.mcp.schemas import Cwd, Offset, Texts, about
+from lore.mcp.schemas import Cwd, Offset, Texts, about, open_session
+from lore.query.history import history
+from lore.query.query import DEFAULT_LIMIT, answer_document, answer_text, query
+from lore.query.why import why
 
 _FEWER_TARGETS = "Ask about fewer files at a time, or run `lore brief` in a shell."
 
@@ -66,7 +64,7 @@ class Readers:
     ) -> Annotated[CallToolResult, outputs.Why]:
         """The decisions and commits behind some lines."""
         found = open_session(self._folder, cwd).ask(lambda memory: why(memory, target))
-        return result(*pages.why_page(found, offset))
+        return result(*results.why_page(found, offset))
 
     def check(
         self,
@@ -84,7 +82,7 @@ class Readers:
         if found.broken:
             warnings = (f"warning: {warning}" for warning in found.warnings)
             return failure("\n".join([*found.broken, *warnings]), check_text(found))
-        return result(*pages.check_page(found, offset))
+        return result(*results.check_page(found, offset))
 
     def history(
         self,
@@ -99,7 +97,7 @@ class Readers:
         found = open_session(self._folder, cwd).ask(
             lambda memory: history(memory, target, scope, since, follow_superseded)
         )
-        return result(*pages.history_page(found, offset))
+        return result(*results.history_page(found, offset))
 
     def audit(
         self,
@@ -110,4 +108,4 @@ class Readers:
         """Find the entries that the code contradicts or has left behind."""
 
         found = open_session(self._folder, cwd).ask(lambda memory: audit_existing(memory, days))
-        return result(*pages.audit_page(found, offset))
+        return result(*results.audit_page(found, offset))

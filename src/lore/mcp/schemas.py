@@ -1,8 +1,12 @@
-"""The tools' input. An agent pays for these schemas in every conversation, so they are lean."""
+"""Describe the tools' input. An agent pays for these schemas in every conversation."""
 
+import os
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
+
+from lore.errors import LoreError, NoRepositoryError
+from lore.memory.session import Session
 
 # Models often send one string where a list is asked for.
 Texts = Annotated[
@@ -36,3 +40,14 @@ def lean(schema: dict[str, Any], definitions: dict[str, Any] | None = None) -> d
         kept["properties"] = {k: lean(v, definitions) for k, v in kept["properties"].items()}
         kept["additionalProperties"] = False
     return kept
+
+
+def open_session(folder: str, cwd: str | None) -> Session:
+    """Each call opens its own, and so sees the HEAD and settings of that moment."""
+    place = os.path.join(folder, os.path.expanduser(cwd)) if cwd else folder
+    if cwd and not os.path.isdir(place):
+        raise LoreError(f"cwd: {place} is no folder", hint="give an absolute path", field="cwd")
+    try:
+        return Session(place)
+    except NoRepositoryError as error:
+        raise NoRepositoryError(str(error), hint="or pass your repository as `cwd`") from None

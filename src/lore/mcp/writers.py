@@ -7,23 +7,21 @@ from typing import Annotated, Any
 from mcp.types import CallToolResult
 from pydantic import BaseModel, ConfigDict
 
-from lore.features.record.commit import CommitOptions, Committed, commit
-from lore.features.sync import consent
-from lore.features.sync.output import proposal_document, proposal_text
-from lore.features.sync.proposal import request_from_json
-from lore.features.sync.reply import FORMS
-from lore.features.sync.retirement_output import retirement_document, retirement_text
-from lore.features.sync.sync import Proposal, sync
-from lore.formats.records.draft import draft_of
-from lore.formats.records.vocabulary import SCALES, json_key
-from lore.git.branch import current_branch
+from lore.files import is_inside
+from lore.git.commit import current_branch
 from lore.git.repo import Repo
 from lore.mcp import outputs
-from lore.mcp.place import open_session
 from lore.mcp.results import PLAIN, result
-from lore.mcp.schemas import Cwd, Texts, about
+from lore.mcp.schemas import Cwd, Texts, about, open_session
 from lore.memory.targets import from_root
-from lore.store.files import is_inside
+from lore.record.commit import CommitOptions, Committed, commit
+from lore.sources.records.draft import draft_of
+from lore.sources.records.vocabulary import SCALES, json_key
+from lore.sync import consent
+from lore.sync.consent import retirement_document, retirement_text
+from lore.sync.output import proposal_document, proposal_text
+from lore.sync.proposal import FORMS, request_from_json
+from lore.sync.sync import Proposal, sync
 
 _TRAILERS = (
     "Constraint, Rejected ('option | reason'), Directive, Tested, Not-tested, "

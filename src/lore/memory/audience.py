@@ -2,11 +2,11 @@
 
 from glob import escape
 
-from lore.formats.bank.layout import BANK
-from lore.git.ignored import is_ignored
+from lore.files import name_in, resolved
+from lore.git.checkout import is_ignored
 from lore.index import statements
 from lore.memory.session import Memory, Session
-from lore.store.places import name_in, resolved
+from lore.sources.bank.layout import BANK
 
 
 def _untracked_documents(memory: Memory) -> list[str]:

@@ -1,26 +1,91 @@
-"""The bank's entries as they are written, for the commands that list, check or edit them."""
+"""Give the entries of the bank and the shared sets as they are written."""
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
+from lore.config import BankConfig, load_bank_config
 from lore.errors import LoreError, UnknownEntryError, UnknownScopeError
-from lore.formats.bank.config import BankConfig
-from lore.formats.bank.entry import Entry, split_citation
-from lore.formats.bank.layout import BANK, GLOBAL, bare_scope
-from lore.formats.bank.problem import Problem
-from lore.formats.statement import Statement
+from lore.files import is_folder
 from lore.git.repo import Repo
 from lore.index import statements
-from lore.index.database import Database
+from lore.index.schema import Database
 from lore.memory.scope import Scope, Scopes
-from lore.memory.shared import SharedSets
-from lore.memory.sources.bank import as_entries, as_statement
+from lore.memory.scope_homes import folders_named
 from lore.memory.status import Statuses
-from lore.store.config import load_bank_config
-from lore.store.places import is_folder
-from lore.store.scope_folders import folders_named
+from lore.sources.bank.entry import Entry, split_citation
+from lore.sources.bank.layout import BANK, GLOBAL, Problem, bare_scope
+from lore.sources.bank.source import as_entries, as_statement
+from lore.statement import Statement
 from lore.text.globs import selects
 from lore.text.plain import counted, fold
+
+if TYPE_CHECKING:
+    from lore.sources.bank.entry import SharedEntry
+
+
+class RuleSet(NamedTuple):
+    folder: str
+    # Why some or all of it cannot be read. Readers warn of these, and the gates fail.
+    faults: list[str]
+    # Lesser faults in its files, which only `doctor` reports.
+    slips: list[str]
+    # The refs of the entries that would hold if this repository had not opted out.
+    opted_out: list[str]
+    # Whether it is in a submodule's commit that this clone lacks.
+    is_unfetched: bool
+
+
+class SharedSets:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self.sets = [
+            RuleSet(name, *notes) for name, notes in statements.notes(db, "shared").items()
+        ]
+
+    @property
+    def faults(self) -> list[str]:
+        return [fault for each in self.sets for fault in each.faults]
+
+    @cached_property
+    def entries(self) -> "list[SharedEntry]":
+        """Inactive ones too."""
+        return _as_written(statements.every(self._db, "shared")) if self.sets else []
+
+    @property
+    def active(self) -> "list[SharedEntry]":
+        return [entry for entry in self.entries if not entry.is_marked_inactive]
+
+    def with_checks(self) -> "list[SharedEntry]":
+        """The active ones, even with a damaged check."""
+        found = statements.with_checks(self._db) if self.sets else []
+        return _as_written([each for each in found if each.source == "shared" and not each.ended])
+
+    def named(self, ref: str) -> "list[SharedEntry]":
+        """Whatever an id or the end of one could mean, with or without its set's folder."""
+        folder, _, name = split_citation(ref)[1].lower().rpartition(":")
+        return [
+            entry
+            for entry in self.entries
+            if folder.removeprefix("./").rstrip("/") in ("", entry.folder.lower())
+            and f"-{entry.own_id.lower()}".endswith(f"-{name}")
+        ]
+
+    def replacement(self, statement: Statement) -> Statement | None:
+        """The active entry in which a shared entry's chain of successors ends."""
+        seen: set[str] = set()
+        while statement.successor and statement.successor not in seen:
+            seen.add(statement.successor)
+            statement = next(iter(statements.named(self._db, statement.successor)), statement)
+        return None if statement.ended else statement
+
+
+def _as_written(found: list[Statement]) -> "list[SharedEntry]":
+    if not found:
+        return []
+    from lore.sources.bank.entry import SharedEntry
+
+    return [SharedEntry(*entry) for entry in as_entries(found)]
 
 
 class Bank:
@@ -195,7 +260,7 @@ class Bank:
         """The active ones, even with a damaged check. A line with a check and no id comes too."""
         found = as_entries(list(filter(self._status.holds, self._checked())))
         for problem in (each for each in self.problems if each.unnamed_check):
-            from lore.formats.bank.entry_tags import split_tags
+            from lore.sources.bank.tags import split_tags
 
             found.append(Entry("", problem.file, problem.line, *split_tags(problem.unnamed_check)))
         return found
@@ -205,7 +270,7 @@ def find_scope_folders(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]
     """For new scopes: by a folder's name, or else by that of a workspace or package."""
     found = folders_named(repo.root, names)
     if missing := [name for name in names if name not in found]:
-        from lore.scan.package_folders import folders_of_packages
+        from lore.project.survey import folders_of_packages
 
         found |= folders_of_packages(repo, missing)
     return found

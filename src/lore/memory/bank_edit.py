@@ -1,28 +1,43 @@
-"""Changes to entries, gathered so that they are written together."""
+"""Gather changes to entries, so that they are written together."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from itertools import count
 from typing import TypeVar
 
 from lore.errors import LoreError
-from lore.formats.bank import entry_edit
-from lore.formats.bank.entry import Entry
-from lore.formats.bank.entry_edit import Revision
-from lore.formats.bank.layout import (
+from lore.files import LARGEST_FILE, exists
+from lore.memory.bank import Bank, find_scope_folders
+from lore.memory.scope_homes import Home, namesakes
+from lore.memory.session import Memory, Session
+from lore.sources.bank import writer
+from lore.sources.bank.entry import Entry
+from lore.sources.bank.layout import (
     ATTRIBUTES,
     ATTRIBUTES_FILE,
     BANK,
     GLOBAL,
-    LARGEST_FILE,
     LAYER_FILES,
     file_for,
     new_file,
 )
-from lore.memory.bank import Bank, find_scope_folders
-from lore.memory.scope_homes import Home
-from lore.memory.session import Memory, Session
-from lore.store.scope_folders import namesakes
-from lore.store.transaction import Transaction, writing
+from lore.sources.bank.writer import Revision
+from lore.transaction import Transaction, writing
+
+
+def back_up(files: Transaction, root: str, name: str, day: str, text: str) -> str:
+    """Returns the backup's path."""
+    path = free_archive_path(root, f"{name.replace('/', '__')}-{day}", ".md")
+    files.write(path, text)
+    return path
+
+
+def free_archive_path(root: str, stem: str, suffix: str = "") -> str:
+    """Numbered if need be, so that no earlier backup is overwritten."""
+    stems = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    paths = (f"{BANK}/.archive/{each}{suffix}" for each in stems)
+    return next(path for path in paths if not exists(root, path))
+
 
 T = TypeVar("T")
 
@@ -40,7 +55,7 @@ class BankEdit:
 
     def add(self, entry: Entry) -> None:
         self.add_scope(entry.scope)
-        self._added.setdefault(entry.file, []).append(entry_edit.faithful(entry))
+        self._added.setdefault(entry.file, []).append(writer.faithful(entry))
 
     def add_scope(self, name: str, description: str = "", paths: tuple[str, ...] = ()) -> None:
         """A new scope gets its three files, which name its folder if that can be found."""
@@ -73,8 +88,8 @@ class BankEdit:
         for file in touched:
             text = files.read(f"{BANK}/{file}") or new_file(file)
             if file in self._revisions:
-                text = entry_edit.revise(file, text, self._revisions[file])
-            text = entry_edit.append(text, self._added.get(file, []))
+                text = writer.revise(file, text, self._revisions[file])
+            text = writer.append(text, self._added.get(file, []))
             if len(text.encode()) > LARGEST_FILE:
                 raise LoreError(f"{BANK}/{file} would pass the limit of 20 MiB", hint="use scopes")
             files.write(f"{BANK}/{file}", text)

@@ -1,23 +1,29 @@
-"""Find atoms by reference, on HEAD or on any other branch or tag."""
+"""Find records by reference, on HEAD or on any other branch or tag."""
 
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
-from lore.formats.records.marks import may_hold_memory
-from lore.formats.records.message import read_message
-from lore.formats.records.record import ids_in
-from lore.formats.records.vocabulary import GUIDANCE, LINKS, split_line_ref
-from lore.git.history import is_oversized, stream_commits
-from lore.index import records
+from lore.git.log import is_oversized, stream_commits
+from lore.index import record_rows
 from lore.index.schema import HANDLE_LENGTH
 from lore.memory.lifecycle import Standing, newest_first
 from lore.memory.session import Memory
-from lore.text.dates import iso_time
+from lore.sources.records.message import read_message
+from lore.sources.records.record import Link, ids_in
+from lore.sources.records.vocabulary import (
+    GUIDANCE,
+    LINKS,
+    WITHDRAWALS,
+    may_hold_memory,
+    split_line_ref,
+)
+from lore.text.plain import counted, iso_time
 
 
-class AtomSummary(NamedTuple):
-    """`status` is `unmerged` for an atom that only other branches or tags hold."""
+class RecordSummary(NamedTuple):
+    """`status` is `unmerged` for a record that only other branches or tags hold."""
 
     lore_id: str
     commit: str
@@ -28,7 +34,7 @@ class AtomSummary(NamedTuple):
 
 
 class Card(NamedTuple):
-    summary: AtomSummary
+    summary: RecordSummary
     # Key and target: an id, a line of one, a hash prefix or only text.
     references: tuple[tuple[str, str], ...]
     guidance_lines: int
@@ -43,7 +49,7 @@ class Catalog:
         self._memory = memory
 
     def find(self, ref: str) -> list[Card]:
-        """The atoms that a reference names or, failing those, that it was squashed into."""
+        """The records that a reference names or, failing those, that it was squashed into."""
         return self.find_exactly(ref) or self.squashed_into(ref)
 
     def find_exactly(self, ref: str) -> list[Card]:
@@ -58,7 +64,7 @@ class Catalog:
         return [card for card in self._mentioning([link[1]]) if link in card.references]
 
     def pointing_at(self, target: Card) -> list[tuple[Card, str, str]]:
-        """Each atom that refers to this one, with the key and the reference."""
+        """Each record that refers to this one, with the key and the reference."""
         squashed = [ref for key, ref in target.references if key == "Squashes"]
         names = [target.summary.lore_id, target.summary.commit, *squashed]
         return [
@@ -72,7 +78,7 @@ class Catalog:
         return self._memory.repo.find_commit(name) is not None
 
     def lasting_refs(self, ref: str) -> list[str]:
-        """A reference by Lore-id, unless only the commit hash tells its atom from another."""
+        """A reference by Lore-id, unless only the commit hash tells its record from another."""
         name, line = split_line_ref(ref)
         ids = [card.summary.lore_id for card in self.find_exactly(name)]
         if not ids or any(len(self.find_exactly(lore_id)) > 1 for lore_id in ids):
@@ -80,21 +86,27 @@ class Catalog:
         return [lore_id if line is None else f"{lore_id}.{line}" for lore_id in ids]
 
     def near_matches(self, ref: str) -> list[str]:
-        known = records.all_ids(self._memory.db) + [c.summary.lore_id for c in self._elsewhere]
+        known = record_rows.all_ids(self._memory.db) + [c.summary.lore_id for c in self._elsewhere]
         starting = sorted(lore_id for lore_id in known if len(ref) > 2 and lore_id.startswith(ref))
         return starting[:3] or get_close_matches(ref, set(known), n=3, cutoff=0.75)
 
-    def cards(self, atoms: list[Standing]) -> list[Card]:
-        contents = records.contents(self._memory.db, (atom.shown.id for atom in atoms))
+    def cards(self, records: list[Standing]) -> list[Card]:
+        contents = record_rows.contents(self._memory.db, (record.shown.id for record in records))
         cards = []
-        for atom in newest_first(atoms):
-            copy, content = atom.shown, contents[atom.shown.id]
-            facts = (copy.commit, iso_time(copy.time), content.author, content.intent, atom.status)
-            cards.append(_card(AtomSummary(copy.lore_id, *facts), content.trailers))
+        for record in newest_first(records):
+            copy, content = record.shown, contents[record.shown.id]
+            facts = (
+                copy.commit,
+                iso_time(copy.time),
+                content.author,
+                content.intent,
+                record.status,
+            )
+            cards.append(_card(RecordSummary(copy.lore_id, *facts), content.trailers))
         return cards
 
     def _mentioning(self, names: list[str]) -> list[Card]:
-        links = records.links_towards(self._memory.db, names)
+        links = record_rows.links_towards(self._memory.db, names)
         here = self.cards(self._memory.lifecycle.settle(link.identity for link in links))
         handles = tuple(name[:HANDLE_LENGTH] for name in names)
         return here + [
@@ -113,27 +125,60 @@ class Catalog:
                 if is_oversized(text) or not may_hold_memory(text):
                     continue
                 for record in read_message(text).records:
-                    if record.identity not in records.with_id(self._memory.db, record.lore_id):
+                    if record.identity not in record_rows.with_id(self._memory.db, record.lore_id):
                         facts = (commit, iso_time(int(time or 0)), author, record.intent)
                         cards[record.identity] = _card(
-                            AtomSummary(record.lore_id, *facts, "unmerged"),
+                            RecordSummary(record.lore_id, *facts, "unmerged"),
                             [(key, value) for key, value, _ in record.trailers if value],
                         )
         return list(cards.values())
 
 
-def _names(name: str, atom: AtomSummary) -> bool:
-    return name == atom.lore_id or (len(name) >= HANDLE_LENGTH and atom.commit.startswith(name))
+def _names(name: str, record: RecordSummary) -> bool:
+    return name == record.lore_id or (len(name) >= HANDLE_LENGTH and record.commit.startswith(name))
 
 
-def _card(summary: AtomSummary, trailers: list[tuple[str, str]]) -> Card:
+def _card(summary: RecordSummary, trailers: list[tuple[str, str]]) -> Card:
     links = (
         (key, ref) for key, value in trailers if key in LINKS for ref in ids_in(value) or [value]
     )
     return Card(summary, tuple(dict.fromkeys(links)), sum(key in GUIDANCE for key, _ in trailers))
 
 
-def no_such_atom(catalog: Catalog, ref: str) -> str:
+def no_such_record(catalog: Catalog, ref: str) -> str:
     near = catalog.near_matches(split_line_ref(ref)[0].lower())
     hint = f"did you mean {' or '.join(near)}?" if near else "`lore log` lists the ids"
     return f"no decision has the id {ref}; {hint}"
+
+
+def broken_links(catalog: Catalog, links: Iterable[Link]) -> Iterator[str]:
+    for link in links:
+        ref = link.target if link.line is None else f"{link.target}.{link.line}"
+        # What a squash took in is meant to be gone.
+        if link.kind != "Squashes" and (problem := problem_with(catalog, link.kind, ref)):
+            yield f"{link.kind}: {problem}"
+
+
+def problem_with(catalog: Catalog, key: str, ref: str) -> str | None:
+    name, line = split_line_ref(ref)
+    cards = catalog.find_exactly(ref)
+    if key in WITHDRAWALS and (merged := only_squashed_into(catalog, ref)):
+        into = merged.summary.lore_id
+        return (
+            f"{name} was squashed into {into}, so naming it withdraws nothing; "
+            f"`lore retire {into}.N` withdraws a line, and `lore search` shows their numbers"
+        )
+    if not cards:
+        is_known = catalog.squashed_into(ref) or (key == "Related" and catalog.is_commit(name))
+        return None if is_known else no_such_record(catalog, name)
+    most = max(card.guidance_lines for card in cards)
+    if line is not None and not 0 < line <= most:
+        return f"there is no {ref}: that record has {counted(most, 'line')}"
+    return None
+
+
+def only_squashed_into(catalog: Catalog, ref: str) -> Card | None:
+    """The record that stands in for one which HEAD knows only through `Squashes`."""
+    if any(card.is_merged for card in catalog.find_exactly(ref)):
+        return None
+    return next((card for card in catalog.squashed_into(ref) if card.is_merged), None)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection
 
-from lore.formats.statement import Statement
 from lore.memory.originals import Copy, mark_of
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
+from lore.statement import Statement
 from lore.text.globs import from_ignore_style, inclusions, selects
 
 

@@ -1,16 +1,15 @@
-"""Narrow a list of atoms by who wrote them and when."""
+"""Narrow a list of records by who wrote them and when."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from lore.errors import LoreError
 from lore.git.process import MissingObjectError
-from lore.index import commits, records
-from lore.index.records import Copy
+from lore.index import commits, record_rows
+from lore.index.record_rows import Copy
 from lore.memory.lifecycle import Standing
 from lore.memory.session import Memory
-from lore.text.dates import parse_moment
-from lore.text.plain import fold
+from lore.text.plain import fold, parse_moment
 
 
 class Filters(NamedTuple):
@@ -26,12 +25,12 @@ class Filters(NamedTuple):
 
 
 def apply_filters(
-    memory: Memory, atoms: Iterable[Standing], filters: Filters, paths: Sequence[str] = ()
+    memory: Memory, records: Iterable[Standing], filters: Filters, paths: Sequence[str] = ()
 ) -> list[Standing]:
     """All but `all` and `limit`, which come after the lifecycle. `paths` narrow `max_commits`."""
     for name in ("limit", "max_commits"):
         require_count(name, getattr(filters, name))
-    kept = list(atoms)
+    kept = list(records)
     tests = []
     if filters.since is not None:
         tests.append(_is_after(memory, filters.since, "since"))
@@ -41,10 +40,10 @@ def apply_filters(
     if filters.max_commits is not None and memory.repo.head:
         tests.append(_is_recent(memory, filters.max_commits, paths))
     if filters.author or filters.scope:
-        facts = records.authors_and_scopes(memory.db, (atom.shown.id for atom in kept))
+        facts = record_rows.authors_and_scopes(memory.db, (record.shown.id for record in kept))
         tests.append(lambda copy: _is_by(*facts[copy.id], filters))
     for test in tests:
-        kept = [atom for atom in kept if test(atom.shown)]
+        kept = [record for record in kept if test(record.shown)]
     return kept
 
 
@@ -88,6 +87,6 @@ def _is_recent(memory: Memory, count: int, paths: Sequence[str]) -> Callable[[Co
     if not any(paths):
         recent = set(hashes)
         return lambda copy: copy.commit in recent
-    # By depth, as an atom can apply to a path that its own commit did not touch.
+    # By depth, as a record can apply to a path that its own commit did not touch.
     floor = min(commits.depths(memory.db, hashes).values())
     return lambda copy: copy.depth >= floor

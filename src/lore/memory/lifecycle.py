@@ -1,18 +1,18 @@
 """Work out what became of each commit record: whether it was reverted, superseded or retired.
 
-The work is local: only the atoms asked about, and whatever withdraws them, are loaded.
+The work is local: only the records asked about, and whatever withdraws them, are loaded.
 """
 
 from collections.abc import Iterable
 
-from lore.formats.records.vocabulary import WITHDRAWALS
-from lore.index import records
-from lore.index.database import Database
-from lore.index.records import Copy, IncomingLink, Reverter
+from lore.index import record_rows
+from lore.index.record_rows import Copy, IncomingLink, Reverter
+from lore.index.schema import Database
+from lore.sources.records.vocabulary import WITHDRAWALS
 
 
 class Standing:
-    """One atom and what has become of it."""
+    """One record and what has become of it."""
 
     __slots__ = (
         *("copies", "correctors", "in_cycle", "live"),
@@ -22,7 +22,7 @@ class Standing:
     def __init__(self, copies: list[Copy], live: list[Copy]) -> None:
         self.copies = copies
         self.live = live
-        # The copy that speaks for the atom: the original, unless it was reverted and made again.
+        # The copy that speaks for the record: the original, unless it was reverted and made again.
         self.shown = live[0] if live else copies[-1]
         # All that say they supersede it, and those of them that do.
         self.successors: list[Standing] = []
@@ -52,13 +52,13 @@ class Standing:
         return max(later.shown for later in self.superseders).lore_id if self.superseders else None
 
 
-def newest_first(atoms: Iterable[Standing]) -> list[Standing]:
-    return sorted(atoms, key=lambda atom: atom.shown, reverse=True)
+def newest_first(records: Iterable[Standing]) -> list[Standing]:
+    return sorted(records, key=lambda record: record.shown, reverse=True)
 
 
-def with_successors(atoms: Iterable[Standing]) -> set[Standing]:
-    """An atom also applies wherever those that it supersedes did. They must have been settled."""
-    found = set(atoms)
+def with_successors(records: Iterable[Standing]) -> set[Standing]:
+    """A record also applies wherever those that it supersedes did. They must have been settled."""
+    found = set(records)
     queue = list(found)
     while queue:
         for later in queue.pop().successors:
@@ -71,68 +71,70 @@ def with_successors(atoms: Iterable[Standing]) -> set[Standing]:
 class Lifecycle:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._atoms: dict[str, Standing] = {}
+        self._records: dict[str, Standing] = {}
         self._settled: set[Standing] = set()
         self._reverters: dict[int, list[Reverter]] = {}
         self._resolved: dict[str, list[str]] = {}
 
     def settle(self, identities: Iterable[str]) -> list[Standing]:
-        """These atoms with their final status."""
+        """These records with their final status."""
         asked = self.load(identities)
         fresh: list[Standing] = []
-        frontier = [atom for atom in asked if atom not in self._settled]
+        frontier = [record for record in asked if record not in self._settled]
         while frontier:
             self._settled.update(frontier)
             fresh += frontier
             reached = set()
-            for atom, link, source in self.incoming(frontier, WITHDRAWALS):
+            for record, link, source in self.incoming(frontier, WITHDRAWALS):
                 holds = any(copy.id == link.copy_id for copy in source.live)
                 if link.line is not None:
                     # `Supersedes: ID.2` can only mean that line, too.
-                    atom.withdrawn.update([link.line] if holds else [])
-                    atom.correctors += [source] if source.shown.guidance_lines else []
+                    record.withdrawn.update([link.line] if holds else [])
+                    record.correctors += [source] if source.shown.guidance_lines else []
                 elif link.kind == "Supersedes":
-                    atom.successors.append(source)
-                    atom.superseders += [source] if holds else []
+                    record.successors.append(source)
+                    record.superseders += [source] if holds else []
                     reached.add(source)
             frontier = list(reached - self._settled)
-        _void_cycles([atom for atom in fresh if atom.superseders])
+        _void_cycles([record for record in fresh if record.superseders])
         return asked
 
     def settle_all(self) -> list[Standing]:
-        return self.settle(records.matching(self._db))
+        return self.settle(record_rows.matching(self._db))
 
     def load(self, identities: Iterable[str]) -> list[Standing]:
-        """These atoms, knowing only whether they were reverted."""
+        """These records, knowing only whether they were reverted."""
         wanted = dict.fromkeys(identities)
-        if unknown := [identity for identity in wanted if identity not in self._atoms]:
-            copies = sorted(records.copies_of(self._db, unknown), key=_by_ancestry)
+        if unknown := [identity for identity in wanted if identity not in self._records]:
+            copies = sorted(record_rows.copies_of(self._db, unknown), key=_by_ancestry)
             self.load_reverts(copy.commit_id for copy in copies)
             grouped: dict[str, list[Copy]] = {}
             for copy in copies:
                 grouped.setdefault(copy.identity, []).append(copy)
             for identity, group in grouped.items():
-                self._atoms[identity] = Standing(group, self._live(group))
-        return [self._atoms[identity] for identity in wanted]
+                self._records[identity] = Standing(group, self._live(group))
+        return [self._records[identity] for identity in wanted]
 
     def resolve(self, ref: str) -> list[str]:
         """The identities that a Lore-id, or else a unique commit hash prefix, names."""
         if ref not in self._resolved:
-            found = records.with_id(self._db, ref) or records.in_commit_starting(self._db, ref)
+            found = record_rows.with_id(self._db, ref) or record_rows.in_commit_starting(
+                self._db, ref
+            )
             self._resolved[ref] = found
         return self._resolved[ref]
 
     def incoming(
-        self, atoms: Iterable[Standing], kinds: tuple[str, ...]
+        self, records: Iterable[Standing], kinds: tuple[str, ...]
     ) -> list[tuple[Standing, IncomingLink, Standing]]:
-        """Each link of these kinds to one of the atoms: its target, itself and its source."""
-        targets = {atom.shown.identity: atom for atom in atoms}
-        copies = [copy for atom in targets.values() for copy in atom.copies]
+        """Each link of these kinds to one of the records: its target, itself and its source."""
+        targets = {record.shown.identity: record for record in records}
+        copies = [copy for record in targets.values() for copy in record.copies]
         names = [copy.lore_id for copy in copies] + [copy.commit for copy in copies]
-        links = [link for link in records.links_towards(self._db, names) if link.kind in kinds]
+        links = [link for link in record_rows.links_towards(self._db, names) if link.kind in kinds]
         self.load(link.identity for link in links)
         return [
-            (targets[identity], link, self._atoms[link.identity])
+            (targets[identity], link, self._records[link.identity])
             for link in links
             for identity in self.resolve(link.target)
             if identity in targets
@@ -147,7 +149,7 @@ class Lifecycle:
         claimed: list[tuple[int, Reverter]] = []
         frontier = set(commit_ids)
         while frontier := frontier.difference(self._reverters):
-            found = records.reverters_of(self._db, frontier)
+            found = record_rows.reverters_of(self._db, frontier)
             self._reverters.update((target, []) for target, _ in found)
             claimed += found
             frontier = {reverter.commit_id for _, reverter in found}
@@ -157,7 +159,7 @@ class Lifecycle:
                 self._reverters[target].append(reverter)
 
     def _live(self, copies: list[Copy]) -> list[Copy]:
-        """A revert of one copy withdraws the atom. Only a copy made after it brings it back."""
+        """A revert of one copy withdraws the record. Only a copy made after it brings it back."""
         reverts = [found for copy in copies for found in self._reverters.get(copy.commit_id, ())]
         if not reverts:
             return [copy for copy in copies if not copy.undone]
@@ -174,31 +176,33 @@ def _by_ancestry(copy: Copy) -> tuple[int, Copy]:
     return copy.depth, copy
 
 
-def _void_cycles(atoms: list[Standing]) -> None:
+def _void_cycles(records: list[Standing]) -> None:
     """Drop each supersession that lies on a cycle, by Kosaraju's two passes."""
-    members = set(atoms)
+    members = set(records)
     finished: list[Standing] = []
     seen: set[Standing] = set()
     superseded: dict[Standing, list[Standing]] = {}
-    stack = [(atom, False) for atom in atoms]
+    stack = [(record, False) for record in records]
     while stack:
-        atom, is_leaving = stack.pop()
+        record, is_leaving = stack.pop()
         if is_leaving:
-            finished.append(atom)
-        elif atom not in seen:
-            seen.add(atom)
-            stack.append((atom, True))
-            for later in members.intersection(atom.superseders):
-                superseded.setdefault(later, []).append(atom)
+            finished.append(record)
+        elif record not in seen:
+            seen.add(record)
+            stack.append((record, True))
+            for later in members.intersection(record.superseders):
+                superseded.setdefault(later, []).append(record)
                 stack.append((later, False))
     component: dict[Standing, Standing] = {}
     for root in reversed(finished):
         queue = [root]
         while queue:
-            if (atom := queue.pop()) not in component:
-                component[atom] = root
-                queue += superseded.get(atom, ())
-    for atom in atoms:
-        outside = [later for later in atom.superseders if component.get(later) != component[atom]]
-        atom.in_cycle = len(outside) < len(atom.superseders)
-        atom.superseders = outside
+            if (record := queue.pop()) not in component:
+                component[record] = root
+                queue += superseded.get(record, ())
+    for record in records:
+        outside = [
+            later for later in record.superseders if component.get(later) != component[record]
+        ]
+        record.in_cycle = len(outside) < len(record.superseders)
+        record.superseders = outside

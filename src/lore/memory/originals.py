@@ -9,10 +9,10 @@ import zlib
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from lore.formats.statement import Statement
 from lore.git.repo import Repo
 from lore.index import statements
-from lore.index.database import Database
+from lore.index.schema import Database
+from lore.statement import Statement
 from lore.text.plain import fold
 
 

@@ -5,16 +5,16 @@ from collections.abc import Collection, Iterable, Sequence
 from math import log
 from typing import TYPE_CHECKING
 
-from lore.formats.statement import Statement
+from lore.statement import Statement
 
 if TYPE_CHECKING:
-    from lore.index.words import Holders
+    from lore.index.search import Holders
 
 _MOST_KEYWORDS = 200
 # A word that is less rare than this is in too many files to say that a statement is about one.
 _TELLING = 0.4
 
-# In tenths: what a keyword counts for in an atom's intent, and in its body and file names.
+# In tenths: what a keyword counts for in a record's intent, and in its body and file names.
 _INTENT_WEIGHT, _BACKGROUND_WEIGHT = 5, 3
 # A statement of this many terms has weight 1, and length changes the weight this strongly.
 _USUAL_SIZE, _SIZE_EFFECT = 16, 0.25
@@ -30,9 +30,9 @@ def importance(statement: Statement) -> tuple[bool, bool, str]:
 
 def prepared(statement: Statement) -> Statement:
     """Fill in what `affinity` needs, once, so that no brief has to work it out."""
-    from lore.memory.weights import rarity
-    from lore.text.cues import code_names, cues
-    from lore.text.subjects import subjects_of
+    from lore.language.model import rarity
+    from lore.language.subjects import subjects_of
+    from lore.language.words import code_names, cues
 
     words = sorted(cue for cue in cues(statement.text) if rarity(cue) >= _TELLING)
     names = [f"`{name}" for name in code_names(statement.text)]
@@ -55,7 +55,7 @@ def affinity(statement: Statement, text: str, text_cues: Collection[str]) -> flo
 
 def overlaps(task: str, texts: Sequence[str]) -> list[float]:
     """For each text, how many of the task's words it has. A word counts less the more texts do."""
-    from lore.text.terms import holders_of, keywords
+    from lore.language.words import holders_of, keywords
 
     scores = [0.0] * len(texts)
     for holders in holders_of(keywords(task)[:_MOST_KEYWORDS], texts):

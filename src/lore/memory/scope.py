@@ -9,20 +9,20 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from lore.formats.bank.layout import GLOBAL, layer_of, scope_of
-from lore.formats.statement import Statement
+from lore.cache import keep, load_kept
+from lore.files import marks
 from lore.git.repo import Repo
 from lore.index import statements
-from lore.index.cache import history_stamp
-from lore.index.database import Database
-from lore.index.kept import keep, load_kept
-from lore.store.watch import marks
+from lore.index.connect import history_stamp
+from lore.index.schema import Database
+from lore.sources.bank.layout import GLOBAL, layer_of, scope_of
+from lore.statement import Statement
 from lore.text.globs import ancestors, fixed_folder, from_ignore_style, inclusions, selects
 
 if TYPE_CHECKING:
     from lore.memory.moves import Moves
     from lore.memory.scope_homes import Home
-    from lore.scan.tree import Tree
+    from lore.tree import Tree
 
 EVERYWHERE = ("**",)
 # No file has this name, so it is no file's key.
@@ -97,7 +97,7 @@ class Scopes:
         return {tuple(old): tuple(now) for old, now in moved}
 
     def _follow(self) -> tuple[list[str], list[tuple[tuple[str, ...], tuple[str, ...]]]]:
-        from lore.scan.tree import Tree
+        from lore.tree import Tree
 
         moves = self.moves_in(Tree(self._repo))
         moved = [(old, now) for old in self._written if (now := moves.followed(old).now) != old]

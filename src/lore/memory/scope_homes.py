@@ -1,21 +1,77 @@
-"""The folder of a scope that has no `<!-- paths: -->` line.
-
-It is the folder that had the scope's name when the scope was first committed. A namesake that
-came later has no claim to it.
-"""
+"""Find the folder of a scope that has no `<!-- paths: -->` line."""
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from lore.formats.bank.layout import BANK, file_for, scope_of
-from lore.git.branch import as_ancestor
+from lore.files import exists
+from lore.git.checkout import left_out
+from lore.git.commit import as_ancestor
 from lore.git.process import MissingObjectError
 from lore.git.repo import Repo
-from lore.store.places import exists
-from lore.store.scope_folders import least_deep, namesakes, namesakes_among
+from lore.sources.bank.layout import BANK, file_for, scope_of
+
+_DEEPEST = 3
+_NOT_SOURCE = ("node_modules", "vendor", "target", "dist", "build", "venv", "__pycache__")
+
+
+def folders_named(root: str, names: Sequence[str]) -> dict[str, list[str]]:
+    """The least deep folders with each name."""
+    return {name: least_deep(found) for name, found in namesakes(root, names).items()}
+
+
+def namesakes(root: str, names: Sequence[str]) -> dict[str, list[str]]:
+    """Every folder with each name, those outside a sparse checkout too."""
+    if not names:
+        return {}
+    hidden = {
+        "/".join(parts[:depth])
+        for parts in (path.split("/")[:-1] for path in left_out(root))
+        for depth in range(1, _DEEPEST + 1)
+    }
+    return namesakes_among({*_folders_on_disk(root), *hidden}, names)
+
+
+def namesakes_among(folders: Iterable[str], names: Sequence[str]) -> dict[str, list[str]]:
+    by_name: dict[str, list[str]] = {_plain(name): [] for name in names}
+    for folder in folders:
+        if (same := by_name.get(_plain(folder))) is not None:
+            parts = folder.split("/")
+            if len(parts) <= _DEEPEST and all(map(_is_source, parts)):
+                same.append(folder)
+    return {name: sorted(found) for name in names if (found := by_name[_plain(name)])}
+
+
+def least_deep(folders: Sequence[str]) -> list[str]:
+    depth = min((folder.count("/") for folder in folders), default=0)
+    return [folder for folder in folders if folder.count("/") == depth]
+
+
+def _folders_on_disk(root: str) -> Iterator[str]:
+    level = [""]
+    for _ in range(_DEEPEST):
+        level = [
+            folder + each.name + "/"
+            for folder in level
+            if os.access(os.path.join(root, folder), os.R_OK)
+            for each in os.scandir(os.path.join(root, folder))
+            if each.is_dir(follow_symlinks=False) and _is_source(each.name)
+        ]
+        yield from (folder[:-1] for folder in level)
+
+
+def _is_source(name: str) -> bool:
+    return name not in _NOT_SOURCE and not name.startswith(".")
+
+
+def _plain(name: str) -> str:
+    return name.rpartition("/")[2].lower().replace("_", "-")
+
+
+# It is the folder that had the scope's name when the scope was first committed. A namesake that
+# came later has no claim to it.
 
 # `review` looks from two commits, and people switch between a few branches.
 _HEADS_KEPT = 8
@@ -64,7 +120,7 @@ def scope_homes(repo: Repo, names: Sequence[str]) -> dict[str, Home]:
         else:
             homes[name] = _first_comer(repo, found)
     if missing := [name for name in names if name not in homes]:
-        from lore.scan.package_folders import folders_of_packages
+        from lore.project.survey import folders_of_packages
 
         homes |= {name: Home(found) for name, found in folders_of_packages(repo, missing).items()}
     # A folder that is gone is still the scope's, and `memory/moves.py` follows its code.
@@ -119,7 +175,7 @@ def _origins(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:
         except MissingObjectError:
             # A partial clone may lack old trees. Today's folders then decide.
             return {name: known[name] for name in names if name in known}
-        from lore.store.atomic import replace_file
+        from lore.transaction import replace_file
 
         with suppress(OSError):
             replace_file(file, json.dumps(known).encode())
@@ -143,7 +199,7 @@ def _from_history(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:
         then = namesakes_among(_listed(repo, "-r", "-d", commit or repo.head), born)
         found = {name: least_deep(folders) for name, folders in then.items()}
         if missing := [name for name in born if name not in found]:
-            from lore.scan.package_folders import folders_of_packages
+            from lore.project.survey import folders_of_packages
 
             found |= folders_of_packages(repo, missing, commit or repo.head)
         origins |= {

@@ -1,28 +1,84 @@
-"""What a query works with, and the one way to run a query."""
+"""Open a project's memory at one moment, and run a query on it."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
-from lore.formats.config import Config
-from lore.formats.statement import Statement
-from lore.git.missing import collect_losses
+from lore.config import CONFIG_FILE, Config, load_config, parse_config
+from lore.errors import LoreError
+from lore.git.process import HOW_TO_FETCH, collect_losses
 from lore.git.repo import Repo, locate
 from lore.index import commits, statements
-from lore.index.cache import with_index
-from lore.index.database import Database
+from lore.index.connect import with_index
 from lore.index.files import Files
-from lore.index.progress import Progress, silent
+from lore.index.schema import Database, Progress, silent
 from lore.memory.lifecycle import Lifecycle
-from lore.memory.partial import partial_history
-from lore.memory.sources.registry import open_sources
 from lore.memory.status import Statuses
-from lore.store.config import load_config
+from lore.statement import Reading, Source, Statement
 
 if TYPE_CHECKING:
     from lore.memory.bank import Bank
     from lore.memory.scope import Scopes
+
+
+def partial_history(repo: Repo, db: Database, losses: Iterable[str]) -> list[str]:
+    """One warning for each cause. `losses` are those that the query itself has met."""
+    found = []
+    if commits.depths(db, repo.shallow_boundary()):
+        found.append(
+            "this is a shallow clone, so the answer is partial; "
+            "`git fetch --unshallow` brings the rest"
+        )
+    if cut := commits.depths(db, db.state("grafted_roots").split()):
+        found.append(f"a graft hides the history before {min(cut)[:7]}, so the answer is partial")
+    if lost := "; ".join(dict.fromkeys([*commits.losses(db), *losses])):
+        copy, advice = (
+            ("partial clone", HOW_TO_FETCH)
+            if repo.is_partial()
+            else ("repository", "`git fsck` names them")
+        )
+        found.append(f"this {copy} lacks some objects ({advice}), so the answer is partial: {lost}")
+    return found
+
+
+# The module of each source has a function `open_source`.
+SOURCES = {
+    "bank": "lore.sources.bank.source",
+    "document": "lore.sources.documents.source",
+    "shared": "lore.sources.shared",
+}
+
+
+def open_sources(repo: Repo, config: Config, revision: str | None = None) -> dict[str, Source]:
+    """Open every source on the work tree or, given a `revision`, on that commit."""
+    if revision:
+        from lore.git.checkout import content_at
+
+        # The commit's own settings count, so that a branch cannot drop a set or a document unseen.
+        with suppress(LoreError, UnicodeDecodeError):
+            config = parse_config(content_at(repo, revision, CONFIG_FILE).decode("utf-8-sig"))
+    modules = {name: import_module(module) for name, module in SOURCES.items()}
+    return {n: _Prepared(each.open_source(repo, config, revision)) for n, each in modules.items()}
+
+
+class _Prepared:
+    """A source whose statements come with what ranking needs."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def versions(self) -> Mapping[str, str]:
+        return self._source.versions()
+
+    def read(self, unit: str) -> Reading:
+        from lore.memory.rank import prepared
+
+        found = self._source.read(unit)
+        return found._replace(statements=list(map(prepared, found.statements)))
+
 
 T = TypeVar("T")
 

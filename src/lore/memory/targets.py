@@ -1,4 +1,4 @@
-"""What a typed target means, and which atoms apply to it."""
+"""What a typed target means, and which records apply to it."""
 
 import os
 import re
@@ -6,18 +6,16 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from lore.errors import LoreError
+from lore.files import leads_outside, relative_path, true_case
 from lore.git.blame import Blame, as_ranges, blame, line_history
 from lore.git.checkout import left_out
-from lore.git.missing import note_loss
-from lore.git.process import decode_path
+from lore.git.diff import name_before_staging
+from lore.git.process import decode_path, note_loss
 from lore.git.repo import Repo
-from lore.git.work_tree import name_before_staging
-from lore.index import records
+from lore.index import record_rows
 from lore.index.files import Tenure
 from lore.memory.lifecycle import Standing, with_successors
 from lore.memory.session import Memory
-from lore.store.letter_case import true_case
-from lore.store.places import leads_outside, relative_path
 from lore.text.globs import (
     ancestors,
     fixed_folder,
@@ -142,7 +140,7 @@ def _read_target(memory: Memory, typed: str) -> Target:
 
 def _symbol_target(repo: Repo, typed: str) -> Target:
     from lore.memory.anchors import Outline
-    from lore.scan.tree import Tree
+    from lore.tree import Tree
 
     path, name = split_symbol(typed)
     if not (file := _existing(repo, path)) or file.kind != "file":
@@ -154,11 +152,13 @@ def _symbol_target(repo: Repo, typed: str) -> Target:
 
 
 def claimed_globs(
-    memory: Memory, atom: Standing, earlier_names: Mapping[str, set[str]]
+    memory: Memory, record: Standing, earlier_names: Mapping[str, set[str]]
 ) -> list[str]:
     """A record's `Applies-to` as globs from the root, with each file under its name of today."""
     today = {old: path for path, names in earlier_names.items() for old in names}
-    patterns = records.contents(memory.db, [atom.shown.id])[atom.shown.id].values("Applies-to")
+    patterns = record_rows.contents(memory.db, [record.shown.id])[record.shown.id].values(
+        "Applies-to"
+    )
     parts = (split_symbol(rooted(pattern)) for pattern in patterns)
     return [f"/{today.get(file, file) or '**'}" + f"::{name}" * bool(name) for file, name in parts]
 
@@ -236,54 +236,57 @@ def _has_moved_out(memory: Memory, target: Target, path: str, tenure: Tenure) ->
     return bool(moved) and not os.path.lexists(memory.repo.on_disk(path))
 
 
-def atoms_in(memory: Memory, reach: Reach) -> set[Standing]:
+def records_in(memory: Memory, reach: Reach) -> set[Standing]:
     identities = memory.files.records_touching(reach.lineage)
     if memory.files.has_claims():
         identities |= memory.files.records_claiming(reach.paths, reach.lineage)
     found = fresh = with_successors(memory.lifecycle.settle(identities))
     # An empty commit that corrects a line holds where that line did.
-    while later := {c for atom in fresh for c in atom.correctors if not c.shown.has_claims} - found:
-        changed = memory.files.changed_by(atom.shown.commit_id for atom in later)
-        empty = (atom.shown.identity for atom in later if atom.shown.commit_id not in changed)
+    while (
+        later := {c for record in fresh for c in record.correctors if not c.shown.has_claims}
+        - found
+    ):
+        changed = memory.files.changed_by(record.shown.commit_id for record in later)
+        empty = (record.shown.identity for record in later if record.shown.commit_id not in changed)
         fresh = with_successors(memory.lifecycle.settle(empty)) - found
         found = found | fresh
     return found
 
 
-def atoms_for(memory: Memory, target: Target, *, past_too: bool = False) -> set[Standing]:
-    """Every atom that applies to a target, settled, whatever its status."""
+def records_for(memory: Memory, target: Target, *, past_too: bool = False) -> set[Standing]:
+    """Every record that applies to a target, settled, whatever its status."""
     if target.lines:
         spans, is_whole = blame_target(memory, target)
         commits = {span.commit for span in spans}
         if past_too:
             for lines in target.spans or [target.lines]:
                 commits.update(line_history(memory.repo, target.path, lines))
-        atoms = with_successors(atoms_of_commits(memory, commits))
-        atoms = _with_anchored(memory, target, atoms)
-        return atoms if is_whole else atoms | atoms_in(memory, reach_of(memory, target))
+        records = with_successors(records_of_commits(memory, commits))
+        records = _with_anchored(memory, target, records)
+        return records if is_whole else records | records_in(memory, reach_of(memory, target))
     reach = reach_of(memory, target, past_too=past_too)
     if not target.exists:
         explain_absence(memory, target, reach)
-    by_link = (atoms_for(memory, link, past_too=past_too) for link in target.links())
-    return atoms_in(memory, reach).union(*by_link)
+    by_link = (records_for(memory, link, past_too=past_too) for link in target.links())
+    return records_in(memory, reach).union(*by_link)
 
 
-def _with_anchored(memory: Memory, target: Target, atoms: set[Standing]) -> set[Standing]:
+def _with_anchored(memory: Memory, target: Target, records: set[Standing]) -> set[Standing]:
     """A record that names a symbol applies to that symbol's lines, whoever wrote them."""
-    if not (anchored := set(memory.lifecycle.settle(records.claiming_symbols(memory.db)))):
-        return atoms
+    if not (anchored := set(memory.lifecycle.settle(record_rows.claiming_symbols(memory.db)))):
+        return records
     from lore.memory.anchors import Outline
-    from lore.scan.tree import Tree
+    from lore.tree import Tree
 
     outline, reach = Outline.read(Tree(memory.repo), target.path), reach_of(memory, target)
     names = {target.path: {memory.files.path_of(each.path_id) for each in reach.lineage}}
     asked = [piece.lines for piece in target.pieces() if piece.lines]
-    found = set(atoms)
-    for atom in anchored & atoms_in(memory, reach):
-        globs = claimed_globs(memory, atom, names)
+    found = set(records)
+    for record in anchored & records_in(memory, reach):
+        globs = claimed_globs(memory, record, names)
         if any(outline.limits(globs)):
             is_held = any(outline.holds_in(globs, lines) for lines in asked)
-            found = found | {atom} if is_held else found - {atom}
+            found = found | {record} if is_held else found - {record}
     return found
 
 
@@ -303,8 +306,8 @@ def blame_target(memory: Memory, target: Target) -> Blame:
     return Blame(spans, is_whole)
 
 
-def atoms_of_commits(memory: Memory, hashes: Iterable[str]) -> list[Standing]:
-    found = records.in_commits(memory.db, hashes)
+def records_of_commits(memory: Memory, hashes: Iterable[str]) -> list[Standing]:
+    found = record_rows.in_commits(memory.db, hashes)
     return memory.lifecycle.settle(identity for _, identity in found)
 
 

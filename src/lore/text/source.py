@@ -1,8 +1,15 @@
-"""A project's file as text: decoding it and searching it."""
+"""Decode a project's file, search it without hanging, and quote what was found."""
 
 import re
 from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
+
+from lore.errors import LoreError
+from lore.text.credentials import Credential, credentials_in
+from lore.text.plain import shortened
+from lore.text.screen import with_masks
 
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # Git looks at this many bytes to decide whether a file is binary.
@@ -65,3 +72,75 @@ def find_text(expression: Any, text: str) -> Iterator[Hit]:
         if found := next((each for each in expression.finditer(written) if each[0]), None):
             shown = written if len(written) <= _LONGEST_SHOWN else found[0]
             yield Hit(number, found.start() + 1, number, found.end() + 1, shown)
+
+
+_SLASHED = re.compile(r"/((?:\\.|\[[^\]]*\]|[^/\\\[])+)/(g?i?g?m?s?i?g?u?)")
+
+
+def text_expression(typed: str, where: str) -> Any:
+    """Compile a `forbid-text` check. One typed as `/x/i` or `/^x/` means what it does elsewhere."""
+    slashed = _SLASHED.fullmatch(typed)
+    if slashed and _is_enclosed(slashed):
+        flags = "".join(flag for flag in "is" if flag in slashed[2])
+        return compile_pattern(f"(?m{flags}){slashed[1]}", where)
+    return compile_pattern(f"(?m){typed}", where)
+
+
+def unclear_slashes(typed: str) -> str | None:
+    """Return advice if slashes may enclose an expression, or belong to it as they do in `/tmp/`."""
+    slashed = _SLASHED.fullmatch(typed)
+    if not slashed or _is_enclosed(slashed) or re.fullmatch(r"[\w.-]+", slashed[1]):
+        return None
+    return f"write `{slashed[1]}`, or `[/]{typed[1:]}` if the slashes are part of the text"
+
+
+def _is_enclosed(slashed: re.Match[str]) -> bool:
+    """Whether it has flags, or an anchor that could never match beside a slash."""
+    return bool(slashed[2] or re.search(r"^\^|(?<!\\)\$$", slashed[1]))
+
+
+@cache
+def compile_pattern(pattern: str, where: str) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        cause = error.args[0].decode(errors="replace")
+        hint = "the syntax is RE2's, which has no look-around or back-references"
+        raise LoreError(f"{where}: {pattern!r} does not parse: {cause}", hint=hint) from None
+
+
+_LONGEST_QUOTED, _LONGEST_READ = 200, 4000
+
+
+class Excerpts:
+    """A hit may be half a token or one line of a key, so the whole file says what is secret."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def of(self, hit: Hit) -> str:
+        """Return the hit's text on one line, masked, and cut if it is long."""
+        quoted = hit.text[:_LONGEST_READ]
+        if self._credentials and (start := self._start_of(hit, quoted)) >= 0:
+            quoted = with_masks(self._text, self._credentials, start, start + len(quoted))
+        return shortened(re.sub(r"\n\s*", " ", quoted.strip()), _LONGEST_QUOTED)
+
+    def _start_of(self, hit: Hit, quoted: str) -> int:
+        """The text starts at the hit's column, or earlier if it is the whole line."""
+        line_start = self._line_starts[hit.line - 1]
+        start = line_start + hit.column - 1
+        return (
+            start if self._text.startswith(quoted, start) else self._text.find(quoted, line_start)
+        )
+
+    @cached_property
+    def _credentials(self) -> list[Credential]:
+        return credentials_in(self._text)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self._text.split("\n"))]

@@ -1,0 +1,1 @@
+"""Answer the events of coding agents."""

@@ -1,0 +1,209 @@
+"""Remember, under the git directory, what an agent has received and what is still to be told."""
+
+import json
+import os
+import sys
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from lore.errors import LoreError
+from lore.transaction import move_into_place
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _take(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+else:
+    import fcntl
+
+    def _take(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def lock(descriptor: int, seconds: float = 0) -> bool:
+    """Whether it was had in time. Closing the file releases it."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            _take(descriptor)
+        except (BlockingIOError, PermissionError):
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.002)
+        else:
+            return True
+
+
+def lock_file(git_dir: str, name: str) -> str:
+    os.makedirs(os.path.join(git_dir, "lore"), exist_ok=True)
+    return os.path.join(git_dir, "lore", f"{name}.lock")
+
+
+# Among the paths to brief, this one stands for the whole project.
+PROJECT = ""
+_KEPT_SECONDS = 14 * 86_400
+_LOCK_WAIT_SECONDS = 0.3
+_MOST_OWED = 20
+_MOST_TRIES = 3
+_MOST_REPLACED_BYTES = 4_000
+_KNOWLEDGE = ("told", "briefed", "alerted", "rules", "knows_partial", "held", "head", "stamp")
+_MOST_ECHOES = 8
+
+
+class Conversation:
+    def __init__(self) -> None:
+        # The keys of statements, in the order told.
+        self.told: list[str] = []
+        # By path: the memory's stamp at its last brief.
+        self.briefed: dict[str, str] = {}
+        # By path: the violations that it had when it was last checked.
+        self.alerted: dict[str, list[str]] = {}
+        # By path, the most urgent first: how often the work has failed or run out of time.
+        self.owed_briefs: dict[str, int] = {}
+        self.owed_checks: dict[str, int] = {}
+        # Those of `owed_briefs` that were edited, and so get the reasons behind their changes.
+        self.edited: list[str] = []
+        # By path: the lines that the agent replaced since HEAD moved. Empty if an edit did not say.
+        self.replaced: dict[str, list[str]] = {}
+        # The commit against which `owed_checks` are judged, if it is not HEAD.
+        self.check_base = ""
+        self.knows_partial = False
+        self.had_notice = False
+        self.owed_notice = ""
+        self.transcript_size = 0
+        # The answers that wait for an event at which the agent takes context.
+        self.held: list[str] = []
+        # By key: the ref, the source and the text of each rule told, in case it is withdrawn.
+        self.rules: dict[str, list[str]] = {}
+        # HEAD at the last event, and the memory's stamp when `rules` were last found to hold.
+        self.head = self.stamp = ""
+        # What the parent knew when its subagents began, and how many are at work.
+        self.parent: dict[str, Any] = {}
+        self.subagents = 0
+        # How many of the subagents will yet send their task as a prompt.
+        self.prompts_due = 0
+        # The latest events that must not count twice: a checksum, and whether a plugin sent it.
+        self.heard: list[list[int]] = []
+
+    def is_echo(self, checksum: int, *, is_plugin: bool) -> bool:
+        """With both a plugin and `setup` in place, each event comes once through each of them."""
+        if (first := [checksum, not is_plugin]) in self.heard:
+            self.heard.remove(first)
+            return True
+        self.heard = [*self.heard, [checksum, is_plugin]][-_MOST_ECHOES:]
+        return False
+
+    def forget(self) -> None:
+        self.told, self.briefed, self.alerted, self.rules = [], {}, {}, {}
+        self.knows_partial, self.held = False, []
+
+    def delegate(self) -> None:
+        """A subagent knows nothing of what its parent was told."""
+        self.parent = self.parent or {name: vars(self)[name] for name in _KNOWLEDGE}
+        self.subagents += 1
+        self.forget()
+
+    def take_back(self, *, from_all: bool = False) -> None:
+        """The parent knows nothing of what its subagents were told."""
+        self.subagents = 0 if from_all else max(self.subagents - 1, 0)
+        self.forget()
+        if not self.subagents:
+            vars(self).update(self.parent)
+            self.parent, self.prompts_due = {}, 0
+
+    def owe(self, briefs: list[str], checks: list[str]) -> None:
+        self.owed_briefs = _put_first(briefs, self.owed_briefs)
+        self.owed_checks = _put_first(checks, self.owed_checks)
+        self.edited = [path for path in self.owed_briefs if path in (*checks, *self.edited)]
+
+    def note_edit(self, path: str, lines: tuple[str, ...]) -> None:
+        """So that changes which the user left in the file are not taken for the agent's."""
+        earlier = self.replaced.get(path)
+        every = sorted({*lines, *(earlier or ())}) if lines and earlier != [] else []
+        self.replaced[path] = every if sum(map(len, every)) <= _MOST_REPLACED_BYTES else []
+
+    def owe_committed(self, base: str, paths: list[str]) -> None:
+        """Lines that were written and committed in one command are no longer new since HEAD."""
+        self.owed_checks = _put_first(paths, self.owed_checks)
+        self.check_base = base
+
+
+# By file: those that could not be saved. They last for this one event.
+_unsaved: dict[str, Conversation] = {}
+
+
+def all_is_saved() -> bool:
+    return not _unsaved
+
+
+def count_failure(owed: dict[str, int], path: str) -> None:
+    """Work that never ends in time must not slow every later event."""
+    if path in owed:
+        owed[path] += 1
+        if owed[path] >= _MOST_TRIES:
+            del owed[path]
+
+
+@contextmanager
+def opened(git_dir: str, name: str) -> Iterator[Conversation]:
+    """Locked against other hooks and saved on leaving, where the git directory can be written."""
+    file = os.path.join(git_dir, "lore", "conversations", _file_name(name))
+    with ExitStack() as stack:
+        with suppress(OSError):
+            held = stack.enter_context(open(lock_file(git_dir, "conversations"), "ab"))
+            if not lock(held.fileno(), _LOCK_WAIT_SECONDS):
+                raise LoreError("another hook holds the conversation's state")
+        conversation = _unsaved.get(file) or _load(file)
+        before = json.dumps(vars(conversation))
+        yield conversation
+        if (after := json.dumps(vars(conversation))) != before:
+            try:
+                _save(file, after)
+            except OSError:
+                _unsaved[file] = conversation
+                with suppress(OSError):
+                    os.remove(file + ".new")
+
+
+def _put_first(paths: list[str], owed: dict[str, int]) -> dict[str, int]:
+    merged = dict.fromkeys(paths, 0) | owed
+    kept = {*list(merged)[:_MOST_OWED], PROJECT}
+    return {path: tries for path, tries in merged.items() if path in kept}
+
+
+def _file_name(name: str) -> str:
+    """An id may hold anything, so only its bytes' digits reach the file system."""
+    raw = name.encode(errors="backslashreplace")
+    return f"{raw[:16].hex()}{zlib.crc32(raw):08x}{zlib.adler32(raw):08x}.json"
+
+
+def _load(file: str) -> Conversation:
+    """A damaged file, or one of another version, is a new conversation."""
+    conversation = Conversation()
+    with suppress(OSError, ValueError, AttributeError), open(file, "rb") as stream:
+        kept = json.load(stream)
+        if all(type(kept.get(name)) is type(new) for name, new in vars(conversation).items()):
+            vars(conversation).update(kept)
+    return conversation
+
+
+def _save(file: str, content: str) -> None:
+    if not os.path.exists(file):
+        os.makedirs(os.path.dirname(file), exist_ok=True)
+        _prune(os.path.dirname(file))
+    # `replace_file` flushes to disk, which can take longer than the rest of the hook.
+    with open(file + ".new", "w", encoding="ascii") as stream:
+        stream.write(content)
+    move_into_place(file + ".new", file)
+
+
+def _prune(folder: str) -> None:
+    oldest = time.time() - _KEPT_SECONDS
+    for found in list(os.scandir(folder)):
+        with suppress(OSError):
+            if found.stat().st_mtime < oldest:
+                os.remove(found)

@@ -1,0 +1,128 @@
+"""Choose what is new to a conversation and fits one answer, and note it as told."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from lore.agents.conversation import Conversation, count_failure
+from lore.agents.events import size_in_reply
+from lore.agents.findings import MOST_BYTES, Findings
+from lore.text.plain import one_line, shortened
+
+if TYPE_CHECKING:
+    from lore.brief.brief import Brief
+    from lore.brief.render import BriefItem
+    from lore.check.violation import Violation
+
+_MOST_ALERT_BYTES = 4_000
+_LONGEST_RULE, _LONGEST_WITHDRAWN = 500, 100
+
+
+def tell(conversation: Conversation, findings: Findings, *, is_deaf: bool) -> str:
+    """Other hooks may have spoken since the findings were begun, so all is sifted again."""
+    violations, briefs = findings.violations, findings.briefs.copy()
+    for path in {*findings.tried_checks} - {*violations}:
+        count_failure(conversation.owed_checks, path)
+    for path in {*findings.tried_briefs} - {*briefs}:
+        count_failure(conversation.owed_briefs, path)
+
+    parts = [_alerts(conversation, violations), conversation.owed_notice]
+    conversation.owed_notice = ""
+    if not conversation.owed_checks:
+        conversation.check_base = ""
+    held = conversation.held
+    while held and not is_deaf and (not any(parts) or size_in_reply(held[0]) <= _room(parts)):
+        parts.append(held.pop(0))
+    # A rule that is still held back must not come after the news of its withdrawal.
+    if is_deaf or not held:
+        parts.append(_withdrawals(conversation, findings, _room(parts)))
+    if findings.for_prompt:
+        _add_news(conversation, findings.for_prompt, parts)
+    for path, found in briefs.items():
+        if found and not _add_news(conversation, found, parts):
+            continue
+        if found and found.is_rough:
+            # What its history adds comes with a later event.
+            count_failure(conversation.owed_briefs, path)
+        else:
+            conversation.briefed[path] = findings.stamp
+            conversation.owed_briefs.pop(path, None)
+    text = "\n".join(filter(None, parts))
+    if is_deaf and text:
+        held.append(text)
+    return "" if is_deaf else text
+
+
+def _room(parts: list[str]) -> int:
+    return MOST_BYTES - sum(map(size_in_reply, parts))
+
+
+def _withdrawals(conversation: Conversation, findings: Findings, room: int) -> str:
+    if findings.withdrawn is None:
+        return ""
+    text = heading = "Project memory: these were told earlier and no longer hold.\n"
+    for key in (key for key in findings.withdrawn if key in conversation.rules):
+        ref, _, words = conversation.rules[key]
+        start = shortened(words, _LONGEST_WITHDRAWN)
+        line = one_line(f"- Withdrawn: {start} [{ref}]") + "\n"
+        if size_in_reply(text + line) > room:
+            break
+        text += line
+        del conversation.rules[key]
+        conversation.told = [each for each in conversation.told if each != key]
+        # If the rule is restored, the memory has again the stamp at which its files were briefed.
+        conversation.briefed = {}
+    else:
+        conversation.stamp = findings.stamp
+    return text if text != heading else ""
+
+
+def _add_news(conversation: Conversation, found: "Brief", parts: list[str]) -> bool:
+    """Add the lines that the agent has not been told. False if the answer has no room for them."""
+    from lore.brief.brief import without
+
+    told = set(conversation.told)
+    if not (news := without(found, lambda item: _key(item) in told)).items:
+        return True
+    if size_in_reply(news.text) > _room(parts):
+        return False
+    parts.append(news.text)
+    conversation.told += map(_key, news.items)
+    for item in news.items:
+        is_rule = item.kind not in ("change", "reverted", "not_tested")
+        if is_rule and _key(item) == item.key:
+            conversation.rules[item.key] = [item.ref, item.source, item.text]
+    return True
+
+
+def _key(item: "BriefItem") -> str:
+    """A long statement is cut where its brief ends, so its wording cannot stand for it.
+
+    That an edit undoes a commit is news, even if the commit was told before.
+    """
+    return (item.ref if item.text.endswith("…[cut]") else item.key) + "!" * bool(item.undone)
+
+
+def _alerts(conversation: Conversation, violations: "dict[str, list[Violation]]") -> str:
+    """A violation is new unless the last check of its file had it, on whatever line."""
+    new = []
+    for path, found in violations.items():
+        conversation.owed_checks.pop(path, None)
+        known = Counter(conversation.alerted.pop(path, ()))
+        for each in found:
+            conversation.alerted.setdefault(path, []).append(key := f"{each.id} {each.text}")
+            known[key] -= 1
+            if known[key] < 0:
+                new.append(each)
+    if not new:
+        return ""
+    from lore.check.output import alerts_text
+
+    shown: list[Violation] = []
+    for each in new:
+        rule = shortened(each.rule, _LONGEST_RULE)
+        longer = [*shown, each._replace(rule=rule)]
+        if size_in_reply(alerts_text(longer)) > _MOST_ALERT_BYTES:
+            break
+        shown = longer
+    left = len(new) - len(shown)
+    return alerts_text(shown) + (f"{left} more: lore check\n" if left else "")

@@ -1,0 +1,1 @@
+"""Find the entries and records that no longer fit the code."""

@@ -1,0 +1,1 @@
+"""Say what to know before a change: gather, judge, rank and render."""

@@ -1,0 +1,91 @@
+"""Describe a change to one file, or some of its lines, in the terms in which its past is kept."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from lore.git.checkout import content_at
+from lore.git.diff import Hunk, Patch
+from lore.git.repo import Repo, bytes_of
+from lore.language.subjects import is_source
+from lore.text.line_prints import copies, function_print, line_print
+
+# How many lines on each side of a change say what it is in the middle of.
+_AROUND = 8
+_MOST_FILES = 12
+_GENERATED = r"(?i)\.(?:lock|sum|snap|map|min\.js|po|svg)$|-lock\.(?:json|yaml)$|^\.lore/"
+
+
+class Edit(NamedTuple):
+    """`path` is the file's name before the change."""
+
+    path: str
+    hunks: Sequence[Hunk]
+    # Gives the file's lines before the change. Most edits are judged without them.
+    old_lines: Callable[[], Sequence[str]]
+
+    def functions(self) -> set[int]:
+        return {function_print(hunk.heading) for hunk in self.hunks}
+
+    def prints(self) -> set[int]:
+        return {line_print(line) for hunk in self.hunks for line in (*hunk.removed, *hunk.added)}
+
+    def weighed_lines(self) -> tuple[dict[int, float], dict[int, float]]:
+        """The changed lines and those around them, by print. A line that recurs counts for less."""
+        lines = self.old_lines()
+        near = {
+            at: lines[at]
+            for hunk in self.hunks
+            for at in range(hunk.start - 1 - _AROUND, hunk.start + len(hunk.removed) + _AROUND)
+            if 0 <= at < len(lines)
+        }
+        prints = {at: line_print(line) for at, line in near.items()}
+        counts = copies(near.values(), lines)
+        changed: dict[int, float] = {}
+        around: dict[int, float] = {}
+        for hunk in self.hunks:
+            first = hunk.start - bool(hunk.removed)
+            end = first + len(hunk.removed)
+            for number in filter(None, map(prints.get, range(first, end))):
+                changed[number] = changed.get(number, 0) + 1 / (counts[number] or 1)
+            for distance in range(_AROUND):
+                for at in (first - 1 - distance, end + distance):
+                    if number := prints.get(at, 0):
+                        weight = 1 / (1 + distance) / (counts[number] or 1)
+                        around[number] = max(around.get(number, 0), weight)
+        return changed, around
+
+    def text(self) -> str:
+        """The start of the changed lines, with the headings of the functions that hold them."""
+        lines = (line for h in self.hunks[:30] for line in (h.heading, *h.removed, *h.added))
+        return "\n".join(lines)[:4000]
+
+
+def edits_of(repo: Repo, base: str, patches: Sequence[Patch]) -> list[Edit]:
+    """For the changed files whose past is worth reading. Code that loses lines comes first."""
+    modified = [each for each in patches if each.path and each.old_path and each.text]
+    modified = [each for each in modified if not re.search(_GENERATED, each.path)]
+    modified.sort(key=lambda each: (not is_source(each.path), "\n-" not in each.text))
+    return [
+        Edit(each.old_path, each.hunks(), cache(partial(_lines_at, repo, base, each.old_path)))
+        for each in modified[:_MOST_FILES]
+    ]
+
+
+def lines_as_edit(repo: Repo, path: str, first: int, last: int) -> Edit:
+    """For a question about some lines of the file as it is now."""
+    on_disk = repo.on_disk(path)
+    is_readable = os.path.isfile(on_disk) and not os.path.islink(on_disk)
+    lines = _lines(bytes_of(on_disk) if is_readable else content_at(repo, repo.head, path))
+    heading = next((s for s in reversed(lines[: first - 1]) if re.match(r"[A-Za-z_$]", s)), "")
+    return Edit(path, [Hunk(first, lines[first - 1 : last], [], heading)], lambda: lines)
+
+
+def _lines_at(repo: Repo, commit: str, path: str) -> list[str]:
+    return _lines(content_at(repo, commit, path))
+
+
+def _lines(content: bytes) -> list[str]:
+    return content.decode(errors="replace").split("\n")

@@ -1,0 +1,156 @@
+"""Rank the commits that best explain why some lines are as they are."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from math import log
+
+from lore.brief.edits import Edit
+from lore.index.file_history import PastCommit
+from lore.language.words import cues
+from lore.sources.commits import is_chore, is_upkeep
+from lore.text.line_prints import line_print
+
+Signals = dict[str, float]
+# `benchmarks/history_replay.py --fit` gives these.
+WEIGHTS = {
+    "changed lines": 1.45,
+    "earlier forms": 0.44,
+    "lines around": 1.53,
+    "moved": 1.18,
+    "place by age": -0.63,
+    "removed what is added": 1.01,
+    "same function": 0.9,
+    "share of its hunks": 0.41,
+    "size": 0.16,
+    "task in message": 1.24,
+    "task in subject": 1.31,
+    "words of the change": 1.12,
+    "wrote a changed line": 0.82,
+}
+# What it counts against a commit that it only mended documentation or type hints.
+_UPKEEP = 1.5
+# A commit must have one of these to explain anything.
+_EVIDENCE = (
+    "changed lines",
+    "lines around",
+    "earlier forms",
+    "removed what is added",
+    "same function",
+)
+# Messages are searched for words only among so many commits of a file.
+_MOST_READ = 40
+
+
+def explaining(
+    pasts: Sequence[tuple[Edit, list[PastCommit]]], task: str | None
+) -> list[tuple[PastCommit, Signals]]:
+    """The best first, each with the signals that placed it."""
+    found = gather_signals(pasts, task)
+    near = [each for each in found if any(map(each[1].get, (*_EVIDENCE, "task in subject")))]
+    return sorted(near, key=lambda each: _UPKEEP * is_upkeep(each[0].subject) - score(each[1]))
+
+
+def score(signals: Signals) -> float:
+    return sum(WEIGHTS.get(name, 0) * value for name, value in signals.items())
+
+
+def gather_signals(
+    pasts: Sequence[tuple[Edit, list[PastCommit]]], task: str | None
+) -> list[tuple[PastCommit, Signals]]:
+    commits: dict[str, PastCommit] = {}
+    sums: dict[str, Signals] = defaultdict(lambda: defaultdict(float))
+    for edit, past in pasts:
+        traced = _trace(edit, past)
+        ranked = sorted(traced, key=lambda each: -score(traced[each]))[:_MOST_READ]
+        commits.update((past[place].hash, past[place]) for place in ranked)
+        for place in ranked:
+            own = sums[past[place].hash]
+            is_first = not own
+            for name, value in traced[place].items():
+                own[name] = (
+                    value
+                    if is_first
+                    else (min if name == "place by age" else max)(own[name], value)
+                )
+    _add_words(commits.values(), sums, "\n".join(edit.text() for edit, _ in pasts), task or "")
+    return [(commit, sums[commit.hash]) for commit in commits.values()]
+
+
+def _trace(edit: Edit, past: list[PastCommit]) -> dict[int, Signals]:
+    """Follow the lines back. A commit that rewrote one hands it on to the lines it replaced."""
+    changed, around = edit.weighed_lines()
+    totals = sum(changed.values()) + 0.5, sum(around.values()) + 0.5
+    earlier: dict[int, float] = {}
+    kinds = ("changed lines", changed, totals[0]), ("lines around", around, totals[1])
+    kinds_all = (*kinds, ("earlier forms", earlier, 1.0))
+    put_in = {line_print(line) for hunk in edit.hunks for line in hunk.added} - {
+        0,
+        *changed,
+        *around,
+    }
+    functions, sought = edit.functions() - {0}, {*changed, *around, *put_in}
+    found: dict[int, Signals] = {}
+    for place, commit in enumerate(past):
+        signals: Signals = defaultdict(float)
+        hunks = [
+            each
+            for each in commit.hunks
+            if each[0] in functions
+            or not (sought.isdisjoint(each[2]) and put_in.isdisjoint(each[1]))
+        ]
+        if not hunks and place >= _MOST_READ // 2:
+            continue
+        moved = {number for _, removed, _ in commit.hunks for number in removed}
+        is_passed = bool(hunks) and is_chore(commit.subject)
+        for function, removed, added in hunks:
+            signals["same function"] += function in functions
+            signals["removed what is added"] += len(put_in.intersection(removed)) / (
+                len(put_in) + 1
+            )
+            for name, weights, total in kinds_all:
+                own = [number for number in dict.fromkeys(added) if number in weights]
+                signals["moved"] += sum(weights[n] for n in own if n in moved) / total
+                written = [number for number in own if number not in moved]
+                weight = sum(weights[number] for number in written)
+                signals[name] += 0 if is_passed else weight / total
+                heirs, share = (weights, 1.0) if is_passed else (earlier, 0.7 / total)
+                for number in written:
+                    # A line that recurs in the file may have been written by several commits.
+                    weights[number] *= (
+                        0.0 if weights[number] >= 1 or name != "changed lines" else 0.5
+                    )
+                for number, part in _replaced(written, removed, added):
+                    heirs[number] = heirs.get(number, 0) + weight * share * part
+                    sought.add(number)
+        signals = {name: min(value, 1) ** 0.5 for name, value in signals.items()}
+        size = sum(len(removed) + len(added) for _, removed, added in commit.hunks)
+        found[place] = signals | {
+            "place by age": log(1 + place),
+            "size": log(1 + size),
+            "share of its hunks": len(hunks) / (len(commit.hunks) + 1),
+            "wrote a changed line": signals.get("changed lines", 0) > 0.1,
+        }
+    return found
+
+
+def _replaced(written: list[int], removed: list[int], added: list[int]) -> list[tuple[int, float]]:
+    """The old lines that some of a hunk's new lines stand for, each with its share."""
+    if len(removed) == len(added):
+        removed = [old for old, new in zip(removed, added, strict=True) if new in written]
+    return [(number, 1 / len(removed)) for number in removed] if written else []
+
+
+def _add_words(
+    commits: Collection[PastCommit], sums: dict[str, Signals], changed: str, task: str
+) -> None:
+    """A word counts by how few of these commits' messages have it."""
+    said, in_task, in_change = [cues(each.message) for each in commits], cues(task), cues(changed)
+    fields = {}
+    fields["words of the change"] = [in_change & words for words in said]
+    fields["task in message"] = [in_task & words for words in said]
+    fields["task in subject"] = [in_task & cues(each.subject) for each in commits]
+    for name, held in fields.items():
+        counts = Counter(word for words in held for word in words)
+        for commit, words in zip(commits, held, strict=True):
+            rarities = (log((1 + len(commits)) / counts[word]) for word in sorted(words))
+            sums[commit.hash][name] = log(1 + sum(rarities) / log(2 + len(commits)))

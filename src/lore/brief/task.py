@@ -1,0 +1,120 @@
+"""Find the statements that match a task strongly, and the files that it names."""
+
+import os
+import re
+from collections import Counter
+from math import log, sqrt
+
+from lore.brief.documents import tellable
+from lore.brief.judged import Line, distinct, in_force
+from lore.brief.render import BriefItem, item_of, place_note
+from lore.errors import LoreError
+from lore.index import record_rows, statements
+from lore.index.search import Words
+from lore.language.model import ONE_OFF, lasts
+from lore.language.words import keywords
+from lore.memory.lifecycle import newest_first
+from lore.memory.session import Memory
+from lore.memory.targets import from_root
+from lore.statement import Statement
+
+_MOST_FILES, _MOST_MATCHES, _MOST_READ = 5, 4, 40
+_LONGEST_TASK = 4_000
+# The share of words that a task and a statement must have in common, each counted by its rarity.
+_STRONG = 0.3
+# Less will do if one of the words is in hardly any other statement.
+_STRONG_IF_RARE = 0.18
+# A long statement, or a long task, is not held to more words than this.
+_MOST_WORDS = 16
+_PATH = r"(?<![\w/.:-])(?:[\w.@\[\]-]*/)*[\w@\[\]-][\w.@\[\]-]*\.[A-Za-z]\w{0,9}\b"
+
+
+def named_files(memory: Memory, task: str) -> list[str]:
+    """From the root. A name counts if it is a file's path, or the end of only one."""
+    repo, found, unplaced = memory.repo, [], []
+    for word in dict.fromkeys(re.findall(_PATH, task[:_LONGEST_TASK].replace("\\", "/"))):
+        for name in dict.fromkeys([word, word.removeprefix("@")]):
+            try:
+                path = from_root(repo, name)
+            except LoreError:
+                continue
+            if os.path.isfile(repo.on_disk(path)):
+                found.append(path)
+            else:
+                unplaced.append(f"/{name.removeprefix('./')}")
+    files = [f"/{path}" for path in repo.paths("ls-files", "-z")] if unplaced else []
+    for ending in unplaced[: 4 * _MOST_FILES]:
+        if len(same := [path for path in files if path.endswith(ending)]) == 1:
+            found.append(same[0][1:])
+    return list(dict.fromkeys(found))[:_MOST_FILES]
+
+
+def matching(memory: Memory, task: str, least_words: int, agent: str = "") -> list[BriefItem]:
+    """The lasting statements that share enough words with the task, each with its place."""
+    index, wanted = Words(memory.db), keywords(task[:_LONGEST_TASK])
+    total = len(index.sizes) - index.sizes.count(0)
+    weight: Counter[int] = Counter()
+    shared: Counter[int] = Counter()
+    rare: set[int] = set()
+    for holders in (index.holders(word).text for word in wanted):
+        rarity = round(1000 * log(1 + total / max(len(holders), 1)) / log(2 + total))
+        weight.update(dict.fromkeys(holders, rarity))
+        shared.update(holders)
+        rare.update(holders if len(holders) <= 2 + total // 500 else ())
+    by_score: dict[float, list[int]] = {}
+    for each, count in shared.items():
+        sizes = min(len(wanted), _MOST_WORDS) * min(index.sizes[each], _MOST_WORDS)
+        # Where there are few statements, no word is common, and the count alone must tell.
+        score = max(weight[each] / 1000, count * (total < _MOST_WORDS)) / sqrt(sizes)
+        bar = _STRONG_IF_RARE if each in rare and (count > 1 or len(wanted) < 4) else _STRONG
+        is_named = each in rare and len(wanted) < 4 and score >= _STRONG_IF_RARE * 0.75
+        if count >= least_words and (score >= bar or is_named or count == len(wanted)):
+            by_score.setdefault(score, []).append(each)
+    matches = next(index.best_matches(by_score, _MOST_READ), [])
+    stored = statements.in_rows(memory.db, (match.row for match in matches if not match.identity))
+    records = memory.lifecycle.settle(match.identity for match in matches if match.identity)
+    lines = {
+        (a.shown.id, s.line): s
+        for a, own in in_force(memory, newest_first({*records})).items()
+        for s in own
+    }
+    outdated = {
+        line.statement
+        for line in distinct(Line(s, 1, 1) for s in lines.values())
+        if line.overturned_by
+    }
+    items: dict[str, BriefItem] = {}
+    for match in matches:
+        found = lines.get((match.row, match.number)) if match.identity else stored[match.row]
+        if (
+            found
+            and len(items) < _MOST_MATCHES
+            and found not in outdated
+            and _is_told(memory, found, agent)
+        ):
+            item = item_of(memory, found, place_note(_paths_of(memory, found)))
+            items.setdefault(item.key, item)
+    return list(items.values())
+
+
+def _is_told(memory: Memory, statement: Statement, agent: str) -> bool:
+    if statement.source == "commit":
+        return lasts(statement.kind, statement.text) >= ONE_OFF
+    return memory.status.holds(statement) and bool(tellable(memory, [statement], agent))
+
+
+def _paths_of(memory: Memory, statement: Statement) -> list[str]:
+    if statement.source != "commit":
+        return list(memory.scopes.globs_of(statement.paths, statement.scope))
+    from lore.brief.concern import name_fit
+    from lore.language.subjects import is_source
+
+    (record,) = memory.lifecycle.settle([statement.detail])
+    if record.shown.has_claims:
+        return record_rows.contents(memory.db, [record.shown.id])[record.shown.id].values(
+            "Applies-to"
+        )
+    paths = memory.files.changed_by([record.shown.commit_id]).get(record.shown.commit_id, {})
+    there = [path for path in sorted(paths) if os.path.lexists(memory.repo.on_disk(path))]
+    sources = [*filter(is_source, there)] or there
+    return sorted(sources, key=lambda path: -name_fit(statement.text, path))

@@ -1,0 +1,1 @@
+"""Run the entries' checks on code."""

@@ -1,0 +1,241 @@
+"""Find where one file breaks a rule, and the lines that may hide a match."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from lore.check.overrides import MARK, Overrides
+from lore.check.rules import Rule, names_dependency
+from lore.check.violation import Violation
+from lore.errors import LoreError
+from lore.sources.mirrors import END, START
+from lore.syntax.imports import telling_word
+from lore.syntax.languages import extension_of, has_markup, language_of, script_language
+from lore.syntax.patterns import spelled_words
+from lore.text.globs import names_symbols
+from lore.text.source import Excerpts, Hit, find_text, text_expression, unclear_slashes
+from lore.tree import Tree
+
+if TYPE_CHECKING:
+    from lore.memory.anchors import Outline
+    from lore.syntax.patterns import Code
+
+# The other words of a pattern may stand this many lines from its longest one.
+_NEAR = 5
+# The language is not known, so these are the comments that most languages share.
+_COMMENT = re.compile(
+    r"""^\s*(?://|[#*%;]+\s|--\s|/\*(?!.*\*/)).*|/\*[^*"']*\*/|\s(?://|#)\s[^"']{0,200}$"""
+)
+# `a.print(x)` is another function than `print(x)`.
+_NO_MEMBER = r"(?:(?<![\w)]\.)|(?<=window\.))"
+# After a function's name come its arguments, with or without parentheses, or its type arguments.
+_ARGUMENTS = r"""(?=\s*(?:[(`]|<\w|\?\.\()|\s+["'$@]|$)"""
+_IMPORTS = re.compile(r"(?i)\b(?:import|require\w*|use|using|include|library|load|open)\b")
+
+
+def suspects(rule: Rule, text: str) -> Iterator[Hit]:
+    """Yield the lines that hold the words which any match of the rule must have."""
+    name, value, _ = rule.check
+    words = [telling_word(value)] if name == "forbid-import" else spelled_words(value)
+    longest = max(words, key=len, default="")
+    sought = re.compile(_spelling(name, value, longest), 0 if name == "forbid" else re.IGNORECASE)
+    lines = text.split("\n")
+    for at, line in enumerate(lines):
+        found = sought.search(line) and sought.search(_COMMENT.sub(_blank, line))
+        if not found:
+            continue
+        if name == "forbid-import" and not _IMPORTS.search(line):
+            continue
+        near = "\n".join(lines[max(at - _NEAR, 0) : at + _NEAR + 1])
+        if all(_has_word(near, word) for word in words if word != longest):
+            yield Hit(at + 1, found.start() + 1, at + 1, found.end() + 1, line)
+
+
+def _spelling(name: str, value: str, word: str) -> str:
+    if not word:
+        # A pattern such as `$A == $B` has only its signs.
+        return re.escape(max(re.split(r"\$+\w*|\s", value), key=len))
+    if name != "forbid":
+        return rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"
+    before = _NO_MEMBER if value.startswith(f"{word}(") else ""
+    return rf"{before}\b{word}\b" + (_ARGUMENTS if f"{word}(" in value else "")
+
+
+def _blank(comment: re.Match[str]) -> str:
+    return " " * len(comment[0])
+
+
+def _has_word(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?i)(?<![^\W_]){word}(?![^\W_])", text))
+
+
+# Parsing takes about a second and 50 MB of memory for each MiB.
+_LARGEST_PARSED = 10 << 20
+
+
+class Breach(NamedTuple):
+    rule: Rule
+    violation: Violation
+
+
+class Finding(NamedTuple):
+    """A line that breaks a rule, or that may do so if `doubt` says why it was not judged."""
+
+    breach: Breach
+    doubt: str | None
+
+
+class CheckedFile:
+    """The text of one file. `warnings` gathers what is amiss with its exceptions and symbols."""
+
+    def __init__(self, tree: Tree, path: str, text: str) -> None:
+        self._tree, self._path, self._text = tree, path, text
+        self.language = language_of(path) or script_language(text)
+        self.warnings: list[str] = []
+        self._excerpts = Excerpts(text)
+
+    def findings(self, rule: Rule, *, anywhere: bool = False) -> Iterator[Finding]:
+        """Yield what a rule finds, with `anywhere` also outside the symbols that it names."""
+        entry, hits = rule.entry, list(self._hits(rule))
+        if not anywhere and names_symbols(globs := rule.followed or rule.globs):
+            hits = [each for each in hits if self._outline.holds(globs, each[0].line)]
+            self.warnings += [
+                f"{self._path} has no symbol {name}, so {entry.id} holds for the whole file; "
+                "`lore audit` says how to repair it"
+                for name in self.lost_symbols(rule)
+            ]
+        lines_hit = {hit.line for hit, _ in hits}
+        for hit, doubt in hits:
+            overrides = self._overrides.covering(entry.id, hit, lines_hit)
+            reason = next((each.reason for each in overrides if each.reason), None)
+            if overrides and not reason:
+                where = f"{self._path}:{overrides[0].line}"
+                self.warnings.append(f"{where}: `{MARK} {entry.id}` counts only with a reason")
+            elif not overrides and self._overrides.names_in_part(entry.id, hit):
+                where = f"{self._path}:{hit.line}"
+                self.warnings.append(f"{where}: `{MARK}` needs the whole id, {entry.id}")
+            place = hit.column, hit.end_line, hit.end_column
+            found = entry.id, self._path, hit.line, self._excerpts.of(hit)
+            violation = Violation(*found, *place, entry.citation, entry.text, reason)
+            yield Finding(Breach(rule, violation), None if reason else doubt)
+
+    def lost_symbols(self, rule: Rule) -> list[str]:
+        globs = rule.followed or rule.globs
+        return self._outline.lost(globs) if names_symbols(globs) else []
+
+    def _hits(self, rule: Rule) -> Iterator[tuple[Hit, str | None]]:
+        """Yield the matches, and then the lines that may hide one, each with the cause."""
+        name, value, _ = rule.check
+        if name == "forbid-text":
+            yield from ((hit, None) for hit in self._text_hits(rule))
+        elif name == "forbid-dep":
+            try:
+                yield from ((hit, None) for hit in self._declarations(value))
+            except LoreError as error:
+                self.warnings.append(f"dependencies were not checked in {error}")
+                yield from self._suspects(rule, "the manifest does not parse")
+        elif self._has_words_of(rule):
+            yield from self._code_hits(rule)
+        if not value.isascii() and "\ufffd" in self._text:
+            for hit in find_text(text_expression("\ufffd", rule.entry.id), self._text):
+                yield hit, "the line is not UTF-8"
+
+    def _text_hits(self, rule: Rule) -> Iterator[Hit]:
+        expression = text_expression(rule.check.value, rule.entry.id)
+        if advice := unclear_slashes(rule.check.value):
+            self.warnings.append(f"{rule.entry.id} takes its slashes for text to find; {advice}")
+        if expression.search(self._encoded):
+            hits = find_text(expression, self._text)
+            yield from (hit for hit in hits if hit.line not in self._mirror_lines)
+
+    def _has_words_of(self, rule: Rule) -> bool:
+        """Whether the text holds the words that a pattern or an import needs. It is not parsed."""
+        if rule.check.name == "forbid-import":
+            from lore.syntax.imports import may_import
+
+            return may_import(rule.check.value, self._path, self._lowered)
+        from lore.syntax.patterns import may_match
+
+        return may_match(rule.check.value, self._lowered)
+
+    def _code_hits(self, rule: Rule) -> Iterator[tuple[Hit, str | None]]:
+        if not self.language:
+            extension = extension_of(self._path)
+            kind = f".{extension} files" if extension else "the language of this script"
+            yield from self._suspects(rule, f"lore cannot parse {kind}")
+            return
+        if not self._is_parsed:
+            yield from self._suspects(rule, f"lore parses at most {_LARGEST_PARSED >> 20} MiB")
+            return
+        from lore.syntax.imports import find_imports
+
+        name, value, _ = rule.check
+        hits: list[Hit] = []
+        for code in self._parts:
+            hits += code.find(value) if name == "forbid" else find_imports(code, self._path, value)
+        yield from ((hit, None) for hit in hits)
+        if self._unparsed_lines:
+            judged = {line for hit in hits for line in range(hit.line, hit.end_line + 1)}
+            for hit, cause in self._suspects(rule, f"the line does not parse as {self.language}"):
+                if hit.line in self._unparsed_lines and hit.line not in judged:
+                    yield hit, cause
+
+    def _suspects(self, rule: Rule, cause: str) -> Iterator[tuple[Hit, str]]:
+
+        return ((hit, cause) for hit in suspects(rule, self._text))
+
+    def _declarations(self, name: str) -> Iterator[Hit]:
+        from lore.project.manifests import read_manifest
+
+        declared = read_manifest(self._tree, self._path).dependencies
+        lines = self._text.split("\n")
+        for each in declared:
+            if each.group != "indirect" and names_dependency(name, each):
+                line = min(max(each.spot.line, 1), len(lines))
+                yield Hit.starting_at(line, 1, lines[line - 1])
+
+    @cached_property
+    def _mirror_lines(self) -> range:
+        """Return the lines of lore's own block, since a mirror file can have any name."""
+        lines = self._text.split("\n") if START in self._text else []
+        if START not in lines or END not in lines:
+            return range(0)
+        return range(lines.index(START) + 1, lines.index(END) + 2)
+
+    @cached_property
+    def _lowered(self) -> str:
+        return self._text.lower()
+
+    @cached_property
+    def _encoded(self) -> bytes:
+        return self._text.encode(errors="replace")
+
+    @property
+    def _is_parsed(self) -> bool:
+        return bool(self.language) and len(self._text) <= _LARGEST_PARSED
+
+    @cached_property
+    def _parts(self) -> "list[Code]":
+        from lore.syntax.patterns import parsed_parts
+
+        assert self.language
+        return parsed_parts(self._path, self._text, self.language)
+
+    @cached_property
+    def _outline(self) -> "Outline":
+        from lore.memory.anchors import Outline
+
+        return Outline(self._path, self._text if self._is_parsed else "")
+
+    @cached_property
+    def _unparsed_lines(self) -> set[int]:
+        return {line for code in self._parts for line in code.unparsed_lines()}
+
+    @cached_property
+    def _overrides(self) -> Overrides:
+        if MARK not in self._text:
+            return Overrides("", ())
+        # JSON has no comments, and those in markup are not parsed.
+        is_plain = not self._is_parsed or self.language == "json" or has_markup(self._path)
+        return Overrides(self._text, None if is_plain else self._parts[0].comments_with(MARK))

@@ -1,0 +1,180 @@
+"""Show a check's result as `[ALERT]` blocks, JSON, SARIF and GitHub's annotations."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from typing import Any
+from urllib.parse import quote
+
+from lore import __version__
+from lore.check.violation import Check, Tally, Violation
+from lore.text.plain import counted, given_fields, json_text, one_line
+from lore.text.screen import masked_data
+
+ACTION = "follow the rule. Only the user may override or retire it."
+
+WHICH_LINES = (
+    "`lore check` and `lore review` judge only new lines. "
+    "`lore check --all`, `lore audit` and `lore sync` report the old ones too."
+)
+
+
+def alerts_text(violations: Iterable[Violation]) -> str:
+    return "\n".join(
+        "[ALERT] Conflict detected:\n"
+        f'  Memory [{one_line(each.citation)}]: "{one_line(each.rule)}"\n'
+        f"  Current code: {one_line(each.file)}:{each.line} {one_line(each.text)}\n"
+        f"  Action: {ACTION}\n"
+        for each in violations
+    )
+
+
+def check_text(found: Check) -> str:
+    if not found.passed:
+        return alerts_text(found.violations)
+    if not found.checks:
+        return "No entry has a check. `lore add TEXT --forbid PATTERN` writes one.\n"
+    allowed = f", {len(found.allowed)} allowed by comment" if found.allowed else ""
+    read = f"{counted(found.checks, 'check')}, {counted(found.files, 'file')}"
+    idle = f" {counted(found.idle, 'check')} had nothing to judge." if found.idle else ""
+    return f"No violations ({read}{allowed}).{idle}\n"
+
+
+def tallies_text(tallies: Sequence[Tally]) -> str:
+    counts = "".join(
+        one_line(
+            f"  {each.check} {each.value}: {counted(each.lines, 'match', 'matches')} today"
+            + (f", first at {each.first}" if each.first else "")
+            + f" ({counted(each.files, 'file')} read)"
+        )
+        + "\n"
+        for each in tallies
+    )
+    broken = [each.lines for each in tallies if each.lines]
+    if not broken:
+        return counts
+    # One line can break several checks, so their counts cannot be added up.
+    lines = counted(max(broken), "existing line breaks", "existing lines break")
+    return f"{counts}{'At least ' if broken[1:] else ''}{lines} it. {WHICH_LINES}\n"
+
+
+def by_rule(found: Check) -> list[dict[str, Any]]:
+    """Count the violations of each rule that has some, the most broken first."""
+    groups: dict[str, list[Violation]] = {}
+    for each in found.violations:
+        groups.setdefault(each.citation, []).append(each)
+    return [
+        {
+            "id": group[0].id,
+            "citation": citation,
+            "rule": group[0].rule,
+            "violations": len(group),
+            "files": len({each.file for each in group}),
+        }
+        for citation, group in sorted(groups.items(), key=lambda pair: (-len(pair[1]), pair[0]))
+    ]
+
+
+def by_rule_text(found: Check) -> str:
+    rows = [
+        f"  {row['violations']} in {counted(row['files'], 'file')}  "
+        f"{one_line(row['id'])}  {one_line(row['rule'])}\n"
+        for row in by_rule(found)
+    ]
+    return "".join(["\nViolations by rule:\n", *rows]) if rows else ""
+
+
+def check_document(found: Check) -> dict[str, Any]:
+    return found._asdict() | {
+        "violations": list(map(given_fields, found.violations)),
+        "allowed": list(map(given_fields, found.allowed)),
+        "by_rule": by_rule(found),
+    }
+
+
+def annotations(found: Check) -> str:
+    found = masked_data(found)
+    lines = []
+    for each in found.violations:
+        place: dict[str, object] = {"file": each.file, "line": each.line, "endLine": each.end_line}
+        # GitHub takes columns only within one line.
+        if each.line == each.end_line:
+            place |= {"col": each.column, "endColumn": each.end_column}
+        message = f"{each.rule}\nFound: {each.text}\nAction: {ACTION}"
+        lines.append(_command("error", place | {"title": f"lore {each.id}"}, message))
+    lines += [_command("error", {"title": "lore"}, fault) for fault in found.broken]
+    lines += [_command("warning", {"title": "lore"}, warning) for warning in found.warnings]
+    return "".join(lines)
+
+
+def _command(level: str, properties: dict[str, object], message: str) -> str:
+    listed = ",".join(
+        f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in properties.items()
+    )
+    return f"::{level} {listed}::{_escaped(message)}\n"
+
+
+def _escaped(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+
+
+def sarif(found: Check) -> str:
+    found = masked_data(found)
+    by_entry = {violation.id: violation for violation in found.violations}
+    notices = [
+        {"level": level, "message": _message(text)}
+        for level, texts in (("error", found.broken), ("warning", found.warnings))
+        for text in texts
+    ]
+    rules = list(map(_rule, by_entry.values()))
+    seen: Counter[str] = Counter()
+    run = {
+        "tool": {"driver": {"name": "lore", "version": __version__, "rules": rules}},
+        "invocations": [
+            {"executionSuccessful": not found.broken, "toolExecutionNotifications": notices}
+        ],
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(violation, seen) for violation in found.violations],
+    }
+    document = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+    return json_text(document, indent=2)
+
+
+def _rule(violation: Violation) -> dict[str, Any]:
+    return {
+        "id": violation.id,
+        # GitHub's limit for a description.
+        "shortDescription": {"text": (violation.rule or violation.id)[:1024]},
+        "fullDescription": {"text": (violation.rule or violation.id)[:1024]},
+        "help": {"text": f"From .lore/{violation.citation}. Action: {ACTION}"},
+    }
+
+
+def _result(violation: Violation, seen: Counter[str]) -> dict[str, Any]:
+    """The fingerprint leaves the line out, so that a finding is the same one after it moves."""
+    facts = "\n".join([violation.id, violation.file, violation.text])
+    seen[digest := sha256(facts.encode()).hexdigest()[:16]] += 1
+    region = {
+        "startLine": violation.line,
+        "startColumn": violation.column,
+        "endLine": violation.end_line,
+        "endColumn": violation.end_column,
+    }
+    place = {"artifactLocation": {"uri": quote(violation.file)}, "region": region}
+    return {
+        "ruleId": violation.id,
+        "level": "error",
+        "message": _message(f"{violation.rule} Found: {violation.text}"),
+        "locations": [{"physicalLocation": place}],
+        "partialFingerprints": {"lore/v1": f"{digest}:{seen[digest]}"},
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    """Escape brackets and braces, which SARIF would read as links and placeholders."""
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", text))}

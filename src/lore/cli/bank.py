@@ -1,0 +1,203 @@
+"""Define the commands that edit and show the bank."""
+
+from argparse import Namespace
+
+from lore.check.output import tallies_text
+from lore.cli.console import Console
+from lore.cli.parser import Parser, add_allow_secret
+from lore.curate.edit import Amendment, edit, edit_in_editor
+from lore.curate.entries import (
+    add,
+    entry_change_document,
+    entry_change_text,
+    entry_list_text,
+    verify,
+)
+from lore.errors import LoreError
+from lore.memory.inventory import list_entries
+from lore.mirror.compress import Compressed, compress
+from lore.mirror.mirror import mirror
+from lore.mirror.output import compress_document, compress_text, mirror_document, mirror_text
+from lore.sources.bank.entry import CHECK_TAGS, text_hash
+from lore.sources.bank.tags import split_tags
+from lore.sources.bank.writer import Candidate, tidy_text
+
+CHECK_FLAGS = {
+    "forbid": ("PATTERN", "code that breaks the rule, as an ast-grep pattern"),
+    "forbid-text": ("REGEX", "text that breaks it"),
+    "forbid-dep": ("NAME", "a dependency that breaks it"),
+    "forbid-import": ("NAME", "a module whose import breaks it"),
+}
+
+
+def configure_add(parser: Parser) -> None:
+    parser.add_argument("text", metavar="TEXT", help="one lasting fact, reason or rule")
+    parser.add_argument(
+        "--layer", help="arch (what exists), dec (why) or conv (what to do); guessed if left out"
+    )
+    parser.add_argument("--scope", metavar="NAME", help="the package that it concerns")
+    parser.add_argument(
+        "--paths", action="append", metavar="GLOB", help="where it holds, as in a root .gitignore"
+    )
+    parser.add_argument("--pin", action="store_true", help="put it first in briefs and the summary")
+    parser.add_argument("--replaces", metavar="ID", help="the entry that this one supersedes")
+    for name, (metavar, text) in CHECK_FLAGS.items():
+        parser.add_argument(f"--{name}", dest=name, action="append", metavar=metavar, help=text)
+    parser.add_argument(
+        "--allow-unmatched", action="store_true", help="accept a check that can match nothing yet"
+    )
+    add_allow_secret(parser)
+
+
+def run_add(args: Namespace, console: Console) -> None:
+    tags = [("pin", "")] * args.pin
+    tags += [(name, value) for name in CHECK_TAGS for value in getattr(args, name) or ()]
+    paths = tuple(args.paths or ())
+    candidate = Candidate(args.text, args.layer, args.scope, paths, args.replaces, tags=tuple(tags))
+    done = add(console.session, candidate, args.allow_secret, args.allow_unmatched)
+    lead = "That is known already. " if done.action == "verified" else ""
+    console.show(
+        lambda: entry_change_document(done),
+        lambda style: lead + entry_change_text(done) + tallies_text(done.matches),
+        done.warnings,
+    )
+
+
+def configure_edit(parser: Parser) -> None:
+    parser.add_argument(
+        "id", metavar="ID", help="the entry; with no other argument, it opens in your editor"
+    )
+    parser.add_argument("text", metavar="TEXT", nargs="?", help="its new text")
+    for name, (metavar, text) in {"paths": ("GLOB", "where it holds"), **CHECK_FLAGS}.items():
+        either = parser.add_mutually_exclusive_group()
+        text = f"{text}; replaces the old ones"
+        either.add_argument(f"--{name}", dest=name, action="append", metavar=metavar, help=text)
+        text = f"remove its #{name} tags"
+        either.add_argument(f"--no-{name}", dest=name, action="store_const", const=[], help=text)
+    pin = parser.add_mutually_exclusive_group()
+    text = "put it first in briefs and the summary"
+    pin.add_argument("--pin", action="store_const", const=True, help=text)
+    pin.add_argument("--unpin", dest="pin", action="store_const", const=False, help="undo --pin")
+    parser.add_argument(
+        "--allow-unmatched", action="store_true", help="accept a check that can match nothing yet"
+    )
+    add_allow_secret(parser)
+
+
+def run_edit(args: Namespace, console: Console) -> None:
+    given = vars(args)
+    checks = {name: tuple(given[name]) for name in CHECK_FLAGS if given[name] is not None}
+    paths = None if args.paths is None else tuple(args.paths)
+    amendment = Amendment(args.text, paths, checks, args.pin)
+    allowances = args.allow_secret, args.allow_unmatched
+    if amendment == Amendment():
+        done = edit_in_editor(console.session, args.id, console.can_ask, *allowances)
+    else:
+        done = edit(console.session, args.id, amendment, *allowances)
+    console.show(
+        lambda: entry_change_document(done),
+        lambda style: entry_change_text(done) + tallies_text(done.matches),
+        done.warnings,
+    )
+
+
+def configure_verify(parser: Parser) -> None:
+    parser.add_argument("ids", nargs="+", metavar="ID", help="an entry's id, or the end of it")
+
+
+def run_verify(args: Namespace, console: Console) -> None:
+    done = verify(console.session, args.ids)
+    verified = [{"id": change.id, "file": change.file} for change in done]
+    console.show(
+        lambda: {"success": True, "verified": verified, "warnings": done[0].warnings},
+        lambda style: "".join(map(entry_change_text, done)),
+        done[0].warnings,
+    )
+
+
+def configure_list(parser: Parser) -> None:
+    parser.add_argument("--scope", metavar="NAME", help="only this scope, or _global")
+    parser.add_argument("--layer", help="only arch, dec or conv")
+
+
+def run_list(args: Namespace, console: Console) -> None:
+    found = console.ask(lambda memory: list_entries(memory, args.scope, args.layer))
+    console.show(
+        lambda: [entry._asdict() for entry in found.entries],
+        lambda style: entry_list_text(found.entries, style),
+        found.warnings,
+    )
+
+
+def configure_id(parser: Parser) -> None:
+    parser.add_argument("text", metavar="TEXT", help="an entry's text; its tags do not count")
+
+
+def run_id(args: Namespace, console: Console) -> None:
+    digest = text_hash(split_tags(tidy_text(args.text, "text"))[0])
+    console.show(lambda: {"hash": digest}, lambda style: digest + "\n")
+
+
+def configure_mirror(parser: Parser) -> None:
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing; exit 1 if a mirror is out of date"
+    )
+    parser.add_argument(
+        "--takeover",
+        action="store_true",
+        help="add a mirror to rule files that have none, and keep their text under My notes",
+    )
+    parser.add_argument(
+        "--wipe-notes", metavar="FILE", help="empty a mirror's notes, saving them in .lore/.archive"
+    )
+
+
+def run_mirror(args: Namespace, console: Console) -> int:
+    session = console.session
+    if args.check and args.wipe_notes is not None:
+        raise LoreError("--check writes nothing", hint="drop it to wipe notes", field="wipe-notes")
+    takeover = args.takeover
+    if console.is_interactive and not (args.check or takeover):
+        takeover = _ask_which_to_take_over(console)
+    done = mirror(session, check=args.check, takeover=takeover, wipe_notes=args.wipe_notes)
+    console.show(lambda: mirror_document(done), lambda style: mirror_text(done), done.warnings)
+    return 0 if done.success else 1
+
+
+def _ask_which_to_take_over(console: Console) -> list[str]:
+    from lore.cli.prompts import ask_yes
+
+    outcomes = mirror(console.session, check=True).files
+    console.end_progress()
+    question = "{} is no mirror. Take it over, keeping its text under My notes?"
+    others = [outcome.file for outcome in outcomes if outcome.status == "unstructured"]
+    return [file for file in others if ask_yes(question.format(file), default=False)]
+
+
+def configure_compress(parser: Parser) -> None:
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing; exit 1 if the summary is out of date"
+    )
+
+
+def run_compress(args: Namespace, console: Console) -> int:
+    done = compress(console.session, check=args.check)
+    if not args.check and done.mirrors is None:
+        done = _offer_mirrors(done, console)
+    console.show(lambda: compress_document(done), lambda style: compress_text(done), done.warnings)
+    return 0 if done.success else 1
+
+
+def _offer_mirrors(done: Compressed, console: Console) -> Compressed:
+    behind = [each.file for each in mirror(console.session, check=True).files if each.is_change]
+    if not behind:
+        return done
+    if not console.is_interactive:
+        reminder = f"`lore mirror` would update {', '.join(behind)}"
+        return done._replace(warnings=(*done.warnings, reminder))
+    from lore.cli.prompts import ask_yes
+
+    console.end_progress()
+    if ask_yes(f"The summary is written. Update {', '.join(behind)} too?"):
+        return done.with_mirrors(mirror(console.session, targets=behind))
+    return done

@@ -1,1 +1,0 @@
-"""Each command has a module with `configure(parser)` and `run(args, console)`."""

@@ -1,0 +1,1 @@
+"""Add, edit, confirm and retire entries."""

@@ -1,0 +1,1 @@
+"""Say how the memory and its set-up stand, and repair them."""

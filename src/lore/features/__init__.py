@@ -1,1 +1,0 @@
-"""One folder for each feature, with its logic and its output."""

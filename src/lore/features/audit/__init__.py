@@ -1,1 +1,0 @@
-"""Find knowledge that is out of date."""

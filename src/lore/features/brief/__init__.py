@@ -1,1 +1,0 @@
-"""Select what someone should know before changing a file."""

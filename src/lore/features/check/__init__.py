@@ -1,1 +1,0 @@
-"""Enforce the checks that entries carry."""

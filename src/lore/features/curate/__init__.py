@@ -1,1 +1,0 @@
-"""Add, verify and retire statements."""

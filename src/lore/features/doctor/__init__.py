@@ -1,1 +1,0 @@
-"""Diagnose faults and repair them."""

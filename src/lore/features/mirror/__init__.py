@@ -1,1 +1,0 @@
-"""Write the summary, and point agents' instruction files at the memory."""

@@ -1,1 +1,0 @@
-"""Write and validate the records in commits."""

@@ -1,1 +1,0 @@
-"""Build the HTML report."""

@@ -1,1 +1,0 @@
-"""Report what a branch means for the memory."""

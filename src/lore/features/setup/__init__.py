@@ -1,1 +1,0 @@
-"""Start a bank, and connect coding agents."""

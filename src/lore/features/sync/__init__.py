@@ -1,1 +1,0 @@
-"""Propose changes to the bank, and apply those that the user accepts."""

@@ -1,1 +1,0 @@
-"""Text to values and back. Nothing here touches a file, a clock or a process."""

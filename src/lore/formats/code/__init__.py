@@ -1,1 +1,0 @@
-"""Find calls, patterns and imports in source code."""

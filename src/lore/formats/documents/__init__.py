@@ -1,1 +1,0 @@
-"""Read the ADRs, rule files and guides that a project already has."""

@@ -1,1 +1,0 @@
-"""Read and write coding agents' settings, events and instruction files."""

@@ -1,1 +1,0 @@
-"""What coding agents call on their own events."""

@@ -1,0 +1,1 @@
+"""Start a bank from a project's files."""

@@ -1,0 +1,1 @@
+"""Judge prose: its words, its sentences and the fitted model."""

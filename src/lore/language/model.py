@@ -1,0 +1,106 @@
+"""Apply the fitted weights that judge a statement by its words."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from functools import cache
+from itertools import pairwise
+from math import exp
+
+from lore.language.words import code_names
+from lore.sources.records.vocabulary import as_sentence
+
+FILE = os.path.join(os.path.dirname(__file__), "weights.json")
+
+
+@cache
+def tables() -> dict[str, dict[str, float]]:
+    with open(FILE, encoding="utf-8") as file:
+        found: dict[str, dict[str, float]] = json.load(file)
+    return found
+
+
+def chance(table: str, signals: Mapping[str, float]) -> float:
+    """A logistic score from 0 to 1. The weight under the empty name always counts."""
+    weights = tables()[table]
+    total = weights[""] + sum(weights.get(name, 0) * value for name, value in signals.items())
+    return 1 / (1 + exp(-max(total, -30)))
+
+
+def rarity(cue: str) -> float:
+    """From near 0 for a word that most source files have, to 1 for one that few do."""
+    return tables()["rarity"].get(cue, 1.0)
+
+
+# Below this chance of lasting, a line is called one-off.
+ONE_OFF = 0.35
+# The chance for a line in a language that the weights do not cover.
+_UNJUDGED = 0.8
+_MOST_WORDS = 60
+_OCCASION = (
+    r"pass|slice|task|change|changes|commit|pr|pull request|patch|step|phase|round|batch|turn|"
+    r"session|iteration|milestone|wave|lane|story|sprint|fix|hotfix|cleanup|refactor|diff|branch|"
+    r"checkout|environment|workspace|worktree|machine|release|follow-up|increment|ticket|issue|run"
+)
+# Ways of speaking that have too many spellings for each to be learned as words.
+_PHRASES = {
+    "this change": rf"\b(?:this|the current|that|one|the same|a single) (?:\S+ )?(?:{_OCCASION})\b",
+    "a request": (
+        r"\b(?:users?|owner|reviewer|operator|task|issue|plan|goal|request|feedback|scope)"
+        r"(?: \w+ly)? (?:request|ask|want|requir|said|told|demand|prefer|instruct|specif|approv)"
+    ),
+    "requested": r"\b(?:requested|asked|user's|approved plan|acceptance)\b",
+    "git work": (
+        r"\b(?:commit(?:s|ted|ting)?|rebas\w+|cherry-pick\w*|squash\w*|amend\w*|force-push\w*"
+        r"|worktree|working tree|dirty|untracked|unstaged|origin/\w+|merge conflicts?)\b"
+    ),
+    "size of change": (
+        r"\b(?:scope[ds]?|small(?:er|est)?|minimal|narrow(?:er|ly)?|broad(?:er|en\w*)?|wide[nr]\w*"
+        r"|larger?|churn|reviewable|invasive|unrelated|overkill|too (?:much|big|risky))\b"
+    ),
+    "no additions": (
+        r"\b(?:no|without|avoid|not)\b[\w /,-]{0,30}\bnew (?:\w+ )?dependenc"
+        r"|\bno [\w/ ]{3,30} changes|\bwithout (?:chang|touch|alter|add|introduc|break)ing"
+    ),
+    "doing less": r"^(?:leav|keep|wait|defer|skip|ignor|only|just|patch|continu)|^\w+ only|only:",
+    "doing more": r"^(?:rewrit|refactor|rebuild|redesign|rework|implement|migrat|split|bundl)",
+    "that day": (
+        r"\b(?:currently|already|today|yet|for now|at this (?:time|point|stage)|unavailable"
+        r"|not (?:installed|available)|locally|later|now|deferred|follow-?up|temporar\w+)\b"
+    ),
+    "a ticket": r"#[0-9]+|\b(?:issue|task|story|phase|milestone|wave|step) [a-z]?[0-9]",
+    "a release": r"\bv?[0-9]+\.[0-9]+\.[0-9]+\b|\b(?:feat|fix|codex|feature)/|\b[0-9a-f]{7,40}\b",
+    "change nothing else": r"\b(?:preserv|keep|retain)\w*(?: \w+)? (?:existing|current)|unchanged",
+    "the past": r"\b(?:was|were|had|did|needed|failed|caused|showed|reported|exposed|left)\b",
+    "an order": r"^(?:never|always|do not|don't|avoid|prefer)\b",
+    "an obligation": r"\b(?:must|never|always|cannot|only|requires?)\b",
+    "a harm": (
+        r"\b(?:break\w*|leak\w*|race[sd]?|corrupt\w*|deadlock\w*|crash\w*|los[et]s?|unsafe|stale"
+        r"|bypass\w*|expos\w+|silent\w*|brittle|drift\w*|duplicat\w+|inconsisten\w+|insecure)\b"
+    ),
+}
+
+
+def lasts(kind: str, text: str) -> float:
+    """The chance that the line is still worth knowing months later, for another task."""
+    if len(re.findall(r"[^\W\x00-\u024f]", text)) > len(re.findall("[A-Za-z]+", text)) * 2:
+        return _UNJUDGED
+    return chance("lasts", lasting_signals(kind, text))
+
+
+def is_one_off(key: str, value: str, bar: float = ONE_OFF) -> bool:
+    """For a guidance line as a commit message has it."""
+    return lasts(key.lower(), as_sentence(key, value)) < bar
+
+
+def lasting_signals(kind: str, text: str) -> dict[str, float]:
+    """The line's kind, its words and word pairs, and the ways of speaking that it shows."""
+    lowered = text[:1000].lower().replace("’", "'")
+    words = ["^", *re.findall(r"[a-z]+", lowered)[:_MOST_WORDS]]
+    signals = dict.fromkeys([*words[1:], *map(" ".join, pairwise(words))], 0.5)
+    shown = [name for name, phrase in _PHRASES.items() if re.search(phrase, lowered)]
+    shown += ["a name"] * bool(code_names(text))
+    signals.update((f"{prefix}:{name}", 1) for name in shown for prefix in ("", kind))
+    signals[f"{kind}:"] = 1
+    return signals

@@ -1,0 +1,1 @@
+"""Write the bank's summary, and point agents' rule files at it."""

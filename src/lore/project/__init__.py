@@ -1,0 +1,1 @@
+"""Read facts from a project's manifests, workspaces and tools."""

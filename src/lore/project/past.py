@@ -1,0 +1,106 @@
+"""What the project had before its recent changes.
+
+A word in an entry may be a library, a symbol, or just a word. That the project had such a thing
+when the entry was written, and has it no more, settles the matter.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+from itertools import islice
+from os.path import basename, join, lexists
+
+from lore.git.checkout import content_at, present_blobs, read_blobs
+from lore.git.file_log import Change, committed_changes, uncommitted_changes
+from lore.git.process import OLD_TEXT, note_loss
+from lore.git.repo import Repo
+from lore.project.survey import Survey
+from lore.sources.bank.entry import Entry
+from lore.sources.bank.layout import BANK
+from lore.tree import LARGEST_READ, Tree, is_vendored
+
+RECENT_COMMITS = 500
+_MOST_FILES = 4000
+_BATCH = 400
+
+
+class _OneFile(Tree):
+    def __init__(self, repo: Repo, path: str, content: bytes) -> None:
+        super().__init__(repo)
+        self.files, self._content = [path], content
+
+    def contents(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | str]]:
+        return ((path, self._content if path in self else "it is missing") for path in paths)
+
+
+class Past:
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self._bank_at = cache(lambda commit, file: content_at(repo, commit, f"{BANK}/{file}"))
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """The newest first."""
+        found = self._paired(uncommitted_changes(self._repo))
+        found += committed_changes(self._repo, RECENT_COMMITS)
+        return [c for c in found if not is_vendored(c.path) and not c.path.startswith(f"{BANK}/")]
+
+    def follows(self, change: Change, entry: Entry) -> bool:
+        """Whether the change came after the entry was written or last verified."""
+        if not change.commit:
+            return True
+        if not entry.line or (entry.value("verified") or "") > change.day:
+            return False
+        name = f"[{entry.id}]".encode()
+        if name in self._bank_at(self._repo.head, entry.file):
+            return name in self._bank_at(change.commit, entry.file)
+        return change.day >= (entry.added or "")
+
+    def contents(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[Change, bytes]]:
+        """Files as they were before each change, the newest first."""
+        wanted = islice((c for c in self.changes if c.old_blob and is_wanted(c.path)), _MOST_FILES)
+        while batch := list(islice(wanted, _BATCH)):
+            blobs = read_blobs(self._repo, (change.old_blob for change in batch), LARGEST_READ)
+            # A blob that is there but too large to read is no loss.
+            unread = {c.old_blob for c in batch if c.old_blob not in blobs}
+            if unread - present_blobs(self._repo, unread):
+                note_loss(OLD_TEXT)
+            yield from ((c, blobs[c.old_blob]) for c in batch if c.old_blob in blobs)
+
+    def surveys(self, is_wanted: Callable[[str], bool]) -> list[tuple[Change, Survey]]:
+        """The facts in each file before each change, the newest first, under today's name."""
+        found = []
+        for change, content in self.contents(lambda path: is_wanted(self._moved.get(path, path))):
+            path = self._moved.get(change.path, change.path)
+            found.append((change._replace(path=path), Survey(_OneFile(self._repo, path, content))))
+        return found
+
+    @cached_property
+    def _moved(self) -> dict[str, str]:
+        """The files that kept their name and changed their folder, with where each is now."""
+        found: dict[str, str] = {}
+        for _, _, old, new, _ in self.changes:
+            is_moved = new and new != old and basename(new) == basename(old)
+            if new and is_moved and not lexists(join(self._repo.root, old)):
+                found.setdefault(old, found.get(new, new))
+        return found
+
+    def _paired(self, changes: list[Change]) -> list[Change]:
+        """Git shows a move as a deletion until the new file is added."""
+        names = {basename(change.path) for change in changes if not change.new_path}
+        if not names:
+            return changes
+        untracked = self._repo.untracked_files()
+        copies: dict[tuple[str, bytes | str], list[str]] = {}
+        for path, got in Tree(self._repo).contents(p for p in untracked if basename(p) in names):
+            copies.setdefault((basename(path), got), []).append(path)
+        wanted = {name for name, _ in copies}
+        gone = [c.old_blob for c in changes if not c.new_path and basename(c.path) in wanted]
+        blobs = read_blobs(self._repo, gone, LARGEST_READ) if gone else {}
+
+        def pair(change: Change) -> Change:
+            same = copies.get((basename(change.path), blobs.get(change.old_blob, "")), ())
+            parts = set(change.path.split("/"))
+            new = min(same, key=lambda path: len(parts ^ set(path.split("/"))), default=None)
+            return change._replace(new_path=change.new_path or new)
+
+        return list(map(pair, changes))

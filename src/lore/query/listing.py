@@ -1,0 +1,170 @@
+"""List the records of a place, or those with some text or trailer."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lore.errors import LoreError
+from lore.index import record_rows
+from lore.index.record_rows import Content
+from lore.memory.filters import Filters, apply_filters
+from lore.memory.lifecycle import Standing, newest_first
+from lore.memory.listed import ListedRecord, present
+from lore.memory.session import Memory
+from lore.memory.targets import Target, parse_target, records_for
+from lore.sources.records.vocabulary import GUIDANCE, REFERENCES, SCALES, WITHDRAWALS, json_key
+from lore.text.plain import fold, searchable
+
+
+class Listing(NamedTuple):
+    """Records, newest first."""
+
+    target: str
+    target_type: str
+    atoms: tuple[ListedRecord, ...]
+    # How many matched before the lifecycle and the limit.
+    total: int
+    warnings: tuple[str, ...]
+    # Whether the limit left any out.
+    is_cut: bool = False
+
+
+def context(memory: Memory, typed: str | None, filters: Filters, follow: bool = False) -> Listing:
+    if typed is not None:
+        target = parse_target(memory, typed)
+        found = records_for(memory, target, past_too=filters.all)
+        records = apply_filters(memory, found, filters, _pathspecs([target]))
+        label, kind = typed, target.kind
+    elif filters.scope:
+        records = apply_filters(memory, every_record(memory), filters)
+        label, kind = f"scope:{filters.scope}", "global"
+    else:
+        hint = "name a file, a folder, a glob or FILE:LINE, or give --scope NAME"
+        raise LoreError("no target", hint=hint, field="target")
+    if follow:
+        records = _with_references(memory, records, filters)
+    return listing(memory, label, kind, records, filters)
+
+
+def log(memory: Memory, paths: Sequence[str], filters: Filters) -> Listing:
+    targets = [parse_target(memory, typed) for typed in paths]
+    found = {record for target in targets for record in records_for(memory, target, past_too=True)}
+    filters = filters._replace(all=True)
+    candidates = found if targets else every_record(memory)
+    records = apply_filters(memory, candidates, filters, _pathspecs(targets))
+    return listing(memory, ", ".join(paths) or "all", "global", records, filters)
+
+
+def every_record(memory: Memory) -> list[Standing]:
+    return memory.lifecycle.load(record_rows.matching(memory.db))
+
+
+def listing(
+    memory: Memory, target: str, kind: str, records: Sequence[Standing], filters: Filters
+) -> Listing:
+    """Apply the lifecycle and the limit, settling no more records than the limit needs."""
+    ordered = newest_first(records)
+    limit = filters.limit or len(ordered)
+    shown: list[Standing] = []
+    start = 0
+    while len(shown) < limit and start < len(ordered):
+        page = ordered[start : 2 * start + limit]
+        memory.lifecycle.settle(record.shown.identity for record in page)
+        shown += [record for record in page if filters.all or record.is_active]
+        start += len(page)
+    presented = present(memory, shown[:limit], show_withdrawn=filters.all)
+    is_cut = len(shown) > limit or start < len(ordered)
+    return Listing(target, kind, tuple(presented), len(records), memory.warnings(), is_cut)
+
+
+def _pathspecs(targets: Iterable[Target]) -> list[str]:
+    paths = ["" if target.kind == "glob" else target.path for target in targets]
+    return paths if all(paths) else []
+
+
+def _with_references(memory: Memory, records: list[Standing], filters: Filters) -> list[Standing]:
+    lifecycle = memory.lifecycle
+    found = set(records)
+    frontier = lifecycle.settle(record.shown.identity for record in records)
+    # A withdrawn record does not vouch for what it points to.
+    frontier = [record for record in frontier if filters.all or record.is_active]
+    for _ in range(memory.config.follow_max_depth):
+        links = record_rows.links_from(memory.db, (record.shown for record in frontier))
+        reached = lifecycle.settle(
+            identity
+            for record in frontier
+            for kind, target, _ in links.get(record.shown.id, ())
+            if kind in REFERENCES
+            for identity in lifecycle.resolve(target)
+        )
+        if not (frontier := [record for record in reached if record not in found]):
+            break
+        found.update(frontier)
+    return list(found)
+
+
+class Criteria(NamedTuple):
+    confidence: str | None = None
+    scope_risk: str | None = None
+    reversibility: str | None = None
+    has: str | None = None
+    text: str | None = None
+
+    @property
+    def needle(self) -> str:
+        return fold(" ".join((self.text or "").split())).encode(errors="replace").decode()
+
+
+def search(memory: Memory, criteria: Criteria, filters: Filters) -> Listing:
+    levels = {key: getattr(criteria, json_key(key)) for key in SCALES}
+    levels = {key: level.lower() for key, level in levels.items() if level is not None}
+    for key, level in levels.items():
+        if level not in SCALES[key]:
+            choices = ", ".join(SCALES[key])
+            raise LoreError(f"--{key.lower()} takes {choices}, not {level!r}", field=json_key(key))
+    records = memory.lifecycle.load(record_rows.matching(memory.db, criteria.needle))
+    records = apply_filters(memory, records, filters)
+    if not filters.all and (criteria.needle or criteria.has):
+        # Text that stands only in a retired line must not bring its record up.
+        retiring = memory.lifecycle.incoming(records, WITHDRAWALS)
+        memory.lifecycle.settle(record.shown.identity for record, link, _ in retiring if link.line)
+    doubtful = [record for record in records if levels or criteria.has or record.withdrawn]
+    contents = record_rows.contents(memory.db, (record.shown.id for record in doubtful))
+    failing = {
+        record
+        for record in doubtful
+        if not _meets(record, contents[record.shown.id], criteria, levels)
+    }
+    records = [record for record in records if record not in failing]
+    return listing(memory, _describe(criteria, filters), "search", records, filters)
+
+
+def _meets(record: Standing, content: Content, criteria: Criteria, levels: dict[str, str]) -> bool:
+    trailers: Sequence[tuple[str, str]] = content.trailers
+    if record.withdrawn:
+        trailers = [(key, value) for key, value in trailers if key not in GUIDANCE] + [
+            (key, text)
+            for number, key, text in content.guidance()
+            if number not in record.withdrawn
+        ]
+        values = (value for _, value in trailers)
+        if criteria.needle not in searchable(content.intent, content.body, values):
+            return False
+    first = {json_key(key): value for key, value in reversed(trailers)}
+    if criteria.has and json_key(criteria.has.rstrip(":")) not in first:
+        return False
+    return all(first.get(json_key(key)) == level for key, level in levels.items())
+
+
+def _describe(criteria: Criteria, filters: Filters) -> str:
+    given = {
+        "confidence": criteria.confidence,
+        "scope-risk": criteria.scope_risk,
+        "reversibility": criteria.reversibility,
+        "has": criteria.has,
+        "author": filters.author,
+        "scope": filters.scope,
+        "text": criteria.text and f'"{criteria.text}"',
+        "since": filters.since,
+        "until": filters.until,
+    }
+    return ", ".join(f"{name}={value}" for name, value in given.items() if value) or "all"

@@ -1,0 +1,1 @@
+"""Write and check the records in commit messages."""

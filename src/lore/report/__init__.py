@@ -1,0 +1,1 @@
+"""Write the whole memory as one HTML page."""

@@ -1,0 +1,180 @@
+"""Give records, statements and reverted changes in the one shape that the page shows."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from lore.brief.reverts import lasting_reverts, told_reverts
+from lore.cache import keep, load_kept
+from lore.git.repo import Repo
+from lore.index.files import Tenure
+from lore.language import model
+from lore.memory.lifecycle import Standing
+from lore.memory.listed import ListedRecord, without_retirements
+from lore.memory.scope import EVERYWHERE
+from lore.memory.session import Memory
+from lore.sources.bank.entry import Entry
+from lore.sources.bank.layout import BANK
+from lore.statement import Statement
+from lore.text.screen import masked_data
+
+
+def one_off_refs(repo: Repo, records: Iterable[ListedRecord]) -> list[list[str]]:
+    """For each record, the refs of its one-off lines."""
+    # Another release may judge differently.
+    stamp = [os.path.getmtime(file) for file in (model.__file__, model.FILE)]
+    kept = load_kept(repo, "one-off", "lines")
+    known: dict[str, list[str]] = kept[1] if kept and kept[0] == stamp else {}
+    judged, found = {}, []
+    for record in records:
+        key = f"{record.commit} {record.lore_id}"
+        if (refs := known.get(key)) is None:
+            refs = [line.ref for line in record.guidance if model.is_one_off(line.key, line.text)]
+        judged[key] = refs
+        found.append(refs)
+    if judged != known:
+        keep(repo, "one-off", "lines", [stamp, judged])
+    return found
+
+
+DECISION, RETIREMENT = "Decision", "Retirement"
+# Each revert costs a look at its files, to see whether the change came back.
+_MOST_REVERTS = 50
+
+
+class Line(NamedTuple):
+    kind: str
+    text: str
+    ref: str
+    withdrawn: bool
+    expired: str | None
+    is_one_off: bool
+
+
+class Item(NamedTuple):
+    id: str
+    # `commit`, `revert`, or the source of a statement.
+    source: str
+    # `Decision`, `Retirement`, `Tried and reverted`, or else the statement's source and kind.
+    kind: str
+    # `active`, `superseded`, `stale`, `reverted`, `retired`, or the status of an ADR.
+    status: str
+    # Empty for an entry with no date.
+    day: str
+    title: str
+    # Labels and values.
+    facts: Sequence[tuple[str, str]]
+    author: str = ""
+    body: str = ""
+    lines: Sequence[Line] = ()
+    files: Sequence[str] = ()
+    # The names that those files were given afterwards.
+    later_names: Sequence[str] = ()
+    is_pinned: bool = False
+
+    @property
+    def has_withdrawn_text(self) -> bool:
+        return self.status != "active" or any(line.withdrawn for line in self.lines)
+
+
+class _Renames:
+    def __init__(self, memory: Memory) -> None:
+        self._files, self._ids = memory.files, memory.files.below("")
+        self._after = cache(self._names_after)
+        self._was_renamed = cache(self._has_rename)
+
+    def later_names(self, paths: Sequence[str], depth: int) -> list[str]:
+        """For the files that had these names at a depth of the history."""
+        renamed = filter(self._was_renamed, paths)
+        tenures = (self._files.tenure_at(self._ids[path], depth) for path in renamed)
+        return sorted({name for each in tenures for name in self._after(each)}.difference(paths))
+
+    def _has_rename(self, path: str) -> bool:
+        return any(map(self._files.renamed_to, self._files.all_tenures(self._ids[path])))
+
+    def _names_after(self, tenure: Tenure) -> list[str]:
+        later = self._files.with_later_names([tenure])
+        return [self._files.path_of(each.path_id) for each in later]
+
+
+def record_items(
+    memory: Memory, standings: Sequence[Standing], records: Sequence[ListedRecord]
+) -> Iterator[tuple[Standing, Item]]:
+    decisions = set(without_retirements(memory, standings))
+    renames, judged = _Renames(memory), one_off_refs(memory.repo, records)
+    for standing, record, one_off in zip(standings, records, judged, strict=True):
+        lines = [
+            Line(g.key, g.text, g.ref, g.withdrawn, g.expired, g.ref in one_off)
+            for g in record.guidance
+        ]
+        shown = {line.kind for line in lines}
+        trailers = masked_data(record.trailers)
+        facts = [(k, v) for k, values in trailers.items() if k not in shown for v in values]
+        facts += [("Note", flag) for flag in record.flags]
+        commits = dict.fromkeys([record.commit, *(copy.commit for copy in standing.copies)])
+        item = Item(
+            id=record.lore_id,
+            source="commit",
+            kind=DECISION if standing in decisions else RETIREMENT,
+            status=record.status,
+            day=record.date[:10],
+            title=record.intent,
+            facts=[*facts, *(("Commit", commit) for commit in commits)],
+            author=record.author,
+            body=record.body,
+            lines=lines,
+            files=record.files_changed,
+            later_names=renames.later_names(record.files_changed, standing.shown.depth),
+        )
+        yield standing, item
+
+
+def statement_item(memory: Memory, statement: Statement, entry: Entry | None) -> Item:
+    status = memory.status.of(statement)
+    globs = memory.scopes.globs_of(statement.paths, statement.scope)
+    where = "the whole project" if globs == EVERYWHERE else ", ".join(globs)
+    facts = [("Applies-to", where or f"the scope {statement.scope}")]
+    tags = (tag for tag in (entry.tags if entry else ()) if tag.name not in ("", "added", "paths"))
+    facts += [(tag.name.capitalize(), tag.value or "yes") for tag in tags]
+    facts += [("Note", note) for note in status.notes if not entry or note != statement.note]
+    facts += [("Superseded by", status.successor)] if status.successor and not entry else []
+    facts += [("May have expired", status.expired)] if status.expired else []
+    facts += [("Under", statement.title)] if statement.title and not entry else []
+    file = f"{BANK}/{statement.file}" if entry else statement.file
+    return Item(
+        id=statement.ref,
+        source=statement.source,
+        kind=f"{statement.source.capitalize()} {statement.kind}",
+        status=status.name,
+        day=(entry.added or "") if entry else statement.day,
+        title=entry.text if entry else statement.text,
+        facts=[*facts, ("Written in", f"{file}:{statement.line}")],
+        is_pinned=statement.is_pinned,
+    )
+
+
+def reverted_items(memory: Memory) -> Iterator[tuple[int, Item]]:
+    """The changes that were tried and reverted. Such an item is active while the revert stands."""
+    reverts = lasting_reverts(memory, None)[:_MOST_REVERTS]
+    changed = memory.files.changed_by(each.commit_id for each in reverts)
+    renames = _Renames(memory)
+    for told in told_reverts(memory, reverts, _MOST_REVERTS):
+        revert = next(each for each in reverts if each.hash.startswith(told.ref))
+        files = sorted(changed.get(revert.commit_id, ()))
+        where = ", ".join(files[:3]) + f" and {len(files) - 3:,} more" * (len(files) > 3)
+        item = Item(
+            id=told.ref,
+            source="revert",
+            kind="Tried and reverted",
+            status="active",
+            day=told.date or "",
+            author="",
+            title=told.text,
+            body="",
+            lines=(),
+            facts=[("Applies-to", where or "no file"), ("Reverted by", revert.hash)],
+            files=files,
+            later_names=renames.later_names(files, revert.depth),
+        )
+        yield revert.commit_id, item

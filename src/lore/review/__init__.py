@@ -1,0 +1,1 @@
+"""Review a branch against the project's memory."""

@@ -1,0 +1,235 @@
+"""Find what a branch adds to memory, changes in it and retires, and what a squash would lose."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lore.check.rules import Rule, rules_of
+from lore.errors import LoreError
+from lore.index import statements
+from lore.memory.lifecycle import newest_first
+from lore.memory.listed import ListedRecord, present
+from lore.memory.session import Memory, Session
+from lore.memory.status import promoted_text
+from lore.sources.bank.entry import Entry, SharedEntry
+from lore.sources.bank.source import as_statement
+from lore.statement import Statement
+from lore.sync.promotion import is_worth_keeping, overturned_refs
+
+
+class Snapshot(NamedTuple):
+    # The active entries, with the globs inside which each holds.
+    entries: dict[Entry, tuple[str, ...]]
+    rules: list[Rule]
+    broken: list[str]
+    # By identity, each active record's withdrawn lines.
+    atoms: dict[str, frozenset[int]]
+    # What the documents state, in force or not.
+    documents: list[Statement]
+    # The refs of the entries and the records' lines in force.
+    refs: set[str]
+
+
+def snapshot(memory: Memory) -> Snapshot:
+    bank = memory.unchecked_bank
+    rules, broken = rules_of(bank, bank.enforced())
+    broken += memory.shared_faults
+    broken += [str(problem) for problem in bank.problems if problem.severity == "error"]
+    records = memory.lifecycle.settle_all()
+    entries = (*bank.active, *bank.shared.active)
+    refs = {entry.id for entry in entries}
+    for record in records:
+        numbers = range(1, record.shown.guidance_lines + 1)
+        refs.update(
+            f"{record.shown.lore_id}.{number}" for number in numbers if record.holds(number)
+        )
+    return Snapshot(
+        {entry: bank.written_globs(entry) for entry in entries},
+        rules,
+        broken,
+        {
+            record.shown.identity: frozenset(record.withdrawn)
+            for record in records
+            if record.is_active
+        },
+        statements.every(memory.db, "document"),
+        refs,
+    )
+
+
+def snapshot_at(session: Session, commit: str) -> Snapshot:
+    """The bank comes from git's objects, so nothing that the branch did to its files counts."""
+    found, unfetched = session.at(commit).ask(
+        lambda memory: (snapshot(memory), _unfetched(memory)), revision=commit
+    )
+    # Without the base's rules, a branch could drop one unseen. If the branch's own sets cannot be
+    # read either, the review fails for that reason.
+    if unfetched and not session.ask(lambda memory: memory.shared_faults):
+        raise LoreError(f"on the base, {unfetched[0]}")
+    return found
+
+
+def _unfetched(memory: Memory) -> list[str]:
+    sets = memory.unchecked_bank.shared.sets
+    return [fault for each in sets if each.is_unfetched for fault in each.faults]
+
+
+class Remark(NamedTuple):
+    """A statement as a review lists it, with a note on what the branch did to it."""
+
+    ref: str
+    source: str
+    text: str
+    note: str | None = None
+
+
+class AtRisk(NamedTuple):
+    """A record that only the branch's commit messages hold. `refs` are its unpromoted lines."""
+
+    lore_id: str
+    intent: str
+    refs: tuple[str, ...]
+    # What it supersedes or retires, which would be in force again.
+    withdraws: tuple[str, ...]
+
+
+class KnowledgeDiff(NamedTuple):
+    added: tuple[Remark, ...]
+    changed: tuple[Remark, ...]
+    retired: tuple[Remark, ...]
+    at_risk: tuple[AtRisk, ...]
+    # The command that saves the lines at risk that are worth keeping.
+    promote: str | None
+    revived: tuple[str, ...]
+
+
+class Counterparts:
+    """Finds the same entry in another version of the bank, even if it moved to another file."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._known = {key: entry for entry in entries for key in (entry.id, entry.citation)}
+
+    def of(self, entry: Entry) -> Entry | None:
+        return self._known.get(entry.citation) or self._known.get(entry.id)
+
+
+def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> KnowledgeDiff:
+    old, new = Counterparts(list(before.entries)), Counterparts(list(now.entries))
+    written = Counterparts(memory.bank.entries_and_shared())
+    added = [_remark(entry) for entry in now.entries if not old.of(entry)]
+    retired = [
+        _remark(entry, _dropped(memory, entry) or fate(memory, written.of(entry)))
+        for entry in before.entries
+        if not new.of(entry) and not _is_unread(memory, entry)
+    ]
+    changed = [
+        _remark(entry, note)
+        for entry, globs in now.entries.items()
+        if (was := old.of(entry))
+        and (note := "; ".join(_differences(was, before.entries[was], entry, globs)))
+    ]
+    fresh = _records(memory, [each for each in now.atoms if each not in before.atoms])
+    gained = [
+        Remark(line.ref, "commit", promoted_text(line.key, line.text))
+        for _, record in fresh
+        for line in record.guidance
+        if not line.withdrawn and line.ref not in memory.bank.promoted
+    ]
+    shrunk = [each for each, lines in before.atoms.items() if now.atoms.get(each) != lines]
+    lost = [
+        Remark(line.ref, "commit", promoted_text(line.key, line.text), _ending(record))
+        for identity, record in _records(memory, shrunk)
+        for number, line in enumerate(record.guidance, start=1)
+        if number not in before.atoms[identity] and (line.withdrawn or record.status != "active")
+    ]
+    # A line that a successor carries forward word for word is neither new nor gone.
+    carried = {each.text for each in gained} & {each.text for each in lost}
+    added += [each for each in gained if each.text not in carried]
+    retired += [each for each in lost if each.text not in carried]
+    at_risk = [_at_risk(memory, record) for _, record in fresh]
+    exposed = tuple(each for each in at_risk if each)
+    promote = _promote_command(memory, [record for _, record in fresh], exposed)
+    revived = _revived(memory, retired) if any(each.withdraws for each in exposed) else ()
+    return KnowledgeDiff(tuple(added), tuple(changed), tuple(retired), exposed, promote, revived)
+
+
+def _revived(memory: Memory, retired: Sequence[Remark]) -> tuple[str, ...]:
+    """Return the retired lines of records whose end no entry states, since a squash keeps that."""
+    ended = {entry.value("source") for entry in memory.bank.entries if entry.is_marked_inactive}
+    orphans = {e.id for e in memory.bank.entries if memory.bank.has_lost_its_source(e)}
+    lines = [each.ref for each in retired if each.source == "commit" or each.ref in orphans]
+    return tuple(ref for ref in lines if ref not in ended)
+
+
+def _promote_command(
+    memory: Memory, records: list[ListedRecord], at_risk: Sequence[AtRisk]
+) -> str | None:
+    exposed = {ref for record in at_risk for ref in record.refs}
+    overturned = overturned_refs(memory) if exposed else {}
+    lines = [line for record in records for line in record.guidance if line.ref in exposed]
+    refs = [line.ref for line in lines if is_worth_keeping(line, overturned)]
+    return f"lore sync --promote {' '.join(refs)}" if refs else None
+
+
+def fate(memory: Memory, remains: Entry | None) -> str:
+    """What became of an entry that is no longer active."""
+    if remains is None:
+        return "deleted"
+    status = memory.status.of(as_statement(remains))
+    if status.successor:
+        return f"replaced by {status.successor}"
+    return ": ".join(["retired"] * (status.name == "stale") + list(status.notes))
+
+
+def _dropped(memory: Memory, entry: Entry) -> str | None:
+    included = {each.folder for each in memory.bank.shared.sets}
+    if isinstance(entry, SharedEntry) and entry.folder not in included:
+        return f"the shared rule set {entry.folder} is no longer included"
+    return None
+
+
+def _is_unread(memory: Memory, entry: Entry) -> bool:
+    """Nothing is known of an entry whose set cannot be read, and the review fails for that."""
+    unread = {each.folder for each in memory.bank.shared.sets if each.faults}
+    return isinstance(entry, SharedEntry) and entry.folder in unread
+
+
+def _remark(entry: Entry, note: str | None = None) -> Remark:
+    return Remark(
+        entry.id, "shared" if isinstance(entry, SharedEntry) else "bank", entry.text, note
+    )
+
+
+def _differences(
+    old: Entry, old_globs: tuple[str, ...], new: Entry, new_globs: tuple[str, ...]
+) -> Iterator[str]:
+    if old.text != new.text:
+        yield f"it said: {old.text}"
+    if old_globs != new_globs:
+        yield f"its paths went from {','.join(old_globs)} to {','.join(new_globs)}"
+    if old.is_pinned != new.is_pinned:
+        yield "it is now pinned" if new.is_pinned else "it is no longer pinned"
+    for verb, ours, theirs in (("drops", old, new), ("gains", new, old)):
+        for check in ours.checks:
+            if check.value not in theirs.values(check.name):
+                yield f"it {verb} {check.written}"
+
+
+def _records(memory: Memory, identities: list[str]) -> list[tuple[str, ListedRecord]]:
+    standings = newest_first(memory.lifecycle.settle(identities))[::-1]
+    records = present(memory, standings, show_withdrawn=True)
+    return [(each.shown.identity, record) for each, record in zip(standings, records, strict=True)]
+
+
+def _ending(record: ListedRecord) -> str:
+    if record.superseded_by:
+        return f"superseded by {record.superseded_by}"
+    return "retired" if record.status == "active" else record.status
+
+
+def _at_risk(memory: Memory, record: ListedRecord) -> AtRisk | None:
+    """None if the bank holds all of its guidance already."""
+    lines = [line.ref for line in record.guidance if not line.withdrawn]
+    refs = tuple(ref for ref in lines if ref not in memory.bank.promoted)
+    withdraws = (*record.trailers.get("Supersedes", ()), *record.trailers.get("Retires", ()))
+    is_saved = lines and not refs and not withdraws
+    return None if is_saved else AtRisk(record.lore_id, record.intent, refs, withdraws)

@@ -1,0 +1,206 @@
+"""`review`: what a branch means for the project's memory, in one report."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lore.brief.brief import brief
+from lore.brief.render import BriefItem, Layout, Rest, lay_out
+from lore.check.base import base_to_review
+from lore.check.change import Change
+from lore.check.check import emptied_checks, gaps_of, warn_of_ended_checks
+from lore.check.judge import Breach, distinct, judge
+from lore.check.rules import Rule, following, warn_of_moves
+from lore.check.violation import Violation
+from lore.errors import LoreError
+from lore.git.diff import fork_point
+from lore.memory.audience import for_others
+from lore.memory.session import Memory, Session
+from lore.record.squash import squash
+from lore.review.document_diff import document_diff, governing
+from lore.review.knowledge_diff import (
+    AtRisk,
+    Counterparts,
+    Remark,
+    Snapshot,
+    fate,
+    knowledge_diff,
+    snapshot,
+    snapshot_at,
+)
+from lore.sources.bank.entry import Entry
+from lore.sources.bank.layout import BANK
+from lore.text.globs import is_within
+from lore.tree import Tree
+
+_GUIDANCE_TOKENS, _UNBOUNDED_TOKENS = 1500, 1_000_000
+
+
+class Review(NamedTuple):
+    """`promote` is the command that saves the lasting guidance of the records `at_risk`."""
+
+    base: str
+    files: tuple[str, ...]
+    violations: tuple[Violation, ...]
+    allowed: tuple[Violation, ...]
+    broken: tuple[str, ...]
+    guidance: tuple[BriefItem, ...]
+    omitted: int
+    stale: tuple[Remark, ...]
+    added: tuple[Remark, ...]
+    changed: tuple[Remark, ...]
+    retired: tuple[Remark, ...]
+    at_risk: tuple[AtRisk, ...]
+    promote: str | None
+    warnings: tuple[str, ...]
+    # The earlier commits whose work the branch takes out. They never fail the review.
+    undone: tuple[BriefItem, ...] = ()
+    # The rules and ADRs in documents. `governing` are the ADRs whose paths cover a changed file.
+    documents_added: tuple[Remark, ...] = ()
+    documents_changed: tuple[Remark, ...] = ()
+    documents_withdrawn: tuple[Remark, ...] = ()
+    governing: tuple[Remark, ...] = ()
+    # The lines that keep the branch's records if they end the squash message.
+    squash_trailers: str | None = None
+    # The refs of the base's rules that the branch withdraws, and a squash would bring back.
+    revived: tuple[str, ...] = ()
+    # True if the caller asked to fail on a loss, and there is a `promote` or anything `revived`.
+    fails_on_loss: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return not (self.violations or self.broken or self.fails_on_loss)
+
+
+class _Base(NamedTuple):
+    name: str
+    fork: str
+    at_fork: Snapshot
+    at_tip: Snapshot
+
+
+def review(session: Session, base: str | None = None, *, fail_on_loss: bool = False) -> Review:
+    """The work tree against the commit at which it left `base`."""
+    repo = session.repo
+    if not repo.head:
+        raise LoreError("there is no commit to review", hint="`lore check` needs none")
+    name = base_to_review(repo, base)
+    tip, fork = repo.commit(name), fork_point(repo, name)
+    session, _ = for_others(session)
+    # A first index is built here, with progress shown, and a bank that cannot be read stops it.
+    session.ask(lambda memory: memory.bank)
+    at_tip = snapshot_at(session, tip)
+    at_fork = at_tip if fork == tip else snapshot_at(session, fork)
+    found = session.ask(lambda memory: _review(memory, _Base(name, fork, at_fork, at_tip)))
+    found = found._replace(fails_on_loss=fail_on_loss and bool(found.promote or found.revived))
+    return _with_trailers(session, found, tip) if found.at_risk else found
+
+
+def _with_trailers(session: Session, found: Review, base: str) -> Review:
+    try:
+        message = squash(session, f"{base}..{session.repo.head}", body="").message
+    except LoreError as error:
+        warning = f"there are no trailers for the squash message: {error}"
+        return found._replace(warnings=(*found.warnings, warning))
+    # The id is random, and would make two reviews of one branch differ. lore derives one instead.
+    lines = [line for line in message.splitlines()[2:] if not line.startswith("Lore-id: ")]
+    return found._replace(squash_trailers="\n".join(lines) or None)
+
+
+def _review(memory: Memory, base: _Base) -> Review:
+    now, change = snapshot(memory), Change(memory.repo, base.fork)
+    # As after a merge: the base's rules, and those that the branch itself wrote.
+    inherited = set(map(_essence, base.at_fork.rules + base.at_tip.rules))
+    own = [rule for rule in now.rules if _essence(rule) not in inherited]
+    moves = memory.scopes.moves_in(change.tree)
+    warn_of_ended_checks(memory)
+    warn_of_moves(memory, change.tree, (rule.entry for rule in now.rules))
+    judged = judge(following(base.at_tip.rules + own, moves), change.tree, change.files, change)
+    # Only the branch's rules count here, so that it can remove some code together with its rule.
+    gaps = gaps_of(following(now.rules, moves), change.tree)
+    emptied = emptied_checks(memory, gaps, change.tree, change)
+    for gap in gaps:
+        if gap.extent != "waiting" and gap not in emptied:
+            memory.warn(gap.warning)
+    found = list(_with_notes(memory, base, now, judged.breaches))
+    # A set that was never fetched is unreadable on the base too, and one next step mends both.
+    for fault in () if memory.shared_faults else base.at_tip.broken:
+        memory.warn(f"on {base.name}, {fault}")
+
+    undone, guidance = _undone_and_guidance(memory, base.name)
+    knowledge = knowledge_diff(memory, base.at_fork, now)
+    files = sorted(path for path in {*change.files, *change.deleted} if not is_within(path, BANK))
+    stale = _made_stale(memory, change.tree, base.fork) if files else ()
+    untrue = {each.ref for each in stale}
+    untrue |= base.at_fork.refs - base.at_tip.refs
+    return Review(
+        base=base.name,
+        files=tuple(files),
+        violations=distinct(each for each in found if not each.allowed),
+        allowed=distinct(each for each in found if each.allowed),
+        broken=(*now.broken, *dict.fromkeys(gap.error for gap in emptied), *judged.unjudged),
+        guidance=tuple(item for item in guidance.items if item.ref not in untrue),
+        omitted=guidance.omitted,
+        stale=stale,
+        **knowledge._asdict(),
+        warnings=(*memory.warnings(), *judged.warnings),
+        undone=undone,
+        **document_diff(base.at_fork.documents, now.documents)._asdict(),
+        governing=governing(memory, files),
+    )
+
+
+def _undone_and_guidance(memory: Memory, base: str) -> tuple[tuple[BriefItem, ...], Layout]:
+    """Only the guidance has to fit a budget."""
+    whole = brief(memory, (), diff=base, budget=_UNBOUNDED_TOKENS)
+    others = [item for item in whole.items if not item.undone]
+    guidance = lay_out(whole.place, others, Rest(whole.command, whole.omitted), _GUIDANCE_TOKENS)
+    return tuple(item for item in whole.items if item.undone), guidance
+
+
+def _essence(rule: Rule) -> tuple[object, ...]:
+    return rule.entry.id, rule.check.name, rule.check.value, rule.globs
+
+
+def _with_notes(
+    memory: Memory, base: _Base, now: Snapshot, breaches: list[Breach]
+) -> Iterator[Violation]:
+    """Say so where `lore check` on the branch would find nothing."""
+    kept, at_fork = set(map(_essence, now.rules)), set(map(_essence, base.at_fork.rules))
+    still_caught = {found[:3] for rule, found in breaches if _essence(rule) in kept}
+    written = Counterparts(memory.bank.entries_and_shared())
+    for rule, found in breaches:
+        remains = written.of(rule.entry)
+        if found[:3] in still_caught:
+            note = None
+        elif _essence(rule) not in at_fork:
+            note = f"{base.name} gained this check after the branch left it"
+        elif remains is None:
+            note = "this branch deletes the rule that it breaks"
+        elif remains in now.entries:
+            note = "this branch narrows the rule that it breaks"
+        else:
+            note = f"this branch retires the rule that it breaks ({fate(memory, remains)})"
+        yield found._replace(note=note)
+
+
+def _made_stale(memory: Memory, tree: Tree, fork: str) -> tuple[Remark, ...]:
+    """Drift that was there before the branch is for `audit` to report."""
+    from lore.audit.drift import find_drift
+    from lore.project.survey import Survey
+
+    entries = memory.bank.active
+    findings = find_drift(memory, entries, Survey(tree)) if entries else []
+    findings = [finding for finding in findings if not finding.is_accepted]
+    if not findings:
+        return ()
+    drifted = list(dict.fromkeys(finding.entry for finding in findings))
+    earlier = find_drift(memory, drifted, Survey(Tree(memory.repo, fork)))
+    # Evidence holds line numbers, which move, so findings are compared by what they are about.
+    gained = Counter((each.entry, each.subjects) for each in findings)
+    gained -= Counter((each.entry, each.subjects) for each in earlier)
+    causes: dict[Entry, list[str]] = {}
+    for each in findings:
+        if (each.entry, each.subjects) in gained:
+            causes.setdefault(each.entry, []).append(each.evidence)
+    return tuple(Remark(e.id, "bank", e.text, "; ".join(own)) for e, own in causes.items())

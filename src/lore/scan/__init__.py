@@ -1,1 +1,0 @@
-"""Facts read from a project's files: one scanner for `init`, `sync`, `audit` and `check`."""

@@ -1,0 +1,1 @@
+"""Connect coding agents to lore."""

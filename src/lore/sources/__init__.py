@@ -1,0 +1,1 @@
+"""Read statements from the places where a project keeps them."""

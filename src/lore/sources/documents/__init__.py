@@ -1,0 +1,1 @@
+"""Read ADRs, agents' rule files and contributors' guides."""

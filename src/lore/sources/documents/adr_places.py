@@ -1,0 +1,189 @@
+"""Where ADRs are kept, and what a record's place says about it."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from lore.sources.documents.adr_words import ACCEPTED, named_status
+from lore.sources.documents.document import Project
+
+ENDINGS = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc")
+_FOLDER = (
+    r"[._]?(?:\d{1,3}[-_. ]{1,3})?(?:m?adrs?|(?:arch(?:itecture|itectural)?|design|tech(?:nical)?)?"
+    r"[-_ ]?decisions?(?:[-_ ]?(?:records?|logs?))?|adr[-_](?:logs?|records|docs)"
+    r"|(?:architecture|docs?)[-_]adrs?|(?:architektur)?entscheidungen|décisions|decisiones"
+    r"|decis[oõ]es)"
+)
+_FOREIGN = (
+    r"node_modules|vendor(?:ed)?|third[-_]?party|site-packages|(?:\w+[-_])?tests?|__\w+__"
+    r"|test[-_]?data|(?:test[-_])?fixtures?|_?examples?|samples?|[._]?templates?|skills?|assets"
+    r"|skeletons?|scaffolds?|cookiecutter.*|\{\{.*|i18n|versioned_docs"
+)
+_BLANK_FORM = (
+    r"(?:adr|madr|decision|record|[\dxn]+|[\W_])*+(?:template|vorlage|modèle|plantilla)"
+    r"(?:[\W_]+(?:adr|madr|short|long|bare|minimal|full|simple|light|nygard|\w\w))*+"
+    r"|template.*|\D*template|(?:adr\W)?(?:x{3,}|n{3,}|yyyy).*|(?:empty|blank|example)\Wadr"
+)
+_DOCS = r"[._]?(?:docs?|documentation|architecture|design|github)"
+_MANIFESTS = (
+    *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml"),
+    *("build.gradle", "build.gradle.kts", "composer.json", "Gemfile", "mix.exs"),
+)
+_SETTINGS = {
+    ".adr-dir": r"\A\s*+(.+)",
+    ".log4brains.yml": r"adrFolder:[ \t]*+(.+)",
+    ".adr.json": r'"path":\s*+"([^"\n]+)"',
+}
+
+
+def find(project: Project) -> list[str]:
+    named = tuple(_named_folders(project))
+    # A repository that exists for its ADRs sorts them by topic, with no folder named for them.
+    has_template = any(
+        path.count("/") < 2 and re.search(r"(?i)adr[-_]template\.\w+$", path)
+        for path in project.files
+        if "emplate." in path or "EMPLATE." in path
+    )
+    found = []
+    for path in project.files:
+        lower = path.lower()
+        if not lower.endswith(ENDINGS):
+            continue
+        folders = lower.split("/")[:-1]
+        is_named = any(
+            path.startswith(folder) if folder else not folders and lower[0].isdigit()
+            for folder in named
+        )
+        is_likely = (
+            has_template
+            and re.search(r"(?:^|/)0\d{2,3}[-_][^/]++$", lower)
+            and not _is_foreign(folders)
+        )
+        if (_is_usual(lower) or is_named or is_likely) and not re.fullmatch(
+            _BLANK_FORM, name_of(path)
+        ):
+            found.append(path)
+    # Where a record has a folder to itself, the other files there are its attachments.
+    mains = {path for path in found if posixpath.dirname(path).lower().endswith(name_of(path))}
+    mains = {path for path in mains if number_of(name_of(path)) is not None}
+    owned = tuple(posixpath.dirname(path) + "/" for path in mains)
+    return sorted(
+        path for path in found if number_of(name_of(path)) is not None or not path.startswith(owned)
+    )
+
+
+def _is_usual(path: str) -> bool:
+    if not re.search(r"adr|d[eé]cis|entscheid", path):
+        return False
+    folders = path.split("/")[:-1]
+    for at, folder in enumerate(folders):
+        if re.fullmatch(_FOLDER, folder):
+            # Inside a log, `tests` and `assets` are topics.
+            inside = [name for name in folders[at:] if not re.fullmatch(r"tests?|assets", name)]
+            return not _is_foreign(folders[:at] + inside)
+    is_named = re.match(r"(?:[a-z]+[-_])?adr[-_ ]?\d", name_of(path)) or is_single_log(path)
+    return bool(is_named) and not _is_foreign(folders)
+
+
+def _is_foreign(folders: list[str]) -> bool:
+    return any(re.fullmatch(_FOREIGN, folder.lower()) for folder in folders)
+
+
+def strays(paths: Iterable[str], project: Project) -> set[str]:
+    """The files that were found by their number alone, and so may not be ADRs."""
+    unusual = [path for path in paths if not _is_usual(path.lower())]
+    named = tuple(_named_folders(project)) if unusual else ()
+    numbered = (path for path in unusual if re.match(r"0\d{2,3}[-_]", posixpath.basename(path)))
+    return {path for path in numbered if not path.startswith(named)}
+
+
+def _named_folders(project: Project) -> list[str]:
+    """The folders that ADR tools' settings name, each with a closing slash. The root is empty."""
+    found = []
+    for path in project.files:
+        if not path.endswith(tuple(_SETTINGS)):
+            continue
+        *folders, name = path.split("/")
+        if name in _SETTINGS and not _is_foreign(folders):
+            for value in re.findall(_SETTINGS[name], project.text(path)):
+                value = value.strip(" \t\r'\"").replace("\\", "/")
+                folder = posixpath.normpath(posixpath.join(".", *folders, value))
+                found.append("" if folder == "." else folder + "/")
+    return found
+
+
+def name_of(path: str) -> str:
+    """The file's name in lower case, or its folder's when each record has a folder."""
+    folder, name = posixpath.split(posixpath.splitext(path.lower())[0])
+    folder = posixpath.basename(folder)
+    is_own_folder = number_of(folder) is not None and not re.fullmatch(_FOLDER + r"|\d{4}", folder)
+    is_main_file = name in ("readme", "index", "_index", "adr", "decision")
+    return folder if is_own_folder and is_main_file else name
+
+
+def number_of(name: str) -> int | None:
+    """The record's number in a name or title. A date is not one, since records share dates."""
+    found = re.match(
+        r"(?i)\W{0,4}(?:(?:[a-z]+-)?adr(?:-[a-z]+)?|decision|dec|[a-z]{1,2}(?=-?\d))?[-_ #:]{0,3}"
+        r"(?!\d{4}-\d\d-\d\d)(\d{1,5})(?![^\W_]|\.\d)",
+        name,
+    )
+    return int(found[1]) if found else None
+
+
+def is_index(path: str) -> bool:
+    names = r"_?(?:readme|index|toc|summary|overview|sidebar|contributing|agents|claude)"
+    return bool(re.fullmatch(rf"(?:adr[-_])?(?:0+[-_])?{names}(?:[._-]\w\w)?", name_of(path)))
+
+
+def is_single_log(path: str) -> bool:
+    name = name_of(path)
+    return bool(re.fullmatch(_FOLDER, name.removesuffix("-archive").removesuffix("_archive")))
+
+
+def log_of(path: str) -> str:
+    """What the records that share one series of numbers have in common."""
+    folders = path.split("/")[:-1]
+    if is_single_log(path):
+        return path
+    if folders and folders[-1].lower() == name_of(path):
+        folders.pop()
+    while folders and (named_status(folders[-1]) or re.fullmatch(r"\d{4}", folders[-1])):
+        folders.pop()
+    return "/".join(folders)
+
+
+def status_by_place(path: str) -> str | None:
+    """The status given by a folder such as `archive`, or a mark in the file's name."""
+    name = name_of(path)
+    marks = re.findall(r"[.(\[]([a-z]+)[)\]]?$|^\W?([a-z]+)\W{1,2}(?:adr|\d)", name)
+    marks += re.findall(r"(?:[-_](superseded|archive)$)|--([a-z]+)$", name)
+    shouted = re.findall(r"(?<![A-Za-z])[A-Z]{5,}(?![A-Za-z])", posixpath.basename(path))
+    names = [*path.split("/")[:-1], *map("".join, marks)]
+    found = [named_status(name) for name in names + shouted * (len(shouted) == 1)]
+    # Above the log, such words as `legacy` and `open` name a part of the product.
+    start = next((at for at, n in enumerate(names) if re.fullmatch(_FOLDER, n.lower())), 0)
+    found = [
+        status
+        for at, status in enumerate(found)
+        if status and (at >= start or names[at].lower().lstrip("._").startswith("archiv"))
+    ]
+    return next((status for status in found if status != ACCEPTED), ACCEPTED if found else None)
+
+
+def package_of(path: str, project: Project) -> tuple[str, ...]:
+    """The package of a monorepo that holds this log, as a glob."""
+    folders = path.split("/")[:-1]
+    ends = (at for at, f in enumerate(folders) if re.fullmatch(f"{_DOCS}|{_FOLDER}", f.lower()))
+    folders = folders[: next(ends, len(folders))]
+    groups = r"packages|services|apps|libs|modules|crates|components|plugins|projects|src"
+    while folders and not re.fullmatch(r"(?:web)?site|www|wiki|handbook|.*docs", folders[-1]):
+        folder = "/".join(folders)
+        if any(f"{folder}/{name}" in project.files for name in _MANIFESTS) or (
+            len(folders) > 1 and re.fullmatch(groups, folders[-2])
+        ):
+            return (f"/{folder}/",)
+        if f"{folder}/src" in project.folders or f"{folder}/__init__.py" in project.files:
+            return (f"/{folder}/",)
+        folders.pop()
+    return ()

@@ -1,0 +1,179 @@
+"""Split a Markdown, reStructuredText or AsciiDoc file into its front matter and its blocks."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import yaml
+from markdown_it import MarkdownIt
+
+
+def as_markdown(path: str, text: str) -> str:
+    lines = text.split("\n")
+    return "\n".join(_from_rst(lines) if path.lower().endswith("st") else _from_asciidoc(lines))
+
+
+def _from_rst(lines: list[str]) -> list[str]:
+    found: list[str] = []
+    styles: list[str] = []
+    is_in_notice = False
+    for line in lines:
+        is_in_notice = is_in_notice and (not line or line[0].isspace())
+        if re.fullmatch(r"([=~^\"'`#*+_-])\1{2,}\s*", line):
+            if found and found[-1].strip() and not found[-1].startswith("#"):
+                styles += [line[0]] * (line[0] not in styles)
+                found[-1] = "#" * min(styles.index(line[0]) + 1, 6) + " " + found[-1].strip()
+            found.append("")
+        elif notice := re.match(
+            r"\.\. +(?!code|image|figure|toctree|include)([\w-]+):: *(.*)", line
+        ):
+            is_in_notice = True
+            found.append(f"> {notice[1]}: {notice[2]}")
+        elif is_in_notice:
+            found.append(f"> {line.strip()}" if line or found[-1].endswith(": ") else ">")
+        else:
+            line = re.sub(r"^:([\w -]+):( |$)", r"- \1: ", line).replace("``", "`")
+            found.append("" if line.startswith(".. ") else line)
+    return found
+
+
+def _from_asciidoc(lines: list[str]) -> list[str]:
+    found: list[str] = []
+    for line in _with_tables_as_fields(lines):
+        line = re.sub(r"^(={1,6}) ", lambda marks: "#" * len(marks[1]) + " ", line)
+        line = re.sub(r"^(?:-{4,}|\.{4,})\s*$", "```", line)
+        line = re.sub(r"^(?:={4,}|\*{4,}|_{4,}|//.*|\[\[.*]]|\[source.*])\s*$", "", line)
+        line = re.sub(r"^(\*{2,5}|\.{1,5}) ", lambda m: "  " * (len(m[1]) - 1) + "- ", line)
+        line = re.sub(r"^\*(\w[^*]{0,40}:)\*(?= |$)", r"**\1**", line).replace("{plus}", "+")
+        line = re.sub(r"^(NOTE|WARNING|CAUTION|IMPORTANT): ", r"> \1: ", line)
+        found.append(re.sub(r"^:([\w -]+): ", r"- \1: ", line))
+    return found
+
+
+def _with_tables_as_fields(lines: list[str]) -> list[str]:
+    """Respell the rows of AsciiDoc tables as list items of the form `name: value`."""
+    found = list(lines)
+    rows: list[list[int]] = []
+    is_inside = False
+    for at, line in enumerate(lines):
+        if line.startswith("|==="):
+            is_inside, found[at] = not is_inside, ""
+        elif is_inside and re.match(r"[ah]?\|", line):
+            continues = rows and rows[-1][-1] == at - 1 and line.count("|") == 1
+            if continues and len(rows[-1]) % 2:
+                rows[-1].append(at)
+            else:
+                rows.append([at])
+    names: list[str] = []
+    for row in rows:
+        cells = [cell.strip() for at in row for cell in lines[at].split("|")[1:]]
+        for at in row:
+            found[at] = ""
+        if len(cells) == 2:
+            found[row[0]] = f"* {cells[0].rstrip(':')}: {cells[1]}"
+        elif len(cells) == len(names):
+            found[row[0]] = "* " + "<br>".join(map(": ".join, zip(names, cells, strict=True)))
+        else:
+            names, found[row[0]] = cells, " ".join(cells)
+    return found
+
+
+# Inline markup is left as it is written, so that `__init__.py` keeps its underscores.
+_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
+_FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+_DEEPEST = 20
+
+
+class Block(NamedTuple):
+    # `heading`, `paragraph`, `item`, `row`, `code` or `html`. An `item` is the first paragraph of
+    # a list item, and a `row` has its cells on a line each.
+    kind: str
+    # As it is written, with its line breaks and without its bullet or heading marks.
+    text: str
+    line: int
+    # A heading's level, the number of lists around another block, or 1 for a table's first row.
+    depth: int = 0
+    is_quoted: bool = False
+
+
+class Parsed(NamedTuple):
+    # The keys are in lower case, and every scalar is a string.
+    front: dict[str, Any]
+    blocks: list[Block]
+
+
+def parse_document(path: str, text: str) -> Parsed:
+    text, front = re.sub(r"\r\n?", "\n", text), {}
+    if found := re.match(_FRONT_MATTER, text):
+        front = _front_matter(found[1] or "")
+        if front or not (found[1] or "").strip():
+            text = "\n" * found[0].count("\n") + text[found.end() :]
+    elif found := re.match(r"(?s)\+\+\+\n(.*?)\n\+\+\+(?=\n|\Z)", text):
+        import tomllib
+
+        with suppress(tomllib.TOMLDecodeError, RecursionError):
+            front = {
+                key.lower(): [*map(str, value)] if isinstance(value, list) else str(value)
+                for key, value in tomllib.loads(found[1]).items()
+            }
+            text = "\n" * found[0].count("\n") + text[found.end() :]
+    if path.lower().endswith((".rst", ".rest", ".adoc", ".asciidoc", ".asc")):
+        text = as_markdown(path, text)
+    return Parsed(front, list(_blocks(text)))
+
+
+def _front_matter(text: str) -> dict[str, Any]:
+    """Agents accept a bare glob or a colon where YAML does not, so those get quotes."""
+    for spelling in (text, _quoted(text, r"[*!{@`]"), _quoted(text, r"""[^"'|>\s]""")):
+        if _is_too_deep(spelling):
+            continue
+        try:
+            value = yaml.load(spelling, yaml.BaseLoader)
+        except (yaml.YAMLError, RecursionError):
+            continue
+        return {str(k).lower(): v for k, v in value.items()} if isinstance(value, dict) else {}
+    return dict(re.findall(r"(?m)^([\w-]+):[ \t]*(.*)", text))
+
+
+def _is_too_deep(text: str) -> bool:
+    """The YAML parser's time grows with the square of the number of open brackets."""
+    depth = 0
+    for bracket in re.findall(r"[\[\]{}]", text):
+        depth = depth + 1 if bracket in "[{" else max(depth - 1, 0)
+        if depth > _DEEPEST:
+            return True
+    return False
+
+
+def _quoted(text: str, start: str) -> str:
+    value = rf"(?m)^([ \t]*+(?:[\w -]++:|-)[ \t]++)({start}.*)"
+    return re.sub(
+        value, lambda m: m[1] + "'" + m[2].rstrip().replace("'", "''") + "'", text.expandtabs(2)
+    )
+
+
+def _blocks(text: str) -> Iterator[Block]:
+    tokens = _MARKDOWN.parse(text)
+    lists = quotes = 0
+    cells: list[str] = []
+    row = Block("row", "", 0)
+    for at, token in enumerate(tokens):
+        line = token.map[0] + 1 if token.map else 0
+        lists += token.nesting * token.type.startswith(("bullet_list", "ordered_list"))
+        quotes += token.nesting * token.type.startswith("blockquote")
+        if token.type in ("fence", "code_block", "html_block"):
+            kind = "html" if token.type == "html_block" else "code"
+            yield Block(kind, token.content.strip("\n"), line, lists, bool(quotes))
+        elif token.type == "tr_open":
+            is_first = tokens[at - 1].type == "thead_open"
+            cells, row = [], Block("row", "", line, int(is_first), bool(quotes))
+        elif token.type == "tr_close":
+            yield row._replace(text="\n".join(cells))
+        elif token.type == "inline" and (opener := tokens[at - 1]).tag in ("th", "td"):
+            cells.append(token.content)
+        elif token.type == "inline" and opener.type == "heading_open":
+            yield Block("heading", token.content, line, int(opener.tag[1]), bool(quotes))
+        elif token.type == "inline":
+            kind = "item" if tokens[at - 2].type == "list_item_open" else "paragraph"
+            yield Block(kind, token.content, line, lists, bool(quotes))

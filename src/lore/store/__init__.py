@@ -1,1 +1,0 @@
-"""The files that lore keeps in the work tree."""

@@ -1,0 +1,1 @@
+"""Propose changes to the bank, and write those that are accepted."""

@@ -1,0 +1,221 @@
+"""Propose entries from the lines of records and the statements of documents."""
+
+import posixpath
+import re
+from collections.abc import Container, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from lore.audit.copies import untagged_copies
+from lore.errors import LoreError
+from lore.files import exists, name_in
+from lore.index import record_rows, statements
+from lore.language.contradiction import wording
+from lore.language.model import is_one_off
+from lore.memory.bank_edit import BankEdit, edit_bank
+from lore.memory.catalog import Catalog, problem_with
+from lore.memory.copies import entry_for
+from lore.memory.lifecycle import newest_first
+from lore.memory.listed import Guidance, ListedRecord, contradictions, present
+from lore.memory.originals import fate_of, source_of
+from lore.memory.session import Memory, Session
+from lore.memory.status import promoted_text
+from lore.sources.bank.entry import Entry
+from lore.sources.bank.layout import BANK
+from lore.sources.bank.source import as_entries
+from lore.sources.bank.writer import LONGEST_ENTRY, Candidate
+from lore.sources.records.vocabulary import split_line_ref
+from lore.statement import Statement
+from lore.sync.proposer import Proposer
+from lore.sync.state import Baseline
+from lore.text.credentials import find_credential
+from lore.text.globs import is_within, rooted
+
+MOST_PROPOSED = 10
+_MOST_PATHS = 6
+
+
+class Lasting(NamedTuple):
+    """A statement, each record that makes it (newest first), and why it should last."""
+
+    line: Guidance
+    atoms: list[ListedRecord]
+    evidence: str
+
+
+def propose_from_records(memory: Memory, proposer: Proposer, since: Baseline) -> int:
+    """Propose lasting guidance, and return how many lines were left out over the limit."""
+    proposed = 0
+    found = lasting_guidance(memory, since)
+    for position, lasting in enumerate(found):
+        if proposed == MOST_PROPOSED:
+            return len(found) - position
+        try:
+            if not find_credential(lasting.line.text):
+                proposed += proposer.suggest(as_candidate(memory, lasting), lasting.evidence)
+        except LoreError as error:
+            memory.warn(f"{lasting.line.ref} cannot become an entry: {error}")
+    return 0
+
+
+def promote(memory: Memory, proposer: Proposer, refs: Sequence[str]) -> None:
+    overturned = overturned_refs(memory) if refs else {}
+    for ref in dict.fromkeys(ref.strip(" []").lower() for ref in refs):
+        name, number = split_line_ref(ref)
+        if problem := problem_with(Catalog(memory), "Retires", ref):
+            raise LoreError(problem, field="promote")
+        active = [a for a in memory.lifecycle.settle(memory.lifecycle.resolve(name)) if a.is_active]
+        lines = [
+            Lasting(line, [record], f"promoted from {line.ref}")
+            for record in present(memory, active, show_withdrawn=False)
+            for line in record.guidance
+            if number in (None, split_line_ref(line.ref)[1])
+        ]
+        if not lines:
+            raise LoreError(f"{ref} has no line that is in force here", field="promote")
+        for lasting in lines:
+            if later := overturned.get(lasting.line.ref):
+                memory.warn(f"{lasting.line.ref} is contradicted by the later line {later}")
+            if entry := memory.bank.promoted.get(lasting.line.ref):
+                memory.warn(f"{lasting.line.ref} is in the bank already, as {entry.id}")
+            else:
+                proposer.suggest(as_candidate(memory, lasting), lasting.evidence, is_ordered=True)
+
+
+def lasting_guidance(memory: Memory, since: Baseline) -> list[Lasting]:
+    """Return the guidance worth keeping, the most repeated first and then the newest."""
+    fresh = _commits_since(memory, since)
+    if fresh is not None and not record_rows.in_commits(memory.db, fresh):
+        return []
+    active = (a for a in memory.lifecycle.settle_all() if a.is_active)
+    overturned = overturned_refs(memory)
+    holders: dict[str, dict[str, tuple[Guidance, ListedRecord]]] = {}
+    for record in present(memory, newest_first(active), show_withdrawn=False):
+        for line in record.guidance:
+            if is_worth_keeping(line, overturned):
+                key = wording(promoted_text(line.key, line.text)).key
+                holders.setdefault(key, {}).setdefault(record.lore_id, (line, record))
+    known = {wording(entry.text).key for entry in memory.bank.entries}
+    found = []
+    for key, by_record in holders.items():
+        lines, records = zip(*by_record.values(), strict=True)
+        is_new = fresh is None or any(record.commit in fresh for record in records)
+        is_known = key in known or any(line.ref in memory.bank.promoted for line in lines)
+        if is_new and not is_known and (evidence := _why_lasting(lines, records[0])):
+            found.append(Lasting(lines[0], list(records), evidence))
+    return sorted(found, key=lambda lasting: -len(lasting.atoms))
+
+
+def overturned_refs(memory: Memory) -> dict[str, str]:
+    return {earlier.ref: later.ref for earlier, later in contradictions(memory).items()}
+
+
+def is_worth_keeping(line: Guidance, overturned: Container[str]) -> bool:
+    """Whether lore may suggest the line for the bank. The user can promote any line."""
+    if line.expired or line.text.startswith("[until:") or line.ref in overturned:
+        return False
+    return len(line.text) < LONGEST_ENTRY and not is_one_off(line.key, line.text)
+
+
+def as_candidate(memory: Memory, lasting: Lasting) -> Candidate:
+    line = lasting.line
+    layer = "DEC" if line.key == "Rejected" else "CONV"
+    paths = _places(memory.repo.root, lasting.atoms)
+    text = promoted_text(line.key, line.text)
+    return Candidate(text, layer, None, paths, tags=(("source", line.ref),))
+
+
+def _commits_since(memory: Memory, since: Baseline) -> set[str] | None:
+    if since.commit is None:
+        return None
+    later = set(memory.repo.lines("rev-list", memory.repo.head, f"^{since.commit}", "--"))
+    return later if since.was_synced else later | {since.commit}
+
+
+def _why_lasting(lines: Sequence[Guidance], record: ListedRecord) -> str | None:
+    if len(lines) > 1:
+        refs = ", ".join(line.ref for line in lines[:3]) + (", …" if len(lines) > 3 else "")
+        return f"{len(lines)} decisions state it: {refs}"
+    weighty = {"Scope-risk": ("wide",), "Reversibility": ("migration-needed", "irreversible")}
+    marks = [f"{k}: {v}" for k in weighty for v in record.trailers.get(k, ()) if v in weighty[k]]
+    return f"{lines[0].ref} has {' and '.join(marks)}" if marks else None
+
+
+def _places(root: str, records: Iterable[ListedRecord]) -> tuple[str, ...]:
+    """Return a few globs for the records' files, widened to folders. None at all means everywhere."""
+    places: set[str] = set()
+    for record in records:
+        files = (f for f in record.files_changed if exists(root, f))
+        claimed = map(rooted, record.trailers.get("Applies-to", ()))
+        places.update(list(claimed) or (file for file in files if not is_within(file, BANK)))
+    # Widening stops short of the root, so that guidance for some files never covers all.
+    while len(places) > _MOST_PATHS and (deepest := max(place.count("/") for place in places)):
+        places = {p.rpartition("/")[0] if p.count("/") == deepest else p for p in places}
+        places = {p for p in places if not any(o != p and is_within(p, o) for o in places)}
+    if "" in places:
+        return ()
+    # A comma or a brace would split the glob, so `?` replaces it.
+    spelled = (place.translate(dict.fromkeys(map(ord, ",{}"), "?")) for place in sorted(places))
+    return tuple(place if "/" in place else f"/{place}" for place in spelled)
+
+
+_PLACE = r"(.+):([0-9]{1,9})"
+
+
+def is_place(memory: Memory, ref: str) -> bool:
+    """Whether the reference names a file, with or without a line, and not a commit's guidance."""
+    ref = ref.strip(" []")
+    return ":" in ref or "/" in ref or ref in statements.notes(memory.db, "document")
+
+
+def promote_place(memory: Memory, proposer: Proposer, ref: str) -> None:
+    for each in _statements_at(memory, ref.strip(" []")):
+        if each.ended:
+            raise LoreError(f"{each.ref} is not in force: it is {fate_of(each)}", field="promote")
+        if entry := entry_for(memory, each):
+            memory.warn(f"{each.ref} is in the bank already, as {entry.ref}")
+        else:
+            tags = (("source", source_of(each)),)
+            candidate = Candidate(each.text, each.layer, None, each.paths, tags=tags)
+            proposer.suggest(candidate, f"promoted from {each.ref}", is_ordered=True)
+
+
+def _statements_at(memory: Memory, ref: str) -> list[Statement]:
+    place = re.fullmatch(_PLACE, ref)
+    file, line = posixpath.normpath(place[1] if place else ref), int(place[2]) if place else 0
+    file = name_in(memory.repo.root, file) if posixpath.isabs(file) else file
+    own = [each for each in statements.every(memory.db, "document") if each.file == file]
+    if found := [each for each in own if each.line == line]:
+        return found
+    if own:
+        nearest = min(own, key=lambda each: abs(each.line - line))
+        cause = f"no statement starts at {ref}" if place else f"{ref} lacks a line number"
+        hint = f'the {"nearest" if place else "first"} is {nearest.ref}: "{nearest.text}"'
+    elif noted := statements.notes(memory.db, "document").get(file):
+        cause, hint = f"{file} gives no statement", "; ".join(noted[1]) or "`lore add` writes one"
+    else:
+        cause = f"{file} is not among the documents that lore reads"
+        hint = "name it from the repository's root, as `lore doctor` lists it"
+    raise LoreError(cause, hint=hint, field="promote")
+
+
+def tag_older_copies(session: Session) -> list[str]:
+    """Write the tags, and return a sentence for each.
+
+    An entry with a check or a pin gets none: a person made it more than a copy, and a guess must
+    not be what ends it.
+    """
+
+    def plan(memory: Memory, edit: BankEdit) -> list[str]:
+        done = []
+        for copy, original in untagged_copies(memory):
+            if not (copy.has_checks or copy.is_pinned):
+                edit.revise(as_entries([copy])[0], partial(_tagged, source_of(original)))
+                done.append(f"tagged {copy.ref} as a copy of {original.ref}, with which it ends")
+        return done
+
+    return edit_bank(session, plan)
+
+
+def _tagged(source: str, entry: Entry) -> Entry:
+    return entry.with_tag("source", source)

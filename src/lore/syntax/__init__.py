@@ -1,0 +1,1 @@
+"""Find patterns, imports and symbols in source code."""

@@ -1,0 +1,302 @@
+"""Which ADRs are found, which are in force, and what is quoted from them."""
+
+import json
+import random
+
+import pytest
+
+from lore.sources.documents import adrs
+from lore.sources.documents.document import Project
+
+OLD, NEW = "docs/adr/0001-cache.md", "docs/adr/0002-store.md"
+BODY = "\n\n## Context\n\nIt is slow.\n\n## Decision\n\nWe keep sessions in Memcached.\n"
+ACCEPTED = "## Status\n\nAccepted"
+
+
+def record(head, body=BODY, title="1. Session cache"):
+    return f"# {title}\n\n{head}{body}"
+
+
+def settle(files):
+    project = Project(files, (), lambda path: files.get(path, ""), {})
+    readings = {path: adrs.read(path, files[path]) for path in adrs.find(project)}
+    return adrs.settle(json.loads(json.dumps(readings)), project)
+
+
+def verdict(text, path=OLD, newer=ACCEPTED, others=None):
+    files = {path: text, NEW: record(newer, title="2. Session store"), **(others or {})}
+    document = settle(files)[path]
+    if not document.passages:
+        return "unclear" if document.problems else "nothing"
+    (passage,) = document.passages
+    return passage.ended or ("noted" if passage.note else "in force")
+
+
+LAYOUTS = [
+    "## Status\n\n{}",
+    "## 1. 🚦 **Status:**\n\n**{}** on 3 May 2024",
+    "STATUS\n------\n{}",
+    "## Status: {}",
+    "**Status:**\n{}",
+    "**Status**\n\n{}",
+    "_Status_: `{}`",
+    "- Date: 2024-05-02\n- Status: ✅ {}\n- Deciders: the team",
+    "**Date:** 2024-05-02 | **Status:** {} | **Review:** 2025-05-02",
+    "| Status | Date |\n|-|-|\n| {} | 2024-05-02 |",
+    "| Date | Status |\n|-|-|\n| 2024-05-02 | {} |",
+    "| Status | {} |\n|-|-|\n| Date | 2024-05-02 |",
+    "| | |\n|-|-|\n| **Status** | {} |\n| Superseded by: | N/A |",
+    "![status](https://img.shields.io/badge/status-{}-green)",
+    "<table><tr><th>Status</th><td>{}</td></tr></table>",
+    "## Status\n\n- [ ] Proposed\n- [x] {}\n- [ ] Deprecated",
+    "## Status\n\n~~Proposed~~ {}",
+    "## Status\n\n- 2024-03-01: {}\n- 2023-01-01: Withdrawn\n- 2022-01-01: Accepted",
+    "## Status\n\n| Date | Status |\n|-|-|\n| 2022-01-01 | Deprecated |\n| 2024-01-01 | {} |",
+    "## Status\n\nProposed → {}",
+    "> **Status**: {}",
+    "## Status\n\n<!-- Proposed, Accepted or Deprecated -->\n{}",
+    "## Metadata\n\n* Status: {}",
+    "Status: {}\n\n## Options\n\n### Redis\n\nStatus: Deprecated",
+]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_status_is_read_in_any_layout_and_spelling(layout):
+    for word, expected in (("Accepted", "in force"), ("Rejected", "rejected")):
+        text = record(layout.format(word))
+        assert verdict(text) == expected
+        assert verdict(text.replace("\n", "\r\n")) == expected
+        assert verdict(record(layout.format(word.upper()))) == expected
+
+
+@pytest.mark.parametrize(
+    ("head", "expected"),
+    [
+        ("## Status\nAccepted\nRolled out when the deprecated form was removed.", "in force"),
+        ("Status: Accepted, pending implementation", "in force"),
+        ("Status: Accepted (replaces the deprecated login form)", "in force"),
+        ("Status: Accepted\nSuperseded by: —", "in force"),
+        ("## Status\nAccepted\n\nSuperseded by: none", "in force"),
+        ("Status: Accepted, partially superseded by ADR-0002", "noted"),
+        ("## Status\nPartially superseded by [ADR\n2](0002-store.md)", "noted"),
+        ("> The retry section is superseded by ADR 2.\n\n" + ACCEPTED, "noted"),
+        ("Status: Accepted, later superseded by ADR 2", "superseded"),
+        ("Status: Accepted but now obsolete", "deprecated"),
+        ("Status: Superseded by ADR 2, which is partially implemented", "superseded"),
+        ("## Status\nAccepted\n\nSuperceded by [2. Store](0002-store.md)", "superseded"),
+        ("## Status\nAccepted\n\nThis decision no longer applies.", "deprecated"),
+        ("## Status\nAccepted\n\nThis ADR is no longer in force.", "deprecated"),
+        ("## Status\nAccepted\n\nUpdate (May 2024): reverted, see ADR 2.", "withdrawn"),
+        (ACCEPTED + "\n\n## Superseded by\n\n[ADR 2](0002-store.md)", "superseded"),
+        (ACCEPTED + "\n\n## Links\n\n- Superseded by [ADR 2](0002-store.md)", "superseded"),
+        ("> ⚠️ **DEPRECATED**: see ADR 2.\n\n" + ACCEPTED, "deprecated"),
+        ('!!! warning "Superseded"\n    See ADR 2.\n\n' + ACCEPTED, "superseded"),
+        (":::caution\nThis ADR is obsolete.\n:::\n\n" + ACCEPTED, "deprecated"),
+        ("> **Update 2024-05-02:** Replaced by ADR 2.\n\n" + ACCEPTED, "superseded"),
+        ("> Kept for history, superseded by ADR 2.\n\n" + ACCEPTED, "superseded"),
+        ("> Do not follow this any more.\n\n" + ACCEPTED, "unclear"),
+        ("> We no longer use Memcached, see ADR 2.\n\n" + ACCEPTED, "unclear"),
+        ("Status: ~~Accepted~~ Mothballed", "withdrawn"),
+        ("Status: **Superseded** by ADR 2", "superseded"),
+        ("Status: Accepted\nDeprecated: 2024-05-02", "deprecated"),
+        ("Status: Accepted\nDeprecated: no", "in force"),
+        ("Status: Accepted\n\n*No longer in effect.*", "deprecated"),
+        ("## Status\nAccepted\n\nADR-2 supersedes this decision.", "superseded"),
+        ("## Status\nAccepted\n\nThis was later reversed.", "withdrawn"),
+        ("## Status\nAccepted\n\nThe team has since abandoned this approach.", "withdrawn"),
+        ("## Status\nAccepted in 2021 and superseded in 2023.", "superseded"),
+        ("## Status\nRejected (2023-01-10), Accepted (2024-03-18)", "in force"),
+        ("## Status\n- Accepted, March 2024\n- Rejected, January 2023", "in force"),
+        ("## Status\nAccepted\n\nRejected alternatives are listed below.", "in force"),
+        ("## Status\nAccepted (Redis was rejected)", "in force"),
+        ("## Status\nTo be accepted", "unclear"),
+        ("## Status\n\n### Superseded\n", "superseded"),
+        ("## Status\n\nWe are yet to agree.\n\nDone: the trial.", "unclear"),
+        ("<div class='warning'>This ADR was <b>withdrawn</b>.</div>\n\n" + ACCEPTED, "withdrawn"),
+        ("Status: ~~Accepted~~", "withdrawn"),
+        ("Status: Not accepted", "rejected"),
+        ("Status: Proposed (accepted once the trial ends)", "proposed"),
+        ("Status: Proposed; approved by security", "proposed"),
+        ("Status: On hold", "proposed"),
+        ("Status: Proposed | Accepted | Deprecated", "unclear"),
+        ("Status: Simmering", "unclear"),
+        ("## Status\n- 2022-01-01: Accepted\n- 2024-01-01: Mothballed", "unclear"),
+        ("Status: Proposed\n\n" + ACCEPTED, "unclear"),
+        ("", "unclear"),
+        ("## Statut\nRemplacée par ADR 2", "superseded"),
+        ("## Status\nDurch ADR 2 ersetzt", "superseded"),
+        ("## Estado\nAceptada", "in force"),
+        ("## Статус\nОтклонено", "rejected"),
+        ("## ステータス\n承認済み", "in force"),
+        ("## ステータス\n承認済み（ADR-2 により廃止）", "deprecated"),
+        ("状态：已被 ADR-2 取代", "superseded"),
+        ("## 상태\n승인됨", "in force"),
+    ],
+)
+def test_what_a_record_says_of_itself(head, expected):
+    assert verdict(record(head)) == expected
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        ("Accepted\n\nSupersedes ADR-0007 and ADR-0001", "superseded"),
+        ("Accepted, replaces [the cache](./0001-cache.md)", "superseded"),
+        ("Accepted\n\nSupersedes:\n\n- ADR-9\n- ADR-1", "superseded"),
+        ("Accepted\n\n**Supersedes:** 7, 1", "superseded"),
+        ("Accepted\n\nSupersedes: Session cache", "superseded"),
+        ("Accepted\n\nSupersedes ADR-1 (Memcached for sessions)", "superseded"),
+        ("Accepted\n\nSupersedes ADR-1: Memcached for sessions", "superseded"),
+        ("Accepted\n\n## Notes\n\nThis decision supersedes 0001-cache.md.", "superseded"),
+        ("Accepted\n\nSupersedes ADR-1 in part.", "noted"),
+        ("Accepted\n\nSupersedes section 3 of ADR-1.", "noted"),
+        ("Accepted\n\nSupersedes ADR-1 (the lifetime only).", "noted"),
+        ("Accepted\n\nAmends ADR-1.", "noted"),
+        ("Accepted\n\nSupersedes ADR-7, see also ADR-1.", "in force"),
+        ("Accepted\n\nThis does not supersede ADR-1.", "in force"),
+        ("Accepted\n\nSupersedes [ADR 1](../../other/adr/0001-cache.md)", "in force"),
+        ("Proposed\n\nSupersedes ADR-1", "in force"),
+        ("Rejected\n\nSupersedes ADR-1", "in force"),
+        ("Deprecated\n\nSupersedes ADR-1", "superseded"),
+        ("Simmering\n\nSupersedes ADR-1", "unclear"),
+    ],
+)
+def test_what_another_record_says(claim, expected):
+    assert verdict(record(ACCEPTED), newer=f"## Status\n\n{claim}") == expected
+
+
+def test_numbers_do_not_reach_into_another_log():
+    path = "services/billing/docs/adr/0001-cache.md"
+    newer = record(ACCEPTED + "\n\nSupersedes ADR-1")
+    found = settle({path: record(ACCEPTED), OLD: record(ACCEPTED), NEW: newer})
+    assert found[OLD].passages[0].successor == f"{NEW}:1"
+    assert found[path].passages[0].ended is None
+    assert found[path].passages[0].paths == ("/services/billing/",)
+
+
+def test_titles_places_front_matter_and_indexes_can_end_a_record():
+    for title in ("[SUPERSEDED] 1. Cache", "1. Cache (deprecated)", "~~1. Cache~~"):
+        assert verdict(record(ACCEPTED, title=title)) not in ("in force", "noted"), title
+    for title in ("1. Remove deprecated calls", "Draft orders", "1. Storage: archived orders"):
+        assert verdict(record(ACCEPTED, title=title)) == "in force"
+    for name in ("Archive/0001-a.md", "drafts/0001-a.md", "0001-a.superseded.md"):
+        assert verdict(record(ACCEPTED), f"docs/adr/{name}") not in ("in force", "noted"), name
+    for front in ("Status: 'Superseded'", "superseded_by: [2]", "supersededBy: ADR-2"):
+        assert verdict(f"---\n{front}\n---\n" + record("")) == "superseded"
+    assert verdict('+++\nstatus = "superseded"\n+++\n' + record("")) == "superseded"
+    assert verdict("---\nstatus: accepted\nsuperseded_by: null\n---\n" + record("")) == "in force"
+    index = {"docs/adr/README.md": "| ADR | Status |\n|-|-|\n| [1](0001-cache.md) | Deprecated |"}
+    assert verdict(record(ACCEPTED), others=index) == "deprecated"
+
+
+def test_other_markups():
+    rst = "Cache\n=====\n\n:Status: {}\n\nDecision\n--------\n\nWe cache.\n"
+    adoc = "= Cache\n\n|===\n|Status\n|{}\n|===\n\n== Decision\n\nWe cache.\n"
+    for text, path in ((rst, "doc/adr/1-a.rst"), (adoc, "doc/adr/1-a.adoc")):
+        assert verdict(text.format("Accepted"), path) == "in force"
+        assert verdict(text.format("Retired"), path) == "deprecated"
+
+
+def test_where_records_are_found():
+    wanted = ["Docs/ADRs/a.MD", "x/ADR-004-a.md", "DECISIONS.md", "notes/why/0001-a.md"]
+    unwanted = ["vendor/x/adr/1-a.md", "tests/adr/1-a.md", "docs/adr/0000-template.md", "a.md"]
+    wanted += ["docs/adr/0005-email-template.md", "docs/adr/tests/0006-a.md"]
+    files = dict.fromkeys(wanted + unwanted, "") | {".adr-dir": "notes/why\r\n"}
+    assert set(settle(files)) == set(wanted)
+
+
+def test_a_repository_of_records_sorted_by_topic():
+    path, template = "security/001-isolation.md", {"templates/adr-template.md": ""}
+    assert verdict(record(ACCEPTED), path, others=template) == "in force"
+    assert verdict(record(""), path, others=template) == "nothing"
+
+
+def test_a_log_in_one_file():
+    log = (
+        "# Decisions\n\n## ADR-1: Memcached\n\nStatus: Accepted\n\nWe cache in Memcached.\n\n"
+        "## ADR-2: Store\n\n**Status:** Accepted\n**Supersedes:** ADR-1\n"
+        "**Decision:** We use Valkey.\n**Why:** It persists.\n"
+    )
+    old, new = settle({"DECISIONS.md": log})["DECISIONS.md"].passages
+    assert (old.line, old.ended) == (3, "superseded")
+    assert (new.line, new.ended, new.text) == (9, None, "Store. We use Valkey.")
+
+
+def test_a_log_without_statuses_is_in_force():
+    assert verdict(record(""), newer="") == "in force"
+    assert verdict(record("", BODY.replace("Decision", "Decision Outcome"))) == "in force"
+
+
+@pytest.mark.parametrize(
+    ("section", "quoted"),
+    [
+        ("> Note: measured once.\n\nWe use [Valkey](https://x.test).", ". We use Valkey."),
+        ("We agreed:\n\n- Sign them\n- Rotate keys", ". We agreed: Sign them; Rotate keys"),
+        ("Keep `__init__.py` and `a/**`.", ". Keep `__init__.py` and `a/**`."),
+        ("We agreed:\n\n" + "- One more long point to keep\n" * 30, ""),
+        ("We use it " + "and more " * 80 + "too.", ""),
+    ],
+)
+def test_a_decision_is_quoted_whole_or_not_at_all(section, quoted):
+    (passage,) = settle({OLD: record(ACCEPTED, f"\n\n## Decision\n\n{section}")})[OLD].passages
+    assert passage.text == "Session cache" + quoted
+
+
+def test_any_mix_of_markup_is_read_and_a_withdrawn_record_stays_withdrawn():
+    rng = random.Random(15)
+    pieces = [*"[]()|*`~#>:-\n\n ", "Status", "Accepted", "ADR-1", "Supersedes ", "|-|-|\n", "2024"]
+    for _ in range(150):
+        noise = "".join(rng.choices(pieces, k=40))
+        assert verdict(record("Status: Rejected") + "\n" + noise) not in ("in force", "noted")
+        settle({"DECISIONS.md": noise, "adr/README.md": noise, "adr/1-a.adoc": noise})
+
+
+def test_a_record_with_its_own_folder_speaks_for_its_attachments():
+    main = "adr/0003-cache/README.md"
+    found = settle({main: record("Status: Rejected"), "adr/0003-cache/notes.md": record("")})
+    assert list(found) == [main]
+    assert found[main].passages[0].ended == "rejected"
+
+
+def test_a_log_that_cannot_be_split_is_reported():
+    assert verdict("# Decisions\n\n- 2024-01-01: Use Valkey\n", "DECISIONS.md") == "unclear"
+
+
+def served(files):
+    return [p.text for d in settle(files).values() for p in d.passages if not p.ended]
+
+
+def test_an_index_with_a_section_for_each_file_never_puts_one_in_force():
+    index = "# ADRs\n\nStatus: see below\n\n## ADR-1: Cache [{}]\n\nA.\n\n## ADR-2: Store\n\nB.\n"
+    for own, listed in (("Proposed", "Accepted"), ("Accepted", "Superseded")):
+        files = {OLD: record(f"Status: {own}"), NEW: record(ACCEPTED, title="2. Store")}
+        found = served(files | {"docs/adr/README.md": index.format(listed)})
+        assert found == ["Store. We keep sessions in Memcached."]
+
+
+def test_a_log_of_tables_under_headings_is_read_by_row():
+    table = "| Date | Decision | Why |\n|-|-|-|\n"
+    log = (
+        f"# Log\n\n## Storage\n\n{table}| 2026-01-02 | Keep one file | Simple |\n"
+        "| 2026-01-03 | Write by rename | Safe |\n\n"
+        f"## Rejected\n\n### Caches\n\n{table}| 2026-01-04 | Add Redis | Fast |\n\n"
+        "## Open / later work\n\nCookies are not read yet.\n"
+    )
+    assert served({"DECISIONS.md": log}) == ["Keep one file", "Write by rename"]
+
+
+def test_numbered_entries_with_a_title_below_or_a_long_text():
+    log = f"# Log\n\n## D-001\n\n### Use podman\n\n## D-002: Three packages\n\n- {'word ' * 99}\n"
+    log = log.replace("podman\n", "podman\n\nIt needs no daemon.\n")
+    assert served({"DECISIONS.md": log}) == ["Use podman. It needs no daemon.", "Three packages"]
+
+
+def test_a_heading_over_rejected_options_does_not_reject_the_record():
+    options = "\n\n## Links\n\nNone.\n\n## Alternatives Considered and Rejected\n\nRedis.\n"
+    assert verdict(record(ACCEPTED, BODY + options)) == "in force"
+
+
+def test_a_plainly_numbered_entry_is_a_decision_unless_it_asks_questions():
+    table = "| A | B |\n|-|-|\n| x | y |\n"
+    log = f"# Log\n\n## 1. Flat files, not OData\n\n{table}\n## 2. Questions to ask\n\n{table}"
+    assert served({"DECISIONS.md": log}) == ["Flat files, not OData"]
