@@ -20,9 +20,9 @@ from typing import NamedTuple
 
 from lore import Project
 from lore.brief import explain
-from lore.brief.brief import brief_for
+from lore.brief.brief import choose
 from lore.brief.edits import edits_of
-from lore.brief.request import Request
+from lore.brief.subject import Request, Subject
 from lore.git.diff import commit_patches
 from lore.git.file_log import file_log
 from lore.git.repo import locate
@@ -122,8 +122,8 @@ class Replay:
             Session(str(self.clone)),
             Target(path, "file", path, True, is_changed=True),
         )
-        request = Request(base=session.repo.head, is_unasked=True)
-        told = session.ask(lambda memory: brief_for(memory, [target], request, ""))
+        request = Request(base=session.repo.head, is_from_hook=True)
+        told = session.ask(lambda memory: choose(Subject(memory, [target], request), ""))
         return any(item.source == "commit" and item.section == "lines" for item in told.items)
 
     def candidates(self, edit):

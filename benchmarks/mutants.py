@@ -22,8 +22,7 @@ from typing import NamedTuple
 
 PROJECT = Path(__file__).resolve().parents[1]
 # Half of the sample comes from the code that writes, gates or decides what is in force.
-CORE = ("store/", "git/", "memory/")
-CORE += tuple(f"features/{name}/" for name in ("check", "record", "curate", "sync"))
+CORE = ("files.py", "transaction.py", "git/", "memory/", "check/", "record/", "curate/", "sync/")
 EXITS = (ast.Raise, ast.Return, ast.Continue, ast.Break)
 TESTS_PER_MUTANT = 40
 

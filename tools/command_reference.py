@@ -41,7 +41,7 @@ def reference():
             own = [each for each in command_parser(name)._actions if spelled(each) not in known]
             lines += [f"### `{name}`", "", f"{command.summary}: `lore {command.example}`", ""]
             rows = table(own)
-            first = firsts.setdefault((command.module, *rows), name)
+            first = firsts.setdefault((command.code, *rows), name)
             lines += rows if first == name else [f"It takes the arguments of `{first}`.", ""]
     return "\n".join(lines)
 

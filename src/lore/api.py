@@ -10,7 +10,7 @@ from lore.audit.duplicates import Duplicates, duplicates
 from lore.audit.stale import Staleness, stale
 from lore.audit.stale_entries import DEFAULT_DAYS
 from lore.brief.brief import Brief, brief
-from lore.brief.request import DEFAULT_BUDGET
+from lore.brief.subject import DEFAULT_BUDGET
 from lore.check.check import check
 from lore.check.violation import Check
 from lore.config import Config

@@ -12,7 +12,7 @@ from typing import Any
 from lore.git.repo import Repo, history_shape
 
 # Raise this whenever a table, the reading of a message, or the terms of a text change.
-VERSION = 23
+VERSION = 24
 
 
 def load_kept(repo: Repo, kind: str, key: str) -> Any:

@@ -47,10 +47,28 @@ class Statement(NamedTuple):
     known_to: str = ""
     # Anything else that its source needs to recognise it. No other code looks inside.
     detail: str = ""
-    # These two are worked out when it is stored, by `memory/rank.py:prepared`: its telling words,
-    # and an expression for the kinds of file that it speaks of.
+    # The rest is worked out when it is stored, by `language/model.py:prepared`. These are its
+    # telling words and the code that it names, each parted by spaces.
     cues: str = ""
+    names: str = ""
+    # Expressions for the paths that it could be about, and for the languages that it names.
     subjects: str = ""
+    languages: str = ""
+    is_firm: bool = False
+
+    @property
+    def is_added(self) -> bool:
+        """Say whether a person wrote it for lore to tell, so that no guess may hide it."""
+        return not (self.genre or self.commit)
+
+    @property
+    def is_for_agents(self) -> bool:
+        return self.genre == "rules"
+
+    @property
+    def is_on_demand(self) -> bool:
+        """Say whether its author meant it to be read only when someone asks for it."""
+        return self.genre == "on demand"
 
     @property
     def citation(self) -> str:
@@ -79,3 +97,8 @@ def stamp_of(versions: Mapping[str, Mapping[str, str]]) -> str:
     """A text that is equal while every unit of every source is."""
     written = repr(versions).encode(errors="backslashreplace")
     return f"{zlib.crc32(written)} {zlib.adler32(written)}"
+
+
+def importance(statement: Statement) -> tuple[bool, bool, str]:
+    """Return a sort key: a pin counts most, then a check, then the day of confirmation."""
+    return statement.is_pinned, statement.has_checks, statement.day

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import full, record
 
 from lore import Project
-from lore.brief.render import SECTIONS, BriefItem, Rest, lay_out
+from lore.brief.render import SECTIONS, BriefItem, Draft, render
 
 
 def test_a_brief_groups_cites_and_leaves_out_what_is_withdrawn(repo):
@@ -81,7 +81,7 @@ def test_diff_briefs_the_changed_files(repo):
 
 def test_only_a_statement_too_long_for_any_brief_is_cut():
     items = [BriefItem("a.1", "commit", "constraint", text) for text in ("長" * 500, "Short")]
-    layout = lay_out("a.py", items, Rest("lore brief a.py --all"), 100)
+    layout = render(Draft("a.py", items, "lore brief a.py --all"), 100)
     assert [item.text[-5:] for item in layout.items] == ["[cut]", "Short"]
 
 
@@ -98,7 +98,7 @@ ITEMS = st.builds(
 
 @given(st.text(max_size=80), st.lists(ITEMS, max_size=20), st.integers(1, 400))
 def test_no_brief_exceeds_its_budget(place, items, budget):
-    layout = lay_out(place, items, Rest(f"lore brief {place} --all"), budget)
+    layout = render(Draft(place, items, f"lore brief {place} --all"), budget)
     assert len(layout.text.encode()) <= budget * 4
     assert len(layout.items) + layout.omitted == len(items)
     assert layout.text.count("\n- ") == len(layout.items)

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from support import full, record
 
 RETRY = "def retry_unauthorized(response):\n    return resend_request(response)\n"
@@ -164,7 +165,49 @@ def test_a_new_file_gets_its_scope_s_rules_among_many_global_ones(repo):
     repo.commit("web/a.ts", "Start")
     bank(repo, "CONVENTIONS", *(f"Never expose tenant{n}." for n in range(30)))
     repo.write(".lore/scopes/web/CONVENTIONS.md", "- [CONV-1] Never inline a colour.\n")
-    assert texts(repo, "web/new.ts") == ["Never inline a colour."]
+    told = texts(repo, "web/new.ts")
+    assert (told[0], len(told)) == ("Never inline a colour.", 31)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Always close the handle before opening another",
+        "Never force-push a cache key",
+        "Always validate PR numbers before you submit the form",
+        "Tests of equality must use `same_amount`",
+    ],
+)
+def test_no_guess_about_its_wording_hides_a_rule_that_a_person_added(repo, rule):
+    repo.commit("a.py", "Start")
+    bank(repo, "CONVENTIONS", *(f"Never expose tenant{n}." for n in range(12)), rule)
+    assert rule in texts(repo, "a.py")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "told"),
+    [
+        ("Never inline a colour.", "Always inline a colour.", 2),
+        ("Never cache prices.", "Never cache prices, stock levels or addresses.", 2),
+        ("Wrap lines at 80 columns.", "Wrap lines at 100 columns.", 2),
+        ("Never inline a colour.", "Do not inline colours.", 1),
+    ],
+)
+def test_a_rule_in_two_files_is_told_once_unless_the_two_differ(repo, first, second, told):
+    repo.commit({"a.py": "", "AGENTS.md": f"- {first}\n", "CLAUDE.md": f"- {second}\n"}, "Start")
+    assert len(texts(repo, "a.py")) == told
+    assert sorted(texts(repo, "a.py", "--all")) == sorted([first, second])
+
+
+def test_diff_before_a_path_briefs_the_change_to_that_path(repo):
+    repo.commit({"src/a.py": RETRY}, record("a", "Directive: Never resend a request twice"))
+    repo.commit({"b.py": COOKIE}, record("b", "Directive: Never log a cookie"))
+    repo.write("src/a.py", RETRY.replace("resend_request", "again"))
+    repo.write("b.py", COOKIE.replace("hmac_digest", "md5"))
+    for path in ("src/a.py", "src"):
+        told = repo.out("brief", "--diff", path)
+        assert f"{BEHIND}- Never resend" in told and "cookie" not in told
+    assert "no such revision: c.py" in repo.lore("brief", "--diff", "c.py").stderr
 
 
 def test_a_task_gets_the_later_of_two_opposite_lines_from_one_day(repo):

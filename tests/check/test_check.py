@@ -270,7 +270,7 @@ def test_without_checks_no_engine_is_loaded(repo):
     repo.out("check")
     imports = repo.run(sys.executable, "-X", "importtime", "-m", "lore", "check", "a.py").stderr
     assert "lore.check.check" in imports
-    assert not any(name in imports for name in ("ast_grep", "re2", "lore.scan"))
+    assert not any(name in imports for name in ("ast_grep", "re2", "lore.project"))
 
 
 def test_pre_commit(repo, monkeypatch):

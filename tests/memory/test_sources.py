@@ -15,7 +15,7 @@ RULES = ".lore/_global/CONVENTIONS.md"
 TOY = '''
 from pathlib import Path
 
-from lore.formats.statement import Reading, Statement
+from lore.statement import Reading, Statement
 
 
 class Toy:
@@ -44,9 +44,10 @@ def open_source(repo, config, revision):
 
 def test_a_new_source_is_one_module_and_one_line(repo, tmp_path, monkeypatch):
     package = shutil.copytree(Path(lore.__file__).parent, tmp_path / "source" / "lore")
-    (package / "memory/sources/toy.py").write_text(TOY)
+    (package / "sources/toy.py").write_text(TOY)
     registry = package / "memory/session.py"
-    registry.write_text(registry.read_text().replace('    "bank",\n', '    "bank",\n    "toy",\n'))
+    line = 'SOURCES = {\n    "toy": "lore.sources.toy",'
+    registry.write_text(registry.read_text().replace("SOURCES = {", line))
     monkeypatch.setenv("PYTHONPATH", str(package.parent))
     rule, ended = "Never wind the robot twice", "~~Paint the robot red~~"
     repo.commit({"src.toy": f"{rule}\n{ended}\n", "src/a.py": "", "b.py": ""}, "Start")

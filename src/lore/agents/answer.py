@@ -208,9 +208,9 @@ def _news(
     except LoreError as error:
         warn(str(error))
     else:
-        if rough := [path for path, found in findings.briefs.items() if found and found.is_rough]:
+        if findings.unfinished:
             with suppress(OSError):
-                background.start(repo, rough)
+                background.start(repo, findings.unfinished)
     for problem in findings.problems:
         warn(problem)
     with opened(repo.git_dir, event.conversation) as conversation:

@@ -6,9 +6,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from lore.agents.conversation import lock, lock_file
+from lore.brief.brief import choose
+from lore.brief.subject import Request, Subject
 from lore.git.repo import Repo
 from lore.index.connect import NotReadyError
 from lore.memory.session import Memory, Session
+from lore.memory.targets import Target
 
 _POLL_SECONDS = 0.02
 
@@ -46,23 +49,21 @@ def _is_running(repo: Repo) -> bool:
         return not lock(held.fileno())
 
 
+def _prepare(memory: Memory, path: str) -> None:
+    """Work out a file's brief as if it were edited, which needs the most."""
+    request = Request(base=memory.repo.head, is_from_hook=True)
+    choose(Subject(memory, [Target(path, "file", path, True, is_changed=True)], request), "")
+
+
 def _catch_up(root: str, *paths: str) -> None:
-    from lore.brief.brief import brief_for
-    from lore.brief.request import Request
     from lore.index.search import Words
-    from lore.memory.targets import Target
 
     # Windows does not pass a lock on, so there it is taken anew.
     if lock(sys.stdin.fileno(), seconds=1):
         session = Session(root)
         session.ask(lambda memory: None)
         for path in paths:
-            # As an edited file, whose brief needs the most.
-            target, request = (
-                Target(path, "file", path, True, is_changed=True),
-                Request(base=session.repo.head, is_unasked=True),
-            )
-            session.ask(partial(brief_for, targets=[target], request=request, command=""))
+            session.ask(partial(_prepare, path=path))
         # The next prompt will search by words.
         session.ask(lambda memory: Words(memory.db))
 

@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING
 
 from lore.agents.conversation import PROJECT, Conversation
 from lore.agents.events import Event
-from lore.brief.render import key_of
+from lore.brief.brief import choose, choose_for_prompt
+from lore.brief.candidate import key_of
+from lore.brief.render import BYTES_PER_TOKEN, Draft
+from lore.brief.subject import DEFAULT_BUDGET, Request, Subject
 from lore.errors import LoreError
 from lore.git.commit import REBASE, REBASE_APPLY, operations_in_progress
 from lore.index import statements
-from lore.index.connect import history_stamp
 from lore.memory.session import Memory
+from lore.memory.targets import Target
 from lore.sources.records.vocabulary import split_line_ref
+from lore.text.plain import shell_word
 
 if TYPE_CHECKING:
-    from lore.brief.brief import Brief
-    from lore.brief.request import Request
     from lore.check.violation import Violation
 
 
@@ -37,7 +39,11 @@ def withdrawn_since(memory: Memory, told: Mapping[str, list[str]]) -> list[str] 
     from lore.brief.task import matching
 
     # The same words may hold on in another place, as when a new record carries a line forward.
-    return [key for key in ended if all(i.key != key for i in matching(memory, told[key][2], 1))]
+    return [
+        key
+        for key in ended
+        if all(key_of(each.statement.text) != key for each in matching(memory, told[key][2], 1))
+    ]
 
 
 def _is_in_doubt(memory: Memory, ref: str, source: str) -> bool:
@@ -67,6 +73,7 @@ def _holds(memory: Memory, key: str, ref: str, source: str) -> bool:
 
 # Under every platform's cap, with the JSON around it.
 MOST_BYTES = 9_000
+_BYTES_OF_BRIEF = DEFAULT_BUDGET * BYTES_PER_TOKEN
 # The time for reading one file's history, and the time left for ranking once that has given up.
 _HISTORY_SECONDS = 0.9
 _RANKING_SECONDS = 0.4
@@ -81,8 +88,10 @@ class Findings:
         self.stamp = ""
         self.violations: dict[str, list[Violation]] = {}
         # None for a path whose brief would be what it was.
-        self.briefs: dict[str, Brief | None] = {}
-        self.for_prompt: Brief | None = None
+        self.briefs: dict[str, Draft | None] = {}
+        # The paths whose history was not read in time.
+        self.unfinished: list[str] = []
+        self.for_prompt: Draft | None = None
         # The keys of the rules that were told and no longer hold, once that is known.
         self.withdrawn: list[str] | None = None
         # The paths that were begun. One with no result above failed or ran out of time.
@@ -93,7 +102,7 @@ class Findings:
         self.partial: list[str] = []
 
     def gather(self, memory: Memory) -> None:
-        self.stamp = f"{memory.repo.head} {memory.db.state('sources')} {history_stamp(memory.db)}"
+        self.stamp = memory.stamp
         self.partial = _unread(memory)
         self.tried_checks = list(self._known.owed_checks)
         if self.tried_checks:
@@ -106,10 +115,8 @@ class Findings:
         else:
             self.withdrawn = []
         if self._event.prompt:
-            from lore.brief.brief import brief_for_prompt
-
-            self.for_prompt = brief_for_prompt(
-                memory, self._request()._replace(task=self._event.prompt)
+            self.for_prompt = choose_for_prompt(
+                Subject(memory, [], self._request()._replace(task=self._event.prompt))
             )
         size = 0
         # The file in hand matters most, and the project's brief is the slowest.
@@ -119,33 +126,30 @@ class Findings:
             self.tried_briefs.append(path)
             if found := self._brief(memory, path):
                 self.partial = [*_unread(memory), *memory.partial_history()]
-                size += len(found.text)
+                size += min(sum(len(item.text) for item in found.items), _BYTES_OF_BRIEF)
             self.briefs[path] = found
 
-    def _brief(self, memory: Memory, path: str) -> "Brief | None":
+    def _brief(self, memory: Memory, path: str) -> Draft | None:
         is_edited = path in self._known.edited
         # The event's own file comes first among those owed.
         part = self._event.part if path == self.tried_briefs[0] else None
         if self._known.briefed.get(path) == self.stamp and not (is_edited or part):
             return None
-        from lore.brief.brief import brief_for
-        from lore.memory.targets import Target
-        from lore.text.plain import shell_word
-
         request = self._request()._replace(
             base=self._known.check_base or memory.repo.head, part=part
         )
         request = request._replace(replaced=self._known.replaced.get(path, ()))
         if path == PROJECT:
-            return brief_for(memory, [], request, "lore brief")
-        target = Target(path, "file", path, True, is_changed=is_edited)
-        return brief_for(memory, [target], request, f"lore brief {shell_word(path)}")
+            return choose(Subject(memory, [], request), "lore brief")
+        subject = Subject(memory, [Target(path, "file", path, True, is_changed=is_edited)], request)
+        draft = choose(subject, f"lore brief {shell_word(path)}")
+        if subject.ran_out_of_time:
+            self.unfinished.append(path)
+        return draft
 
-    def _request(self) -> "Request":
-        from lore.brief.request import Request
-
+    def _request(self) -> Request:
         patience = min(self._deadline - _RANKING_SECONDS, time.monotonic() + _HISTORY_SECONDS)
-        return Request(deadline=patience, is_unasked=True, agent=self._event.agent)
+        return Request(deadline=patience, is_from_hook=True, agent=self._event.agent)
 
     def _check(self, memory: Memory, paths: list[str]) -> "dict[str, list[Violation]]":
         checked = memory.bank.enforced() if memory.has_bank else []

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from lore.agents.conversation import Conversation, count_failure
 from lore.agents.events import size_in_reply
 from lore.agents.findings import MOST_BYTES, Findings
+from lore.brief.render import BriefItem, Draft, render
+from lore.brief.subject import DEFAULT_BUDGET
 from lore.text.plain import one_line, shortened
 
 if TYPE_CHECKING:
-    from lore.brief.brief import Brief
-    from lore.brief.render import BriefItem
     from lore.check.violation import Violation
 
 _MOST_ALERT_BYTES = 4_000
@@ -40,7 +40,7 @@ def tell(conversation: Conversation, findings: Findings, *, is_deaf: bool) -> st
     for path, found in briefs.items():
         if found and not _add_news(conversation, found, parts):
             continue
-        if found and found.is_rough:
+        if path in findings.unfinished:
             # What its history adds comes with a later event.
             count_failure(conversation.owed_briefs, path)
         else:
@@ -76,30 +76,33 @@ def _withdrawals(conversation: Conversation, findings: Findings, room: int) -> s
     return text if text != heading else ""
 
 
-def _add_news(conversation: Conversation, found: "Brief", parts: list[str]) -> bool:
+def _add_news(conversation: Conversation, draft: Draft, parts: list[str]) -> bool:
     """Add the lines that the agent has not been told. False if the answer has no room for them."""
-    from lore.brief.brief import without
-
     told = set(conversation.told)
-    if not (news := without(found, lambda item: _key(item) in told)).items:
+    # What overflows the whole brief stays out, or each later answer would bring the next of it.
+    whole = render(draft, DEFAULT_BUDGET)
+    unknown = [item for item in whole.uncut if _key(item) not in told]
+    if not unknown:
         return True
+    news = whole
+    if len(unknown) < len(whole.uncut):
+        # After an edit, the count of the file's other statements would be no news.
+        left_out = 0 if unknown[-1].section == "lines" else whole.omitted
+        news = render(Draft(draft.place, unknown, draft.command, left_out), DEFAULT_BUDGET)
     if size_in_reply(news.text) > _room(parts):
         return False
     parts.append(news.text)
-    conversation.told += map(_key, news.items)
-    for item in news.items:
+    conversation.told += map(_key, news.uncut)
+    for item in news.uncut:
         is_rule = item.kind not in ("change", "reverted", "not_tested")
         if is_rule and _key(item) == item.key:
             conversation.rules[item.key] = [item.ref, item.source, item.text]
     return True
 
 
-def _key(item: "BriefItem") -> str:
-    """A long statement is cut where its brief ends, so its wording cannot stand for it.
-
-    That an edit undoes a commit is news, even if the commit was told before.
-    """
-    return (item.ref if item.text.endswith("…[cut]") else item.key) + "!" * bool(item.undone)
+def _key(item: BriefItem) -> str:
+    """Return what marks a line as told. That an edit undoes a commit is news a second time."""
+    return f"{item.key}!" if item.undone else item.key
 
 
 def _alerts(conversation: Conversation, violations: "dict[str, list[Violation]]") -> str:

@@ -1,15 +1,17 @@
-"""`brief`: what to know before changing some code, within a budget.
+"""Say what to know before changing some code, within a budget."""
 
-When a task starts, `project.py` and `task.py` gather the lines. When a file
-is opened or its lines change, `places.py` does.
-"""
-
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from lore.brief.render import BYTES_PER_TOKEN, BriefItem, Rest, lay_out
-from lore.brief.request import DEFAULT_BUDGET, Gathered, Request
+from lore.brief.candidate import Candidate, Evidence
+from lore.brief.gather import Gathered, gather, gather_past_fixes
+from lore.brief.judge import judge
+from lore.brief.rank import rank
+from lore.brief.render import BriefItem, Draft, budget_for, first_few, item_of, place_note, render
+from lore.brief.subject import DEFAULT_BUDGET, Request, Subject
 from lore.errors import LoreError
+from lore.git.diff import changed_since, fork_point
 from lore.memory.filters import require_count
 from lore.memory.session import Memory
 from lore.memory.targets import Target, parse_target, where_to_ask
@@ -17,8 +19,8 @@ from lore.sources.bank.layout import GLOBAL
 from lore.text.plain import Document, given_fields, shell_word
 
 _NAMED_IN_HEADER = 3
-# More than the citation and notes of a usual line.
-_FRAME_BYTES = 60
+# With a line of these kinds, a file needs no past fixes to have a brief.
+_OWN_EVIDENCE = (Evidence.PINNED, Evidence.AIMED_HERE, Evidence.COMMITTED_WITH_THE_FILE)
 
 
 class Brief(NamedTuple):
@@ -30,11 +32,6 @@ class Brief(NamedTuple):
     omitted: int
     text: str
     warnings: tuple[str, ...]
-    # Whether time ran out before the file's history was read.
-    is_rough: bool = False
-    # What the header calls the targets, and the command that the last line gives.
-    place: str = ""
-    command: str = ""
 
 
 def brief(
@@ -43,114 +40,65 @@ def brief(
     diff: str | None = None,
     task: str | None = None,
     budget: int = DEFAULT_BUDGET,
-    everything: bool = False,
+    shows_all: bool = False,
 ) -> Brief:
-    """`diff` adds the files that differ from where HEAD and that revision parted."""
+    """Brief the typed targets. `diff` adds the files changed since HEAD left that revision."""
     require_count("budget", budget)
-    request = Request(task, budget, everything)
+    subject = subject_of(memory, typed, diff, Request(task or "", budget, shows_all))
+    if diff is not None and not subject.targets:
+        draft = Draft("this change: no file differs", [], "")
+    else:
+        draft = choose(subject, command_for(typed, diff))
+    page = render(draft, budget)
+    if draft.items and not page.items:
+        memory.warn(f"no statement fits a budget of {budget}")
+    if not draft.items:
+        _refuse_other_repositories(subject)
+    names = tuple(dict.fromkeys(target.typed for target in subject.targets))
+    return Brief(names, budget, page.items, page.omitted, page.text, memory.warnings())
+
+
+def choose(subject: Subject, command: str) -> Draft:
+    """Gather, judge and rank the lines of a brief. `command` asks for the same brief."""
+    gathered = gather(subject)
+    judged = judge(gathered.candidates, subject)
+    if not any(each.evidence in _OWN_EVIDENCE and not each.hidden_because for each in judged):
+        judged += gather_past_fixes(subject)
+    if subject.request.task and not subject.targets:
+        judged += _called_for(subject, least_words=1)
+    return _drafted(rank(judged, subject), gathered, subject, command)
+
+
+def choose_for_prompt(subject: Subject) -> Draft:
+    """Choose only what a prompt calls for. Most prompts are no task, so one word is too little."""
+    ranked = rank(_called_for(subject, least_words=2), subject)
+    items = [item_of(subject.memory, each) for each in ranked if not each.hidden_because]
+    return Draft("this task", items, "lore query WORDS")
+
+
+def subject_of(memory: Memory, typed: Sequence[str], diff: str | None, request: Request) -> Subject:
+    """Work out what the typed targets and the revision of `--diff` stand for."""
+    if diff and not typed and _is_only_a_path(memory, diff):
+        # `--diff FILE` takes the file for its optional revision.
+        path = parse_target(memory, diff)
+        changed = [each for each in changed_since(memory.repo, "HEAD") if path.holds(each)]
+        targets = [Target(each, "file", each, True, is_changed=True) for each in changed]
+        return Subject(memory, targets or [path], request._replace(base=memory.repo.head))
     targets = [t for each in dict.fromkeys(typed) for t in parse_target(memory, each).pieces()]
     targets += [link for target in targets for link in target.links()]
-    words = ["lore brief", *map(shell_word, typed)]
     if diff is not None:
-        from lore.git.diff import changed_since, fork_point
-
         base = memory.repo.head if diff == "HEAD" else fork_point(memory.repo, diff)
         request = request._replace(base=base)
-        targets += [
-            Target(p, "file", p, True, is_changed=True) for p in changed_since(memory.repo, diff)
-        ]
-        words += ["--diff", *[shell_word(diff)] * (diff != "HEAD")]
-        if not targets:
-            return _laid_out(
-                memory, (), "this change: no file differs", Gathered([], ()), "", request
-            )
-    found = brief_for(memory, targets, request, " ".join(words))
-    # To say that there is no memory would be false if another repository has it.
-    for target in targets if not found.items else ():
-        if not target.is_changed and (elsewhere := where_to_ask(memory.repo, target)):
-            raise LoreError(elsewhere, field="target")
-    return found
+        changed = changed_since(memory.repo, diff)
+        targets += [Target(each, "file", each, True, is_changed=True) for each in changed]
+    return Subject(memory, targets, request)
 
 
-def brief_for(memory: Memory, targets: Sequence[Target], request: Request, command: str) -> Brief:
-    """`command` asks for the same brief. With no targets, it is for the start of a task."""
-    if "document" in memory.sources:
-        for warning in memory.status.documents.unread.values():
-            memory.warn(warning)
-    if targets:
-        from lore.brief.places import Places
-
-        found = Places(memory, targets, request).gather()
-    else:
-        from lore.brief.project import project_wide
-
-        found = project_wide(memory, request)
-        if request.task:
-            called_for = _called_for(memory, request, least_words=1)
-            found = found._replace(items=[*called_for.items, *found.items])
-    names = tuple(dict.fromkeys(target.typed for target in targets))
-    unnamed = len(names) - _NAMED_IN_HEADER
-    place = ", ".join(names[:_NAMED_IN_HEADER]) + f" and {unnamed} more" * (unnamed > 0)
-    return _laid_out(memory, names, place or "this repository", found, command, request)
-
-
-def brief_for_prompt(memory: Memory, request: Request) -> Brief:
-    """Only what the task calls for. Most prompts are no task, so one shared word is too little."""
-    return _laid_out(memory, (), "this task", _called_for(memory, request, 2), "", request)
-
-
-def _called_for(memory: Memory, request: Request, least_words: int) -> Gathered:
-    from lore.brief.places import Places
-    from lore.brief.render import place_note
-    from lore.brief.task import matching, named_files
-
-    assert request.task
-    items, is_rough = matching(memory, request.task, least_words, request.agent), False
-    for path in named_files(memory, request.task):
-        own = Places(memory, [Target(path, "file", path, True)], request).gather()
-        is_rough = is_rough or own.is_rough
-        stored = [*memory.statements_in([path]), *memory.statements_in([path], of_documents=True)]
-        general = {s.ref for s in stored if not s.paths and s.scope in ("", GLOBAL)}
-        for item in own.items:
-            place = None if item.ref in general else place_note([path])
-            items.append(item._replace(note=", ".join(filter(None, [item.note, place])) or None))
-    return Gathered(items, (), is_rough=is_rough)
-
-
-def _laid_out(
-    memory: Memory,
-    names: tuple[str, ...],
-    place: str,
-    found: Gathered,
-    command: str,
-    request: Request,
-) -> Brief:
-    shown: dict[str, BriefItem] = {}
-    for item in found.items:
-        shown.setdefault(item.key, item)
-    left = sum(key not in shown for key in found.keys) + found.unread
-    command += " --all"
-    if request.everything and shown:
-        usual = sum(len(item.text.encode()) for item in shown.values()) // len(shown) + _FRAME_BYTES
-        command += f" --budget {(usual * (len(shown) + left) // BYTES_PER_TOKEN // 100 + 2) * 100}"
-    rest = Rest(
-        command.strip() if command[0] != " " else "lore query WORDS", left, found.has_uncounted
-    )
-    layout = lay_out(place, list(shown.values()), rest, request.budget)
-    if shown and not layout.items:
-        memory.warn(f"no statement fits a budget of {request.budget}")
-    return Brief(
-        names, request.budget, *layout, memory.warnings(), found.is_rough, place, rest.command
-    )
-
-
-def without(found: Brief, is_known: Callable[[BriefItem], bool]) -> Brief:
-    """The same brief for a reader who knows some of its lines."""
-    items = [item for item in found.items if not is_known(item)]
-    if len(items) == len(found.items):
-        return found
-    rest = Rest(found.command, found.omitted * (not items or items[-1].section != "lines"))
-    return found._replace(**lay_out(found.place, items, rest, found.budget)._asdict())
+def command_for(typed: Sequence[str], diff: str | None) -> str:
+    words = ["lore brief", *map(shell_word, typed)]
+    if diff is not None:
+        words += ["--diff"] if diff == "HEAD" else ["--diff", shell_word(diff)]
+    return " ".join(words)
 
 
 def brief_document(found: Brief) -> Document:
@@ -161,3 +109,50 @@ def brief_document(found: Brief) -> Document:
         "omitted": found.omitted,
         "warnings": found.warnings,
     }
+
+
+def _drafted(ranked: list[Candidate], gathered: Gathered, subject: Subject, command: str) -> Draft:
+    shows_all = subject.request.shows_all
+    shown = [each for each in ranked if shows_all or not each.hidden_because]
+    items = [item_of(subject.memory, each) for each in shown]
+    total = len(ranked) + gathered.unread
+    command += " --all"
+    if shows_all and items:
+        command += f" --budget {budget_for(items, total)}"
+    names = list(dict.fromkeys(target.typed for target in subject.targets))
+    place = first_few(names, _NAMED_IN_HEADER) or "this repository"
+    return Draft(place, items, command, total - len(items), gathered.has_uncounted)
+
+
+def _is_only_a_path(memory: Memory, word: str) -> bool:
+    repo = memory.repo
+    is_path = os.path.lexists(repo.on_disk(os.path.join(repo.prefix, word)))
+    return is_path and not repo.find_commit(word)
+
+
+def _refuse_other_repositories(subject: Subject) -> None:
+    """Raise where another repository has the memory, since "nothing to note" would be false."""
+    for target in subject.targets:
+        if not target.is_changed and (elsewhere := where_to_ask(subject.memory.repo, target)):
+            raise LoreError(elsewhere, field="target")
+
+
+def _called_for(subject: Subject, least_words: int) -> list[Candidate]:
+    """Return what matches the task, and the lines of the briefs of the files that it names."""
+    from lore.brief.task import matching, named_files
+
+    memory, request = subject.memory, subject.request
+    found = matching(memory, request.task, least_words)
+    for path in named_files(memory, request.task):
+        file = Subject(memory, [Target(path, "file", path, True)], request)
+        for each in rank(judge(gather(file).candidates, file), file):
+            statement = each.statement
+            is_general = not (statement.commit or statement.paths) and statement.scope in (
+                "",
+                GLOBAL,
+            )
+            line = Candidate(statement, Evidence.OF_A_NAMED_FILE, note=each.note)
+            if not each.hidden_because:
+                found.append(line if is_general else line.noted(place_note([path])))
+        subject.ran_out_of_time |= file.ran_out_of_time
+    return found

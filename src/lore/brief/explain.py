@@ -6,27 +6,12 @@ from math import log
 
 from lore.brief.edits import Edit
 from lore.index.file_history import PastCommit
+from lore.language.model import weighed
 from lore.language.words import cues
 from lore.sources.commits import is_chore, is_upkeep
 from lore.text.line_prints import line_print
 
 Signals = dict[str, float]
-# `benchmarks/history_replay.py --fit` gives these.
-WEIGHTS = {
-    "changed lines": 1.45,
-    "earlier forms": 0.44,
-    "lines around": 1.53,
-    "moved": 1.18,
-    "place by age": -0.63,
-    "removed what is added": 1.01,
-    "same function": 0.9,
-    "share of its hunks": 0.41,
-    "size": 0.16,
-    "task in message": 1.24,
-    "task in subject": 1.31,
-    "words of the change": 1.12,
-    "wrote a changed line": 0.82,
-}
 # What it counts against a commit that it only mended documentation or type hints.
 _UPKEEP = 1.5
 # A commit must have one of these to explain anything.
@@ -47,11 +32,9 @@ def explaining(
     """The best first, each with the signals that placed it."""
     found = gather_signals(pasts, task)
     near = [each for each in found if any(map(each[1].get, (*_EVIDENCE, "task in subject")))]
-    return sorted(near, key=lambda each: _UPKEEP * is_upkeep(each[0].subject) - score(each[1]))
-
-
-def score(signals: Signals) -> float:
-    return sum(WEIGHTS.get(name, 0) * value for name, value in signals.items())
+    return sorted(
+        near, key=lambda each: _UPKEEP * is_upkeep(each[0].subject) - weighed("explains", each[1])
+    )
 
 
 def gather_signals(
@@ -61,7 +44,7 @@ def gather_signals(
     sums: dict[str, Signals] = defaultdict(lambda: defaultdict(float))
     for edit, past in pasts:
         traced = _trace(edit, past)
-        ranked = sorted(traced, key=lambda each: -score(traced[each]))[:_MOST_READ]
+        ranked = sorted(traced, key=lambda each: -weighed("explains", traced[each]))[:_MOST_READ]
         commits.update((past[place].hash, past[place]) for place in ranked)
         for place in ranked:
             own = sums[past[place].hash]

@@ -1,70 +1,130 @@
-"""What a brief is about: some files with their text, and perhaps a task."""
+"""Describe what a brief is about: the request, its files, their text and their changes."""
 
 import os
-import re
+import time
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from lore.git.repo import Repo
-from lore.language.subjects import is_test
+from lore.files import is_folder
+from lore.git.diff import Patch, working_patches
+from lore.index import record_rows
+from lore.index.files import Tenure
 from lore.language.words import cues
-from lore.memory.targets import Target
-from lore.statement import Statement
+from lore.memory.session import Memory
+from lore.memory.targets import Reach, Target, explain_absence, reach_of
 
-_LONGEST_READ = 200_000
-_MOST_FILES_READ = 12
+DEFAULT_BUDGET = 800
+# The files after these are judged together, as a folder is.
+_MOST_FILES_JUDGED = 12
+_LONGEST_READ = 400_000
+
+
+class Request(NamedTuple):
+    task: str = ""
+    budget: int = DEFAULT_BUDGET
+    # Show everything in force, and not only what earns a place.
+    shows_all: bool = False
+    # The commit that changed files are compared with.
+    base: str = ""
+    # The first and last line of a file that was read only in part.
+    part: tuple[int, int] | None = None
+    # The lines that the reader itself took out or put in, if that is known.
+    replaced: Sequence[str] = ()
+    # The hook sends a brief that nobody asked for, so it must be surer that each line is wanted.
+    is_from_hook: bool = False
+    # The agent that reads it, as a key of `AGENTS`. It is not told what it loads by itself.
+    agent: str = ""
+    # By `time.monotonic`, when slow work must give up.
+    deadline: float | None = None
+
+    @property
+    def seconds_left(self) -> float | None:
+        return None if self.deadline is None else max(self.deadline - time.monotonic(), 0)
+
+
+class Place(NamedTuple):
+    """A target, with the files that it stands for under every name they had."""
+
+    target: Target
+    reach: Reach
+    # A file that has no history yet stands for the files beside it.
+    is_new: bool = False
 
 
 class Subject:
-    def __init__(self, repo: Repo, targets: Sequence[Target], task: str) -> None:
-        self._repo, self.targets, self.task = repo, targets, task
-        self.is_test = all(is_test(target.path) for target in targets)
-        self._paths_end = sum(len(target.path) + 1 for target in targets)
+    """With no targets, the subject is the whole project at the start of a task."""
 
-    def may_follow(self, rule: Statement) -> bool:
-        """Whether an edit of files of this kind could follow or break the rule."""
-        return not rule.subjects or any(
-            target.kind in ("directory", "glob") or re.search(rule.subjects, target.path)
-            for target in self.targets
-        )
+    def __init__(self, memory: Memory, targets: Sequence[Target], request: Request) -> None:
+        self.memory, self.targets, self.request = memory, targets, request
+        self.has_records = record_rows.has_any(memory.db)
+        self.places = [self._place(target) for target in targets]
+        files = [each for each in self.places if each.target.is_file and not each.is_new]
+        # These are judged one by one, by their own text and blame.
+        self.files = [each for each in files if each.target.exists][:_MOST_FILES_JUDGED]
+        # A step that gave up at the deadline sets this, and the hook then asks again later.
+        self.ran_out_of_time = False
 
-    def is_named_in(self, text: str) -> bool:
-        return any(name in text for name in self._names)
-
-    def is_within(self, name: str) -> bool:
-        """Whether a name from a sentence is the path of these files, or of a folder above them."""
-        folder = name.removeprefix("./").rstrip("*").strip("/")
-        return "/" in name and any(f"{t.path}/".startswith(f"{folder}/") for t in self.targets)
-
-    def has_name(self, name: str) -> bool:
-        """Whether the files use this name of a function, a variable or another file."""
-        at = self.text.find(name, self._paths_end)
-        return at >= 0 and bool(
-            re.compile(rf"(?<!\w){re.escape(name)}(?!\w)").search(self.text, at)
-        )
+    @cached_property
+    def patches(self) -> list[Patch]:
+        """Return what the change did to the targets that are changed."""
+        changed = [each.path for each in self.targets if each.is_changed and not each.link]
+        if not (changed and self.request.base):
+            return []
+        # Asked for all files, git also sees what moved between them.
+        paths = changed if self.request.is_from_hook else ()
+        found = working_patches(self.memory.repo, self.request.base, paths)
+        return [each.only(self.request.replaced) for each in found]
 
     @cached_property
     def text(self) -> str:
-        """The files' paths, and then their text."""
-        parts = [target.path for target in self.targets]
-        for target in self.targets[:_MOST_FILES_READ]:
-            if os.path.isfile(path := self._repo.on_disk(target.path)) and not os.path.islink(path):
-                with open(path, encoding="utf-8", errors="replace") as file:
-                    parts.append(file.read(_LONGEST_READ))
-        return "\n".join(parts)
+        """Return the text of the targets that are files, as it is on disk."""
+        return "\n".join(self.text_of(each.path) for each in self.targets[:_MOST_FILES_JUDGED])
 
     @cached_property
     def cues(self) -> set[str]:
-        return cues(self.text)
+        return cues(" ".join([*(target.path for target in self.targets), self.text]))
 
-    @cached_property
-    def name_cues(self) -> set[str]:
-        """The words of each file's name and of its nearest folder."""
-        return cues(
-            " ".join(" ".join(t.path.split("/")[-2:]) for t in self.targets[:_MOST_FILES_READ])
-        )
+    def text_of(self, path: str) -> str:
+        """Return a file's text on disk. It is empty for a link, a folder or a missing file."""
+        on_disk = self.memory.repo.on_disk(path)
+        if not os.path.isfile(on_disk) or os.path.islink(on_disk):
+            return ""
+        with open(on_disk, encoding="utf-8", errors="replace") as file:
+            return file.read(_LONGEST_READ)
 
-    @cached_property
-    def _names(self) -> list[str]:
-        names = (target.path.rpartition("/")[2] for target in self.targets[:_MOST_FILES_READ])
-        return [before + name for name in names if "." in name for before in "/` "]
+    def _place(self, target: Target) -> Place:
+        memory = self.memory
+        # Without records, a staged rename is not worth a git process to find.
+        reach = reach_of(memory, target if self.has_records else target._replace(is_changed=True))
+        if not target.exists and not target.is_changed:
+            explain_absence(memory, target, reach)
+        if not self._is_new(target, reach):
+            return Place(target, reach)
+        if not target.exists:
+            memory.warn(f"{target.typed} is treated as a new file, so it gets its folder's rules")
+        reach.lineage.update(self._neighbours(target.path))
+        return Place(target, reach, is_new=True)
+
+    def _is_new(self, target: Target, reach: Reach) -> bool:
+        has_history = self.memory.files.has_history(each.path_id for each in reach.lineage)
+        if target.kind != "file" or has_history:
+            return False
+        if not target.exists:
+            return True
+        if target.is_changed or not self.has_records:
+            return False
+        return not self.memory.repo.has_file(target.path)
+
+    def _neighbours(self, path: str) -> set[Tenure]:
+        """Find the files beside one that is still to be made, in the nearest existing folder."""
+        files, repo, folder = self.memory.files, self.memory.repo, _folder_of(path)
+        while folder and not is_folder(repo.root, repo.real_name(folder)):
+            folder = _folder_of(folder)
+        below = files.below(folder).items()
+        beside = (files.tenure_at(path_id) for name, path_id in below if _folder_of(name) == folder)
+        return files.with_earlier_names(each for each in beside if not files.renamed_to(each))
+
+
+def _folder_of(path: str) -> str:
+    return path.rpartition("/")[0]

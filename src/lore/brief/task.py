@@ -5,14 +5,17 @@ import re
 from collections import Counter
 from math import log, sqrt
 
-from lore.brief.documents import tellable
-from lore.brief.judged import Line, distinct, in_force
-from lore.brief.render import BriefItem, item_of, place_note
+from lore.brief.candidate import Candidate, Evidence
+from lore.brief.render import place_note
+from lore.brief.signals import name_fit
 from lore.errors import LoreError
 from lore.index import record_rows, statements
 from lore.index.search import Words
+from lore.language.contradiction import overturned
 from lore.language.model import ONE_OFF, lasts
+from lore.language.subjects import is_source
 from lore.language.words import keywords
+from lore.memory.guidance import lines_in_force
 from lore.memory.lifecycle import newest_first
 from lore.memory.session import Memory
 from lore.memory.targets import from_root
@@ -49,7 +52,7 @@ def named_files(memory: Memory, task: str) -> list[str]:
     return list(dict.fromkeys(found))[:_MOST_FILES]
 
 
-def matching(memory: Memory, task: str, least_words: int, agent: str = "") -> list[BriefItem]:
+def matching(memory: Memory, task: str, least_words: int) -> list[Candidate]:
     """The lasting statements that share enough words with the task, each with its place."""
     index, wanted = Words(memory.db), keywords(task[:_LONGEST_TASK])
     total = len(index.sizes) - index.sizes.count(0)
@@ -75,39 +78,27 @@ def matching(memory: Memory, task: str, least_words: int, agent: str = "") -> li
     records = memory.lifecycle.settle(match.identity for match in matches if match.identity)
     lines = {
         (a.shown.id, s.line): s
-        for a, own in in_force(memory, newest_first({*records})).items()
+        for a, own in lines_in_force(memory, newest_first({*records})).items()
         for s in own
     }
-    outdated = {
-        line.statement
-        for line in distinct(Line(s, 1, 1) for s in lines.values())
-        if line.overturned_by
-    }
-    items: dict[str, BriefItem] = {}
+    outdated = overturned(reversed(lines.values()))
+    found: dict[str, Candidate] = {}
     for match in matches:
-        found = lines.get((match.row, match.number)) if match.identity else stored[match.row]
-        if (
-            found
-            and len(items) < _MOST_MATCHES
-            and found not in outdated
-            and _is_told(memory, found, agent)
-        ):
-            item = item_of(memory, found, place_note(_paths_of(memory, found)))
-            items.setdefault(item.key, item)
-    return list(items.values())
+        line = lines.get((match.row, match.number)) if match.identity else stored[match.row]
+        if line and line not in outdated and len(found) < _MOST_MATCHES and _is_told(memory, line):
+            candidate = Candidate(line, Evidence.MATCHES_THE_TASK)
+            found.setdefault(line.text, candidate.noted(place_note(_paths_of(memory, line))))
+    return list(found.values())
 
 
-def _is_told(memory: Memory, statement: Statement, agent: str) -> bool:
-    if statement.source == "commit":
-        return lasts(statement.kind, statement.text) >= ONE_OFF
-    return memory.status.holds(statement) and bool(tellable(memory, [statement], agent))
+def _is_told(memory: Memory, statement: Statement) -> bool:
+    is_one_off = bool(statement.commit) and lasts(statement.kind, statement.text) < ONE_OFF
+    return memory.status.holds(statement) and not (is_one_off or statement.is_on_demand)
 
 
 def _paths_of(memory: Memory, statement: Statement) -> list[str]:
-    if statement.source != "commit":
+    if not statement.commit:
         return list(memory.scopes.globs_of(statement.paths, statement.scope))
-    from lore.brief.concern import name_fit
-    from lore.language.subjects import is_source
 
     (record,) = memory.lifecycle.settle([statement.detail])
     if record.shown.has_claims:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lore.brief.edits import Edit
 from lore.git.diff import Hunk, Patch
 from lore.index.file_history import PastCommit
-from lore.text.line_prints import copies, function_print, line_print
+from lore.text.line_prints import copies, function_print, is_code, line_print
 
 _MOST_UNDONE = 0.8
 # Taking out a fix's code undoes it, even if its comment stays.
@@ -88,7 +88,7 @@ def _reversed(
                 and any(function in functions for function, *_ in commit.hunks)
                 and out == sorted(number for _, _, added in commit.hunks for number in added)
                 and back == sorted(number for _, removed, _ in commit.hunks for number in removed)
-                and any(number & 1 for number in out + back)
+                and any(is_code(number) for number in out + back)
                 and (out != back or re.search(r"(?i)\bfix", commit.subject))
             )
             is_whole = is_opposite and verdicts.get(commit.hash, commit)
@@ -146,7 +146,9 @@ def _net(removed: Iterable[int], added: Iterable[int]) -> tuple[Counter[int], Co
 
 
 def _weigh(lines: Counter[int]) -> float:
-    return sum(count * (1 if number & 1 else _COMMENT_WEIGHT) for number, count in lines.items())
+    return sum(
+        count * (1 if is_code(number) else _COMMENT_WEIGHT) for number, count in lines.items()
+    )
 
 
 def _rewritten(hunks: Sequence[Hunk], out: Counter[int], back: Counter[int]) -> set[int]:

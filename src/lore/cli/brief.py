@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from lore.brief.brief import brief, brief_document
-from lore.brief.request import DEFAULT_BUDGET
+from lore.brief.subject import DEFAULT_BUDGET
 from lore.cli.console import Console
 
 if TYPE_CHECKING:

@@ -68,10 +68,6 @@ def every(db: Database, source: str | None = None) -> list[Statement]:
     return list(_select(db, "?1 IS NULL OR owner = ?1", source).values())
 
 
-def of_kind(db: Database, of_documents: bool) -> list[Statement]:
-    return list(_select(db, "(owner = 'document') = ?", of_documents).values())
-
-
 def named(db: Database, ref: str) -> list[Statement]:
     """Those with this ref, in any letter case."""
     return list(_select(db, "ref = ? COLLATE NOCASE", ref).values())
@@ -98,13 +94,10 @@ def with_checks(db: Database) -> list[Statement]:
     return list(_select(db, "has_checks").values())
 
 
-def near(
-    db: Database, folders: Iterable[str], scopes: Iterable[str], of_documents: bool
-) -> list[Statement]:
+def near(db: Database, folders: Iterable[str], scopes: Iterable[str]) -> list[Statement]:
     """The unended ones whose paths start in one of the folders, or that hold in a whole scope."""
     condition = f"ended IS NULL AND (anchor IN {LISTED} OR anchor IS NULL AND scope IN {LISTED})"
-    condition += " AND (owner = 'document') = ?"
-    return list(_select(db, condition, listed(folders), listed(scopes), of_documents).values())
+    return list(_select(db, condition, listed(folders), listed(scopes)).values())
 
 
 def places_of_entries(db: Database) -> list[tuple[tuple[str, ...], str]]:

@@ -3,10 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from math import ceil
 from typing import NamedTuple
 
-from lore.language.words import UNSPACED, stem, words_of
+from lore.language.words import UNSPACED, cues, stem, words_of
 from lore.statement import Statement
 
 NEAR = 0.7
@@ -265,3 +266,16 @@ def _read(statement: Statement) -> tuple[frozenset[str], _Stance]:
 
 def _stems(words: Iterable[str]) -> frozenset[str]:
     return frozenset(stem(w) for w in words if w not in _IDLE_WORDS and w not in _DENIALS)
+
+
+def repeats(text: str, other: str) -> bool:
+    """Say whether a text adds nothing to another. A negation or a number is a difference."""
+    own, others = _cues(text), _cues(other)
+    is_contained = len(own) > 3 and len(own & others) >= 0.8 * len(own)
+    if not (own and (is_contained or own == others)):
+        return False
+    has_same_numbers = re.findall("[0-9]+", text) == re.findall("[0-9]+", other)
+    return has_same_numbers and wording(text).is_negated == wording(other).is_negated
+
+
+_cues = cache(cues)

@@ -8,8 +8,10 @@ from functools import cache
 from itertools import pairwise
 from math import exp
 
-from lore.language.words import code_names
+from lore.language.subjects import languages_of, subjects_of
+from lore.language.words import code_names, cues
 from lore.sources.records.vocabulary import as_sentence
+from lore.statement import Statement
 
 FILE = os.path.join(os.path.dirname(__file__), "weights.json")
 
@@ -21,11 +23,15 @@ def tables() -> dict[str, dict[str, float]]:
     return found
 
 
-def chance(table: str, signals: Mapping[str, float]) -> float:
-    """A logistic score from 0 to 1. The weight under the empty name always counts."""
+def weighed(table: str, signals: Mapping[str, float]) -> float:
+    """Add up the signals by their weights. The weight under the empty name always counts."""
     weights = tables()[table]
-    total = weights[""] + sum(weights.get(name, 0) * value for name, value in signals.items())
-    return 1 / (1 + exp(-max(total, -30)))
+    return weights.get("", 0) + sum(weights.get(name, 0) * value for name, value in signals.items())
+
+
+def chance(table: str, signals: Mapping[str, float]) -> float:
+    """Return a logistic score from 0 to 1."""
+    return 1 / (1 + exp(-max(weighed(table, signals), -30)))
 
 
 def rarity(cue: str) -> float:
@@ -104,3 +110,20 @@ def lasting_signals(kind: str, text: str) -> dict[str, float]:
     signals.update((f"{prefix}:{name}", 1) for name in shown for prefix in ("", kind))
     signals[f"{kind}:"] = 1
     return signals
+
+
+# A word that is less rare than this is in too many files to say that a statement is about one.
+_TELLING = 0.4
+_FIRM = r"(?i)\b(?:never|must|always|do not|don't|forbidden)\b|禁止|必须|不得|不要|금지"
+
+
+def prepared(statement: Statement) -> Statement:
+    """Fill in what judging needs to know of a statement's words, so that no brief works it out."""
+    text = statement.text
+    return statement._replace(
+        cues=" ".join(sorted(cue for cue in cues(text) if rarity(cue) >= _TELLING)),
+        names=" ".join(code_names(text)),
+        subjects=subjects_of(text),
+        languages=languages_of(text),
+        is_firm=bool(re.search(_FIRM, text)),
+    )

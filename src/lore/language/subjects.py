@@ -47,6 +47,11 @@ def subjects_of(rule: str) -> str:
         return _NO_FILE
     if re.search(_OF_TESTS, rule) and not re.search(r"(?i)\b(?:except|outside|only|but)\b", rule):
         return TEST_FILE
+    return languages_of(rule)
+
+
+def languages_of(rule: str) -> str:
+    """Return an expression for the files of the languages that a rule names, if it names any."""
     named = (ends for words, ends in _LANGUAGES.items() if re.search(rf"\b(?:{words})(?!\w)", rule))
     return f"\\.(?:{extensions})$" if (extensions := "|".join(named)) else ""
 

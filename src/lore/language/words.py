@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import accumulate
+from math import log
 from typing import NamedTuple
 
 from lore.text.plain import fold, normalized
@@ -68,6 +69,7 @@ _ENDINGS = (
 _SUFFIXES = tuple(ending for ending, _, _ in _ENDINGS)
 # A short vowel and one consonant: with an `e` it is another word, as in `not` and `note`.
 _SHORT = r"[^aeiou]*[aeiou][^aeiouwxy]"
+MOST_KEYWORDS = 200
 
 
 class Keyword(NamedTuple):
@@ -235,3 +237,31 @@ def _cue(word: str) -> str:
     if word.endswith(("ing", "ed")) and len(base := word[: -2 - (word[-1] == "g")]) > 2:
         word = base[:-1] if len(base) > 3 and base[-1] == base[-2] not in "lsd" else base
     return (word.removesuffix("e") if len(word) > 3 else word)[:_LONGEST_CUE]
+
+
+def identifiers(text: str) -> set[str]:
+    return set(re.findall(r"[A-Za-z_]\w{0,60}", text))
+
+
+def is_present(names: Sequence[str], present: set[str]) -> bool:
+    """Say whether most of the names, by length, are among a file's `identifiers`."""
+    return sum(len(name) for name in names if name in present) * 2 > sum(map(len, names))
+
+
+def task_fits(task: str, texts: Sequence[str], *, by_length: bool = False) -> list[float]:
+    """For each text, count the task's words in it. A word counts less the more texts have it.
+
+    `by_length` also counts it less in a long text, and for a long task.
+    """
+    scores = [0.0] * len(texts)
+    if not task:
+        return scores
+    wanted = keywords(task)[:MOST_KEYWORDS]
+    for holders in holders_of(wanted, texts):
+        for number in holders:
+            scores[number] += log(1 + len(texts) / len(holders)) / log(1 + len(texts))
+    for number, score in enumerate(scores if by_length else ()):
+        if score:
+            pairs = len(cues(texts[number])) * min(len(wanted), 12)
+            scores[number] = score * min(4 / (pairs + 1) ** 0.5, 1)
+    return scores

@@ -61,7 +61,7 @@ def _list_of(name: str, /, **keys: Any) -> Any:
     return _as_json(tuple[_object(name, **keys), ...])  # type: ignore[misc]
 
 
-Brief = _output("Brief", **_keys(brief.Brief, "text", "is_rough", "place", "command"))
+Brief = _output("Brief", **_keys(brief.Brief, "text"))
 Answer = _output("Answer", **_keys(query.Answer))
 Check = _paged("Check", **_keys(violation.Check))
 History = _paged("History", **_keys(history.History))

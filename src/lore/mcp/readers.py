@@ -7,7 +7,7 @@ from mcp.types import CallToolResult
 from lore.audit.audit import audit_existing
 from lore.audit.stale_entries import DEFAULT_DAYS
 from lore.brief.brief import brief, brief_document
-from lore.brief.request import DEFAULT_BUDGET
+from lore.brief.subject import DEFAULT_BUDGET
 from lore.check.check import check
 from lore.check.output import check_text
 from lore.mcp import outputs, results

@@ -1,7 +1,6 @@
 """An entry that was copied from a document stands for the original, so that it is shown once."""
 
 import re
-from collections.abc import Collection
 
 from lore.memory.originals import Copy, mark_of
 from lore.memory.scope import EVERYWHERE
@@ -10,18 +9,10 @@ from lore.statement import Statement
 from lore.text.globs import from_ignore_style, inclusions, selects
 
 
-def copied_refs(memory: Memory) -> Collection[str]:
-    """Return the refs of the documents' statements for which an entry in force stands."""
-    return {
-        original.ref
-        for copy in memory.status.copies
-        for original in memory.status.documents.marked(copy.mark)
-        if _stands_for(memory, copy, original)
-    }
-
-
 def entry_for(memory: Memory, original: Statement) -> Statement | None:
-    """Return the entry in force that stands for a document's statement."""
+    """Return the entry in force that stands for a record's line or a document's statement."""
+    if original.commit or original.is_added or not memory.status.copies:
+        return memory.status.promoted.get(original.ref)
     mark = mark_of(original.text)
     alike = (copy for copy in memory.status.copies if copy.mark == mark)
     return next((copy.entry for copy in alike if _stands_for(memory, copy, original)), None)

@@ -61,7 +61,7 @@ class Scopes:
             return paths
         return (*(EVERYWHERE if scope in ("", GLOBAL) else self.by_name[scope].paths), *paths)
 
-    def reaching(self, files: Sequence[str], of_documents: bool = False) -> list[Statement]:
+    def reaching(self, files: Sequence[str]) -> list[Statement]:
         """The statements from files that have not ended, and that hold in any of these files."""
 
         @cache
@@ -73,7 +73,7 @@ class Scopes:
         starts = [fixed_folder(from_ignore_style(glob)) for old in former for glob in old]
         folders = {folder for path in (*files, *starts) for folder in ancestors(path)}
         names = [name for name, each in self.by_name.items() if former or reaches(each.paths)]
-        near = statements.near(self._db, folders, ["", GLOBAL, *names], of_documents)
+        near = statements.near(self._db, folders, ["", GLOBAL, *names])
         return [each for each in near if reaches(self.globs_of(each.paths, each.scope))]
 
     @cached_property

@@ -1,19 +1,22 @@
 """Open a project's memory at one moment, and run a query on it."""
 
 import time
+import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from lore.cache import keep, load_kept
 from lore.config import CONFIG_FILE, Config, load_config, parse_config
 from lore.errors import LoreError
 from lore.git.process import HOW_TO_FETCH, collect_losses
 from lore.git.repo import Repo, locate
 from lore.index import commits, statements
-from lore.index.connect import with_index
-from lore.index.files import Files
+from lore.index.commits import RevertCommit
+from lore.index.connect import history_stamp, with_index
+from lore.index.files import Files, Tenure
 from lore.index.schema import Database, Progress, silent
 from lore.memory.lifecycle import Lifecycle
 from lore.memory.status import Statuses
@@ -74,7 +77,7 @@ class _Prepared:
         return self._source.versions()
 
     def read(self, unit: str) -> Reading:
-        from lore.memory.rank import prepared
+        from lore.language.model import prepared
 
         found = self._source.read(unit)
         return found._replace(statements=list(map(prepared, found.statements)))
@@ -101,19 +104,44 @@ class Memory:
         # Whether there are entries to read, in the bank or in another source, such as a shared set.
         self.has_bank = any(name != "document" for name in self.sources)
 
-    def statements_in(
-        self, files: Sequence[str] | None, *, of_documents: bool = False
-    ) -> list[Statement]:
-        """The entries, or the documents' statements, that hold in these files or anywhere."""
+    def statements_in(self, files: Sequence[str] | None) -> list[Statement]:
+        """Return the statements in force whose paths cover these files. None stands for any."""
         if not self.sources:
             return []
         if self.has_bank:
             self.bank  # noqa: B018 - it raises if the bank cannot be relied on
-        if files is None:
-            found = statements.of_kind(self.db, of_documents)
-        else:
-            found = self.scopes.reaching(files, of_documents)
+        found = statements.every(self.db) if files is None else self.scopes.reaching(files)
         return list(filter(self.status.holds, found))
+
+    def lasting_reverts(self, lineage: Iterable[Tenure] | None) -> list[RevertCommit]:
+        """Return the reverts that stand in some files or in the whole project, the newest first."""
+        among = None if lineage is None else self.files.reverts_touching(lineage)
+        found = sorted(commits.lasting_reverts(self.db, among), reverse=True)
+        self.lifecycle.load_reverts(each.commit_id for each in found)
+        return [each for each in found if not self.lifecycle.is_reverted(each.commit_id)]
+
+    @cached_property
+    def stamp(self) -> str:
+        """Return a text that is equal while HEAD, its history and the sources' files are."""
+        return f"{self.repo.head} {self.db.state('sources')} {history_stamp(self.db)}"
+
+    def cached(
+        self,
+        kind: str,
+        key: str,
+        compute: Callable[[], object],
+        depends_on: object = None,
+        is_whole: Callable[[], bool] = lambda: True,
+    ) -> Any:
+        """Return a slow result, which is kept as JSON while `stamp` and `depends_on` stay equal."""
+        stamp = f"{self.stamp} {zlib.crc32(ascii(depends_on).encode())}"
+        if (kept := load_kept(self.repo, kind, key)) and kept[0] == stamp:
+            return kept[1]
+        value = compute()
+        # A partial answer must be worked out again, to give its warning or to become whole.
+        if is_whole() and not self.losses:
+            keep(self.repo, kind, key, [stamp, value])
+        return value
 
     @cached_property
     def scopes(self) -> "Scopes":

@@ -43,6 +43,10 @@ class Target(NamedTuple):
     # For `FILE::NAME`, the lines of each definition with that name. `lines` is the first of them.
     spans: tuple[tuple[int, int], ...] = ()
 
+    @property
+    def is_file(self) -> bool:
+        return self.kind in ("file", "line-range")
+
     def pieces(self) -> list["Target"]:
         """One target for each run of lines, since a symbol's overloads may lie apart."""
         return [self._replace(lines=span, spans=()) for span in self.spans] or [self]

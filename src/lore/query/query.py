@@ -1,13 +1,15 @@
 """Find the statements, and then the ordinary commits, that best answer a question."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from math import log
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lore.errors import LoreError, UnknownScopeError
 from lore.index import record_rows, search
-from lore.language.words import keywords
+from lore.index.search import Holders
+from lore.language.words import MOST_KEYWORDS, keywords
 from lore.memory.filters import require_count
-from lore.memory.rank import by_score
 from lore.memory.session import Memory
 from lore.query.hits import Hit, HitReader, plain_hits
 from lore.sources.bank.layout import GLOBAL, bare_scope, parse_layer
@@ -20,6 +22,13 @@ if TYPE_CHECKING:
 DEFAULT_LIMIT = 10
 # What scores under this share of the best hit only happens to share a word with the question.
 _LEAST_SHARE = 0.35
+# In tenths: what a keyword counts for in a record's intent, and in its body and file names.
+_INTENT_WEIGHT, _BACKGROUND_WEIGHT = 5, 3
+# A statement of this many terms has weight 1, and length changes the weight this strongly.
+_USUAL_SIZE, _SIZE_EFFECT = 16, 0.25
+# A match must reach this share of what the question's rarest words would score, those that no
+# statement has included. One everyday word in a question about something else is no answer.
+_LEAST_COVERAGE, _RAREST = 0.15, 4
 
 
 class Answer(NamedTuple):
@@ -145,3 +154,33 @@ def _hit_text(hit: "Hit", style: Style) -> str:
         f"  {style.ref(one_line(f'[{hit.citation}]'))}"
         f" {style.faint(one_line('  '.join(filter(None, details))))}\n"
     ) + "".join(f"  {style.alarm(one_line(note))}\n" for note in hit.notes)
+
+
+def by_score(holders: Collection[Holders], sizes: bytes) -> dict[float, list[int]]:
+    """Group the statements that match a question by their score.
+
+    A keyword counts once, by its rarity. BM25 would hold a long commit body against each line.
+    """
+    total = len(sizes) - sizes.count(0)
+    ranked = sorted(holders, key=lambda each: each.total)
+    # Whole numbers, whose sum does not depend on their order.
+    rarities = [1 + round(1000 * log(1 + total / max(each.total, 1))) for each in ranked]
+    least = _LEAST_COVERAGE * sum(rarities[:_RAREST])
+    present = [pair for pair in zip(ranked, rarities, strict=True) if pair[0].total]
+    own, around = [0] * len(sizes), [0] * len(sizes)
+    for each, rarity in present[:MOST_KEYWORDS]:
+        _add(own, each.text, rarity)
+        _add(around, each.intent, rarity * _INTENT_WEIGHT)
+        _add(around, each.background, rarity * _BACKGROUND_WEIGHT)
+    lengths = [1 + _SIZE_EFFECT * (size - _USUAL_SIZE) / _USUAL_SIZE for size in range(256)]
+    found: dict[float, list[int]] = defaultdict(list)
+    for id_ in {id_ for each, _ in present[:MOST_KEYWORDS] for ids in each[:2] for id_ in ids}:
+        score = own[id_] / lengths[sizes[id_]] + around[id_] / 10
+        if score >= least or own[id_] >= least:
+            found[score].append(id_)
+    return found
+
+
+def _add(sums: list[int], ids: Iterable[int], amount: int) -> None:
+    for id_ in ids:
+        sums[id_] += amount

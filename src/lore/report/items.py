@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from lore.brief.reverts import lasting_reverts, told_reverts
 from lore.cache import keep, load_kept
 from lore.git.repo import Repo
 from lore.index.files import Tenure
 from lore.language import model
 from lore.memory.lifecycle import Standing
 from lore.memory.listed import ListedRecord, without_retirements
+from lore.memory.reverts import reverted_changes
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
 from lore.sources.bank.entry import Entry
@@ -156,10 +156,10 @@ def statement_item(memory: Memory, statement: Statement, entry: Entry | None) ->
 
 def reverted_items(memory: Memory) -> Iterator[tuple[int, Item]]:
     """The changes that were tried and reverted. Such an item is active while the revert stands."""
-    reverts = lasting_reverts(memory, None)[:_MOST_REVERTS]
+    reverts = memory.lasting_reverts(None)[:_MOST_REVERTS]
     changed = memory.files.changed_by(each.commit_id for each in reverts)
     renames = _Renames(memory)
-    for told in told_reverts(memory, reverts, _MOST_REVERTS):
+    for told in reverted_changes(memory, reverts):
         revert = next(each for each in reverts if each.hash.startswith(told.ref))
         files = sorted(changed.get(revert.commit_id, ()))
         where = ", ".join(files[:3]) + f" and {len(files) - 3:,} more" * (len(files) > 3)
@@ -168,7 +168,7 @@ def reverted_items(memory: Memory) -> Iterator[tuple[int, Item]]:
             source="revert",
             kind="Tried and reverted",
             status="active",
-            day=told.date or "",
+            day=told.day,
             author="",
             title=told.text,
             body="",

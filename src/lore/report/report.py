@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from lore.audit.audit import audit
 from lore.audit.finding import Finding
-from lore.brief.documents import tellable
 from lore.index import record_rows, statements
 from lore.memory.audience import ignored_bank_files
+from lore.memory.copies import entry_for
 from lore.memory.lifecycle import Standing, newest_first
 from lore.memory.listed import present
 from lore.memory.scope import EVERYWHERE
@@ -83,7 +83,8 @@ def report(memory: Memory) -> Contents:
         items[each] = statement_item(memory, each, entry)
     items.update(record_items(memory, standings, records))
     items.update(reverted_items(memory))
-    places = find_places(memory, tellable(memory, stored, ""))
+    told = [each for each in stored if not (each.is_on_demand or entry_for(memory, each))]
+    places = find_places(memory, told)
     order = sorted(items, key=lambda each: items[each].day, reverse=True)
     position = {each: at for at, each in enumerate(order)}
     links = *_record_links(memory, standings, items), *_entry_links(memory, entries)

@@ -51,7 +51,7 @@ def document_diff(before: Sequence[Statement], now: Sequence[Statement]) -> Docu
 
 def governing(memory: Memory, files: Sequence[str]) -> tuple[Remark, ...]:
     """The ADRs in force whose paths cover any of the files."""
-    reaching = memory.scopes.reaching(files, of_documents=True) if files else ()
+    reaching = memory.scopes.reaching(files) if files else ()
     return tuple(_remark(s, s.note) for s in reaching if s.genre == "adr" and s.paths)
 
 

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lore.brief.brief import brief
-from lore.brief.render import BriefItem, Layout, Rest, lay_out
+from lore.brief.brief import choose, command_for, subject_of
+from lore.brief.render import BriefItem, Page, render
+from lore.brief.subject import Request
 from lore.check.base import base_to_review
 from lore.check.change import Change
 from lore.check.check import emptied_checks, gaps_of, warn_of_ended_checks
@@ -33,7 +34,7 @@ from lore.sources.bank.layout import BANK
 from lore.text.globs import is_within
 from lore.tree import Tree
 
-_GUIDANCE_TOKENS, _UNBOUNDED_TOKENS = 1500, 1_000_000
+_GUIDANCE_TOKENS = 1500
 
 
 class Review(NamedTuple):
@@ -150,12 +151,15 @@ def _review(memory: Memory, base: _Base) -> Review:
     )
 
 
-def _undone_and_guidance(memory: Memory, base: str) -> tuple[tuple[BriefItem, ...], Layout]:
-    """Only the guidance has to fit a budget."""
-    whole = brief(memory, (), diff=base, budget=_UNBOUNDED_TOKENS)
-    others = [item for item in whole.items if not item.undone]
-    guidance = lay_out(whole.place, others, Rest(whole.command, whole.omitted), _GUIDANCE_TOKENS)
-    return tuple(item for item in whole.items if item.undone), guidance
+def _undone_and_guidance(memory: Memory, base: str) -> tuple[tuple[BriefItem, ...], Page]:
+    """Return the commits that the branch undoes, and the rest of its brief within a budget."""
+    subject = subject_of(memory, (), base, Request())
+    if not subject.targets:
+        return (), Page("", (), (), 0)
+    draft = choose(subject, command_for((), base))
+    others = [item for item in draft.items if not item.undone]
+    undone = tuple(item for item in draft.items if item.undone)
+    return undone, render(draft._replace(items=others), _GUIDANCE_TOKENS)
 
 
 def _essence(rule: Rule) -> tuple[object, ...]:

@@ -142,7 +142,7 @@ def _why_lasting(lines: Sequence[Guidance], record: ListedRecord) -> str | None:
 
 
 def _places(root: str, records: Iterable[ListedRecord]) -> tuple[str, ...]:
-    """Return a few globs for the records' files, widened to folders. None at all means everywhere."""
+    """Return a few globs for the records' files, widened to folders. None means everywhere."""
     places: set[str] = set()
     for record in records:
         files = (f for f in record.files_changed if exists(root, f))

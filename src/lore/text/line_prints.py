@@ -21,6 +21,11 @@ def line_print(line: str) -> int:
     return crc32(bare.encode(errors="replace")) >> 2 << 1 | (not line.lstrip().startswith(_COMMENT))
 
 
+def is_code(number: int) -> bool:
+    """Say whether a print stands for a line of code, and not for a comment or a blank."""
+    return number % 2 == 1
+
+
 def copies(wanted: Iterable[str], lines: Iterable[str]) -> Counter[int]:
     """How often each wanted line is among the lines, by print. It is quick for a long file."""
     bare = {squeezed(line): line_print(line) for line in wanted}

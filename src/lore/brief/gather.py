@@ -1,0 +1,178 @@
+"""Find every statement in force that reaches a brief's subject, and say how it does."""
+
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from lore.brief.candidate import Candidate, Evidence, restored
+from lore.brief.subject import Place, Subject
+from lore.index import record_rows
+from lore.index.commits import RevertCommit
+from lore.memory.lifecycle import newest_first
+from lore.memory.session import Memory
+from lore.memory.targets import Reach, files_of, records_in
+from lore.statement import Statement
+from lore.text.globs import inclusions
+
+# Older records and reverts than these are not read, since that would take longer than a brief may.
+_MOST_RECORDS_OF_FOLDER, _MOST_RECORDS_OF_PROJECT, _MOST_REVERTS = 300, 400, 8
+_MOST_BEST, _MOST_FILES_WITH_FIXES = 30, 3
+
+
+class Gathered(NamedTuple):
+    # One statement may come twice, with different evidence.
+    candidates: list[Candidate]
+    # How many more statements are in force there, and whether there are more than were counted.
+    unread: int = 0
+    has_uncounted: bool = False
+
+
+def gather(subject: Subject) -> Gathered:
+    """Return the candidates for some files or folders, or else for the whole project."""
+    if not subject.targets:
+        return _for_project(subject)
+    memory = subject.memory
+    of_folders, unread = _committed_in_folders(subject)
+    of_files = {}
+    for file in subject.files:
+        of_files[file.target], more = _committed_with(subject, file)
+        unread += more
+    found = _in_scope(memory, files_of(memory, subject.targets), subject)
+    found += [each for lines in of_files.values() for each in lines] + of_folders
+    if any(target.lines or target.is_changed for target in subject.targets):
+        from lore.brief.changed_lines import behind_changed_lines
+
+        found += behind_changed_lines(subject, of_files)
+    lineage = {each for place in subject.places if not place.is_new for each in place.reach.lineage}
+    found += _reverted(subject, memory.lasting_reverts(lineage))
+    if subject.request.shows_all and subject.has_records:
+        from lore.brief.record_lines import left_untested
+
+        records = {each for place in subject.places for each in records_in(memory, place.reach)}
+        found += left_untested(memory, newest_first(each for each in records if each.is_active))
+    return Gathered(found, unread)
+
+
+def gather_past_fixes(subject: Subject) -> list[Candidate]:
+    """Return the past fixes of a few files that are opened. This reads their whole history."""
+    paths = [t.path for t in subject.targets if t.kind == "file" and t.exists and not t.is_changed]
+    is_wanted = 0 < len(paths) <= _MOST_FILES_WITH_FIXES and not subject.request.is_from_hook
+    if not (is_wanted and subject.memory.repo.head):
+        return []
+    from lore.brief.history import past_fixes
+
+    return [each for path in paths for each in past_fixes(subject, path, len(paths) > 1)]
+
+
+def _in_scope(memory: Memory, files: list[str] | None, subject: Subject) -> list[Candidate]:
+    """Return the statements whose paths cover the files. No document is told about itself."""
+    own = {target.path for target in subject.targets}
+    return [
+        Candidate(each, _evidence_of_scope(each))
+        for each in memory.statements_in(files)
+        if not (each.is_on_demand or each.file in own)
+    ]
+
+
+def _evidence_of_scope(statement: Statement) -> Evidence:
+    if statement.is_pinned:
+        return Evidence.PINNED
+    if statement.is_added:
+        return Evidence.AIMED_HERE if inclusions(statement.paths) else Evidence.ADDED_FOR_ALL
+    return Evidence.DECISION_IN_SCOPE if statement.kind == "decision" else Evidence.RULE_IN_SCOPE
+
+
+def _committed_with(subject: Subject, place: Place) -> tuple[list[Candidate], int]:
+    """Return the lines of the records whose commits changed a file, and how many more there are."""
+    if not subject.has_records:
+        return [], 0
+    memory, request, target = subject.memory, subject.request, place.target
+    ignored = os.path.join(memory.repo.root, ".git-blame-ignore-revs")
+    depends_on = [place.reach.paths, os.path.lexists(ignored) and os.lstat(ignored).st_mtime_ns]
+
+    def cached(key: str, compute: Callable[[], object]) -> Any:
+        return memory.cached("lines", key, compute, depends_on, lambda: not subject.ran_out_of_time)
+
+    def measure() -> list[Candidate]:
+        from lore.brief.record_lines import lines_of_file
+
+        return lines_of_file(subject, place)
+
+    def every() -> list[Candidate]:
+        return list(map(restored, cached(target.path, measure)))
+
+    def best() -> tuple[list[Candidate], int]:
+        lines = every()
+        lines.sort(key=lambda each: (bool(each.hidden_because or each.lost_names), -each.score))
+        return lines[:_MOST_BEST], len(lines)
+
+    # A busy file has thousands of lines. Unless something can lift a weak one, the best will do.
+    can_lift = request.task or request.part or target.lines or target.is_changed
+    if can_lift or request.shows_all or len(subject.targets) > 1:
+        return every(), 0
+    rows, total = cached(f"{target.path}//best", best)
+    return list(map(restored, rows)), total - len(rows)
+
+
+def _committed_in_folders(subject: Subject) -> tuple[list[Candidate], int]:
+    """Return the lines of the records in the other places, and how many more were not read."""
+    places = [place for place in subject.places if place not in subject.files]
+    if not (places and subject.has_records):
+        return [], 0
+    from lore.brief.record_lines import lines_of_folder
+
+    memory, request = subject.memory, subject.request
+    reach = Reach(
+        [path for place in places for path in place.reach.paths],
+        {each for place in places for each in place.reach.lineage},
+    )
+    records = newest_first(each for each in records_in(memory, reach) if each.is_active)
+    most = max(_MOST_RECORDS_OF_FOLDER, request.budget // 10 if request.shows_all else 0)
+    names = {memory.files.path_of(each.path_id) for each in reach.lineage}
+    are_files = all(place.target.kind == "file" for place in places)
+    lines = lines_of_folder(memory, records[:most], names, for_new_file=are_files)
+    return lines, sum(each.shown.guidance_lines for each in records[most:])
+
+
+def _reverted(subject: Subject, reverts: list[RevertCommit]) -> list[Candidate]:
+    request = subject.request
+    reverts = reverts[: max(_MOST_REVERTS, request.budget // 20 if request.shows_all else 0)]
+    if not reverts:
+        return []
+
+    def read() -> list[Candidate]:
+        from lore.memory.reverts import reverted_changes
+
+        found = reverted_changes(subject.memory, reverts)
+        return [Candidate(each, Evidence.REVERTED_HERE) for each in found]
+
+    key = " ".join(each.hash for each in reverts)
+    return list(map(restored, subject.memory.cached("reverts", key, read)))
+
+
+def _for_project(subject: Subject) -> Gathered:
+    """Of the records, read only those that claim every file, unless all are asked for."""
+    memory, request = subject.memory, subject.request
+    found = _in_scope(memory, None, subject)
+    most = max(_MOST_RECORDS_OF_PROJECT, request.budget // 2 if request.shows_all else 0)
+    identities = record_rows.newest_with_guidance(memory.db, min(most, 1 << 30) + 1)
+    recent = {each for each in memory.lifecycle.settle(identities[:most]) if each.is_active}
+    claiming = memory.lifecycle.settle(record_rows.claiming_all(memory.db))
+    everywhere = newest_first(each for each in claiming if each.is_active)[:most]
+    elsewhere = newest_first(recent.difference(everywhere))
+    if everywhere or request.shows_all:
+        from lore.brief.record_lines import lines_of_folder
+
+        found += lines_of_folder(memory, everywhere)
+        if request.shows_all:
+            found += [
+                each.hidden("about some files") for each in lines_of_folder(memory, elsewhere)
+            ]
+            found += _reverted(subject, memory.lasting_reverts(None))
+            return Gathered(found, 0, len(identities) > most)
+    unread = sum(
+        record.holds(number) and f"{record.shown.lore_id}.{number}" not in memory.status.promoted
+        for record in elsewhere
+        for number in range(1, record.shown.guidance_lines + 1)
+    )
+    return Gathered(found, unread, len(identities) > most)
