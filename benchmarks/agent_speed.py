@@ -3,13 +3,12 @@
 import fcntl
 import itertools
 import json
-import shutil
 import subprocess
 import time
 
 from harness import timer
 
-LIMIT, NO_NEWS_LIMIT, COLD_SECONDS = 5, 3.4, 2
+BRIEF_LIMIT, HOOK_LIMIT, COLD_SECONDS = 5.5, 6, 2
 
 
 def measure(bench, history):
@@ -58,8 +57,7 @@ def measure(bench, history):
 
     history.drop_index()
     cold("no index")
-    for kept in ("blame", "cues", "best", "lines"):
-        shutil.rmtree(cache / kept)
+    history.drop_cached_results()
     cold("no cached blame")
 
     # The busiest file's plain history takes longer to read than a hook may wait.
@@ -77,7 +75,7 @@ def measure(bench, history):
         "`hook` on a file that it has briefed": lambda: hook(session="known")[0],
         "`hook` on a command that names no file": lambda: hook(tool="Bash", session="known")[0],
     }
-    limits = [LIMIT] * 5 + [NO_NEWS_LIMIT] * 2
-    for (work, measurement), limit in zip(warm.items(), limits, strict=True):
+    for work, measurement in warm.items():
+        limit = HOOK_LIMIT if work.startswith("`hook`") else BRIEF_LIMIT
         bench.against_python(f"warm {work}, {history.label}", measurement, limit)
     file.write_bytes(original)

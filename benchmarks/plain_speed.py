@@ -22,8 +22,7 @@ def measure(bench, clone, paths):
 
 def _measure_edit(bench, clone, path):
     def forget():
-        for kept in ("pasts", "explained"):
-            shutil.rmtree(clone / ".git" / "lore" / kept, ignore_errors=True)
+        shutil.rmtree(clone / ".git" / "lore" / "pasts", ignore_errors=True)
 
     brief = [bench.lore, "brief", "--diff"]
     first, blame, log = side_by_side(

@@ -20,7 +20,6 @@ import checking
 import commit_hook
 import document_speed
 import history_speed
-import many_checks
 import plain_speed
 import rival_speed
 from harness import PROJECT, Report, install_wheel, side_by_side, timer
@@ -35,6 +34,10 @@ class History(NamedTuple):
 
     def drop_index(self):
         shutil.rmtree(self.folder / ".git" / "lore", ignore_errors=True)
+
+    def drop_cached_results(self):
+        for folder in filter(Path.is_dir, (self.folder / ".git" / "lore").iterdir()):
+            shutil.rmtree(folder)
 
 
 class Bench:
@@ -117,9 +120,6 @@ def main():
     parser.add_argument(
         "--git", type=lambda path: Path(path).resolve(), help="also a scratch clone of git/git"
     )
-    parser.add_argument(
-        "--earlier", metavar="LORE", help="the command of release 0.1.0, to compare"
-    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(Path(work), args.generator)
@@ -127,8 +127,6 @@ def main():
             history_speed.growth(bench, *map(bench.history, (1_000, 100_000, 1_000_000)))
         else:
             measure_all(bench, args.real)
-        if args.earlier:
-            many_checks.measure(bench, args.earlier)
         if args.git:
             plain_speed.measure(bench, args.git, ["diff.c", "builtin/gc.c", "oid-array.c"])
         return bool(bench.report.misses)

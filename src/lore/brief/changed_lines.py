@@ -17,19 +17,23 @@ from lore.memory.targets import Target, blame_target, records_of_commits
 _MOST_UNTESTED = 2
 # The fit of a record whose lines came here from another file, and which was judged for that one.
 _FIT_OF_MOVED = 0.7
+# What it adds to a line's fit that its commit wrote some of the part of the file that was read.
+_IN_PART_READ = 0.3
 
 
-def behind_changed_lines(
+def with_changed_lines(
     subject: Subject, lines_of_files: Mapping[Target, Sequence[Candidate]]
 ) -> list[Candidate]:
-    """Return what the records and plain commits behind the lines say, and what the change undoes.
+    """Return the lines of each file's records, and add what is behind the lines in hand.
 
-    `lines_of_files` has the lines of the records whose commits changed each file.
+    That is what the records and plain commits which wrote them say, and what the change undoes.
     """
     written: Counter[str] = Counter()
     known: list[Candidate] = []
+    of_files: list[Candidate] = []
     for file in subject.files if subject.has_records else ():
         own = lines_of_files[file.target]
+        of_files += _lifted_by_part(subject, file, own)
         if writers := _writers(subject, file, has_records=bool(own)):
             written += writers
             known += own
@@ -38,18 +42,24 @@ def behind_changed_lines(
         each.statement.detail for each in found if each.evidence == Evidence.WROTE_THE_LINES
     }
     try:
-        return found + commits_about_lines(subject, speaking)
+        found += commits_about_lines(subject, speaking)
     except TimeoutError:
         subject.ran_out_of_time = True
-        return found
+    return of_files + found
 
 
-def writers_of_part(subject: Subject, part: tuple[int, int]) -> set[str]:
-    """Return the commits that wrote a run of lines of the subject's files."""
-    first, last = part
-    head = subject.memory.repo.head
-    writers = (writers_of_lines(subject, file, head) or [] for file in subject.files)
-    return {commit for own in writers for commit in own[first - 1 : last]}
+def _lifted_by_part(subject: Subject, file: Place, lines: Sequence[Candidate]) -> list[Candidate]:
+    """Favour the lines whose commits wrote some of the part of the file that was read."""
+    if not (subject.request.part and lines):
+        return list(lines)
+    first, last = subject.request.part
+    writers = set(
+        (writers_of_lines(subject, file, subject.memory.repo.head) or [])[first - 1 : last]
+    )
+    return [
+        line._replace(fit=line.fit + _IN_PART_READ) if line.statement.commit in writers else line
+        for line in lines
+    ]
 
 
 def _writers(subject: Subject, file: Place, has_records: bool) -> Counter[str]:

@@ -33,7 +33,7 @@ class Edit(NamedTuple):
         return {line_print(line) for hunk in self.hunks for line in (*hunk.removed, *hunk.added)}
 
     def weighed_lines(self) -> tuple[dict[int, float], dict[int, float]]:
-        """The changed lines and those around them, by print. A line that recurs counts for less."""
+        """Weigh the changed lines and those around them, by print. One that recurs weighs less."""
         lines = self.old_lines()
         near = {
             at: lines[at]
@@ -58,13 +58,13 @@ class Edit(NamedTuple):
         return changed, around
 
     def text(self) -> str:
-        """The start of the changed lines, with the headings of the functions that hold them."""
+        """Return the start of the changed lines, with the headings of their functions."""
         lines = (line for h in self.hunks[:30] for line in (h.heading, *h.removed, *h.added))
         return "\n".join(lines)[:4000]
 
 
 def edits_of(repo: Repo, base: str, patches: Sequence[Patch]) -> list[Edit]:
-    """For the changed files whose past is worth reading. Code that loses lines comes first."""
+    """Describe the changed files whose past is worth reading. Code that loses lines comes first."""
     modified = [each for each in patches if each.path and each.old_path and each.text]
     modified = [each for each in modified if not re.search(_GENERATED, each.path)]
     modified.sort(key=lambda each: (not is_source(each.path), "\n-" not in each.text))
@@ -75,7 +75,7 @@ def edits_of(repo: Repo, base: str, patches: Sequence[Patch]) -> list[Edit]:
 
 
 def lines_as_edit(repo: Repo, path: str, first: int, last: int) -> Edit:
-    """For a question about some lines of the file as it is now."""
+    """Describe a question about some lines of a file as an edit that removes them."""
     on_disk = repo.on_disk(path)
     is_readable = os.path.isfile(on_disk) and not os.path.islink(on_disk)
     lines = _lines(bytes_of(on_disk) if is_readable else content_at(repo, repo.head, path))

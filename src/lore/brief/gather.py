@@ -10,12 +10,12 @@ from lore.index import record_rows
 from lore.index.commits import RevertCommit
 from lore.memory.lifecycle import newest_first
 from lore.memory.session import Memory
-from lore.memory.targets import Reach, files_of, records_in
+from lore.memory.targets import files_of
 from lore.statement import Statement
 from lore.text.globs import inclusions
 
 # Older records and reverts than these are not read, since that would take longer than a brief may.
-_MOST_RECORDS_OF_FOLDER, _MOST_RECORDS_OF_PROJECT, _MOST_REVERTS = 300, 400, 8
+_MOST_RECORDS, _MOST_REVERTS = 400, 8
 _MOST_BEST, _MOST_FILES_WITH_FIXES = 30, 3
 
 
@@ -31,26 +31,26 @@ def gather(subject: Subject) -> Gathered:
     """Return the candidates for some files or folders, or else for the whole project."""
     if not subject.targets:
         return _for_project(subject)
-    memory = subject.memory
-    of_folders, unread = _committed_in_folders(subject)
+    memory, request = subject.memory, subject.request
+    found, unread = _in_scope(memory, files_of(memory, subject.targets), subject), 0
     of_files = {}
     for file in subject.files:
         of_files[file.target], more = _committed_with(subject, file)
         unread += more
-    found = _in_scope(memory, files_of(memory, subject.targets), subject)
-    found += [each for lines in of_files.values() for each in lines] + of_folders
-    if any(target.lines or target.is_changed for target in subject.targets):
-        from lore.brief.changed_lines import behind_changed_lines
+    if request.part or any(target.lines or target.is_changed for target in subject.targets):
+        from lore.brief.changed_lines import with_changed_lines
 
-        found += behind_changed_lines(subject, of_files)
+        found += with_changed_lines(subject, of_files)
+    else:
+        found += [each for lines in of_files.values() for each in lines]
+    if subject.has_records and (request.shows_all or subject.files != subject.places):
+        from lore.brief.record_lines import lines_of_other_places, untested_in_places
+
+        lines, more = lines_of_other_places(subject)
+        found, unread = found + lines, unread + more
+        found += untested_in_places(subject) if request.shows_all else []
     lineage = {each for place in subject.places if not place.is_new for each in place.reach.lineage}
-    found += _reverted(subject, memory.lasting_reverts(lineage))
-    if subject.request.shows_all and subject.has_records:
-        from lore.brief.record_lines import left_untested
-
-        records = {each for place in subject.places for each in records_in(memory, place.reach)}
-        found += left_untested(memory, newest_first(each for each in records if each.is_active))
-    return Gathered(found, unread)
+    return Gathered(found + _reverted(subject, memory.lasting_reverts(lineage)), unread)
 
 
 def gather_past_fixes(subject: Subject) -> list[Candidate]:
@@ -114,26 +114,6 @@ def _committed_with(subject: Subject, place: Place) -> tuple[list[Candidate], in
     return list(map(restored, rows)), total - len(rows)
 
 
-def _committed_in_folders(subject: Subject) -> tuple[list[Candidate], int]:
-    """Return the lines of the records in the other places, and how many more were not read."""
-    places = [place for place in subject.places if place not in subject.files]
-    if not (places and subject.has_records):
-        return [], 0
-    from lore.brief.record_lines import lines_of_folder
-
-    memory, request = subject.memory, subject.request
-    reach = Reach(
-        [path for place in places for path in place.reach.paths],
-        {each for place in places for each in place.reach.lineage},
-    )
-    records = newest_first(each for each in records_in(memory, reach) if each.is_active)
-    most = max(_MOST_RECORDS_OF_FOLDER, request.budget // 10 if request.shows_all else 0)
-    names = {memory.files.path_of(each.path_id) for each in reach.lineage}
-    are_files = all(place.target.kind == "file" for place in places)
-    lines = lines_of_folder(memory, records[:most], names, for_new_file=are_files)
-    return lines, sum(each.shown.guidance_lines for each in records[most:])
-
-
 def _reverted(subject: Subject, reverts: list[RevertCommit]) -> list[Candidate]:
     request = subject.request
     reverts = reverts[: max(_MOST_REVERTS, request.budget // 20 if request.shows_all else 0)]
@@ -151,10 +131,10 @@ def _reverted(subject: Subject, reverts: list[RevertCommit]) -> list[Candidate]:
 
 
 def _for_project(subject: Subject) -> Gathered:
-    """Of the records, read only those that claim every file, unless all are asked for."""
+    """Gather for the start of a task. It reads only the records that claim every file."""
     memory, request = subject.memory, subject.request
     found = _in_scope(memory, None, subject)
-    most = max(_MOST_RECORDS_OF_PROJECT, request.budget // 2 if request.shows_all else 0)
+    most = max(_MOST_RECORDS, request.budget // 2 if request.shows_all else 0)
     identities = record_rows.newest_with_guidance(memory.db, min(most, 1 << 30) + 1)
     recent = {each for each in memory.lifecycle.settle(identities[:most]) if each.is_active}
     claiming = memory.lifecycle.settle(record_rows.claiming_all(memory.db))

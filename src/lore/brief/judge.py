@@ -25,8 +25,6 @@ _LEAST_FIT, _LEAST_TASK_FIT = 0.69, 0.5
 _WORD_IN_TEXT, _WORD_IN_SUBJECT = 0.3, 0.2
 # What a task adds to a directive whose code is in the file, since that code may be what changes.
 _DIRECTIVE_IN_FILE = 0.15
-# What it adds that a line's commit wrote some of the part of the file that was read.
-_IN_PART_READ = 0.3
 # For what a person added, one rare word of the task counts as much as this many folders of aim.
 _WORD_IN_ENTRY = 10
 _SHORT = 160
@@ -73,16 +71,6 @@ def _has_symbols(memory: Memory, scoped: Sequence[Candidate]) -> bool:
 def _committed_with_the_file(lines: list[Candidate], subject: Subject) -> list[Candidate]:
     if lines and subject.request.task:
         lines = _lifted_by_task(lines, subject.request.task)
-    if lines and subject.request.part:
-        from lore.brief.changed_lines import writers_of_part
-
-        writers = writers_of_part(subject, subject.request.part)
-        lines = [
-            each._replace(fit=each.fit + _IN_PART_READ)
-            if each.statement.commit in writers
-            else each
-            for each in lines
-        ]
     # An edit may have brought back the code that a line is about.
     is_edited = any(target.is_changed for target in subject.targets)
     is_any_lost = any(each.lost_names for each in lines)
@@ -111,7 +99,7 @@ def _lifted_by_task(lines: list[Candidate], task: str) -> list[Candidate]:
 
 
 def _behind_the_lines(line: Candidate) -> Candidate:
-    """A directive is addressed to whoever changes its lines, so it always comes, and first."""
+    """Put directives first, and hide none: they are addressed to whoever changes these lines."""
     is_directive = line.statement.kind == "directive"
     if not is_directive and line.score < _LEAST_BEHIND:
         return line.hidden("one-off" if line.lasts < line.fit else "about other code")

@@ -20,12 +20,14 @@ from lore.language.words import cues, identifiers, is_present
 from lore.memory.guidance import lines_in_force
 from lore.memory.lifecycle import Standing, newest_first
 from lore.memory.session import Memory
-from lore.memory.targets import records_in
+from lore.memory.targets import Reach, records_in
 from lore.statement import Statement
 from lore.text.plain import iso_day
 
 # Beyond this many records, only those that still own lines and the newest are measured.
 _MOST_MEASURED = 150
+# In a folder, older records than these are only counted.
+_MOST_OF_FOLDER = 300
 _MOST_FILES_DIFFED, _COMMITS_AT_ONCE = 150, 20
 _LONGEST_FILE, _LONGEST_PATCH = 400_000, 40_000
 _MOST_NAMES = 12
@@ -52,6 +54,23 @@ def lines_of_file(subject: Subject, file: Place) -> list[Candidate]:
     )
 
 
+def lines_of_other_places(subject: Subject) -> tuple[list[Candidate], int]:
+    """Return the lines for the folders, globs and new files, and how many more were not read."""
+    memory, request = subject.memory, subject.request
+    if not (places := [place for place in subject.places if place not in subject.files]):
+        return [], 0
+    reach = Reach(
+        [path for place in places for path in place.reach.paths],
+        {each for place in places for each in place.reach.lineage},
+    )
+    records = newest_first(each for each in records_in(memory, reach) if each.is_active)
+    most = max(_MOST_OF_FOLDER, request.budget // 10 if request.shows_all else 0)
+    names = {memory.files.path_of(each.path_id) for each in reach.lineage}
+    are_files = all(place.target.kind == "file" for place in places)
+    lines = lines_of_folder(memory, records[:most], names, for_new_file=are_files)
+    return lines, sum(each.shown.guidance_lines for each in records[most:])
+
+
 def lines_of_folder(
     memory: Memory,
     records: Sequence[Standing],
@@ -76,6 +95,11 @@ def lines_of_folder(
             fit *= _FILES_OF_NARROW_COMMIT / len(sources)
         found += [_candidate(line, fit) for line in lines]
     return _merged(found)
+
+
+def untested_in_places(subject: Subject) -> list[Candidate]:
+    records = {each for place in subject.places for each in records_in(subject.memory, place.reach)}
+    return left_untested(subject.memory, newest_first(each for each in records if each.is_active))
 
 
 def left_untested(memory: Memory, records: Sequence[Standing]) -> list[Candidate]:
@@ -171,7 +195,7 @@ def _merged(newest_first: Iterable[Candidate]) -> list[Candidate]:
 def _commits(
     subject: Subject, place: Place, lines: Mapping[Standing, list[Statement]]
 ) -> dict[Standing, Commit]:
-    """For each record, describe the one of its copies whose commit changed the file."""
+    """Describe, for each record, the one of its commits that changed the file."""
     files = subject.memory.files
     names = {files.path_of(tenure.path_id) for tenure in place.reach.lineage}
     changed = files.changed_by(copy.commit_id for record in lines for copy in record.copies)

@@ -33,7 +33,7 @@ _PATH = r"(?<![\w/.:-])(?:[\w.@\[\]-]*/)*[\w@\[\]-][\w.@\[\]-]*\.[A-Za-z]\w{0,9}
 
 
 def named_files(memory: Memory, task: str) -> list[str]:
-    """From the root. A name counts if it is a file's path, or the end of only one."""
+    """Return the files that a task names by their path, or by an ending that only one has."""
     repo, found, unplaced = memory.repo, [], []
     for word in dict.fromkeys(re.findall(_PATH, task[:_LONGEST_TASK].replace("\\", "/"))):
         for name in dict.fromkeys([word, word.removeprefix("@")]):
@@ -53,7 +53,7 @@ def named_files(memory: Memory, task: str) -> list[str]:
 
 
 def matching(memory: Memory, task: str, least_words: int) -> list[Candidate]:
-    """The lasting statements that share enough words with the task, each with its place."""
+    """Return the lasting statements that share enough words with the task, each with its place."""
     index, wanted = Words(memory.db), keywords(task[:_LONGEST_TASK])
     total = len(index.sizes) - index.sizes.count(0)
     weight: Counter[int] = Counter()

@@ -39,7 +39,7 @@ class Effect(NamedTuple):
 def effects(
     pasts: Sequence[tuple[Edit, list[PastCommit]]], patches: Sequence[Patch]
 ) -> list[Effect]:
-    """For each commit whose lines the change touches, the most affected first."""
+    """Return the change's effect on each commit whose lines it touches, the greatest first."""
     hunks = [hunk for patch in patches for hunk in patch.hunks()]
     # A line that only moves, even to another file, is neither taken out nor put back.
     out, back = _net(
@@ -75,7 +75,7 @@ def effects(
 def _reversed(
     pasts: Sequence[tuple[Edit, list[PastCommit]]], lost: Counter[int]
 ) -> list[PastCommit]:
-    """This also finds a fix that only put lines in another order, which has no work of its own."""
+    """Find the commits that the change reverses line for line, even one that only moved lines."""
     verdicts: dict[str, PastCommit | None] = {}
     for edit, past in pasts:
         out = sorted(filter(None, (line_print(s) for hunk in edit.hunks for s in hunk.removed)))
@@ -152,7 +152,7 @@ def _weigh(lines: Counter[int]) -> float:
 
 
 def _rewritten(hunks: Sequence[Hunk], out: Counter[int], back: Counter[int]) -> set[int]:
-    """The removed lines that live on in other words."""
+    """Find the removed lines that live on in other words."""
     added = [_words(s) for hunk in hunks for s in hunk.added if line_print(s) in back][
         :_MOST_COMPARED
     ]
