@@ -10,12 +10,12 @@ import sys
 from itertools import groupby
 from pathlib import Path
 
+from lore.brief.document_fit import LEAST_SCORE
+from lore.brief.document_signals import signals_of
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
-from lore.brief.document_fit import LEAST_SCORE
-from lore.brief.document_signals import signals_of
 from lore.brief.subject import Subject
 from lore.memory.session import Session
 from lore.memory.targets import Target

@@ -18,12 +18,12 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
-
 from lore.brief.file_lines import evidence_for, lines_from
 from lore.brief.guidance import worth_showing
 from lore.brief.judged import distinct, in_force
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
 from lore.language import model
 from lore.language.model import lasting_signals
 from lore.language.subjects import is_source

@@ -6,6 +6,7 @@ Each file begins with a checksum. A torn write fails it and counts as missing, s
 import json
 import os
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -15,29 +16,58 @@ from lore.git.repo import Repo, history_shape
 VERSION = 24
 
 
-def load_kept(repo: Repo, kind: str, key: str) -> Any:
-    """What was last kept under this key, or None."""
+def cached(
+    repo: Repo,
+    kind: str,
+    key: str,
+    compute: Callable[[], object],
+    *,
+    depends_on: object = None,
+    update: Callable[[Any], object] | None = None,
+    is_whole: Callable[[], bool] = lambda: True,
+) -> Any:
+    """Return the result of `compute`, which is kept as JSON while `depends_on` stays equal.
+
+    `update` is given a kept result, and returns that same object or a newer one to keep.
+    A result that is None, or of which `is_whole` says no, is returned but not kept.
+    """
+    file = os.path.join(repo.git_dir, "lore", kind, f"{zlib.crc32(os.fsencode(key)):08x}")
+    # Two keys may share a file, and a graft changes what a commit's hash stands for.
+    terms = ascii((VERSION, key, history_shape(repo), depends_on)).encode()
+    result = kept = _load(file, terms)
+    if kept is None:
+        result = compute()
+    elif update:
+        result = update(kept)
+    if result is not None and result is not kept and is_whole():
+        _save(file, terms, result)
+    return result
+
+
+def _load(file: str, terms: bytes) -> Any:
     try:
-        with open(_file(repo, kind, key), "rb") as stream:
+        with open(file, "rb") as stream:
             checksum, _, content = stream.read().partition(b"\n")
     except OSError:
         return None
-    return json.loads(content) if content and checksum == _checksum(repo, key, content) else None
+    return json.loads(content) if checksum == _checksum(terms, content) else None
 
 
-def keep(repo: Repo, kind: str, key: str, value: object) -> None:
-    file, content = _file(repo, kind, key), json.dumps(value).encode()
+def _save(file: str, terms: bytes, result: object) -> None:
+    content = json.dumps(result).encode()
     with suppress(OSError):
         os.makedirs(os.path.dirname(file), exist_ok=True)
         with open(file, "wb") as stream:
-            stream.write(_checksum(repo, key, content) + b"\n" + content)
+            stream.write(_checksum(terms, content) + b"\n" + content)
 
 
-def _file(repo: Repo, kind: str, key: str) -> str:
-    return os.path.join(repo.git_dir, "lore", kind, f"{zlib.crc32(os.fsencode(key)):08x}")
+def _checksum(terms: bytes, content: bytes) -> bytes:
+    return b"%d %d %d" % (zlib.adler32(terms), zlib.crc32(terms), zlib.crc32(content))
 
 
-def _checksum(repo: Repo, key: str, content: bytes) -> bytes:
-    """It covers the key, which may share its file, and what a commit's hash now stands for."""
-    terms = zlib.adler32(os.fsencode(key + history_shape(repo)))
-    return b"%d %d %d" % (VERSION, terms, zlib.crc32(content))
+def load_kept(repo: Repo, kind: str, key: str) -> Any:
+    return cached(repo, kind, key, lambda: None)
+
+
+def keep(repo: Repo, kind: str, key: str, value: object) -> None:
+    cached(repo, kind, key, lambda: value, update=lambda _: value)

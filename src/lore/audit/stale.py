@@ -10,7 +10,7 @@ from lore.audit.stale_entries import DEFAULT_DAYS, StaleEntries, stale_entries
 from lore.errors import LoreError
 from lore.git.blame import blame
 from lore.index import record_rows
-from lore.index.files import Tenure
+from lore.index.commits import NamePeriod
 from lore.index.record_rows import Content
 from lore.memory.filters import require_count
 from lore.memory.guidance import guidance_of
@@ -101,7 +101,7 @@ class _Signals:
         self._links: dict[int, list[tuple[str, str, int | None]]] = {}
         self._changed: dict[int, dict[str, int]] = {}
         self._read(records)
-        self._futures: dict[Tenure, tuple[list[str], list[int]]] = {}
+        self._futures: dict[NamePeriod, tuple[list[str], list[int]]] = {}
 
     def content(self, record: Standing) -> Content:
         return self._contents[record.shown.id]
@@ -115,7 +115,7 @@ class _Signals:
         since = max(copy.depth for copy in record.copies)
         counts = [
             (len(edits) - bisect_right(edits, since), names[0])
-            for names, edits in map(self._future, self._tenures(record))
+            for names, edits in map(self._future, self._periods(record))
         ]
         count, path = max(counts, default=(0, ""))
         if count > self._drift:
@@ -155,12 +155,12 @@ class _Signals:
 
     def _has_files(self, record: Standing) -> bool | None:
         """Whether any of its own files is left. None if it never had one."""
-        tenures = self._tenures(record)
-        if any(not self._tracked.isdisjoint(self._future(tenure)[0]) for tenure in tenures):
+        periods = self._periods(record)
+        if any(not self._tracked.isdisjoint(self._future(period)[0]) for period in periods):
             return True
         if patterns := [rooted(pattern) for pattern in self.content(record).values("Applies-to")]:
             return any(covers(pattern, path) for pattern in patterns for path in self._tracked)
-        return False if tenures else None
+        return False if periods else None
 
     def _with_predecessors(self, record: Standing) -> Iterator[Standing]:
         lifecycle = self._memory.lifecycle
@@ -182,7 +182,7 @@ class _Signals:
             copy.commit_id for record in records for copy in record.copies
         )
 
-    def _tenures(self, record: Standing) -> set[Tenure]:
+    def _periods(self, record: Standing) -> set[NamePeriod]:
         files = self._memory.files
         if patterns := [rooted(pattern) for pattern in self.content(record).values("Applies-to")]:
             ids = [files.id_of(pattern) for pattern in patterns]
@@ -190,24 +190,24 @@ class _Signals:
                 below = files.below(fixed_folder(pattern))
                 ids += [path_id for path, path_id in below.items() if covers(pattern, path)]
             ids = [path_id for path_id in ids if path_id and files.has_history([path_id])]
-            return {files.tenure_at(path_id, record.shown.depth) for path_id in ids if path_id}
+            return {files.period_at(path_id, record.shown.depth) for path_id in ids if path_id}
         return {
-            files.tenure_at(path_id, copy.depth)
+            files.period_at(path_id, copy.depth)
             for copy in record.copies
             for path_id in self._changed.get(copy.commit_id, {}).values()
         }
 
-    def _future(self, tenure: Tenure) -> tuple[list[str], list[int]]:
+    def _future(self, period: NamePeriod) -> tuple[list[str], list[int]]:
         """What a file is called today, and the depths of its edits under this and later names."""
-        if tenure not in self._futures:
+        if period not in self._futures:
             files = self._memory.files
-            later = files.with_later_names([tenure])
-            last = [each for each in later if not files.renamed_to(each)] or [tenure]
-            self._futures[tenure] = (
+            later = files.with_later_names([period])
+            last = [each for each in later if not files.renamed_to(each)] or [period]
+            self._futures[period] = (
                 sorted(files.path_of(each.path_id) for each in last),
                 sorted(depth for each in later for depth in files.edit_depths(each)),
             )
-        return self._futures[tenure]
+        return self._futures[period]
 
     @cached_property
     def _tracked(self) -> set[str]:

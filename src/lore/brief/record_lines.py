@@ -197,7 +197,7 @@ def _commits(
 ) -> dict[Standing, Commit]:
     """Describe, for each record, the one of its commits that changed the file."""
     files = subject.memory.files
-    names = {files.path_of(tenure.path_id) for tenure in place.reach.lineage}
+    names = {files.path_of(period.path_id) for period in place.reach.lineage}
     changed = files.changed_by(copy.commit_id for record in lines for copy in record.copies)
     copies = {
         record: copy

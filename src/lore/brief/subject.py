@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lore.files import is_folder
 from lore.git.diff import Patch, working_patches
 from lore.index import record_rows
-from lore.index.files import Tenure
+from lore.index.commits import NamePeriod
 from lore.language.words import cues
 from lore.memory.session import Memory
 from lore.memory.targets import Reach, Target, explain_absence, reach_of
@@ -116,13 +116,13 @@ class Subject:
             return False
         return not self.memory.repo.has_file(target.path)
 
-    def _neighbours(self, path: str) -> set[Tenure]:
+    def _neighbours(self, path: str) -> set[NamePeriod]:
         """Find the files beside one that is still to be made, in the nearest existing folder."""
         files, repo, folder = self.memory.files, self.memory.repo, _folder_of(path)
         while folder and not is_folder(repo.root, repo.real_name(folder)):
             folder = _folder_of(folder)
         below = files.below(folder).items()
-        beside = (files.tenure_at(path_id) for name, path_id in below if _folder_of(name) == folder)
+        beside = (files.period_at(path_id) for name, path_id in below if _folder_of(name) == folder)
         return files.with_earlier_names(each for each in beside if not files.renamed_to(each))
 
 

@@ -18,7 +18,7 @@ from lore.git.process import (
     read,
     read_available,
 )
-from lore.git.repo import Repo, bytes_of, locate
+from lore.git.repo import Repo, git_dir_of, locate, may_be_sparse
 
 _REGULAR_FILE = "100"
 
@@ -144,7 +144,6 @@ def lfs_object(repo: Repo, content: bytes) -> str | None:
 # file that holds its target. Every query comes here, so an ordinary checkout starts no process.
 
 _LINK, _SUBMODULE = "120000", "160000"
-_SPARSE_SETTING = rb"(?im)^\s*sparsecheckout\s*=\s*(\w+)"
 
 
 class Tracked(NamedTuple):
@@ -159,17 +158,6 @@ class Tracked(NamedTuple):
     @property
     def is_submodule(self) -> bool:
         return self.mode == _SUBMODULE
-
-
-def may_be_sparse(root: str) -> bool:
-    git_dir = _git_dir(root)
-    if not os.path.exists(os.path.join(git_dir, "info", "sparse-checkout")):
-        return False
-    # `git sparse-checkout disable` keeps the patterns, and turns the setting off.
-    for name in ("config.worktree", "config"):
-        if values := re.findall(_SPARSE_SETTING, bytes_of(os.path.join(git_dir, name), OSError)):
-            return values[-1].lower() not in (b"false", b"no", b"off", b"0")
-    return True
 
 
 def left_out(root: str, place: str = "") -> dict[str, Tracked]:
@@ -223,7 +211,7 @@ def _tracked(root: str, place: str) -> dict[str, Tracked]:
     top = place.partition("/")[0]
     if os.path.isabs(place) or top == os.pardir or "\0" in top:
         return {}
-    index = os.environ.get("GIT_INDEX_FILE") or os.path.join(_git_dir(root), "index")
+    index = os.environ.get("GIT_INDEX_FILE") or os.path.join(git_dir_of(root), "index")
     try:
         status = os.stat(os.path.join(root, index))
     except OSError:
@@ -243,14 +231,6 @@ def _listing(root: str, top: str, index_stamp: tuple[int, ...]) -> dict[str, Tra
 
 
 def _repo_at(root: str) -> Repo:
-    git_dir = _git_dir(root)
+    git_dir = git_dir_of(root)
     is_plain = os.path.isdir(os.path.join(git_dir, "objects"))
     return Repo(root, "", git_dir, git_dir, "") if is_plain else locate(root)
-
-
-def _git_dir(root: str) -> str:
-    """In a linked work tree or a submodule, `.git` is a file that names it."""
-    path = os.path.join(root, os.environ.get("GIT_DIR") or ".git")
-    if os.path.isdir(path):
-        return path
-    return os.path.join(root, os.fsdecode(bytes_of(path, OSError).removeprefix(b"gitdir:").strip()))

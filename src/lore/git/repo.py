@@ -19,6 +19,8 @@ from lore.git.process import (
     read,
 )
 
+_SPARSE_SETTING = rb"(?im)^\s*sparsecheckout\s*=\s*(\w+)"
+
 
 class Repo(NamedTuple):
     root: str
@@ -216,6 +218,25 @@ def _replaced_roots(repo: Repo) -> list[str]:
     roots = repo.read(*listing, "--max-parents=0", stdin=replaced)
     with_parents = ("--no-replace-objects", *listing, "--min-parents=1")
     return decode(repo.read(*with_parents, stdin=roots)).split() if roots else []
+
+
+def may_be_sparse(root: str) -> bool:
+    git_dir = git_dir_of(root)
+    if not os.path.exists(os.path.join(git_dir, "info", "sparse-checkout")):
+        return False
+    # `git sparse-checkout disable` keeps the patterns, and turns the setting off.
+    for name in ("config.worktree", "config"):
+        if values := re.findall(_SPARSE_SETTING, bytes_of(os.path.join(git_dir, name), OSError)):
+            return values[-1].lower() not in (b"false", b"no", b"off", b"0")
+    return True
+
+
+def git_dir_of(root: str) -> str:
+    """In a linked work tree or a submodule, `.git` is a file that names it."""
+    path = os.path.join(root, os.environ.get("GIT_DIR") or ".git")
+    if os.path.isdir(path):
+        return path
+    return os.path.join(root, os.fsdecode(bytes_of(path, OSError).removeprefix(b"gitdir:").strip()))
 
 
 def is_switched_off(repo: Repo) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lore.git.log import RawCommit, stream_commits
 from lore.git.repo import Repo
 from lore.index import commits, record_rows, statements
-from lore.index.files import Files
+from lore.index.commits import Files
 from lore.index.schema import LISTED, Database, Progress, listed
 from lore.language.words import terms
 from lore.sources.commits import is_chore, pull_request_of

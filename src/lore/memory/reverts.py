@@ -39,7 +39,7 @@ def _came_back(memory: Memory, reverts: list[RevertCommit]) -> set[str]:
             path = patch.path or patch.old_path
             before = _prints(content_at(repo, revert.hash, path))
             if path_id := files.id_of(path):
-                names = files.with_later_names([files.tenure_at(path_id, revert.depth)])
+                names = files.with_later_names([files.period_at(path_id, revert.depth)])
                 path = files.path_of(max(names, key=lambda t: not files.renamed_to(t)).path_id)
             now = _prints(content_at(repo, repo.head, path))
             # A change that only deleted lines is back if those lines have gone again.

@@ -14,9 +14,8 @@ from lore.errors import LoreError
 from lore.git.process import HOW_TO_FETCH, collect_losses
 from lore.git.repo import Repo, locate
 from lore.index import commits, statements
-from lore.index.commits import RevertCommit
+from lore.index.commits import Files, NamePeriod, RevertCommit
 from lore.index.connect import history_stamp, with_index
-from lore.index.files import Files, Tenure
 from lore.index.schema import Database, Progress, silent
 from lore.memory.lifecycle import Lifecycle
 from lore.memory.status import Statuses
@@ -113,7 +112,7 @@ class Memory:
         found = statements.every(self.db) if files is None else self.scopes.reaching(files)
         return list(filter(self.status.holds, found))
 
-    def lasting_reverts(self, lineage: Iterable[Tenure] | None) -> list[RevertCommit]:
+    def lasting_reverts(self, lineage: Iterable[NamePeriod] | None) -> list[RevertCommit]:
         """Return the reverts that stand in some files or in the whole project, the newest first."""
         among = None if lineage is None else self.files.reverts_touching(lineage)
         found = sorted(commits.lasting_reverts(self.db, among), reverse=True)

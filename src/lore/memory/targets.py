@@ -13,7 +13,7 @@ from lore.git.diff import name_before_staging
 from lore.git.process import decode_path, note_loss
 from lore.git.repo import Repo
 from lore.index import record_rows
-from lore.index.files import Tenure
+from lore.index.commits import NamePeriod
 from lore.memory.lifecycle import Standing, with_successors
 from lore.memory.session import Memory
 from lore.text.globs import (
@@ -171,7 +171,7 @@ class Reach(NamedTuple):
     """The files that a target stands for: by name today, and under every name they had."""
 
     paths: list[str]
-    lineage: set[Tenure]
+    lineage: set[NamePeriod]
 
 
 def reach_of(memory: Memory, target: Target, *, past_too: bool = False) -> Reach:
@@ -190,18 +190,18 @@ def reach_of(memory: Memory, target: Target, *, past_too: bool = False) -> Reach
         old_name = name_before_staging(memory.repo, target.path)
     if old_name and (old_id := files.id_of(old_name)):
         named[old_name] = old_id
-    tenures = []
+    periods = []
     for path, path_id in named.items():
-        last = files.tenure_at(path_id)
+        last = files.period_at(path_id)
         if past_too:
-            tenures += files.all_tenures(path_id)
+            periods += files.all_periods(path_id)
         elif is_single or not _has_moved_out(memory, target, path, last):
-            tenures.append(last)
+            periods.append(last)
     paths = [] if target.kind == "glob" else [target.path, *filter(None, [old_name])]
-    in_doubt = target.kind == "glob" and not files.has_history(t.path_id for t in tenures)
+    in_doubt = target.kind == "glob" and not files.has_history(t.path_id for t in periods)
     if not is_single and (in_doubt or files.has_claims()):
         paths += filter(target.holds, memory.repo.tracked_files())
-    return Reach(paths, files.with_earlier_names(tenures))
+    return Reach(paths, files.with_earlier_names(periods))
 
 
 def files_of(memory: Memory, targets: Iterable[Target]) -> list[str]:
@@ -233,10 +233,10 @@ def where_to_ask(repo: Repo, target: Target, command: str = "brief") -> str | No
     return None
 
 
-def _has_moved_out(memory: Memory, target: Target, path: str, tenure: Tenure) -> bool:
+def _has_moved_out(memory: Memory, target: Target, path: str, period: NamePeriod) -> bool:
     if target.kind == "directory" and not target.exists:
         return False
-    moved = memory.files.renamed_to(tenure)
+    moved = memory.files.renamed_to(period)
     return bool(moved) and not os.path.lexists(memory.repo.on_disk(path))
 
 
@@ -318,7 +318,7 @@ def records_of_commits(memory: Memory, hashes: Iterable[str]) -> list[Standing]:
 def explain_absence(memory: Memory, target: Target, reach: Reach) -> None:
     """Keep a mistyped path from passing for a path with no rules."""
     files = memory.files
-    has_history = files.has_history(tenure.path_id for tenure in reach.lineage)
+    has_history = files.has_history(period.path_id for period in reach.lineage)
     if target.kind == "glob":
         if not has_history and not reach.paths:
             memory.warn(f"{target.typed} matches no file")
@@ -327,7 +327,7 @@ def explain_absence(memory: Memory, target: Target, reach: Reach) -> None:
         hint = f"; did you mean {meant}?" if meant else ""
         memory.warn(f"{target.typed} does not exist, and no record's commit touched it{hint}")
     elif path_id := files.id_of(target.path):
-        later = files.with_later_names(files.renamed_to(files.tenure_at(path_id)))
+        later = files.with_later_names(files.renamed_to(files.period_at(path_id)))
         names = sorted(files.path_of(last.path_id) for last in later if not files.renamed_to(last))
         if names:
             memory.warn(f"{target.typed} was renamed to {', '.join(names)}")

@@ -145,8 +145,8 @@ class _Range:
     def _files_today(self, record: Standing) -> Iterator[str]:
         files = self._memory.files
         changed = files.changed_by([record.shown.commit_id]).get(record.shown.commit_id, {})
-        tenures = [files.tenure_at(path_id, record.shown.depth) for path_id in changed.values()]
-        later = files.with_later_names(tenures)
+        periods = [files.period_at(path_id, record.shown.depth) for path_id in changed.values()]
+        later = files.with_later_names(periods)
         for path in sorted(files.path_of(t.path_id) for t in later if not files.renamed_to(t)):
             # At the root, a name with a bracket would pass for a pattern that holds at any depth.
             yield f"/{path}" if is_glob(path) and "/" not in path else path

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lore.cache import keep, load_kept
 from lore.git.repo import Repo
-from lore.index.files import Tenure
+from lore.index.commits import NamePeriod
 from lore.language import model
 from lore.memory.lifecycle import Standing
 from lore.memory.listed import ListedRecord, without_retirements
@@ -87,14 +87,14 @@ class _Renames:
     def later_names(self, paths: Sequence[str], depth: int) -> list[str]:
         """For the files that had these names at a depth of the history."""
         renamed = filter(self._was_renamed, paths)
-        tenures = (self._files.tenure_at(self._ids[path], depth) for path in renamed)
-        return sorted({name for each in tenures for name in self._after(each)}.difference(paths))
+        periods = (self._files.period_at(self._ids[path], depth) for path in renamed)
+        return sorted({name for each in periods for name in self._after(each)}.difference(paths))
 
     def _has_rename(self, path: str) -> bool:
-        return any(map(self._files.renamed_to, self._files.all_tenures(self._ids[path])))
+        return any(map(self._files.renamed_to, self._files.all_periods(self._ids[path])))
 
-    def _names_after(self, tenure: Tenure) -> list[str]:
-        later = self._files.with_later_names([tenure])
+    def _names_after(self, period: NamePeriod) -> list[str]:
+        later = self._files.with_later_names([period])
         return [self._files.path_of(each.path_id) for each in later]
 
 

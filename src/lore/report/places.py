@@ -66,7 +66,7 @@ def find_places(memory: Memory, stored: Iterable[Statement]) -> Places:
         on_disk = repo.on_disk(path)
         is_present = os.path.lexists(on_disk)
         is_folder = os.path.isdir(on_disk) if is_present else path not in names
-        last = [files.tenure_at(ids[path])] if path in ids else []
+        last = [files.period_at(ids[path])] if path in ids else []
         has_moved = not is_present and any(map(files.renamed_to, last))
         history = _cards_in(memory, Reach([], files.with_earlier_names(last))) if last else None
         if has_claims:
@@ -74,7 +74,7 @@ def find_places(memory: Memory, stored: Iterable[Statement]) -> Places:
         flags = is_folder, is_present or path in kept, path in tracked, has_moved
         private = _through_link(memory, path, groups) if os.path.islink(on_disk) else []
         if (old := staged.get(path)) and not files.has_history(each.path_id for each in last):
-            before = [files.tenure_at(ids[old])] if old in ids else []
+            before = [files.period_at(ids[old])] if old in ids else []
             private.append(_cards_in(memory, Reach([old], files.with_earlier_names(before))))
         places.append(Place(path, *flags, history or frozenset(), named[path], private))
     return Places(places, everywhere)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from lore.errors import LoreError
 from lore.files import contained, read_text
-from lore.git.checkout import left_out, may_be_sparse
+from lore.git.checkout import left_out
 from lore.git.process import ask, attempt, decode, decode_path
-from lore.git.repo import Repo
+from lore.git.repo import Repo, may_be_sparse
 from lore.sources.bank.entry import Entry, SharedEntry, opt_out_name, split_citation
 from lore.sources.bank.layout import BANK, GLOBAL, layer_of, scope_of
 from lore.sources.bank.reader import EntryFile, read_entry_bytes

@@ -18,8 +18,8 @@ from lore.files import (
     read_left_out,
     resolved,
 )
-from lore.git.checkout import left_out, may_be_sparse
-from lore.git.repo import Repo
+from lore.git.checkout import left_out
+from lore.git.repo import Repo, may_be_sparse
 from lore.sources.bank.layout import BANK, GLOBAL, KINDS
 from lore.statement import Reading, Statement
 
