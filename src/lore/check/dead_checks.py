@@ -117,7 +117,7 @@ class _Reach:
         if not rule.parses_code or extension_of(path) or not rule.covers(path):
             return rule.reads(path)
         ((_, content),) = self._tree.contents([path])
-        text = as_text(content)[0] if isinstance(content, bytes) and content[:2] == b"#!" else ""
+        text = as_text(content) if isinstance(content, bytes) and content[:2] == b"#!" else ""
         return rule.knows(language_of(path) or script_language(text))
 
     def _no_file(self, globs: list[str]) -> str:

@@ -50,7 +50,7 @@ def read_texts(tree: Tree, paths: Collection[str]) -> Iterator[tuple[str, str | 
         is_code = language_of(path) or plain.startswith(b"#!")
         if not _is_opaque(path, plain) or (is_code and not driver):
             # A NUL hides no code. Without them, UTF-16 that lacks its mark can be read too.
-            yield path, as_text(plain)[0].replace("\0", "")
+            yield path, as_text(plain).replace("\0", "")
         elif driver and not has_filter(driver):
             cause = f"it is stored by the filter {driver}, which is not set up here"
             yield path, Unread(cause, "Unlock the repository", is_stored_form=True)

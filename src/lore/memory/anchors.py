@@ -33,7 +33,7 @@ class Outline:
     def read(cls, tree: Tree, path: str) -> "Outline":
         """A file that cannot be read has no symbols, so its rules hold for all of it."""
         ((_, content),) = tree.contents([path])
-        return cls(path, as_text(content)[0] if isinstance(content, bytes) else "")
+        return cls(path, as_text(content) if isinstance(content, bytes) else "")
 
     @cached_property
     def symbols(self) -> "list[Symbol]":
@@ -147,7 +147,7 @@ def new_home(tree: Tree, globs: Sequence[str], name: str) -> tuple[str, str] | N
 
 
 def _at(tree: Tree, revision: str, path: str) -> Outline:
-    return Outline(path, as_text(content_at(tree.repo, revision, path))[0])
+    return Outline(path, as_text(content_at(tree.repo, revision, path)))
 
 
 def last_seen(tree: Tree, path: str, name: str) -> tuple[str, Outline] | None:

@@ -11,14 +11,17 @@ from lore.text.credentials import Credential, credentials_in
 from lore.text.plain import shortened
 from lore.text.screen import with_masks
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # Git looks at this many bytes to decide whether a file is binary.
 SNIFFED_BYTES = 8000
 _LONGEST_SHOWN = 200
+_SLASHED = re.compile(r"/((?:\\.|\[[^\]]*\]|[^/\\\[])+)/(g?i?g?m?s?i?g?u?)")
+_LONGEST_QUOTED, _LONGEST_READ = 200, 4000
 
 
 class Hit(NamedTuple):
-    """Lines and columns count characters from 1. `end_column` is the first one past it."""
+    """A match in a file. Lines and columns count from 1, and `end_column` is past its end."""
 
     line: int
     column: int
@@ -32,25 +35,44 @@ class Hit(NamedTuple):
         return cls(line, column, line + breaks, len(last_line) + (1 if breaks else column), text)
 
 
+def written_text(content: bytes) -> str | None:
+    """Return the text of a file that a person wrote, without a byte order mark.
+
+    Return None if it is not UTF-8, marked UTF-16 or Windows-1252.
+    """
+    from charset_normalizer import from_bytes
+
+    # The library's scores for "mess" and language prefer Windows-1252 for much valid UTF-8
+    # Markdown. These limits turn them off, which leaves it to decide by the bytes.
+    best = from_bytes(
+        content,
+        cp_isolation=_ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=99,
+        language_threshold=2,
+        preemptive_behaviour=False,
+    ).best()
+    return None if best is None else str(best)
+
+
 def is_binary(content: bytes) -> bool:
     start = content[:SNIFFED_BYTES]
     if start.startswith(_UTF_16_MARKS):
         return "\0" in start.decode("utf-16", "replace")
     if b"\0" in start:
         return True
-    return bool(re.search(rb"[\x01-\x08\x0e-\x1a]", start)) and "\ufffd" in as_text(start)[0][:-1]
+    return bool(re.search(rb"[\x01-\x08\x0e-\x1a]", start)) and "\ufffd" in as_text(start)[:-1]
 
 
-def as_text(content: bytes) -> tuple[str, str | None]:
-    """Return the text with LF line ends and no byte order mark, and any doubt about decoding."""
-    try:
-        text, doubt = content.decode(), None
-    except UnicodeDecodeError as error:
-        is_wide = content.startswith(_UTF_16_MARKS)
-        text = content.decode("utf-16" if is_wide else "utf-8", "replace")
-        line = content.count(b"\n", 0, error.start) + 1
-        doubt = f"line {line} is not UTF-8"
-    return text.removeprefix("\ufeff").replace("\r\n", "\n"), doubt
+def as_text(content: bytes) -> str:
+    """Return source code as text, with LF line ends and no byte order mark.
+
+    It guesses no encoding. A byte that is not UTF-8 becomes U+FFFD, so that a gate can tell which
+    lines it could not read.
+    """
+    encoding = "utf-16" if content.startswith(_UTF_16_MARKS) else "utf-8-sig"
+    return content.decode(encoding, "replace").replace("\r\n", "\n")
 
 
 def find_text(expression: Any, text: str) -> Iterator[Hit]:
@@ -74,9 +96,6 @@ def find_text(expression: Any, text: str) -> Iterator[Hit]:
             yield Hit(number, found.start() + 1, number, found.end() + 1, shown)
 
 
-_SLASHED = re.compile(r"/((?:\\.|\[[^\]]*\]|[^/\\\[])+)/(g?i?g?m?s?i?g?u?)")
-
-
 def text_expression(typed: str, where: str) -> Any:
     """Compile a `forbid-text` check. One typed as `/x/i` or `/^x/` means what it does elsewhere."""
     slashed = _SLASHED.fullmatch(typed)
@@ -94,11 +113,6 @@ def unclear_slashes(typed: str) -> str | None:
     return f"write `{slashed[1]}`, or `[/]{typed[1:]}` if the slashes are part of the text"
 
 
-def _is_enclosed(slashed: re.Match[str]) -> bool:
-    """Whether it has flags, or an anchor that could never match beside a slash."""
-    return bool(slashed[2] or re.search(r"^\^|(?<!\\)\$$", slashed[1]))
-
-
 @cache
 def compile_pattern(pattern: str, where: str) -> Any:
     import re2
@@ -113,11 +127,11 @@ def compile_pattern(pattern: str, where: str) -> Any:
         raise LoreError(f"{where}: {pattern!r} does not parse: {cause}", hint=hint) from None
 
 
-_LONGEST_QUOTED, _LONGEST_READ = 200, 4000
-
-
 class Excerpts:
-    """A hit may be half a token or one line of a key, so the whole file says what is secret."""
+    """Quote hits with their credentials masked.
+
+    A hit may be half a token or one line of a key, so the whole file says what is secret.
+    """
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -130,12 +144,12 @@ class Excerpts:
         return shortened(re.sub(r"\n\s*", " ", quoted.strip()), _LONGEST_QUOTED)
 
     def _start_of(self, hit: Hit, quoted: str) -> int:
-        """The text starts at the hit's column, or earlier if it is the whole line."""
+        """Return the offset of the quote: the hit's column, or earlier for a whole line."""
         line_start = self._line_starts[hit.line - 1]
         start = line_start + hit.column - 1
-        return (
-            start if self._text.startswith(quoted, start) else self._text.find(quoted, line_start)
-        )
+        if self._text.startswith(quoted, start):
+            return start
+        return self._text.find(quoted, line_start)
 
     @cached_property
     def _credentials(self) -> list[Credential]:
@@ -144,3 +158,8 @@ class Excerpts:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self._text.split("\n"))]
+
+
+def _is_enclosed(slashed: re.Match[str]) -> bool:
+    """Say whether it has flags, or an anchor that could never match beside a slash."""
+    return bool(slashed[2] or re.search(r"^\^|(?<!\\)\$$", slashed[1]))
