@@ -10,10 +10,9 @@ from math import exp
 
 from lore.language.subjects import languages_of, subjects_of
 from lore.language.words import code_names, cues
-from lore.sources.records.vocabulary import as_sentence
 from lore.statement import Statement
 
-FILE = os.path.join(os.path.dirname(__file__), "weights.json")
+FILE = os.path.join(os.path.dirname(__file__), "model.json")
 
 
 @cache
@@ -69,7 +68,9 @@ _PHRASES = {
         r"\b(?:no|without|avoid|not)\b[\w /,-]{0,30}\bnew (?:\w+ )?dependenc"
         r"|\bno [\w/ ]{3,30} changes|\bwithout (?:chang|touch|alter|add|introduc|break)ing"
     ),
-    "doing less": r"^(?:leav|keep|wait|defer|skip|ignor|only|just|patch|continu)|^\w+ only|only:",
+    "doing less": (
+        r"^(?:leav|keep|wait|defer|skip|ignor|only|just|patch|continu)|^\w+ only|only ?[:|]"
+    ),
     "doing more": r"^(?:rewrit|refactor|rebuild|redesign|rework|implement|migrat|split|bundl)",
     "that day": (
         r"\b(?:currently|already|today|yet|for now|at this (?:time|point|stage)|unavailable"
@@ -97,7 +98,7 @@ def lasts(kind: str, text: str) -> float:
 
 def is_one_off(key: str, value: str, bar: float = ONE_OFF) -> bool:
     """For a guidance line as a commit message has it."""
-    return lasts(key.lower(), as_sentence(key, value)) < bar
+    return lasts(key.lower(), value) < bar
 
 
 def lasting_signals(kind: str, text: str) -> dict[str, float]:

@@ -6,6 +6,7 @@ Nothing is reworded. Sign-offs, templates and quoted output are left out, and th
 import re
 from typing import NamedTuple
 
+from lore.language.sentences import sentences
 from lore.text.screen import masked
 
 LONGEST_TOLD = 300
@@ -75,7 +76,6 @@ _PULL_REQUEST = (
 )
 # Terminal escapes, other control characters, and the marks that reorder text.
 _CONTROL = r"\x1b\[[0-9;?]{0,30}[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
-_SENTENCE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])"
 
 
 class PlainMessage(NamedTuple):
@@ -136,8 +136,8 @@ def read_plain(message: str, subject: str | None = None) -> PlainMessage:
     own = _readable(subject) if subject else first
     title = _cut(" ".join(own.split()), _LONGEST_SUBJECT)
     # A squashed pull request repeats its title in its list of commits.
-    sentences = [each for each in dict.fromkeys(_sentences(body)) if not _repeats(each, title)]
-    return PlainMessage(title, _best(sentences, LONGEST_TOLD - len(title) - 2))
+    news = [each for each in dict.fromkeys(_sentences(body)) if not _repeats(each, title)]
+    return PlainMessage(title, _best(news, LONGEST_TOLD - len(title) - 2))
 
 
 def may_be_pull_request(subject: str) -> bool:
@@ -191,7 +191,7 @@ def _sentences(body: str) -> list[str]:
             paragraphs.append("")
         if is_prose:
             paragraphs[-1] += " " + line[bullet.end() if bullet else 0 :]
-    found = (s.strip() for p in paragraphs for s in re.split(_SENTENCE_END, " ".join(p.split())))
+    found = (each for text in paragraphs for each in sentences(" ".join(text.split())))
     # A few words before a colon only announce the output that follows.
     return [s for s in found if s.count(" ") > 1 + 6 * s.endswith(":") or not s.isascii()]
 
