@@ -65,7 +65,6 @@ def test_damage_costs_at_most_one_warning_a_file(repo, seed):
         ("package.json", "[]"),
         ("package.json", b'{"name": "\xe9"}'),
         ("tsconfig.json", '{"a":' * 500 + "1" + "}" * 500),
-        (".prettierrc.json5", "[" * 100_000),
         ("pyproject.toml", "a = " + "[" * 100_000),
         ("pyproject.toml", 'project.dependencies = "flask"'),
         ("Cargo.toml", "dependencies.a = 1"),

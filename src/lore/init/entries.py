@@ -1,4 +1,4 @@
-"""Choose the scopes and the few statements that a new bank starts with."""
+"""Choose the scopes and the few facts that a new bank starts with."""
 
 import os
 import posixpath
@@ -10,12 +10,11 @@ from lore.audit.drift import find_drift
 from lore.curate.placement import new_entry
 from lore.errors import LoreError
 from lore.files import is_folder, leads_outside, relative_path
+from lore.init.overview import command_facts, stack_facts, tooling_facts
 from lore.language.contradiction import is_near, wording
 from lore.memory.session import Memory
-from lore.project.ci import read_ci_commands
-from lore.project.stack import stack_statements, tooling_statements
 from lore.project.survey import Survey
-from lore.project.wording import Statement, command_statements, short_description
+from lore.project.wording import WordedFact, short_description
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import GLOBAL, parse_scope
 from lore.sources.bank.writer import Candidate, tidied_candidate
@@ -136,26 +135,26 @@ def draft_entries(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) 
 
 
 def _sources(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) -> list[_Source]:
-    commands = command_statements(survey, read_ci_commands(survey.tree, memory.warn))
-    tooling = tooling_statements(survey, " ".join(each.text for each in commands))
+    commands = command_facts(survey)
+    tooling = tooling_facts(survey, " ".join(each.text for each in commands))
     guidance = [
         _Offer(as_candidate(memory, lasting), lasting.evidence)
         for lasting in lasting_guidance(memory, Baseline(None, False))
         if len(lasting.atoms) > 1
     ]
     return [
-        _Source(12, _facts(stack_statements(survey), scopes)),
+        _Source(12, _facts(stack_facts(survey), scopes)),
         _Source(8, _facts(commands, scopes)),
         _Source(7, _facts(tooling, scopes)),
         _Source(6, guidance, is_prose=True),
     ]
 
 
-def _facts(statements: Iterable[Statement], scopes: Sequence[DraftScope]) -> list[_Offer]:
+def _facts(facts: Iterable[WordedFact], scopes: Sequence[DraftScope]) -> list[_Offer]:
     """Merge facts that several folders share, and offer them before those of one folder."""
-    by_text: dict[str, list[Statement]] = {}
-    for statement in statements:
-        by_text.setdefault(statement.text, []).append(statement)
+    by_text: dict[str, list[WordedFact]] = {}
+    for fact in facts:
+        by_text.setdefault(fact.text, []).append(fact)
     offers = []
     every_folder = {path for scope in scopes for path in scope.paths}
     for same in sorted(by_text.values(), key=lambda s: (bool(_home(s[0])), -len(s))):
@@ -169,26 +168,26 @@ def _facts(statements: Iterable[Statement], scopes: Sequence[DraftScope]) -> lis
     return offers
 
 
-def _home(statement: Statement) -> str:
-    """Return the folder that a statement is about. For one in `.github`, that is the root."""
-    return "" if statement.spot.file.startswith(".") else statement.spot.folder
+def _home(fact: WordedFact) -> str:
+    """Return the folder that a fact is about. For one in `.github`, that is the root."""
+    return "" if fact.spot.file.startswith(".") else fact.spot.folder
 
 
 def _widened(folders: list[str], every_folder: set[str]) -> list[str]:
-    """Replace packages by their parent folder if the statement holds in all of them."""
+    """Replace packages by their parent folder if the fact holds in all of them."""
     others = every_folder - set(folders)
     parents = {folder: folder.rpartition("/")[0] for folder in folders}
     mixed = {p for p in set(parents.values()) if any(is_within(other, p) for other in others)}
     return sorted({folder if parent in mixed else parent for folder, parent in parents.items()})
 
 
-def _placed(statement: Statement, folders: Sequence[str], scopes: Sequence[DraftScope]) -> _Offer:
+def _placed(fact: WordedFact, folders: Sequence[str], scopes: Sequence[DraftScope]) -> _Offer:
     homes = {scope_holding(scopes, folder) for folder in folders}
     home = homes.pop() if len(homes) == 1 else None
     is_whole = "" in folders or (home and set(home.paths) == set(folders))
     paths = () if is_whole else tuple(f"/{folder}/" for folder in folders)
-    candidate = Candidate(statement.text, statement.layer, home.name if home else GLOBAL, paths)
-    return _Offer(candidate, str(statement.spot))
+    candidate = Candidate(fact.text, fact.layer, home.name if home else GLOBAL, paths)
+    return _Offer(candidate, str(fact.spot))
 
 
 def _admitted(source: _Source, entries: list[Entry], today: str) -> Iterator[DraftEntry]:

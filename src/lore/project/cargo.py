@@ -1,4 +1,4 @@
-"""Cargo.toml."""
+"""Read Cargo.toml, with what it inherits from its workspace."""
 
 from collections.abc import Iterator
 
@@ -69,4 +69,4 @@ def _inherited(sources: Sources, heir: Node, *keys: str) -> Node:
     for file in sources.above(heir.file, "Cargo.toml"):
         if workspace := sources.parsed(file, syntaxes.toml).at("workspace"):
             return workspace.at(*keys)
-    return Node.root(heir.file, None, dict)
+    return Node(heir.file, None)

@@ -1,4 +1,4 @@
-"""go.mod, whose syntax go.work shares."""
+"""Read go.mod, whose syntax go.work shares."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""pom.xml, with what it inherits from parents in the same repository."""
+"""Read pom.xml, with what it inherits from parents in the same repository."""
 
 import re
 from collections.abc import Iterator
@@ -31,55 +31,6 @@ class Element(NamedTuple):
     def text(self, path: str = "") -> str:
         holders = self.all(path)[:1] if path else [self]
         return " ".join("".join(piece for each in holders for piece in each.pieces).split())
-
-
-def parse(file: str, text: str) -> Element:
-    opened = [Element("", Spot(file, 1), [], [])]
-    parser = expat.ParserCreate()
-
-    def start(tag: str, _: object) -> None:
-        element = Element(tag.rpartition(":")[2], Spot(file, parser.CurrentLineNumber), [], [])
-        opened[-1].children.append(element)
-        opened.append(element)
-
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda _: opened.pop()
-    parser.CharacterDataHandler = lambda piece: opened[-1].pieces.append(piece)
-    # Maven also knows the entities of HTML, such as the `&oslash;` in an author's name.
-    parser.UseForeignDTD(True)
-    try:
-        parser.Parse(text, True)
-    except expat.ExpatError as error:
-        reason = f"not valid XML: {expat.ErrorString(error.code)}"
-        raise MalformedError(file, reason, error.lineno) from None
-    (project,) = opened[0].children
-    if project.tag != "project":
-        raise MalformedError(file, "expected `<project>`", project.spot.line)
-    return project
-
-
-def read(sources: Sources, path: str) -> Manifest:
-    pom = _Pom(_lineage(sources, path))
-    name, description = pom.coordinates(pom.project), pom.filled(pom.project.text("description"))
-    if name.startswith(":"):
-        name = pom.project.text("parent/groupId") + name
-    found = tuple(pom.dependencies())
-    return Manifest(path, "jvm", name.strip(":"), description, found, tuple(pom.runtimes()))
-
-
-def _lineage(sources: Sources, path: str) -> list[Element]:
-    """The project, then its parents."""
-    found = {path: (project := sources.parsed(path, parse))}
-    with sources.tolerating():
-        while wanted := project.text("parent/artifactId"):
-            path = joined(folder_of(path), project.text("parent/relativePath") or "..")
-            path = path if path.endswith(".xml") else joined(path, "pom.xml")
-            if path in found or path not in sources.tree:
-                break
-            if (project := sources.parsed(path, parse)).text("artifactId") != wanted:
-                break
-            found[path] = project
-    return list(found.values())
 
 
 class _Pom:
@@ -150,5 +101,55 @@ class _Pom:
             # A literal comes first: it is the line that someone would change.
             for each in sorted(places, key=lambda place: "$" in place.text()):
                 if (version := self.filled(each.text()))[:1].isdigit():
-                    yield Runtime(name, version.removeprefix("1." * (name == "java")), each.spot)
+                    version = version.removeprefix("1.") if name == "java" else version
+                    yield Runtime(name, version, each.spot)
                     break
+
+
+def parse(file: str, text: str) -> Element:
+    opened = [Element("", Spot(file, 1), [], [])]
+    parser = expat.ParserCreate()
+
+    def start(tag: str, _: object) -> None:
+        element = Element(tag.rpartition(":")[2], Spot(file, parser.CurrentLineNumber), [], [])
+        opened[-1].children.append(element)
+        opened.append(element)
+
+    parser.StartElementHandler = start
+    parser.EndElementHandler = lambda _: opened.pop()
+    parser.CharacterDataHandler = lambda piece: opened[-1].pieces.append(piece)
+    # Maven also knows the entities of HTML, such as the `&oslash;` in an author's name.
+    parser.UseForeignDTD(True)
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        reason = f"not valid XML: {expat.ErrorString(error.code)}"
+        raise MalformedError(file, reason, error.lineno) from None
+    (project,) = opened[0].children
+    if project.tag != "project":
+        raise MalformedError(file, "expected `<project>`", project.spot.line)
+    return project
+
+
+def read(sources: Sources, path: str) -> Manifest:
+    pom = _Pom(_lineage(sources, path))
+    name, description = pom.coordinates(pom.project), pom.filled(pom.project.text("description"))
+    if name.startswith(":"):
+        name = pom.project.text("parent/groupId") + name
+    found = tuple(pom.dependencies())
+    return Manifest(path, "jvm", name.strip(":"), description, found, tuple(pom.runtimes()))
+
+
+def _lineage(sources: Sources, path: str) -> list[Element]:
+    """Return the project and then its parents."""
+    found = {path: (project := sources.parsed(path, parse))}
+    with sources.tolerating():
+        while wanted := project.text("parent/artifactId"):
+            path = joined(folder_of(path), project.text("parent/relativePath") or "..")
+            path = path if path.endswith(".xml") else joined(path, "pom.xml")
+            if path in found or path not in sources.tree:
+                break
+            if (project := sources.parsed(path, parse)).text("artifactId") != wanted:
+                break
+            found[path] = project
+    return list(found.values())

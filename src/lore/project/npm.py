@@ -1,4 +1,4 @@
-"""package.json."""
+"""Read package.json, with the versions that workspace catalogs give it."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,8 @@ def read(sources: Sources, path: str) -> Manifest:
 
 
 def _entries(table: Node) -> list[tuple[str, Node]]:
-    """Less the keys that stand in for comments. PHP and old tools write `[]` for `{}`."""
+    """Return a table's items, less the keys that stand in for comments."""
+    # PHP and old tools write `[]` for `{}`.
     items = () if table.value == [] else table.items()
     return [(key, value) for key, value in items if key and not key.startswith(("//", "#"))]
 
@@ -65,7 +66,7 @@ def _from_catalog(sources: Sources, path: str, name: str, catalog: str) -> str:
 
 
 def _catalog_holders(sources: Sources, path: str) -> Iterator[Node]:
-    """Where pnpm, Yarn and Bun keep their catalogs."""
+    """Yield the tables in which pnpm, Yarn and Bun keep their catalogs."""
     for file in [*sources.above(path, "pnpm-workspace.yaml"), *sources.above(path, ".yarnrc.yml")]:
         with sources.tolerating():
             yield sources.parsed(file, syntaxes.yaml)

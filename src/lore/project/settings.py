@@ -19,7 +19,6 @@ _INI_TOOLS = "flake8|isort|mypy|pytest|coverage|pycodestyle|pydocstyle|pylint|co
 _SYNTAXES = {
     "json": syntaxes.commented_json,
     "jsonc": syntaxes.commented_json,
-    "json5": syntaxes.json5,
     "yaml": syntaxes.yaml,
     "yml": syntaxes.yaml,
     "toml": syntaxes.toml,
@@ -34,6 +33,28 @@ _READ = frozenset(
 )
 # Tables of these are dependencies and scripts, which are facts of their own.
 _NOT_SETTINGS = re.compile(r"(?:dev-|extra-)?dependencies|scripts|tasks|sources")
+_ONE_VERSION = {
+    ".nvmrc": "node",
+    ".node-version": "node",
+    ".bun-version": "bun",
+    ".python-version": "python",
+    ".ruby-version": "ruby",
+    ".go-version": "go",
+    ".java-version": "java",
+    ".bazelversion": "bazel",
+    "rust-toolchain": "rust",
+}
+# Each finds a name and a version in one line.
+_LINES = {
+    ".tool-versions": r"^\s*([\w-]+)\s+(\S+)",
+    ".sdkmanrc": r"^\s*(\w+)=(\S+)",
+    "runtime.txt": r"^(python)-(\S+)",
+    "gradle-wrapper.properties": r"^distributionUrl.*/(gradle)-([\w.-]+?)-(?:bin|all)",
+    "maven-wrapper.properties": r"^distributionUrl.*/apache-(maven)-([\w.-]+?)-bin",
+    "go.work": r"^(go)\s+(\S+)",
+}
+_TABLES = {"rust-toolchain.toml": "toolchain", "mise.toml": "tools", ".mise.toml": "tools"}
+_USUAL_NAMES = {"nodejs": "node", "golang": "go", "channel": "rust"}
 
 
 def has_settings(path: str) -> bool:
@@ -41,7 +62,7 @@ def has_settings(path: str) -> bool:
 
 
 def configured_in(sources: Sources, path: str) -> dict[str, Spot]:
-    """The tools that have a table in a file that they share, such as pyproject.toml."""
+    """Return the tools that have a table in a shared file, such as pyproject.toml."""
     tables = reversed(list(_tables(sources, path)))
     return {tool: node.spot for tool, _, node in tables if tool != "node"}
 
@@ -50,13 +71,28 @@ def read_settings(sources: Sources, path: str) -> list[Setting]:
     tool = tool_of(path)
     if tool == "typescript":
         return _typescript(sources, path)
-    if tool == "prettier" and re.search(r"\.[cm]?[jt]s$", path):
+    if tool == "prettier" and re.search(r"\.(?:[cm]?[jt]s|json5)$", path):
         return _flattened(tool, "", sources.parsed(path, _object_literal))
     return [each for table in _tables(sources, path) for each in _flattened(*table)]
 
 
+def has_pins(path: str) -> bool:
+    name = name_of(path)
+    return name in _ONE_VERSION or name in _LINES or name in _TABLES
+
+
+def read_pins(sources: Sources, path: str) -> list[Runtime]:
+    found = []
+    for name, wanted, spot in _named(sources, path):
+        # `v20`, `temurin-21.0.2` and `pypy3.10` name a version; `stable` and `lts/*` do not.
+        prefix = r"[a-z]\w*-" if name == "java" else r"v|pypy|c?python-|ruby-"
+        if version := re.match(rf"(?:{prefix})?(\d++(?:\.\d+)*+)(?!\w\w)", wanted):
+            found.append(Runtime(_USUAL_NAMES.get(name, name).lower(), version[1], spot))
+    return found
+
+
 def _tables(sources: Sources, path: str) -> Iterator[tuple[str, str, Node]]:
-    """Each with its tool, and the key that it has below the tool's own table."""
+    """Yield a file's tables, each with its tool and its key below the tool's own table."""
     name, tool = name_of(path), tool_of(path)
     if name == "package.json":
         top = sources.parsed(path, syntaxes.strict_json)
@@ -129,7 +165,7 @@ def _descendants(node: Node, keys: Keys) -> Iterator[tuple[Keys, Node]]:
 
 
 def _scalar(node: Node) -> str | int | float | bool | None:
-    """A list's scalars are joined, so that a key has one value and an insertion shifts nothing."""
+    """Return a setting's value. A list is joined, so that an insertion shifts no key."""
     values = [
         each.text if isinstance(each.value, str) else each.value
         for each in node.one_or_more()
@@ -148,7 +184,7 @@ def _scalar(node: Node) -> str | int | float | bool | None:
 
 
 def _typescript(sources: Sources, path: str) -> list[Setting]:
-    """With the compiler options that it inherits and does not override."""
+    """Read a tsconfig, with the compiler options that it inherits and does not override."""
     top = sources.parsed(path, syntaxes.commented_json)
     if (options := top.at("compilerOptions")) and not options.is_table:
         raise options.fault("should hold keys and values")
@@ -174,7 +210,7 @@ def _typescript(sources: Sources, path: str) -> list[Setting]:
 
 
 def _object_literal(file: str, text: str) -> Node:
-    """The outermost `key: literal` pairs of a configuration in JavaScript."""
+    """Parse the outermost `key: literal` pairs of a configuration in JavaScript or JSON5."""
     code = syntaxes.without_comments(text)
     string = r"""(?:"[^"\n]*"|'[^'\n]*')"""
     pair = rf"(?<![\w?])(\w++|{string})\s*:\s*(true|false|\d{{1,9}}|{string})(?=\s*[,}}])"
@@ -188,46 +224,7 @@ def _object_literal(file: str, text: str) -> Node:
             literal = int(word) if word.isdecimal() else word[1:-1]
             values[key] = {"true": True, "false": False}.get(word, literal)
             lines[key,] = code.count("\n", 0, match.start()) + 1
-    return Node.root(file, values, lambda: lines)
-
-
-_ONE_VERSION = {
-    ".nvmrc": "node",
-    ".node-version": "node",
-    ".bun-version": "bun",
-    ".python-version": "python",
-    ".ruby-version": "ruby",
-    ".go-version": "go",
-    ".java-version": "java",
-    ".bazelversion": "bazel",
-    "rust-toolchain": "rust",
-}
-# Each finds a name and a version in one line.
-_LINES = {
-    ".tool-versions": r"^\s*([\w-]+)\s+(\S+)",
-    ".sdkmanrc": r"^\s*(\w+)=(\S+)",
-    "runtime.txt": r"^(python)-(\S+)",
-    "gradle-wrapper.properties": r"^distributionUrl.*/(gradle)-([\w.-]+?)-(?:bin|all)",
-    "maven-wrapper.properties": r"^distributionUrl.*/apache-(maven)-([\w.-]+?)-bin",
-    "go.work": r"^(go)\s+(\S+)",
-}
-_TABLES = {"rust-toolchain.toml": "toolchain", "mise.toml": "tools", ".mise.toml": "tools"}
-_USUAL_NAMES = {"nodejs": "node", "golang": "go", "channel": "rust"}
-
-
-def has_pins(path: str) -> bool:
-    name = name_of(path)
-    return name in _ONE_VERSION or name in _LINES or name in _TABLES
-
-
-def read_pins(sources: Sources, path: str) -> list[Runtime]:
-    found = []
-    for name, wanted, spot in _named(sources, path):
-        # `v20`, `temurin-21.0.2` and `pypy3.10` name a version; `stable` and `lts/*` do not.
-        prefix = r"[a-z]\w*-" if name == "java" else r"v|pypy|c?python-|ruby-"
-        if version := re.match(rf"(?:{prefix})?(\d++(?:\.\d+)*+)(?!\w\w)", wanted):
-            found.append(Runtime(_USUAL_NAMES.get(name, name).lower(), version[1], spot))
-    return found
+    return Node(file, values, lines)
 
 
 def _named(sources: Sources, path: str) -> Iterator[tuple[str, str, Spot]]:

@@ -18,7 +18,7 @@ from lore.project.facts import Dependency, Manifest, Runtime, Script, Setting, S
 from lore.project.manifests import is_manifest, read_manifest
 from lore.project.settings import configured_in, has_pins, has_settings, read_pins, read_settings
 from lore.project.syntaxes import commented_json, strict_json
-from lore.project.tasks import has_tasks, read_tasks
+from lore.project.tasks import has_ci_commands, has_tasks, read_ci_commands, read_tasks
 from lore.project.workspaces import Member, declared_members, described, safe_name, short_name
 from lore.text.globs import ancestors
 from lore.tree import Tree, is_carried, is_test_case
@@ -35,33 +35,11 @@ _SOURCE = tuple(
     ".py .js .jsx .mjs .cjs .ts .tsx .mts .vue .svelte .go .rs .java .kt .scala .rb .php .cs .c "  # noqa: SIM905
     ".cc .cpp .swift .ex .dart".split()
 )
-
-
-def is_source(path: str) -> bool:
-    return path.endswith(_SOURCE)
-
-
-def modules_among(source_folders: Iterable[str]) -> list[str]:
-    found = set()
-    for folder in source_folders:
-        top, *below = folder.split("/")
-        if _is_module(top):
-            found.add(top)
-            # `src/main` and `src/test` are the layout of Maven and Gradle, and no modules.
-            if top in _CONTAINERS and below and _is_module(below[0]) and below[0] != "main":
-                found.add(f"{top}/{below[0]}")
-    return sorted(found)
-
-
-def _is_module(name: str) -> bool:
-    return bool(name) and not name.startswith(".") and name not in _SUPPORT
-
-
 T = TypeVar("T")
 
 
 class Survey:
-    """Facts come in the order of their files, those nearest the root first."""
+    """The facts of a tree, in the order of their files, with those nearest the root first."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -69,12 +47,12 @@ class Survey:
 
     @property
     def warnings(self) -> list[str]:
-        """One for each malformed file met so far."""
+        """Return a warning for each malformed file met so far."""
         return list(self._sources.faults.values())
 
     @property
     def malformed(self) -> list[str]:
-        """The files that the warnings name. What they would have said is unknown, not absent."""
+        """List the files that could not be read. What they say is unknown, not absent."""
         return list(self._sources.faults)
 
     @cached_property
@@ -100,6 +78,10 @@ class Survey:
         return sorted(found, key=lambda each: each.spot.file.count("/"))
 
     @cached_property
+    def ci_commands(self) -> list[Script]:
+        return self._gathered(has_ci_commands, read_ci_commands)
+
+    @cached_property
     def settings(self) -> list[Setting]:
         return list(dict.fromkeys(self._gathered(has_settings, read_settings)))
 
@@ -109,7 +91,7 @@ class Survey:
 
     @cached_property
     def tools(self) -> dict[str, Spot]:
-        """Each with the configuration nearest the root."""
+        """Map each tool in use to its configuration nearest the root."""
         named = [
             (each.name, each.spot)
             for manifest in self.manifests
@@ -139,7 +121,7 @@ class Survey:
         return modules_among(each for each in folders if not self.is_incidental(f"{each}/"))
 
     def is_incidental(self, path: str) -> bool:
-        """Vendored, or a fixture, an example or a template that no workspace declares."""
+        """Say whether it is vendored, or a fixture or example that no workspace declares."""
         folder = folder_of(path)
         return is_carried(folder) and is_carried(self._within_package(folder))
 
@@ -152,7 +134,7 @@ class Survey:
         return folder[len(package) :].lstrip("/")
 
     def _is_package_manager(self, runtime: Runtime) -> bool:
-        """As opposed to an entry of `engines`, which may name every manager that works."""
+        """Say whether `packageManager` names it. `engines` may name every manager that works."""
         declared = self._sources.parsed(runtime.spot.file, strict_json).at("packageManager")
         return declared.text.startswith(f"{runtime.name}@")
 
@@ -177,13 +159,20 @@ class Survey:
         return found
 
 
-def _says_anything(manifest: Manifest) -> bool:
-    return manifest != Manifest(manifest.file, manifest.ecosystem)
+def is_source(path: str) -> bool:
+    return path.endswith(_SOURCE)
 
 
-def _lerna_client(sources: Sources, path: str) -> list[tuple[str, Spot]]:
-    client = sources.parsed(path, commented_json).at("npmClient")
-    return [(client.text, client.spot)] if client.text in NODE_MANAGERS else []
+def modules_among(source_folders: Iterable[str]) -> list[str]:
+    found = set()
+    for folder in source_folders:
+        top, *below = folder.split("/")
+        if _is_module(top):
+            found.add(top)
+            # `src/main` and `src/test` are the layout of Maven and Gradle, and no modules.
+            if top in _CONTAINERS and below and _is_module(below[0]) and below[0] != "main":
+                found.add(f"{top}/{below[0]}")
+    return sorted(found)
 
 
 def folders_of_packages(
@@ -199,6 +188,19 @@ def folders_of_packages(
         ]
         found |= _among(packages, missing)
     return found
+
+
+def _is_module(name: str) -> bool:
+    return bool(name) and not name.startswith(".") and name not in _SUPPORT
+
+
+def _says_anything(manifest: Manifest) -> bool:
+    return manifest != Manifest(manifest.file, manifest.ecosystem)
+
+
+def _lerna_client(sources: Sources, path: str) -> list[tuple[str, Spot]]:
+    client = sources.parsed(path, commented_json).at("npmClient")
+    return [(client.text, client.spot)] if client.text in NODE_MANAGERS else []
 
 
 def _among(packages: list[tuple[str, str]], names: Sequence[str]) -> dict[str, list[str]]:

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import chain, count
 from typing import NamedTuple
 
-from lore.project import syntaxes
+from lore.project import cargo, go, gradle, maven, syntaxes
 from lore.project.config_files import Sources, folder_of, joined, name_of
 from lore.project.facts import Manifest, Spot, Workspace
 from lore.project.manifests import read_manifest
@@ -17,6 +18,14 @@ from lore.tree import is_carried, is_test_case, is_vendored
 
 _CONTAINERS = ("src", "packages", "apps", "services", "libs", "projects", "modules")
 _BAZEL_SUPPORT = ("tools", "bazel", "toolchains", "platforms", "build", "external", "docs")
+_MANIFESTS = {
+    "cargo": ("Cargo.toml",),
+    "go": ("go.mod",),
+    "uv": ("pyproject.toml",),
+    "maven": ("pom.xml",),
+    "gradle": ("build.gradle", "build.gradle.kts"),
+    "bazel": (),
+}
 
 
 class Member(NamedTuple):
@@ -27,12 +36,12 @@ class Member(NamedTuple):
     name: str = ""
 
 
-class Members:
+class _Members:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
 
     def readers(self) -> dict[str, Callable[[str], Iterable[Member]]]:
-        """By the declaring file's name. Of two that declare a folder, the first gives its kind."""
+        """Map file names to readers. Of two that declare a folder, the first gives its kind."""
         return {
             "rush.json": self._rush,
             "pnpm-workspace.yaml": self._pnpm,
@@ -66,7 +75,7 @@ class Members:
         patterns = self._json(file).at("packages").elements()
         package = joined(folder_of(file), "package.json")
         if not patterns and not (self._has(file, "package.json") and self._npm_globs(package)):
-            patterns = [Node.root(file, "packages/*", dict)]
+            patterns = [Node(file, "packages/*")]
         return self._matching(patterns, "package.json", "lerna")
 
     def _npm(self, file: str) -> Iterator[Member]:
@@ -93,14 +102,15 @@ class Members:
                     yield Member(joined(root, folder), "nx", project.spot, name)
         for key, usual in (("appsDir", "apps"), ("libsDir", "libs")):
             pattern = f"{top.at('workspaceLayout', key).text or usual}/*"
-            yield from self._matching([Node.root(file, pattern, dict)], "package.json", "nx")
+            yield from self._matching([Node(file, pattern)], "package.json", "nx")
 
     def _cargo(self, file: str) -> Iterator[Member]:
-        from lore.project.cargo import dependency_tables
-
         top = self._sources.parsed(file, syntaxes.toml)
         if workspace := top.at("workspace"):
-            tables = [workspace.at("dependencies"), *(each for each, _ in dependency_tables(top))]
+            tables = [
+                workspace.at("dependencies"),
+                *(each for each, _ in cargo.dependency_tables(top)),
+            ]
             # A dependency by path is a member without being listed.
             local = [each.at("path") for t in tables for _, each in t.items() if each.is_table]
             patterns = [*workspace.at("members").elements(), *filter(None, local)]
@@ -111,9 +121,7 @@ class Members:
                     yield each
 
     def _go(self, file: str) -> Iterator[Member]:
-        from lore.project.go import directives
-
-        for verb, words, _, spot in self._sources.parsed(file, directives):
+        for verb, words, _, spot in self._sources.parsed(file, go.directives):
             if verb == "use":
                 yield Member(joined(folder_of(file), words[0]), "go", spot)
 
@@ -125,17 +133,13 @@ class Members:
                 yield each
 
     def _maven(self, file: str) -> Iterator[Member]:
-        from lore.project.maven import parse
-
-        project = self._sources.parsed(file, parse)
+        project = self._sources.parsed(file, maven.parse)
         for module in project.with_profiles("modules/module") + project.all("subprojects/*"):
             path = joined(folder_of(file), module.text())
             yield Member(folder_of(path) if path.endswith(".xml") else path, "maven", module.spot)
 
     def _gradle(self, file: str) -> Iterator[Member]:
-        from lore.project.gradle import code_of
-
-        code, root = self._sources.parsed(file, code_of), folder_of(file)
+        code, root = self._sources.parsed(file, gradle.code_of), folder_of(file)
         relocation = r"""project\(["']:?([^"'\n]+)["']\)\.projectDir\s*=[^"'\n]*["']([^"'\n]+)"""
         moved = dict(re.findall(relocation, code))
         includes = r"""\binclude\s*+\(?((?:\s*+["'][^"'\n]+["']\s*+,?)+)"""
@@ -157,7 +161,7 @@ class Members:
                     yield Member(folder, "gradle", spot)
 
     def _bazel(self, file: str) -> Iterator[Member]:
-        """Nearly every folder is a package there, so only the outermost count."""
+        """Yield only the outermost packages, since nearly every folder is one in Bazel."""
         root = folder_of(file)
         ignored = [joined(root, name) for name in _BAZEL_SUPPORT]
         if self._has(file, ".bazelignore"):
@@ -178,7 +182,7 @@ class Members:
                 yield Member(folder, "bazel", Spot(path, 1))
 
     def _matching(self, patterns: list[Node], manifest: str, kind: str) -> Iterator[Member]:
-        """The folders with such a manifest that a pattern names, and none with `!` does."""
+        """Yield the folders with such a manifest that a pattern names, and none with `!` does."""
         globs = [
             (node, joined(folder_of(node.file), glob.removeprefix("!").removesuffix(manifest)))
             for node in patterns
@@ -210,43 +214,15 @@ class Members:
         return any(joined(folder_of(file), name) in self._sources.tree for name in neighbours)
 
 
-def _paths(listed: Node) -> list[str]:
-    """Named from the root, where their file names them from its own folder."""
-    return [joined(folder_of(listed.file), each.text) for each in listed.elements()]
-
-
-def _is_aside(folder: str, start: str) -> bool:
-    below = folder[len(start) :].strip("/")
-    return is_carried(below) or is_test_case(below)
-
-
-def _is_match(glob: str, folder: str) -> bool:
-    """The folder itself, where `covers` also takes those inside it."""
-    if "**" not in glob.split("/"):
-        return glob.count("/") == folder.count("/") and covers(glob, folder)
-    last = name_of(glob)
-    return covers(glob, folder) and (last == "**" or fnmatchcase(name_of(folder), last))
-
-
-_MANIFESTS = {
-    "cargo": ("Cargo.toml",),
-    "go": ("go.mod",),
-    "uv": ("pyproject.toml",),
-    "maven": ("pom.xml",),
-    "gradle": ("build.gradle", "build.gradle.kts"),
-    "bazel": (),
-}
-
-
 def declared_members(sources: Sources) -> dict[str, Member]:
-    """By folder, sorted. The repository's root is no package of its own."""
-    members = Members(sources)
+    """Return the packages by folder, sorted. The repository's root is not one of them."""
+    members = _Members(sources)
     readers = members.readers()
     files = [
         path
         for name in readers
         for path in members.files_named.get(name, ())
-        if not is_carried(folder_of(path)) and not is_test_case(folder_of(path))
+        if not _is_aside(folder_of(path), "")
     ]
     sources.fetch([*files, *members.files_named.get("project.json", ())])
     found: dict[str, Member] = {}
@@ -272,13 +248,31 @@ def described(sources: Sources, members: Iterable[Member]) -> list[Workspace]:
 
 
 def short_name(package: str, ecosystem: str) -> str:
-    """`web` for `@acme/web`, `com.acme:web` and `example.com/acme/web/v2`."""
+    """Return `web` for `@acme/web`, `com.acme:web` and `example.com/acme/web/v2`."""
     package = re.sub(r"/v\d+$", "", package) if ecosystem == "go" else package
     return re.split("[/:]", package)[-1]
 
 
 def safe_name(name: str) -> str:
     return re.sub(r"[^\w.]+|\.{2,}", "-", name.lower())[-60:].strip("-._")
+
+
+def _paths(listed: Node) -> list[str]:
+    """Return the listed paths from the root. Their file names them from its own folder."""
+    return [joined(folder_of(listed.file), each.text) for each in listed.elements()]
+
+
+def _is_aside(folder: str, start: str) -> bool:
+    below = folder[len(start) :].strip("/")
+    return is_carried(below) or is_test_case(below)
+
+
+def _is_match(glob: str, folder: str) -> bool:
+    """Say whether the glob names the folder itself. `covers` also takes those inside it."""
+    if "**" not in glob.split("/"):
+        return glob.count("/") == folder.count("/") and covers(glob, folder)
+    last = name_of(glob)
+    return covers(glob, folder) and (last == "**" or fnmatchcase(name_of(folder), last))
 
 
 def _manifest_of(sources: Sources, member: Member) -> Manifest:
@@ -290,15 +284,15 @@ def _manifest_of(sources: Sources, member: Member) -> Manifest:
 
 
 def _names_for(member: Member, manifest: Manifest) -> list[str]:
-    """From the plainest to the least likely to be another's too."""
+    """List a package's possible names, from the plainest to the least likely to be shared."""
     folders = member.folder.split("/")
     names = [short_name(member.name or manifest.name, manifest.ecosystem) or folders[-1]]
-    names += ["-".join(folders[-count:]) for count in range(1, len(folders) + 1)]
+    names += ["-".join(folders[-depth:]) for depth in range(1, len(folders) + 1)]
     return list(dict.fromkeys(filter(None, map(safe_name, names)))) or ["package"]
 
 
 def _unique(choices: list[list[str]]) -> list[str]:
-    """Packages that would share a name all give it up, so that none depends on the order."""
+    """Choose a name for each package. All that would share one give it up, whatever their order."""
     while True:
         counts = Counter(names[0] for names in choices)
         clashing = [names for names in choices if counts[names[0]] > 1 and len(names) > 1]
@@ -306,8 +300,8 @@ def _unique(choices: list[list[str]]) -> list[str]:
             break
         for names in clashing:
             del names[0]
-    found: dict[str, None] = {}
+    found: list[str] = []
     for name, *_ in choices:
-        numbered = (f"{name}-{number}" for number in range(2, len(choices) + 2))
-        found[next(e for e in numbered if e not in found) if name in found else name] = None
-    return list(found)
+        numbered = chain([name], (f"{name}-{number}" for number in count(2)))
+        found.append(next(each for each in numbered if each not in found))
+    return found

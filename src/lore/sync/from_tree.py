@@ -14,11 +14,11 @@ from lore.memory.session import Memory
 from lore.project.facts import Dependency, Spot, Workspace, spoken_names
 from lore.project.survey import Survey
 from lore.project.wording import (
-    Statement,
-    dependency_statement,
-    setting_statements,
-    tool_statement,
-    workspace_statement,
+    WordedFact,
+    dependency_fact,
+    setting_facts,
+    tool_fact,
+    workspace_fact,
 )
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import GLOBAL
@@ -34,7 +34,7 @@ _MOST_DEPENDENCIES = 15
 
 
 class _Arrival(NamedTuple):
-    statement: Statement
+    statement: WordedFact
     evidence: str
     # The files or folders that it comes from, which decide its scope.
     homes: Sequence[str]
@@ -132,12 +132,12 @@ def _affirms(entry: Entry, names: Sequence[str]) -> bool:
 def _new_parts(before: Survey, now: Survey, opened: Sequence[Workspace]) -> Iterator[_Arrival]:
     for workspace in opened:
         evidence = f"{workspace.spot} makes {workspace.folder} a workspace"
-        yield _Arrival(workspace_statement(workspace), evidence, [workspace.folder])
+        yield _Arrival(workspace_fact(workspace), evidence, [workspace.folder])
     for module in now.modules:
         is_workspace = any(is_within(each.folder, module) for each in now.workspaces)
         if module not in before.tree.folders and not is_workspace:
             first = Spot(next(path for path in now.tree.files if is_within(path, module)), 1)
-            statement = Statement(f"`{module}/` is a top-level module.", "ARCH", first)
+            statement = WordedFact(f"`{module}/` is a top-level module.", "ARCH", first)
             yield _Arrival(statement, f"{first} is in a new folder", [module], [f"{module}/"])
 
 
@@ -172,16 +172,16 @@ def _new_dependencies(
         homes = [each.spot.file for each in (first, *others)]
         evidence = f"{first.spot} adds {first.name}"
         aliases = [each.name for each in now.dependencies if each.renames == first.name]
-        yield _Arrival(dependency_statement(first), evidence, homes, spoken_names(first) + aliases)
+        yield _Arrival(dependency_fact(first), evidence, homes, spoken_names(first) + aliases)
 
 
 def _new_settings(before: Survey, now: Survey) -> Iterator[_Arrival]:
-    old = {statement.text for statement in setting_statements(before.settings)}
-    new = [each for each in setting_statements(now.settings) if each.text not in old]
+    old = {statement.text for statement in setting_facts(before.settings)}
+    new = [each for each in setting_facts(now.settings) if each.text not in old]
     for statement in new:
         yield _Arrival(statement, f"{statement.spot} sets it", [statement.spot.file])
     for tool, spot in now.tools.items():
-        if tool not in before.tools and (role := tool_statement(tool, spot)):
+        if tool not in before.tools and (role := tool_fact(tool, spot)):
             yield _Arrival(role, f"{spot} sets up {tool}", [spot.file], [tool])
 
 
@@ -189,13 +189,13 @@ def _departures(memory: Memory, before: Survey, now: Survey) -> Iterator[tuple[E
     """Yield entries about removed settings and tools. The audit finds dependencies and folders."""
     if now.warnings:
         return
-    still = {statement.text for statement in setting_statements(now.settings)}
-    unset = {s.text: s.spot for s in setting_statements(before.settings) if s.text not in still}
+    still = {statement.text for statement in setting_facts(now.settings)}
+    unset = {s.text: s.spot for s in setting_facts(before.settings) if s.text not in still}
     installed = {name for each in now.dependencies for name in spoken_names(each)}
     dropped = {
         tool: spot
         for tool, spot in before.tools.items()
-        if tool not in now.tools and tool not in installed and tool_statement(tool, spot)
+        if tool not in now.tools and tool not in installed and tool_fact(tool, spot)
     }
     for entry in memory.bank.active:
         if spot := unset.get(entry.text):
