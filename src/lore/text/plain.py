@@ -77,6 +77,25 @@ def json_text(document: Document | list[Any], indent: int | None = None) -> str:
     return defuse(json.dumps(document, ensure_ascii=False, indent=indent)) + "\n"
 
 
+def as_document(result: tuple[Any, ...] | Document, *, omit_none: bool = False) -> Document:
+    """Return a result as a JSON document, in which every named tuple has become an object.
+
+    With `omit_none`, a named tuple's fields that are None are left out, at every depth.
+    """
+
+    def plain(value: Any) -> Any:
+        if hasattr(value, "_asdict"):
+            fields = value._asdict().items()
+            value = {name: each for name, each in fields if each is not None or not omit_none}
+        if isinstance(value, dict):
+            return {key: plain(each) for key, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [plain(each) for each in value]
+        return value
+
+    return dict(plain(result))
+
+
 def given_fields(row: NamedTuple) -> Document:
     return {name: value for name, value in row._asdict().items() if value is not None}
 
