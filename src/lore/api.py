@@ -48,8 +48,7 @@ from lore.sources.records.draft import draft_of
 from lore.sources.records.rules import Validation
 from lore.sync.proposal import request_from_json
 from lore.sync.sync import Proposal, sync
-from lore.text.invisible import without_invisibles
-from lore.text.screen import masked, masked_data
+from lore.text.screen import masked, masked_data, without_invisibles
 
 PathLike = str | os.PathLike[str]
 Texts = str | Sequence[str]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lore.text.credentials import find_credential
+from lore.text.screen import find_credential
 
 NOISE = "q7Lm2Zr9Kd4Wb8Tn" * 6
 TOKEN = "gh" + "p_" + NOISE[:36]

@@ -9,10 +9,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from lore.errors import LoreError
-from lore.text.invisible import defuse, without_invisibles
 from lore.text.json_input import LARGEST_INPUT, parse_json
 from lore.text.plain import json_text
-from lore.text.screen import masked, masked_data, screened
+from lore.text.screen import defuse, masked, masked_data, screened, without_invisibles
 from lore.text.style import Style
 
 if TYPE_CHECKING:

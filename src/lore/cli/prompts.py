@@ -10,8 +10,7 @@ from lore.errors import LoreError
 from lore.record.commit import CommitOptions, with_checked_ids
 from lore.sources.records.draft import Draft, amended, require_faithful, tidied
 from lore.sources.records.vocabulary import SCALES
-from lore.text.credentials import refuse_credentials
-from lore.text.screen import screened
+from lore.text.screen import refuse_credentials, screened
 
 
 def ask_text(question: str, check: Callable[[str], object], *, required: bool = False) -> str:

@@ -27,7 +27,7 @@ from lore.sources.bank.writer import (
     tidied_candidate,
     tidy_text,
 )
-from lore.text.credentials import refuse_credentials
+from lore.text.screen import refuse_credentials
 from lore.transaction import Transaction
 
 

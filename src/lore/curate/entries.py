@@ -27,9 +27,9 @@ from lore.sources.bank.writer import (
     tidy_text,
     with_extras,
 )
-from lore.text.credentials import refuse_credentials
 from lore.text.globs import fixed_folder, from_ignore_style, inclusions
 from lore.text.plain import one_line
+from lore.text.screen import refuse_credentials
 from lore.text.style import Style
 from lore.tree import Tree
 

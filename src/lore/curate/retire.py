@@ -21,8 +21,8 @@ from lore.sources.bank.writer import tidy_text
 from lore.sources.records.draft import LONGEST_LINE, Draft, new_id, reads_back, tidy_line
 from lore.sources.records.vocabulary import split_line_ref
 from lore.sources.shared_sets import OPT_OUTS
-from lore.text.credentials import refuse_credentials
 from lore.text.plain import fold
+from lore.text.screen import refuse_credentials
 
 
 def opt_out(session: Session, ref: str, reason: str, allow_secret: bool) -> EntryChange:

@@ -23,8 +23,8 @@ from lore.sources.bank.layout import (
     scope_of,
 )
 from lore.sources.bank.reader import read_bullets, scope_notes, split_lines
-from lore.text.credentials import refuse_credentials
 from lore.text.plain import one_line
+from lore.text.screen import refuse_credentials
 from lore.transaction import Transaction
 
 DRAFT = f"{BANK}/draft"

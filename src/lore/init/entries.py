@@ -20,10 +20,9 @@ from lore.sources.bank.layout import GLOBAL, parse_scope
 from lore.sources.bank.writer import Candidate, tidied_candidate
 from lore.sync.promotion import as_candidate, lasting_guidance
 from lore.sync.state import Baseline
-from lore.text.credentials import find_credential
 from lore.text.globs import is_within
-from lore.text.invisible import has_controls
 from lore.text.plain import fold
+from lore.text.screen import find_credential, has_controls
 
 
 class DraftScope(NamedTuple):

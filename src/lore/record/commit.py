@@ -38,8 +38,8 @@ from lore.sources.records.message import read_as_record, read_message
 from lore.sources.records.record import ids_in
 from lore.sources.records.rules import length_issues, record_issues
 from lore.sources.records.vocabulary import GUIDANCE, LINKS, split_line_ref, split_rejection
-from lore.text.credentials import refuse_credentials
 from lore.text.globs import covers, rooted
+from lore.text.screen import refuse_credentials
 
 
 class CommitOptions(NamedTuple):

@@ -13,9 +13,9 @@ from lore.sources.records.draft import Draft, amended, new_id, require_faithful,
 from lore.sources.records.record import ids_in
 from lore.sources.records.rules import only_withdraws
 from lore.sources.records.vocabulary import LINKS, SCALES, WITHDRAWALS, split_line_ref
-from lore.text.credentials import refuse_credentials
 from lore.text.globs import is_glob
 from lore.text.plain import counted
+from lore.text.screen import refuse_credentials
 
 
 class Squash(NamedTuple):

@@ -192,7 +192,7 @@ def _check_record(
     from lore.memory.session import Session
     from lore.sources.records.draft import gathered
     from lore.sources.records.message import read_as_record, read_message
-    from lore.text.credentials import find_credential
+    from lore.text.screen import find_credential
 
     readable = text.encode(errors="replace").decode()
     records = read_message(readable).records

@@ -20,8 +20,8 @@ from lore.sources.records.vocabulary import split_line_ref
 from lore.sync.proposal import STALE, Item, accepted_by
 from lore.sync.state import SyncState
 from lore.sync.sync import Proposal, sync
-from lore.text.credentials import refuse_credentials
 from lore.text.plain import fold, one_line
+from lore.text.screen import refuse_credentials
 from lore.transaction import Transaction
 
 

@@ -16,7 +16,7 @@ from lore.sources.records.record import ids_in
 from lore.sources.records.vocabulary import WITHDRAWALS
 from lore.sync.promotion import Lasting, as_candidate, is_worth_keeping, overturned_refs
 from lore.sync.proposer import Proposer
-from lore.text.credentials import find_credential
+from lore.text.screen import find_credential
 
 # Any dialect's trailer. This only spares the search the branches that plainly have no record.
 _TRAILER = r"(?i)\n[ \t]*(?!signed-off-by|co-authored-by|change-id)[\w-]+ ?:"

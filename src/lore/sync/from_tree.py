@@ -25,9 +25,9 @@ from lore.sources.bank.layout import GLOBAL
 from lore.sources.bank.writer import Candidate
 from lore.sync.proposal import ALERT, REFINED, STALE, Item
 from lore.sync.proposer import Proposer, about
-from lore.text.credentials import find_credential
 from lore.text.globs import fixed_folder, is_within, selects
 from lore.text.plain import counted
+from lore.text.screen import find_credential
 from lore.tree import Tree
 
 _MOST_DEPENDENCIES = 15

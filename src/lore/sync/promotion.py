@@ -28,8 +28,8 @@ from lore.sources.records.vocabulary import split_line_ref
 from lore.statement import Statement
 from lore.sync.proposer import Proposer
 from lore.sync.state import Baseline
-from lore.text.credentials import find_credential
 from lore.text.globs import is_within, rooted
+from lore.text.screen import find_credential
 
 MOST_PROPOSED = 10
 _MOST_PATHS = 6

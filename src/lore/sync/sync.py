@@ -43,8 +43,8 @@ from lore.sync.proposal import (
 )
 from lore.sync.proposer import Proposer, about
 from lore.sync.state import SyncState, why_sync_is_due
-from lore.text.credentials import refuse_credentials
 from lore.text.plain import counted
+from lore.text.screen import refuse_credentials
 
 
 class Proposal(NamedTuple):

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 from lore.errors import LoreError
-from lore.text.invisible import defuse
-from lore.text.screen import masked, screened
+from lore.text.screen import defuse, masked, screened
 
 # This matches a run of combining marks. `re` has no class for them, but only two are letters.
 _MANY_MARKS = r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){64})"

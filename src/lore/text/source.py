@@ -7,9 +7,8 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from lore.errors import LoreError
-from lore.text.credentials import Credential, credentials_in
 from lore.text.plain import shortened
-from lore.text.screen import with_masks
+from lore.text.screen import Credential, credentials_in, with_masks
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")

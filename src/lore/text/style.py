@@ -1,16 +1,16 @@
 """Colour, and the layout that text results share. A block is a list of lines."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from lore.text.plain import counted, one_line
 from lore.text.screen import screened
 
 
-class Style:
+class Style(NamedTuple):
     """Wraps text in the terminal's codes, or leaves it alone. Recorded text is screened first."""
 
-    def __init__(self, coloured: bool) -> None:
-        self.coloured = coloured
+    coloured: bool
 
     def _paint(self, code: str, text: str) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if self.coloured and text else text
