@@ -29,7 +29,7 @@ with instrumented:
     from lore.sources.bank import writer
     from lore.sources.bank.entry import Entry, make_tag
     from lore.sources.bank.reader import read_entry_file
-    from lore.sources.records.message import read_as_record, read_in_full, read_message
+    from lore.sources.records.message import read_as_record, read_message
     from lore.sync.proposal import Item, accepted_by
     from lore.text import globs, markdown
 
@@ -40,7 +40,6 @@ SMALL, LARGE = 2_000, 32_000
 
 def check_message(text: str) -> None:
     message = read_message(text)
-    assert message == read_in_full(text)
     for record in (*message.records, read_as_record(text)):
         _ = record.identity, record.scope, record.searchable, record.claims(), record.links()
 

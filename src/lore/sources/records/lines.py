@@ -24,21 +24,21 @@ _SENTENCE_ENDS = (".", "!", "?", ":", ")", "。")
 _BULLETS = ("- ", "* ")
 # Each trailer cut from a line gets a copy of its indent, so the indent must be bounded.
 _WIDEST_INDENT = 100
+# Squashes of squashes are real; this only stops a crafted message from nesting without end.
+_DEEPEST = 8
 
 
 class Line:
     """A line of prose or, with a `key`, a trailer and the lines that continue it."""
 
-    __slots__ = ("dialect", "is_footer", "key", "known", "marks_record", "parts", "written_key")
+    # Most lines keep these defaults.
+    known = marks_record = is_footer = False
+    dialect = LORE
 
     def __init__(self, text: str, key: str = "", written_key: str = "") -> None:
         self.parts = [text]
         self.key = key
         self.written_key = written_key
-        self.known = False
-        self.marks_record = False
-        self.is_footer = False
-        self.dialect = LORE
 
     @property
     def value(self) -> str:
@@ -52,9 +52,17 @@ class Line:
 Paragraph = list[Line]
 
 
+class Section(NamedTuple):
+    subject: str
+    lines: list[str]
+
+
 def fenced_lines(lines: list[str]) -> set[int]:
-    """The numbers of the lines in code fences. A fence that never closes hides nothing."""
+    """Return the numbers of the lines in code fences. A fence that never closes hides nothing."""
     fenced: set[int] = set()
+    whole = "\n".join(lines)
+    if "```" not in whole and "~~~" not in whole:
+        return fenced
     opened, mark = 0, ""
     for number, line in enumerate(lines):
         text = line.strip()
@@ -69,6 +77,9 @@ def fenced_lines(lines: list[str]) -> set[int]:
 
 def dialect_of(lines: list[str]) -> Dialect:
     """Return the dialect of the first foreign mark outside code fences, or else lore's own."""
+    whole = "\n".join(lines).lower()
+    if not any(mark in whole for mark in BY_MARK):
+        return LORE
     fenced = fenced_lines(lines)
     for number, line in enumerate(lines):
         for piece in line.lower().split("\\n"):
@@ -79,12 +90,14 @@ def dialect_of(lines: list[str]) -> Dialect:
 
 def unescape_breaks(line: str, dialect: Dialect) -> list[str]:
     """Split at each literal `\\n` that a known key follows."""
+    if "\\n" not in line:
+        return [line]
 
     def as_breaks(found: re.Match[str]) -> str:
         known = found[2].lower() in dialect.keys or found[2].lower() in _SIGNATURES
         return "\n" * found[1].count("n") if known else found[0]
 
-    return _ESCAPED_BREAK.sub(as_breaks, line).split("\n") if "\\n" in line else [line]
+    return _ESCAPED_BREAK.sub(as_breaks, line).split("\n")
 
 
 def read_paragraphs(lines: list[str], dialect: Dialect) -> list[Paragraph]:
@@ -106,6 +119,18 @@ def read_paragraphs(lines: list[str], dialect: Dialect) -> list[Paragraph]:
     return paragraphs
 
 
+def split_sections(lines: list[str], depth: int = 0) -> list[Section]:
+    """Return the message's own section, then those of the commits it squashed, oldest first."""
+    start = next((number for number, line in enumerate(lines) if line.strip()), len(lines))
+    subject, *rest = lines[start:] or [""]
+    whole = Section(subject.strip(), rest)
+    text = "\n".join(["", *rest])
+    if depth < _DEEPEST and "\ncommit " in text and (logged := _split_git_log(whole)):
+        own, messages = logged
+        return [own, *(part for lines in messages for part in split_sections(lines, depth + 1))]
+    return _split_bullets(whole) if "\n* " in text else [whole]
+
+
 def _blocks(lines: list[str], dialect: Dialect) -> Iterator[list[tuple[str, bool]]]:
     """Yield each paragraph as its lines, each paired with whether it is inside a code fence."""
     fenced = fenced_lines(lines)
@@ -115,8 +140,11 @@ def _blocks(lines: list[str], dialect: Dialect) -> Iterator[list[tuple[str, bool
             block.append((line.rstrip(), True))
             continue
         for piece in unescape_breaks(line, dialect):
-            if piece.strip():
-                block += [(part, False) for part in _split_run(piece.rstrip(), dialect)]
+            text = piece.rstrip()
+            if ". " in text or "。" in text:
+                block += [(part, False) for part in _split_run(text, dialect)]
+            elif text:
+                block.append((text, False))
             elif block:
                 yield block
                 block = []
@@ -144,7 +172,7 @@ def _classify(block: list[tuple[str, bool]], dialect: Dialect) -> Paragraph:
         last = paragraph[-1] if paragraph else None
         line = None if is_code else _trailer(text, margin, dialect, last)
         if line:
-            listing = not line.value
+            listing = not line.parts[0].strip()
         elif not is_code and _FOOTER.match(text, margin):
             line = Line(text)
             line.is_footer = True
@@ -190,28 +218,8 @@ def _trailer(text: str, margin: int, dialect: Dialect, last: Line | None) -> Lin
     return line
 
 
-# Squashes of squashes are real; this only stops a crafted message from nesting without end.
-_DEEPEST = 8
-
-
-class Section(NamedTuple):
-    subject: str
-    lines: list[str]
-
-
-def split_sections(lines: list[str], depth: int = 0) -> list[Section]:
-    """Return the message's own section, then those of the commits it squashed, oldest first."""
-    start = next((number for number, line in enumerate(lines) if line.strip()), len(lines))
-    subject, *rest = lines[start:] or [""]
-    whole = Section(subject.strip(), rest)
-    if depth < _DEEPEST and (logged := _split_git_log(whole)):
-        own, messages = logged
-        return [own, *(part for lines in messages for part in split_sections(lines, depth + 1))]
-    return _split_bullets(whole)
-
-
 def _split_git_log(whole: Section) -> tuple[Section, list[list[str]]] | None:
-    """`git merge --squash` quotes each message as `git log` prints it, newest first."""
+    """Separate the messages that `git merge --squash` quotes as `git log` does, newest first."""
     lines = whole.lines
     fenced = fenced_lines(lines)
     own: list[str] = []
@@ -236,7 +244,7 @@ def _split_git_log(whole: Section) -> tuple[Section, list[list[str]]] | None:
 
 
 def _split_bullets(whole: Section) -> list[Section]:
-    """GitHub heads each squashed message with `* subject`, in a paragraph of its own."""
+    """Separate the squashed messages that GitHub heads with a paragraph `* subject`."""
     lines = whole.lines
     fenced = fenced_lines(lines)
     padded = ["", *lines, ""]

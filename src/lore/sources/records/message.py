@@ -16,27 +16,29 @@ from lore.sources.records.lines import (
 )
 from lore.sources.records.record import Record, Trailer, ids_in, without_pull_number
 from lore.sources.records.vocabulary import (
-    BY_MARK,
     GUIDANCE,
-    KEYS,
     LORE,
     SCALES,
     SINGLE,
     WITHDRAWALS,
     Dialect,
+    may_revert,
     split_line_ref,
     split_until,
 )
 
+_PULL_MERGE = re.compile(r"Merge pull request #\d+ from ")
 _NAMED = re.compile(
     r"^This reverts commit ([0-9a-f]{7,64})\b"
     r"(?:[^\n]{0,200}reversing\s+changes made to ([0-9a-f]{7,64}))?",
     re.MULTILINE,
 )
+# A long expiry copied onto many directives would square the size of a message.
+_MOST_COPIED_CHARACTERS = 100_000
 
 
 class Revert(NamedTuple):
-    """Each part is empty where the message does not give it."""
+    """A commit that a message reverts. Each part is empty where the message does not give it."""
 
     commit: str
     subject: str
@@ -44,7 +46,31 @@ class Revert(NamedTuple):
     mainline: str
 
 
-def read_reverts(section: Section) -> list[Revert]:
+class Message(NamedTuple):
+    records: list[Record]
+    reverts: list[Revert]
+
+
+def read_message(text: str) -> Message:
+    """Return the records that a commit message holds, and the commits that it reverts."""
+    sections = split_sections(_lines(text))
+    undone, reverts = _settle_reverts(sections) if may_revert(text) else (set(), [])
+    records = [
+        record._replace(undone=True) if number in undone else record
+        for number, section in enumerate(sections)
+        for record in _read_section(section)
+    ]
+    return Message(records, reverts)
+
+
+def read_as_record(text: str) -> Record:
+    """Read the whole message as one record, even if it has no trailers."""
+    subject, *lines = _lines(text.lstrip())
+    subject, paragraphs, dialect = _read_lines(Section(subject, lines))
+    return _as_record(subject, paragraphs, dialect)
+
+
+def _read_reverts(section: Section) -> list[Revert]:
     fenced = fenced_lines(section.lines)
     text = "\n".join(line for number, line in enumerate(section.lines) if number not in fenced)
     named = _NAMED.findall(text)
@@ -69,86 +95,8 @@ def _quoted_subject(subject: str) -> str:
     return found[2] if found[1] == "Revert" else f'Revert "{found[2]}"'
 
 
-# It is several times faster than the full parser, which a first index needs to meet its limit. It
-# gives the full parser's answer or None, and a property test checks that.
-
-_ODD_ANYWHERE = ("\r", "\\n", "```", "~~~", "evert", "Reapply", "\n\n\n", "\n* ", "\n---")
-_KEY_IN_PROSE = re.compile(
-    rf"(?:{'|'.join([*KEYS, *BY_MARK])}|author|merge|\)) ?\s*:".lower(), re.ASCII
-)
-_FREE_TEXT = {*KEYS, "Signed-off-by", "Co-authored-by"} - {"Lore-id", *SCALES}
-_LEVELS = {f"{key}: {level}": Trailer(key, level, level) for key in SCALES for level in SCALES[key]}
-_ID_LINE = re.compile(r"Lore-id: [0-9a-f]{8}")
-
-
-def read_tidy(text: str) -> Record | None:
-    prose, _, block = text.rstrip("\n").rpartition("\n\n")
-    subject, _, body = prose.partition("\n\n")
-    if not subject.isprintable() or not subject.strip() or subject.startswith("Merge pull"):
-        return None
-    if any(map(text.__contains__, _ODD_ANYWHERE)):
-        return None
-    if ":" in body and _KEY_IN_PROSE.search(body.lower()):
-        return None
-    if subject.lower().lstrip().startswith(tuple(BY_MARK)):
-        return None
-    if body and any(line[-1:].isspace() for line in body.split("\n")):
-        return None
-    trailers = []
-    is_record = False
-    for line in block.split("\n"):
-        key, _, value = line.partition(": ")
-        if key in _FREE_TEXT and value and ":" not in value and value.isprintable():
-            is_record |= key in GUIDANCE
-            if "  " in line or line[-1] == " ":
-                value = " ".join(value.split())
-            trailers.append(Trailer(key, value, value))
-        elif level := _LEVELS.get(line):
-            trailers.append(level)
-        elif _ID_LINE.fullmatch(line):
-            is_record = True
-            trailers.append(Trailer(key, value, value))
-        else:
-            return None
-        if not value:
-            return None
-    return Record(subject.strip(), body, tuple(trailers)) if is_record else None
-
-
-# A long expiry copied onto many directives would square the size of a message.
-_MOST_COPIED_CHARACTERS = 100_000
-
-
-class Message(NamedTuple):
-    records: list[Record]
-    reverts: list[Revert]
-
-
-def read_message(text: str) -> Message:
-    record = read_tidy(text)
-    return Message([record], []) if record else read_in_full(text)
-
-
-def read_in_full(text: str) -> Message:
-    sections = split_sections(_lines(text))
-    undone, reverts = _settle_reverts(sections)
-    records = [
-        record._replace(undone=number in undone)
-        for number, section in enumerate(sections)
-        for record in _read_section(section)
-    ]
-    return Message(records, reverts)
-
-
-def read_as_record(text: str) -> Record:
-    """Read the whole message as one record, even if it has no trailers."""
-    subject, *lines = _lines(text.lstrip())
-    subject, paragraphs, dialect = _read_lines(Section(subject, lines))
-    return _as_record(subject, paragraphs, dialect)
-
-
 def _lines(text: str) -> list[str]:
-    return re.split(r"(?<!\r)\r*\n", text.removeprefix("\ufeff"))
+    return [line.rstrip("\r") for line in text.removeprefix("\ufeff").split("\n")]
 
 
 def _settle_reverts(sections: list[Section]) -> tuple[set[int], list[Revert]]:
@@ -156,7 +104,7 @@ def _settle_reverts(sections: list[Section]) -> tuple[set[int], list[Revert]]:
     latest: dict[str, int] = {}
     aims: list[list[int | Revert]] = []
     for number, section in enumerate(sections):
-        aims.append([latest.get(revert.subject, revert) for revert in read_reverts(section)])
+        aims.append([latest.get(revert.subject, revert) for revert in _read_reverts(section)])
         if number and section.subject:
             latest[section.subject] = number
     undone: set[int] = set()
@@ -216,9 +164,13 @@ def _split_concatenation(
     subject: str, paragraphs: list[Paragraph]
 ) -> Iterator[tuple[str, list[Paragraph]]]:
     """Separate the messages that an interactive rebase joined with nothing between them."""
+    runs = list(_alternate(paragraphs))
+    if len(runs) == 1:
+        yield subject, paragraphs
+        return
     current: list[Paragraph] = []
     singles: dict[str, str] = {}
-    for prose, block in _alternate(paragraphs):
+    for prose, block in runs:
         given = {line.key: line.value for part in block for line in part if line.key in SINGLE}
         title = next((n for n, part in enumerate(prose) if _is_subject(part)), None)
         ids = {singles.get("Lore-id"), given.get("Lore-id")} - {None}
@@ -297,11 +249,11 @@ def _body(paragraphs: list[Paragraph]) -> str:
 
 
 def _retitled(record: Record) -> Record:
-    """GitHub's merge message gives the real title below its subject.
+    """Give a record in GitHub's merge message the real title, which stands below the subject.
 
-    Taking it makes the derived id that of the merged commit, so the two are one record.
+    That makes the derived id that of the merged commit, so the two are one record.
     """
-    if record.written_id or not re.match(r"Merge pull request #\d+ from ", record.intent):
+    if record.written_id or not _PULL_MERGE.match(record.intent):
         return record
     title, _, body = record.body.partition("\n\n")
     if not title or "\n" in title:

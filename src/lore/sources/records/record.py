@@ -50,7 +50,7 @@ class Record(NamedTuple):
 
     @property
     def derived_id(self) -> str:
-        """A stored format: people cite these ids, so the recipe can never change."""
+        """Return the id that follows from the text. People cite it, so it can never change."""
         return _digest([without_pull_number(self.intent), *self.statements()])[:8]
 
     @property
@@ -59,7 +59,7 @@ class Record(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """Equal for copies of one record, and different for records that only share an id.
+        """Return a key that copies of one record share, unlike records that only share an id.
 
         The intent is left out where the statements can tell, as a merge or squash retitles.
         """
@@ -68,7 +68,7 @@ class Record(NamedTuple):
 
     @property
     def scope(self) -> str:
-        """`auth` in `fix(auth): ...`."""
+        """Return the `auth` of `fix(auth): ...`."""
         found = re.match(r"\w+\(([^()]*)\)!?:", self.intent)
         return found[1].strip() if found else ""
 
@@ -77,12 +77,12 @@ class Record(NamedTuple):
         return searchable(self.intent, self.body, (found.value for found in self.trailers))
 
     def claims(self) -> list[tuple[str, str]]:
-        """Each `Applies-to` pattern, after the part of it that holds no wildcard."""
+        """Return each `Applies-to` pattern, after the part of it that holds no wildcard."""
         patterns = [rooted(pattern) for pattern in self.values("Applies-to")]
         return [(fixed_folder(pattern), pattern) for pattern in patterns]
 
     def links(self) -> list[Link]:
-        """The references that are shaped like ids or commit hashes. The rest are only text."""
+        """Return the references that are shaped like ids or hashes. The rest are only text."""
         return [
             Link(key, *split_line_ref(ref))
             for key, value, _ in self.trailers

@@ -32,7 +32,7 @@ def is_lore_id(text: str) -> bool:
 
 
 def split_line_ref(ref: str) -> tuple[str, int | None]:
-    """`a1b2c3d4.2` as its record and its guidance line; a bare id has no line."""
+    """Split `a1b2c3d4.2` into its record and its guidance line. A bare id has no line."""
     record, dot, number = ref.rpartition(".")
     if dot and number.isascii() and number.isdigit() and len(number) < 10:
         return record, int(number)
@@ -45,7 +45,7 @@ def split_rejection(text: str) -> tuple[str, str]:
 
 
 def as_sentence(key: str, value: str) -> str:
-    """A rejection reads `alternative: reason`. Other values are sentences already."""
+    """Return a rejection as `alternative: reason`, and any other value as it is."""
     if key != "Rejected":
         return value
     alternative, reason = split_rejection(value)
@@ -53,7 +53,7 @@ def as_sentence(key: str, value: str) -> str:
 
 
 def split_until(directive: str) -> tuple[str | None, str]:
-    """A directive's `[until:X]` condition, and the rest of it."""
+    """Return a directive's `[until:X]` condition, and the rest of it."""
     if directive[:7].lower() != "[until:":
         return None, directive
     condition, closed, rest = directive[7:].partition("]")
@@ -63,7 +63,7 @@ def split_until(directive: str) -> tuple[str | None, str]:
 
 
 def until_of(key: str, value: str) -> str | None:
-    """The condition that ends a guidance line. Only a directive can have one."""
+    """Return the condition that ends a guidance line. Only a directive can have one."""
     return split_until(value)[0] if key == "Directive" else None
 
 
@@ -134,8 +134,13 @@ _WORDS = {key.lower() for key in (*GUIDANCE, *WITHDRAWALS, "Confidence")}.union(
 )
 
 
+def may_revert(message: str) -> bool:
+    return "evert" in message or "Reapply" in message
+
+
 def may_hold_memory(message: str) -> bool:
-    if "evert" in message or "Reapply" in message:
+    """Say, without parsing it, whether a message could hold a record or a revert."""
+    if may_revert(message):
         return True
     # A key that counts stands below the subject, or after a literal line break in it.
     may_have_keys = ":" in message.strip().partition("\n")[2] or "\\n" in message

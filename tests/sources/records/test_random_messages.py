@@ -1,8 +1,9 @@
-"""The parser's short cut gives the full parser's answer, or none."""
+"""What holds for any message that is put together from ordinary and odd lines."""
 
 import random
 
-from lore.sources.records.message import Message, read_in_full, read_tidy
+from lore.sources.records.draft import gathered
+from lore.sources.records.message import read_message
 
 SUBJECTS = ["Add a cache", "fix(auth): retry", " Padded ", "Ruled-out: x", "Ship it (#4)", "* x"]
 PROSE = [
@@ -18,17 +19,25 @@ TRAILERS = [
 ]
 
 
-def test_the_short_cut_agrees_with_the_full_parser():
+def messages(count):
     rng = random.Random(1)
-    taken = 0
-    for _ in range(20_000):
+    for _ in range(count):
         parts = [
             rng.choice(SUBJECTS),
             "\n".join(rng.choices(PROSE, k=rng.randrange(4))),
             "\n".join(rng.choices(TRAILERS, k=rng.randint(1, 4))),
         ]
-        text = "\n\n".join(filter(None, parts)) + rng.choice(["", "\n"])
-        if record := read_tidy(text):
-            taken += 1
-            assert read_in_full(text) == Message([record], []), text
-    assert taken > 1000
+        yield "\n\n".join(filter(None, parts)) + rng.choice(["", "\n"])
+
+
+def test_line_ends_change_nothing():
+    for text in messages(1000):
+        assert read_message(text.replace("\n", "\r\n")) == read_message(text), text
+
+
+def test_a_gathered_record_keeps_its_id_and_statements():
+    pairs = [(text, tidy) for text in messages(1000) if (tidy := gathered(text))]
+    assert len(pairs) > 200
+    for text, tidy in pairs:
+        (before,), (after,) = read_message(text).records, read_message(tidy).records
+        assert (after.lore_id, after.statements()) == (before.lore_id, before.statements()), text
