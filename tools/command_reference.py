@@ -2,7 +2,7 @@
 
 import argparse
 
-from lore.cli.parser import GROUPS, bare_parser, command_parser
+from lore.cli.main import GROUPS, bare_parser, command_parser
 
 INTRODUCTION = """# Commands
 

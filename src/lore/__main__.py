@@ -1,11 +1,18 @@
 """The `lore` process."""
 
 import gc
+import sys
 
 
 def run() -> int:
-    """A query makes no cycles worth collecting, and looking for them costs a fifth of its time."""
+    """Run the command line of this process, and return its exit code."""
+    # A command makes no cycles worth collecting, and looking for them costs a fifth of its time.
     gc.set_threshold(200_000)
+    if sys.argv[1:] == ["hook"]:
+        # The hook runs at each step of an agent, so it loads no parser and no console.
+        from lore.agents.hook import answer_on_stdio
+
+        answer_on_stdio()
     from lore.cli.main import main
 
     code = main()

@@ -24,10 +24,6 @@ from lore.init.init import Action, Initialized, init
 from lore.language.contradiction import NEAR
 from lore.memory.filters import Filters
 from lore.memory.inventory import EntryList, list_entries
-from lore.memory.listed import (
-    Guidance,  # noqa: F401 (`lore` exports them from here)
-    ListedRecord,  # noqa: F401 (`lore` exports them from here)
-)
 from lore.memory.session import Session
 from lore.mirror.compress import Compressed, compress
 from lore.mirror.mirror import Mirrored, mirror
@@ -39,6 +35,7 @@ from lore.query.why import Why, why
 from lore.record.commit import CommitOptions, Committed, commit
 from lore.record.squash import Squash, squash
 from lore.record.validate import Selection, validate
+from lore.report.html import report_html
 from lore.report.writing import Report, write_report
 from lore.review.review import Review, review
 from lore.setup.setup import SetUp, setup
@@ -119,7 +116,7 @@ class Project:
         follow: bool = False,
         **filters: Unpack[FilterOptions],
     ) -> Listing:
-        typed = None if target is None else os.fspath(target)
+        typed = _optional_path(target)
         return self._session.ask(lambda memory: context(memory, typed, Filters(**filters), follow))
 
     @_screened
@@ -151,10 +148,7 @@ class Project:
 
     @_screened
     def report(self, output: PathLike | None = None) -> Report:
-        # Only this method needs the template and layout libraries.
-        from lore.report.html import report_html
-
-        typed = None if output is None else os.fspath(output)
+        typed = _optional_path(output)
         return write_report(self._session, typed, report_html)
 
     @_screened
@@ -167,7 +161,7 @@ class Project:
         low_confidence: bool = False,
         days: int = DEFAULT_DAYS,
     ) -> Staleness:
-        typed = None if target is None else os.fspath(target)
+        typed = _optional_path(target)
         return self._session.ask(
             lambda memory: stale(memory, typed, older_than, drift, low_confidence, days)
         )
@@ -232,9 +226,7 @@ class Project:
         all: bool = False,
         limit: int = DEFAULT_LIMIT,
     ) -> Answer:
-        return self._session.ask(
-            lambda memory: query(memory, question, scope=scope, layer=layer, all=all, limit=limit)
-        )
+        return self._session.ask(lambda memory: query(memory, question, scope, layer, all, limit))
 
     @_screened
     def entries(self, *, scope: str | None = None, layer: str | None = None) -> EntryList:
@@ -250,7 +242,7 @@ class Project:
         since: str | None = None,
         follow_superseded: bool = False,
     ) -> History:
-        typed = None if target is None else os.fspath(target)
+        typed = _optional_path(target)
         return self._session.ask(
             lambda memory: history(memory, typed, scope, since, follow_superseded)
         )
@@ -277,7 +269,7 @@ class Project:
         allow_unmatched: bool = False,
     ) -> EntryChange:
         checks = zip(CHECK_TAGS, (forbid, forbid_text, forbid_dep, forbid_import), strict=True)
-        tags = [("pin", "")] * pin
+        tags = [("pin", "")] if pin else []
         tags += [(name, value) for name, values in checks for value in _several(values)]
         candidate = Candidate(text, layer, scope, _several(paths), replaces, tags=tuple(tags))
         return add(self._session, candidate, allow_secret, allow_unmatched)
@@ -318,7 +310,7 @@ class Project:
         if_needed: bool = False,
         allow_secret: bool = False,
     ) -> Proposal:
-        """`candidates` is the JSON of `sync --from`."""
+        """Propose entries, or answer a proposal. `candidates` is the JSON of `sync --from`."""
         request = None
         if candidates is not None or promote or rescue:
             request = request_from_json(dict(candidates or {}))
@@ -336,7 +328,7 @@ class Project:
         force: bool = False,
         allow_secret: bool = False,
     ) -> Initialized:
-        """`action` is `draft`, `accept`, `reject`, or `yes` to draft and accept at once."""
+        """Draft a bank. `action` is `draft`, `accept`, `reject`, or `yes` to draft and accept."""
         return init(
             self._session,
             action,
@@ -362,7 +354,7 @@ class Project:
 
     @_screened
     def audit(self, *, days: int = DEFAULT_DAYS, report: bool = False) -> Audit:
-        """`report` also writes the file that the command writes."""
+        """Find entries that no longer fit the code. `report` also writes the command's file."""
         if report:
             return audit_and_report(self._session, days)
         return self._session.ask(lambda memory: audit(memory, days))
@@ -384,3 +376,7 @@ class Project:
 
 def _several(texts: Texts) -> tuple[str, ...]:
     return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+def _optional_path(path: PathLike | None) -> str | None:
+    return None if path is None else os.fspath(path)

@@ -7,7 +7,7 @@ import pexpect
 import pytest
 from support import LORE, PROJECT, record
 
-from lore.cli.parser import COMMANDS
+from lore.cli.main import COMMANDS
 
 
 def test_common_flags_work_on_either_side_of_the_command(repo, tmp_path):

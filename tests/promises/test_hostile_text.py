@@ -16,7 +16,7 @@ from every_command import (
 )
 from support import record
 
-from lore.cli.parser import COMMANDS
+from lore.cli.main import COMMANDS
 from lore.sources.mirrors import START
 
 ESCAPES = "\x1b[2J\x9b\u202e\u2066\x07"

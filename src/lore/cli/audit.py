@@ -12,8 +12,7 @@ from lore.audit.stale import stale, stale_document, stale_text
 from lore.audit.stale_entries import DEFAULT_DAYS
 from lore.check.output import annotations, sarif
 from lore.check.violation import Check
-from lore.cli.console import Console
-from lore.cli.parser import Parser, whole_number
+from lore.cli.console import Console, Parser, whole_number
 from lore.git.process import search_variables
 from lore.language.contradiction import NEAR
 from lore.report.html import report_html
@@ -24,12 +23,8 @@ from lore.text.plain import one_line
 
 
 def configure_audit(parser: Parser) -> None:
-    parser.add_argument(
-        "--days",
-        type=whole_number,
-        default=DEFAULT_DAYS,
-        metavar="N",
-        help="an entry is UNVERIFIED after N days (default %(default)s)",
+    parser.add_number(
+        "--days", "an entry is UNVERIFIED after N days (default %(default)s)", DEFAULT_DAYS
     )
     parser.add_argument(
         "--fail-on",
@@ -54,10 +49,9 @@ def configure_review(parser: Parser) -> None:
         metavar="BASE",
         help="the branch to compare with (default: origin's default branch, main or master)",
     )
-    parser.add_argument(
+    parser.add_switch(
         "--fail-on-loss",
-        action="store_true",
-        help="also fail if a squash that keeps only the title would lose a record's lasting lines, "
+        "also fail if a squash that keeps only the title would lose a record's lasting lines, "
         "or bring back a withdrawn rule",
     )
 
@@ -81,12 +75,10 @@ def _text(found: Review, form: str | None) -> str:
 
 def configure_stale(parser: Parser) -> None:
     parser.add_argument("target", nargs="?", metavar="TARGET", help="a file, a folder or a glob")
-    parser.add_argument(
+    parser.add_number(
         "--days",
-        type=whole_number,
-        default=DEFAULT_DAYS,
-        metavar="N",
-        help=f"list entries not verified for more than N days (default {DEFAULT_DAYS})",
+        "list entries not verified for more than N days (default %(default)s)",
+        DEFAULT_DAYS,
     )
     group = parser.add_argument_group("signals (all of them, unless you name some)")
     group.add_argument("--older-than", metavar="SPAN", help="older than 30d, 2w, 6m, 1y, ...")
@@ -134,7 +126,7 @@ def configure_report(parser: Parser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", help="where to write the page (.git/lore/report.html)"
     )
-    parser.add_argument("--open", action="store_true", help="also show it in your browser")
+    parser.add_switch("--open", "also show it in your browser")
 
 
 def run_report(args: Namespace, console: Console) -> None:

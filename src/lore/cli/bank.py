@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from lore.check.output import tallies_text
-from lore.cli.console import Console
-from lore.cli.parser import Parser, add_allow_secret
+from lore.cli.console import Console, Parser
+from lore.cli.prompts import ask_text, ask_yes
 from lore.curate.edit import Amendment, edit, edit_in_editor
 from lore.curate.entries import (
     add,
@@ -21,8 +21,12 @@ from lore.mirror.output import compress_document, compress_text, mirror_document
 from lore.sources.bank.entry import CHECK_TAGS, text_hash
 from lore.sources.bank.tags import split_tags
 from lore.sources.bank.writer import Candidate, tidy_text
+from lore.sync.output import proposal_document, proposal_text
+from lore.sync.proposal import FORMS, Request, accepted_by, request_from_json
+from lore.sync.sync import Proposal, sync
+from lore.text.json_input import read_json
 
-CHECK_FLAGS = {
+_CHECK_FLAGS = {
     "forbid": ("PATTERN", "code that breaks the rule, as an ast-grep pattern"),
     "forbid-text": ("REGEX", "text that breaks it"),
     "forbid-dep": ("NAME", "a dependency that breaks it"),
@@ -39,18 +43,16 @@ def configure_add(parser: Parser) -> None:
     parser.add_argument(
         "--paths", action="append", metavar="GLOB", help="where it holds, as in a root .gitignore"
     )
-    parser.add_argument("--pin", action="store_true", help="put it first in briefs and the summary")
+    parser.add_switch("--pin", "put it first in briefs and the summary")
     parser.add_argument("--replaces", metavar="ID", help="the entry that this one supersedes")
-    for name, (metavar, text) in CHECK_FLAGS.items():
+    for name, (metavar, text) in _CHECK_FLAGS.items():
         parser.add_argument(f"--{name}", dest=name, action="append", metavar=metavar, help=text)
-    parser.add_argument(
-        "--allow-unmatched", action="store_true", help="accept a check that can match nothing yet"
-    )
-    add_allow_secret(parser)
+    parser.add_switch("--allow-unmatched", "accept a check that can match nothing yet")
+    parser.add_allow_secret()
 
 
 def run_add(args: Namespace, console: Console) -> None:
-    tags = [("pin", "")] * args.pin
+    tags = [("pin", "")] if args.pin else []
     tags += [(name, value) for name in CHECK_TAGS for value in getattr(args, name) or ()]
     paths = tuple(args.paths or ())
     candidate = Candidate(args.text, args.layer, args.scope, paths, args.replaces, tags=tuple(tags))
@@ -68,7 +70,7 @@ def configure_edit(parser: Parser) -> None:
         "id", metavar="ID", help="the entry; with no other argument, it opens in your editor"
     )
     parser.add_argument("text", metavar="TEXT", nargs="?", help="its new text")
-    for name, (metavar, text) in {"paths": ("GLOB", "where it holds"), **CHECK_FLAGS}.items():
+    for name, (metavar, text) in {"paths": ("GLOB", "where it holds"), **_CHECK_FLAGS}.items():
         either = parser.add_mutually_exclusive_group()
         text = f"{text}; replaces the old ones"
         either.add_argument(f"--{name}", dest=name, action="append", metavar=metavar, help=text)
@@ -78,15 +80,13 @@ def configure_edit(parser: Parser) -> None:
     text = "put it first in briefs and the summary"
     pin.add_argument("--pin", action="store_const", const=True, help=text)
     pin.add_argument("--unpin", dest="pin", action="store_const", const=False, help="undo --pin")
-    parser.add_argument(
-        "--allow-unmatched", action="store_true", help="accept a check that can match nothing yet"
-    )
-    add_allow_secret(parser)
+    parser.add_switch("--allow-unmatched", "accept a check that can match nothing yet")
+    parser.add_allow_secret()
 
 
 def run_edit(args: Namespace, console: Console) -> None:
     given = vars(args)
-    checks = {name: tuple(given[name]) for name in CHECK_FLAGS if given[name] is not None}
+    checks = {name: tuple(given[name]) for name in _CHECK_FLAGS if given[name] is not None}
     paths = None if args.paths is None else tuple(args.paths)
     amendment = Amendment(args.text, paths, checks, args.pin)
     allowances = args.allow_secret, args.allow_unmatched
@@ -138,14 +138,58 @@ def run_id(args: Namespace, console: Console) -> None:
     console.show(lambda: {"hash": digest}, lambda style: digest + "\n")
 
 
-def configure_mirror(parser: Parser) -> None:
+def configure_sync(parser: Parser) -> None:
     parser.add_argument(
-        "--check", action="store_true", help="write nothing; exit 1 if a mirror is out of date"
+        "--from",
+        dest="source",
+        metavar="FILE",
+        help="read your own proposals from a JSON file, or - for stdin",
     )
     parser.add_argument(
+        "--promote",
+        action="extend",
+        nargs="+",
+        metavar="REF",
+        help="propose a record, one of its lines, or a document's FILE:LINE as an entry",
+    )
+    parser.add_switch("--rescue", "propose the lines of records that squash merges erased")
+    parser.add_argument("--reply", metavar="TEXT", help=f"answer the proposal: {FORMS}")
+    parser.add_switch("--if-needed", "stay silent unless enough has changed")
+    parser.add_allow_secret()
+
+
+def run_sync(args: Namespace, console: Console) -> None:
+    session = console.session
+    request = request_from_json(read_json(console.folder, args.source)) if args.source else None
+    if args.promote:
+        request = (request or Request())._replace(promote=tuple(args.promote))
+    if args.rescue:
+        request = (request or Request())._replace(rescue=True)
+    proposal = sync(
+        session, request, args.reply, if_needed=args.if_needed, allow_secret=args.allow_secret
+    )
+    asks = proposal.pending and console.is_interactive
+    _show_proposal(console, proposal, tells_how_to_reply=not asks)
+    if asks:
+        print(f"\nReplies: {FORMS}.")
+        items = [item for item in proposal.items if item.is_open]
+        if reply := ask_text("Your reply (Enter decides later):", lambda t: accepted_by(t, items)):
+            _show_proposal(console, sync(session, None, reply))
+
+
+def _show_proposal(console: Console, proposal: Proposal, tells_how_to_reply: bool = True) -> None:
+    console.show(
+        lambda: proposal_document(proposal),
+        lambda style: proposal_text(proposal, style, tells_how_to_reply=tells_how_to_reply),
+        proposal.warnings,
+    )
+
+
+def configure_mirror(parser: Parser) -> None:
+    parser.add_switch("--check", "write nothing; exit 1 if a mirror is out of date")
+    parser.add_switch(
         "--takeover",
-        action="store_true",
-        help="add a mirror to rule files that have none, and keep their text under My notes",
+        "add a mirror to rule files that have none, and keep their text under My notes",
     )
     parser.add_argument(
         "--wipe-notes", metavar="FILE", help="empty a mirror's notes, saving them in .lore/.archive"
@@ -165,8 +209,6 @@ def run_mirror(args: Namespace, console: Console) -> int:
 
 
 def _ask_which_to_take_over(console: Console) -> list[str]:
-    from lore.cli.prompts import ask_yes
-
     outcomes = mirror(console.session, check=True).files
     console.end_progress()
     question = "{} is no mirror. Take it over, keeping its text under My notes?"
@@ -175,9 +217,7 @@ def _ask_which_to_take_over(console: Console) -> list[str]:
 
 
 def configure_compress(parser: Parser) -> None:
-    parser.add_argument(
-        "--check", action="store_true", help="write nothing; exit 1 if the summary is out of date"
-    )
+    parser.add_switch("--check", "write nothing; exit 1 if the summary is out of date")
 
 
 def run_compress(args: Namespace, console: Console) -> int:
@@ -195,8 +235,6 @@ def _offer_mirrors(done: Compressed, console: Console) -> Compressed:
     if not console.is_interactive:
         reminder = f"`lore mirror` would update {', '.join(behind)}"
         return done._replace(warnings=(*done.warnings, reminder))
-    from lore.cli.prompts import ask_yes
-
     console.end_progress()
     if ask_yes(f"The summary is written. Update {', '.join(behind)} too?"):
         return done.with_mirrors(mirror(console.session, targets=behind))

@@ -1,20 +1,13 @@
 """Define the command `brief`."""
 
-from typing import TYPE_CHECKING, Any
+from argparse import Namespace
 
 from lore.brief.brief import brief, brief_document
 from lore.brief.subject import DEFAULT_BUDGET
-from lore.cli.console import Console
-
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from lore.cli.parser import Parser
+from lore.cli.console import Console, Parser, whole_number
 
 
-def configure_brief(parser: "Parser") -> None:
-    from lore.cli.parser import whole_number
-
+def configure_brief(parser: Parser) -> None:
     parser.add_argument(
         "targets",
         nargs="*",
@@ -29,9 +22,7 @@ def configure_brief(parser: "Parser") -> None:
         help="cover the changes since HEAD, or since this branch left BASE",
     )
     parser.add_argument("--task", metavar="TEXT", help="what you are about to do")
-    parser.add_argument(
-        "--all", action="store_true", help="also show what a brief usually leaves out"
-    )
+    parser.add_switch("--all", "also show what a brief usually leaves out")
     parser.add_argument(
         "--budget",
         type=whole_number,
@@ -41,10 +32,8 @@ def configure_brief(parser: "Parser") -> None:
     )
 
 
-def run_brief(args: "Namespace", console: Console) -> None:
-    run_plain(args.targets, console, args.diff, args.task, args.budget, args.all)
-
-
-def run_plain(targets: list[str], console: Console, *options: Any) -> None:
-    found = console.ask(lambda memory: brief(memory, targets, *options))
+def run_brief(args: Namespace, console: Console) -> None:
+    found = console.ask(
+        lambda memory: brief(memory, args.targets, args.diff, args.task, args.budget, args.all)
+    )
     console.show(lambda: brief_document(found), lambda style: found.text, found.warnings)

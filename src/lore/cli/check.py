@@ -4,10 +4,9 @@ import sys
 from argparse import Namespace
 
 from lore.check.check import check
-from lore.check.output import annotations, by_rule_text, check_document, check_text
+from lore.check.output import annotations, by_rule_text, check_document, check_text, sarif
 from lore.check.violation import Check
-from lore.cli.console import Console
-from lore.cli.parser import Parser
+from lore.cli.console import Console, Parser
 from lore.errors import LoreError
 
 # Only people see this advice. An agent is told to follow the rule.
@@ -16,11 +15,11 @@ _WAYS_OUT = "A comment `lore-allow: ID reason` lets one case pass; `lore retire 
 
 def configure_check(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="only these files or folders")
-    parser.add_argument("--staged", action="store_true", help="judge the staged lines")
+    parser.add_switch("--staged", "judge the staged lines")
     parser.add_argument(
         "--base", metavar="REV", help="judge the lines added since this branch left REV"
     )
-    parser.add_argument("--all", action="store_true", help="judge every line, old ones too")
+    parser.add_switch("--all", "judge every line, old ones too")
 
 
 def run_check(args: Namespace, console: Console) -> int:
@@ -45,8 +44,6 @@ def run_check(args: Namespace, console: Console) -> int:
 
 def _text(found: Check, form: str | None, counts_by_rule: bool) -> str:
     if form == "sarif":
-        from lore.check.output import sarif
-
         return sarif(found)
     if form == "github":
         return annotations(found)

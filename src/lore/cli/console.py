@@ -1,25 +1,23 @@
-"""Print a command's results, warnings and progress, and read its JSON input."""
+"""What a command is given to talk to its user: a parser of arguments, and a console."""
 
+import argparse
 import os
-import select
 import sys
 import time
 from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from difflib import get_close_matches
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
+from lore.config import Config
 from lore.errors import LoreError
-from lore.text.json_input import LARGEST_INPUT, parse_json
-from lore.text.plain import json_text
-from lore.text.screen import defuse, masked, masked_data, screened, without_invisibles
+from lore.memory.session import Memory, Session
+from lore.text.plain import Document, json_text
+from lore.text.screen import masked, masked_data, screened
 from lore.text.style import Style
 
 if TYPE_CHECKING:
     from rich.status import Status
-
-    from lore.memory.session import Memory, Session
-    from lore.record.commit import Committed
-    from lore.record.squash import Squash
 
 _SECONDS_BEFORE_PROGRESS = 1.0
 
@@ -33,29 +31,85 @@ T = TypeVar("T")
 R = TypeVar("R", bound=_Result)
 
 
+class Parser(argparse.ArgumentParser):
+    """Parses a command's arguments, and raises a `LoreError` with a hint for a slip."""
+
+    def __init__(self, prog: str, description: str) -> None:
+        layout = partial(argparse.RawDescriptionHelpFormatter, width=100, max_help_position=30)
+        super().__init__(prog, description=description, formatter_class=layout, allow_abbrev=False)
+
+    def add_switch(self, flag: str, help: str) -> None:
+        self.add_argument(flag, action="store_true", help=help)
+
+    def add_number(self, flag: str, help: str, default: int | None = None) -> None:
+        self.add_argument(flag, type=whole_number, default=default, metavar="N", help=help)
+
+    def add_allow_secret(self) -> None:
+        self.add_switch("--allow-secret", "write text that only looks like a credential")
+
+    def add_common_flags(self, formats: tuple[str, ...] = ()) -> None:
+        """Add the flags of every command. `formats` are offered besides text and JSON."""
+        group = self.add_argument_group("in every command")
+        group.add_argument(
+            "--json",
+            dest="format",
+            action="store_const",
+            const="json",
+            help="the same as --format json",
+        )
+        group.add_argument(
+            "--format", choices=("text", "json", *formats), help="the form of the output"
+        )
+        group.add_argument("--no-color", action="store_true", help="never use colour")
+        group.add_argument(
+            "-C", dest="folders", action="append", metavar="DIR", help="run as if started in DIR"
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise LoreError(message, hint=self._hint(message) or f"see `{self.prog} --help`")
+
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        sys.stdout.flush()
+        super().exit(status, message)
+
+    def _hint(self, message: str) -> str | None:
+        _, is_extra, words = message.partition("unrecognized arguments: ")
+        if not is_extra:
+            return None
+        flags = [word.partition("=")[0] for word in words.split() if word.startswith("-")]
+        if not flags:
+            return f"put quotes around a text of several words, or see `{self.prog} --help`"
+        near = get_close_matches(flags[0], self._option_string_actions, n=1, cutoff=0.7)
+        return f"did you mean {near[0]}?" if near else None
+
+
+def whole_number(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number") from None
+
+
 class Console:
-    def __init__(self) -> None:
+    """Opens the session of one command, and prints its results, warnings and progress."""
+
+    def __init__(self, format: str | None) -> None:
         self.folder = "."
         # None until a flag or the config chooses.
-        self.format: str | None = None
+        self.format = format
         self.allows_colour = True
         self._started = time.monotonic()
         self._status: Status | None = None
 
     @cached_property
-    def session(self) -> "Session":
-        from lore.memory.session import Session
-
+    def session(self) -> Session:
         session = Session(self.folder, self._show_progress)
         self.format = self.format or session.config.output_default_format
         return session
 
     @property
-    def lenient_session(self) -> "Session":
+    def lenient_session(self) -> Session:
         """Return a session that opens even if the config is broken."""
-        from lore.config import Config
-        from lore.memory.session import Session
-
         try:
             return self.session
         except LoreError:
@@ -67,7 +121,7 @@ class Console:
 
     @property
     def is_interactive(self) -> bool:
-        """Whether a person is at the terminal and has not asked for JSON."""
+        """Say whether a person is at the terminal and has not asked for JSON."""
         return self.can_ask and self.format != "json"
 
     @property
@@ -75,18 +129,18 @@ class Console:
         wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         return Style(self.allows_colour and wanted and sys.stdout.isatty())
 
-    def ask(self, query: "Callable[[Memory], T]") -> T:
+    def ask(self, query: Callable[[Memory], T]) -> T:
         return self.session.ask(query)
 
     def show(
         self,
-        document: Callable[[], dict[str, Any] | list[Any]],
+        document: Callable[[], Document | list[Any]],
         text: Callable[[Style], str],
         warnings: Iterable[str] = (),
     ) -> None:
         """Print a result in the chosen format; only that one is rendered."""
         if self.format == "json":
-            output = _as_json(masked_data(document()))
+            output = json_output(masked_data(document()))
         elif self.format == "sarif":
             # It was masked before it became JSON, which a mask could now break.
             output = text(self.style)
@@ -94,48 +148,32 @@ class Console:
             output = masked(text(self.style))
         else:
             output = screened(text(self.style))
-        self._print(output, warnings)
+        self.write(output, warnings)
 
-    def show_message(self, done: "Squash") -> None:
-        """Print a message that is meant for git. Its credentials were refused, or else allowed."""
-        message = without_invisibles(done.message)
+    def show_result(
+        self, found: R, document: Callable[[R], Document], text: Callable[[R, Style], str]
+    ) -> None:
+        self.show(lambda: document(found), lambda style: text(found, style), found.warnings)
+
+    def show_error(self, error: LoreError) -> None:
+        self.end_progress()
         if self.format == "json":
-            message = _as_json(masked_data(done._asdict()) | {"message": message})
-        self._print(defuse(message) if sys.stdout.isatty() else message, done.warnings)
+            message = {"severity": "error", "field": error.field, "message": str(error)}
+            document = {"error": True, "code": error.exit_code, "messages": [message]}
+            sys.stderr.write(json_output(masked_data(document)))
+        else:
+            print(f"lore: {screened(str(error))}", file=sys.stderr)
 
-    def _print(self, output: str, warnings: Iterable[str]) -> None:
+    def write(self, output: str, warnings: Iterable[str]) -> None:
+        """Print an output exactly as it is. The caller must have screened it."""
         self.end_progress()
         sys.stdout.write(output)
         sys.stdout.flush()
         self.warn(warnings)
 
-    def show_result(
-        self, found: R, document: Callable[[R], dict[str, Any]], text: Callable[[R, Style], str]
-    ) -> None:
-        self.show(lambda: document(found), lambda style: text(found, style), found.warnings)
-
-    def show_commit(self, done: "Committed", verb: str) -> None:
-        if done.hook_output:
-            print(masked(done.hook_output), file=sys.stderr)
-        message = f"{verb} {done.lore_id or 'a plain message'} in commit {done.hash[:7]}"
-        document = {"success": True, "message": message, "hash": done.hash}
-        ids = {"loreId": done.lore_id, "lore_id": done.lore_id, "warnings": done.warnings}
-        ids["hints"] = done.hints
-        self.show(lambda: document | ids, lambda style: message + "\n", done.warnings)
-
     def warn(self, warnings: Iterable[str]) -> None:
         for warning in warnings:
             print(f"lore: warning: {screened(warning)}", file=sys.stderr)
-
-    def fail(self, error: LoreError) -> int:
-        self.end_progress()
-        if self.format == "json":
-            message = {"severity": "error", "field": error.field, "message": str(error)}
-            document = {"error": True, "code": error.exit_code, "messages": [message]}
-            sys.stderr.write(_as_json(masked_data(document)))
-        else:
-            print(f"lore: {screened(str(error))}", file=sys.stderr)
-        return error.exit_code
 
     def end_progress(self) -> None:
         if self._status:
@@ -153,32 +191,9 @@ class Console:
         self._status.update(f"{stage}: {done:,}" + (f" of {total:,}" if total else ""))
 
 
-def _as_json(document: dict[str, Any] | list[Any]) -> str:
+def json_output(document: Document | list[Any]) -> str:
+    """Return a document as a command prints it, with the version of the format."""
     # Indenting needs Python's slow encoder, so it is done only for a terminal.
     indent = 2 if sys.stdout.isatty() else None
     whole = document if isinstance(document, list) else {"lore_version": "1.0", **document}
     return json_text(whole, indent)
-
-
-# A short wait is enough, as a pipe's writer could already write during Python's start-up.
-_GRACE_SECONDS = 0.05
-
-
-def read_json(console: Console, name: str) -> Any:
-    """Parse the named JSON file, or standard input if the name is `-`."""
-    if name == "-":
-        return parse_json(read_stdin(), "standard input")
-    with open(os.path.join(console.folder, name), "rb") as file:
-        return parse_json(file.read(LARGEST_INPUT + 1), name)
-
-
-def read_stdin() -> bytes:
-    return sys.stdin.buffer.read(LARGEST_INPUT + 1) if sys.stdin else b""
-
-
-def waiting_input() -> bytes:
-    """Return the first piped bytes, without blocking on a pipe that is open but silent."""
-    if os.name == "nt" or not sys.stdin or sys.stdin.isatty():
-        return b""
-    is_ready = select.select([sys.stdin], [], [], _GRACE_SECONDS)[0]
-    return os.read(sys.stdin.fileno(), 4096) if is_ready else b""

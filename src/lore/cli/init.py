@@ -2,8 +2,7 @@
 
 from argparse import Namespace
 
-from lore.cli.console import Console
-from lore.cli.parser import Parser, add_allow_secret
+from lore.cli.console import Console, Parser
 from lore.cli.prompts import ask_choice, ask_several, ask_text
 from lore.errors import LoreError
 from lore.init.entries import DraftScope, detected_scopes, with_assignments, with_scope
@@ -25,6 +24,11 @@ from lore.setup.plugins import parse_agents
 from lore.text.plain import fold
 from lore.tree import Tree
 
+_ACTIONS = {
+    "yes": "draft and accept, with no question",
+    "accept": "move the draft into the bank, with your edits",
+    "reject": "discard the draft",
+}
 _FOR_A_FILE = {
     "preserve": "Preserve it: leave it alone",
     "takeover": "Take it over: add lore's index, and keep its text under My notes",
@@ -43,7 +47,69 @@ _FOR_THE_DRAFT = {
 }
 
 
-def guide(args: Namespace, console: Console) -> Initialized:
+def configure_init(parser: Parser) -> None:
+    actions = parser.add_mutually_exclusive_group()
+    for action, summary in _ACTIONS.items():
+        flags = [f"--{action}", *(["-y"] if action == "yes" else [])]
+        actions.add_argument(
+            *flags, dest="action", action="store_const", const=action, help=summary
+        )
+    parser.add_argument(
+        "--agents",
+        action="append",
+        metavar="A,B",
+        help=f"the agents to write mirrors for: {', '.join(AGENTS)}; or none",
+    )
+    existing = parser.add_mutually_exclusive_group()
+    existing.add_argument(
+        "--takeover",
+        action="store_const",
+        const=True,
+        help="make mirrors of existing agent files, keeping their text under My notes",
+    )
+    existing.add_argument(
+        "--preserve",
+        dest="takeover",
+        action="store_const",
+        const=False,
+        help="leave existing agent files alone (the default)",
+    )
+    parser.add_argument(
+        "--scope",
+        dest="scopes",
+        action="append",
+        default=[],
+        metavar="NAME=PATH",
+        help="add, rename or merge scopes; may repeat",
+    )
+    parser.add_switch("--force", "replace an existing bank, and archive its entries")
+    parser.add_allow_secret()
+
+
+def run_init(args: Namespace, console: Console) -> None:
+    session = console.session
+    asks = args.action is None and console.is_interactive and not is_kept(session, args.force)
+    if asks:
+        done = _guide(args, console)
+    else:
+        done = init(
+            session,
+            args.action or "draft",
+            agents=args.agents,
+            takeover=args.takeover,
+            scopes=args.scopes,
+            force=args.force,
+            allow_secret=args.allow_secret,
+        )
+    shows_draft = not asks and args.action != "accept"
+    console.show(
+        lambda: init_document(done),
+        lambda style: init_text(done, style, shows_draft=shows_draft),
+        done.warnings,
+    )
+
+
+def _guide(args: Namespace, console: Console) -> Initialized:
     session = console.session
     root, survey = session.repo.root, Survey(Tree(session.repo))
     # A waiting draft has its answers already.
@@ -87,7 +153,8 @@ def _ask_takeover(root: str) -> list[str]:
         answer = ask_choice(f"{file} exists and is no mirror.", _FOR_A_FILE)
         if answer == "abort":
             raise LoreError("aborted", hint="nothing was written")
-        taken += [file] if answer == "takeover" else []
+        if answer == "takeover":
+            taken.append(file)
     return taken
 
 
@@ -122,74 +189,3 @@ def _changed(root: str, scopes: list[DraftScope], action: str) -> list[DraftScop
 
     name = ask_text("Its name?", named) if folders else ""
     return named(name) if name else scopes
-
-
-_ACTIONS = {
-    "yes": "draft and accept, with no question",
-    "accept": "move the draft into the bank, with your edits",
-    "reject": "discard the draft",
-}
-
-
-def configure_init(parser: Parser) -> None:
-    actions = parser.add_mutually_exclusive_group()
-    for action, summary in _ACTIONS.items():
-        flags = [f"--{action}", *(["-y"] if action == "yes" else [])]
-        actions.add_argument(
-            *flags, dest="action", action="store_const", const=action, help=summary
-        )
-    parser.add_argument(
-        "--agents",
-        action="append",
-        metavar="A,B",
-        help=f"the agents to write mirrors for: {', '.join(AGENTS)}; or none",
-    )
-    existing = parser.add_mutually_exclusive_group()
-    existing.add_argument(
-        "--takeover",
-        action="store_const",
-        const=True,
-        help="make mirrors of existing agent files, keeping their text under My notes",
-    )
-    existing.add_argument(
-        "--preserve",
-        dest="takeover",
-        action="store_const",
-        const=False,
-        help="leave existing agent files alone (the default)",
-    )
-    parser.add_argument(
-        "--scope",
-        dest="scopes",
-        action="append",
-        default=[],
-        metavar="NAME=PATH",
-        help="add, rename or merge scopes; may repeat",
-    )
-    parser.add_argument(
-        "--force", action="store_true", help="replace an existing bank, and archive its entries"
-    )
-    add_allow_secret(parser)
-
-
-def run_init(args: Namespace, console: Console) -> None:
-    session = console.session
-    asks = args.action is None and console.is_interactive and not is_kept(session, args.force)
-    if asks:
-        done = guide(args, console)
-    else:
-        done = init(
-            session,
-            args.action or "draft",
-            agents=args.agents,
-            takeover=args.takeover,
-            scopes=args.scopes,
-            force=args.force,
-            allow_secret=args.allow_secret,
-        )
-    shows_draft = not asks and args.action != "accept"
-    console.show(
-        lambda: init_document(done),
-        lambda style: init_text(done, style, shows_draft=shows_draft),
-        done.warnings,
-    )

@@ -3,56 +3,12 @@
 from collections.abc import Callable, Container, Iterator, Mapping
 from typing import Any
 
-import questionary
-
 from lore.cli.console import Console
 from lore.errors import LoreError
 from lore.record.commit import CommitOptions, with_checked_ids
 from lore.sources.records.draft import Draft, amended, require_faithful, tidied
 from lore.sources.records.vocabulary import SCALES
 from lore.text.screen import refuse_credentials, screened
-
-
-def ask_text(question: str, check: Callable[[str], object], *, required: bool = False) -> str:
-    """Ask for a line of text. If `check` raises, the answer stays there to be corrected."""
-
-    def verdict(answer: str) -> bool | str:
-        try:
-            if required or answer.strip():
-                check(answer)
-        except LoreError as error:
-            return str(error)
-        return True
-
-    prompt = questionary.text(question, validate=verdict, validate_while_typing=False)
-    return str(_answer(prompt)).strip()
-
-
-def ask_choice(question: str, choices: Mapping[str, str]) -> str:
-    """Return the value that the user picks. `choices` maps each value to its label."""
-    options = [questionary.Choice(label, value) for value, label in choices.items()]
-    return str(_answer(questionary.select(question, options)))
-
-
-def ask_several(
-    question: str, choices: Mapping[str, str], ticked: Container[str] = ()
-) -> list[str]:
-    options = [
-        questionary.Choice(text, key, checked=key in ticked) for key, text in choices.items()
-    ]
-    return list(_answer(questionary.checkbox(question, options)))
-
-
-def ask_yes(question: str, default: bool = True) -> bool:
-    return bool(_answer(questionary.confirm(question, default, auto_enter=False)))
-
-
-def _answer(question: questionary.Question) -> Any:
-    try:
-        return question.unsafe_ask()
-    except EOFError:
-        raise KeyboardInterrupt from None
-
 
 _LISTS = {
     "Constraint": "a rule that shaped this change",
@@ -73,6 +29,40 @@ _MEANINGS = {
     "migration-needed": "undoing it takes a migration or coordination",
     "irreversible": "it cannot be undone",
 }
+
+
+def ask_text(question: str, check: Callable[[str], object], *, required: bool = False) -> str:
+    """Ask for a line of text. If `check` raises, the answer stays there to be corrected."""
+
+    def verdict(answer: str) -> bool | str:
+        try:
+            if required or answer.strip():
+                check(answer)
+        except LoreError as error:
+            return str(error)
+        return True
+
+    return str(_ask("text", question, validate=verdict, validate_while_typing=False)).strip()
+
+
+def ask_choice(question: str, choices: Mapping[str, str]) -> str:
+    """Return the value that the user picks. `choices` maps each value to its label."""
+    options = [{"name": label, "value": value} for value, label in choices.items()]
+    return str(_ask("select", question, choices=options))
+
+
+def ask_several(
+    question: str, choices: Mapping[str, str], ticked: Container[str] = ()
+) -> list[str]:
+    options = [
+        {"name": label, "value": value, "checked": value in ticked}
+        for value, label in choices.items()
+    ]
+    return list(_ask("checkbox", question, choices=options))
+
+
+def ask_yes(question: str, default: bool = True) -> bool:
+    return bool(_ask("confirm", question, default=default, auto_enter=False))
 
 
 def ask_for_draft(console: Console, given: Draft, options: CommitOptions) -> Draft | None:
@@ -105,7 +95,8 @@ def ask_for_draft(console: Console, given: Draft, options: CommitOptions) -> Dra
     body = given.body or ask_text("Body, more context:", lambda text: check(Draft(body=text)))
     trailers = list(given.trailers)
     for key in _LISTS:
-        trailers += [] if given.values(key) else [(key, value) for value in values_of(key)]
+        if not given.values(key):
+            trailers += [(key, value) for value in values_of(key)]
     for key, levels in SCALES.items():
         labels = {"skip": "skip"} | {level: f"{level}: {_MEANINGS[level]}" for level in levels}
         if not given.values(key) and (level := ask_choice(f"{key}:", labels)) != "skip":
@@ -113,3 +104,13 @@ def ask_for_draft(console: Console, given: Draft, options: CommitOptions) -> Dra
     draft = tidied(Draft(intent or None, body or None, tuple(trailers)))
     print(f"\n{screened(draft.text)}")
     return draft if ask_yes("Commit this?") else None
+
+
+def _ask(kind: str, question: str, **options: Any) -> Any:
+    """Ask with the prompt of that name in `questionary`, which is slow to import."""
+    import questionary
+
+    try:
+        return getattr(questionary, kind)(question, **options).unsafe_ask()
+    except EOFError:
+        raise KeyboardInterrupt from None

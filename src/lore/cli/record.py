@@ -1,11 +1,12 @@
 """Define the commands that write records."""
 
 import os
+import select
 import sys
 from argparse import Namespace
 
-from lore.cli.console import Console, read_json, read_stdin, waiting_input
-from lore.cli.parser import Parser, add_allow_secret
+from lore.cli.console import Console, Parser, json_output
+from lore.cli.prompts import ask_for_draft
 from lore.curate.entries import entry_change_text
 from lore.curate.retire import retire
 from lore.errors import LoreError
@@ -22,9 +23,12 @@ from lore.record.commit import (
 from lore.record.squash import squash
 from lore.sources.records.draft import Draft, draft_from_json
 from lore.sources.records.vocabulary import SCALES
-from lore.text.json_input import parse_json
-from lore.text.plain import one_line
+from lore.text.json_input import parse_json, read_json, read_stdin
+from lore.text.plain import as_document, one_line
+from lore.text.screen import defuse, masked, masked_data, without_invisibles
 
+# A short wait is enough, as a pipe's writer could already write during Python's start-up.
+_GRACE_SECONDS = 0.05
 _LIST_FLAGS = {
     "Constraint": ("TEXT", "a rule that shaped the change"),
     "Rejected": ("TEXT", "`alternative | reason`"),
@@ -60,15 +64,11 @@ def configure_commit(parser: Parser) -> None:
     )
     parser.add_argument("-i", "--interactive", action="store_true", help="ask for each part")
     parser.add_argument("--file", help="read the record as JSON from FILE, not stdin")
-    parser.add_argument("--amend", action="store_true", help="amend the last commit, with its id")
-    parser.add_argument("--no-edit", action="store_true", help="with --amend: keep the message")
-    parser.add_argument(
-        "--allow-empty", action="store_true", help="commit even if nothing is staged"
-    )
-    parser.add_argument(
-        "--no-verify-refs", action="store_true", help="allow references to unknown ids"
-    )
-    add_allow_secret(parser)
+    parser.add_switch("--amend", "amend the last commit, with its id")
+    parser.add_switch("--no-edit", "with --amend: keep the message")
+    parser.add_switch("--allow-empty", "commit even if nothing is staged")
+    parser.add_switch("--no-verify-refs", "allow references to unknown ids")
+    parser.add_allow_secret()
 
 
 def run_commit(args: Namespace, console: Console) -> int:
@@ -88,7 +88,7 @@ def run_commit(args: Namespace, console: Console) -> int:
         done = commit(session, draft, options)
     else:
         raise LoreError("nothing was committed")
-    console.show_commit(done, "Amended" if args.amend else "Recorded")
+    _show_commit(console, done, "Amended" if args.amend else "Recorded")
     for hint in done.hints:
         print(f"lore: hint: {one_line(hint)}", file=sys.stderr)
     return 0
@@ -101,12 +101,10 @@ def _read_draft(
     if (args.file and (has_flags or args.interactive)) or (has_flags and _json_waits()):
         raise LoreError("the decision is given both as JSON and by flags", hint="give only one")
     if args.file:
-        return draft_from_json(read_json(console, args.file))
+        return draft_from_json(read_json(console.folder, args.file))
     if args.interactive or (console.can_ask and not has_flags):
         if not console.can_ask:
             raise LoreError("-i needs a terminal", hint="give --intent and flags, or JSON")
-        from lore.cli.prompts import ask_for_draft
-
         return ask_for_draft(console, flagged, options)
     if has_flags:
         return flagged
@@ -119,7 +117,13 @@ def _read_draft(
 
 
 def _json_waits() -> bool:
-    return waiting_input().lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+    """Say whether JSON is piped in, without blocking on a pipe that is open but silent."""
+    if os.name == "nt" or not sys.stdin or sys.stdin.isatty():
+        return False
+    if not select.select([sys.stdin], [], [], _GRACE_SECONDS)[0]:
+        return False
+    start = os.read(sys.stdin.fileno(), 4096)
+    return start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
 
 
 def _from_flags(args: Namespace, repo: Repo) -> Draft:
@@ -155,12 +159,16 @@ def configure_squash(parser: Parser) -> None:
     parser.add_argument(
         "--body", metavar="TEXT", help="the body (default: the records' own bodies)"
     )
-    add_allow_secret(parser)
+    parser.add_allow_secret()
 
 
 def run_squash(args: Namespace, console: Console) -> None:
     done = squash(console.session, args.range, args.intent, args.body, args.allow_secret)
-    console.show_message(done)
+    # The message is meant for git, so it is not masked. Its credentials were refused or allowed.
+    output = without_invisibles(done.message)
+    if console.format == "json":
+        output = json_output(masked_data(as_document(done)) | {"message": output})
+    console.write(defuse(output) if sys.stdout.isatty() else output, done.warnings)
 
 
 def configure_retire(parser: Parser) -> None:
@@ -171,13 +179,29 @@ def configure_retire(parser: Parser) -> None:
         "or a shared entry (FOLDER:ID) to opt out of",
     )
     parser.add_argument("--reason", required=True, metavar="TEXT", help="why it no longer holds")
-    add_allow_secret(parser)
+    parser.add_allow_secret()
 
 
 def run_retire(args: Namespace, console: Console) -> None:
     done = retire(console.session, args.ref, args.reason, args.allow_secret)
     if isinstance(done, Committed):
-        console.show_commit(done, f"Retired {args.ref} with")
+        _show_commit(console, done, f"Retired {args.ref} with")
     else:
         document = {"success": True, **done._asdict()}
         console.show(lambda: document, lambda style: entry_change_text(done), done.warnings)
+
+
+def _show_commit(console: Console, done: Committed, verb: str) -> None:
+    if done.hook_output:
+        print(masked(done.hook_output), file=sys.stderr)
+    message = f"{verb} {done.lore_id or 'a plain message'} in commit {done.hash[:7]}"
+    document = {
+        "success": True,
+        "message": message,
+        "hash": done.hash,
+        "loreId": done.lore_id,
+        "lore_id": done.lore_id,
+        "warnings": done.warnings,
+        "hints": done.hints,
+    }
+    console.show(lambda: document, lambda style: message + "\n", done.warnings)

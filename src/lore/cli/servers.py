@@ -8,8 +8,10 @@ from argparse import ArgumentParser, Namespace
 import shtab
 
 from lore.agents.hook import answer_on_stdio
-from lore.cli.console import Console
-from lore.cli.parser import COMMANDS, Parser, bare_parser, command_parser
+from lore.cli.console import Console, Parser
+from lore.cli.main import COMMANDS, bare_parser, command_parser
+
+_SHELLS = ("bash", "zsh", "fish", "tcsh", "powershell")
 
 
 def configure_hook(parser: Parser) -> None:
@@ -32,9 +34,6 @@ def run_mcp(args: Namespace, console: Console) -> None:
     # The SDK's own handler would wait for another line of input. Writes survive a kill.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     Server(os.path.abspath(console.folder)).run()
-
-
-_SHELLS = ("bash", "zsh", "fish", "tcsh", "powershell")
 
 
 def configure_completion(parser: Parser) -> None:

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from lore.cli.console import Console
-from lore.cli.parser import Parser, bare_parser
+from lore.cli.console import Console, Parser
+from lore.cli.main import bare_parser
 from lore.doctor.doctor import diagnosis_document, diagnosis_text, doctor
 from lore.doctor.overview import overview, overview_document, overview_text
 from lore.errors import NoRepositoryError
@@ -11,7 +11,7 @@ from lore.setup.plugins import AGENT_FILES
 from lore.setup.setup import setup, setup_document, setup_text
 
 
-def run_overview(console: Console) -> None:
+def run_overview(args: Namespace, console: Console) -> None:
     try:
         found = overview(console.session)
     except NoRepositoryError:
@@ -24,10 +24,8 @@ def run_overview(console: Console) -> None:
 
 
 def configure_doctor(parser: Parser) -> None:
-    parser.add_argument(
-        "--all", action="store_true", help="list every detail, and check withdrawn records too"
-    )
-    parser.add_argument("--fix", action="store_true", help="make the safe repairs to the bank")
+    parser.add_switch("--all", "list every detail, and check withdrawn records too")
+    parser.add_switch("--fix", "make the safe repairs to the bank")
 
 
 def run_doctor(args: Namespace, console: Console) -> int:
@@ -42,10 +40,8 @@ def configure_setup(parser: Parser) -> None:
     parser.add_argument(
         "agents", nargs="+", metavar="AGENT", help=f"any of {', '.join(AGENT_FILES)}"
     )
-    parser.add_argument("--uninstall", action="store_true", help="remove only what lore added")
-    parser.add_argument(
-        "--dry-run", action="store_true", help="show what would change, and write nothing"
-    )
+    parser.add_switch("--uninstall", "remove only what lore added")
+    parser.add_switch("--dry-run", "show what would change, and write nothing")
 
 
 def run_setup(args: Namespace, console: Console) -> None:

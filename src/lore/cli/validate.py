@@ -4,15 +4,20 @@ import os
 import sys
 from argparse import Namespace
 
-from lore.cli.console import Console
-from lore.cli.parser import Parser, whole_number
+from lore.cli.console import Console, Parser
 from lore.config import load_config
 from lore.errors import LoreError
 from lore.git.commit import is_merging
 from lore.git.process import find_program
 from lore.git.repo import locate
 from lore.record.git_hooks import install, uninstall
-from lore.record.validate import check_message_file, validation_document, validation_text
+from lore.record.validate import (
+    Selection,
+    check_message_file,
+    validate,
+    validation_document,
+    validation_text,
+)
 from lore.sources.records.rules import Validation
 from lore.text.plain import one_line
 
@@ -22,7 +27,7 @@ _ONLY_WARNINGS = 2
 def configure_validate(parser: Parser) -> None:
     parser.add_argument("range", nargs="?", metavar="RANGE", help="by default, the last commit")
     parser.add_argument("--since", "--from", metavar="REF", help="the commits after this one")
-    parser.add_argument("--last", type=whole_number, metavar="N", help="the newest N commits")
+    parser.add_number("--last", "the newest N commits")
     parser.add_argument(
         "--commit-msg-file",
         nargs="?",
@@ -30,10 +35,8 @@ def configure_validate(parser: Parser) -> None:
         metavar="FILE",
         help="a message not yet committed (default: that of the commit in progress)",
     )
-    parser.add_argument(
-        "--fix", action="store_true", help="gather that message's record into one block, with an id"
-    )
-    parser.add_argument("--strict", action="store_true", help="count warnings as errors")
+    parser.add_switch("--fix", "gather that message's record into one block, with an id")
+    parser.add_switch("--strict", "count warnings as errors")
 
 
 def run_validate(args: Namespace, console: Console) -> int:
@@ -46,8 +49,6 @@ def run_validate(args: Namespace, console: Console) -> int:
 
 
 def _of_commits(args: Namespace, console: Console) -> tuple[Validation, bool]:
-    from lore.record.validate import Selection, validate
-
     if args.fix:
         raise LoreError("--fix goes with --commit-msg-file", hint="history is never rewritten")
     selection = Selection(args.range, args.since, args.last)
@@ -70,9 +71,7 @@ def _of_file(args: Namespace, console: Console) -> tuple[Validation, bool]:
 
 def configure_hooks(parser: Parser) -> None:
     parser.add_argument("action", choices=("install", "uninstall"), help="what to do with the hook")
-    parser.add_argument(
-        "--check", action="store_true", help="also stop a commit whose code breaks a rule"
-    )
+    parser.add_switch("--check", "also stop a commit whose code breaks a rule")
 
 
 def run_hooks(args: Namespace, console: Console) -> None:

@@ -14,8 +14,9 @@ from lore.mcp import outputs, results
 from lore.mcp.results import PLAIN, failure, result
 from lore.mcp.schemas import Cwd, Offset, Texts, about, open_session
 from lore.query.history import history
-from lore.query.query import DEFAULT_LIMIT, answer_document, answer_text, query
+from lore.query.query import DEFAULT_LIMIT, answer_text, query
 from lore.query.why import why
+from lore.text.plain import as_document
 
 _FEWER_TARGETS = "Ask about fewer files at a time, or run `lore brief` in a shell."
 
@@ -52,9 +53,9 @@ class Readers:
     ) -> Annotated[CallToolResult, outputs.Answer]:
         """Search the project's recorded facts, decisions and rules."""
         found = open_session(self._folder, cwd).ask(
-            lambda memory: query(memory, question, scope=scope, layer=layer, all=all, limit=limit)
+            lambda memory: query(memory, question, scope, layer, all, limit)
         )
-        return result(answer_document(found), answer_text(found, PLAIN))
+        return result(as_document(found), answer_text(found, PLAIN))
 
     def why(
         self,

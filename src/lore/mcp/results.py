@@ -11,9 +11,9 @@ from lore.audit.finding import UNVERIFIED
 from lore.check.output import by_rule, check_document, check_text
 from lore.check.violation import Check
 from lore.errors import LoreError
-from lore.query.history import History, history_document, history_text
-from lore.query.output import why_document, why_text
-from lore.query.why import Why
+from lore.query.history import History, history_text
+from lore.query.why import Why, why_document, why_text
+from lore.text.plain import as_document
 from lore.text.screen import masked_data, screened
 from lore.text.style import Style
 
@@ -148,7 +148,7 @@ def history_page(found: History, offset: int) -> Answer:
     def render(part: slice) -> Answer:
         earlier = found.earlier[_after(len(found.commits), part)]
         shown = found._replace(commits=found.commits[part], earlier=earlier)
-        return history_document(shown), history_text(shown, PLAIN)
+        return as_document(shown), history_text(shown, PLAIN)
 
     return page(len(found.commits) + len(found.earlier), offset, render)
 

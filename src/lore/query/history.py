@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from datetime import date
 from glob import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lore.errors import LoreError, UnknownEntryError
 from lore.git.file_log import (
@@ -284,16 +284,6 @@ def _commit(raw: Described) -> Commit:
 
 
 _LONGEST_BODY = 12
-
-
-def history_document(history: History) -> dict[str, Any]:
-    return history._asdict() | {
-        "commits": [commit._asdict() for commit in history.commits],
-        "earlier": [commit._asdict() for commit in history.earlier],
-        "chain": history.chain and [link._asdict() for link in history.chain],
-        "added_in": history.added_in and history.added_in._asdict(),
-        "source": history.source and history.source._asdict(),
-    }
 
 
 def history_text(history: History, style: Style) -> str:

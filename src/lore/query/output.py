@@ -4,10 +4,8 @@ from collections.abc import Collection, Iterator
 
 from lore.memory.listed import Guidance, ListedRecord
 from lore.query.listing import Listing
-from lore.query.why import Why
-from lore.sources.commits import read_plain
 from lore.sources.records.vocabulary import GUIDANCE, KEYS, SCALES, json_key
-from lore.text.plain import Document, counted, describe_lines, one_line
+from lore.text.plain import Document, counted, one_line
 from lore.text.style import Style, heading, paragraphs, quoted
 
 
@@ -27,29 +25,11 @@ def listing_text(
             f"; {left_out:,} more {'past the limit' if listing.is_cut else 'withdrawn: add --all'}"
         )
     return paragraphs(
-        [*(list(_record(record, style, keys)) for record in shown), [style.faint(summary)]]
+        [*(list(record_lines(record, style, keys)) for record in shown), [style.faint(summary)]]
     )
 
 
-def why_text(why: Why, style: Style) -> str:
-    blocks = [
-        list(
-            _record(record, style, None, describe_lines(why.lines[record.lore_id]), with_body=True)
-        )
-        for record in why.atoms
-    ]
-    for plain in why.plain_commits:
-        facts = (plain.date[:10], plain.author, describe_lines(plain.lines), "no record")
-        title = heading(style, plain.commit[:7], plain.subject, *facts)
-        blocks.append([*title, *quoted(plain.reason)])
-    if blocks:
-        return paragraphs(blocks)
-    if why.uncommitted_lines:
-        return f"No commit stands behind {one_line(why.target)} yet.\n"
-    return f"The history in this clone does not tell which commit wrote {one_line(why.target)}.\n"
-
-
-def _record(
+def record_lines(
     record: ListedRecord,
     style: Style,
     keys: Collection[str] | None,
@@ -133,16 +113,4 @@ def _record_document(record: ListedRecord, keys: Collection[str]) -> Document:
         "status": record.status,
         "id_source": record.id_source,
         "flags": record.flags,
-    }
-
-
-def why_document(why: Why) -> Document:
-    listing = Listing(why.target, why.target_type, why.atoms, len(why.atoms), why.warnings)
-    document = listing_document("why", listing)
-    for result in document["results"]:
-        result["lines"] = why.lines[result["lore_id"]]
-        result["reason"] = read_plain(f"{result['intent']}\n\n{result['body']}").reason
-    return document | {
-        "plain_commits": [plain._asdict() for plain in why.plain_commits],
-        "uncommitted_lines": why.uncommitted_lines,
     }

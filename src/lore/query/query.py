@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from math import log
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lore.errors import LoreError, UnknownScopeError
 from lore.index import record_rows, search
@@ -45,7 +45,6 @@ class Answer(NamedTuple):
 def query(
     memory: Memory,
     question: str,
-    *,
     scope: str | None = None,
     layer: str | None = None,
     all: bool = False,
@@ -125,10 +124,6 @@ def _require_scope(memory: Memory, typed: str) -> str:
     names = list(dict.fromkeys(_scope_names(memory)))
     hint = f"there are {', '.join(names[:20])}" + (" and more" if names[20:] else "")
     raise UnknownScopeError(f"there is no scope {typed!r}", hint=hint, field="scope")
-
-
-def answer_document(answer: "Answer") -> dict[str, Any]:
-    return answer._asdict() | {"results": [hit._asdict() for hit in answer.results]}
 
 
 def answer_text(answer: "Answer", style: Style) -> str:

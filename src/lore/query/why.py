@@ -12,7 +12,11 @@ from lore.memory.lifecycle import newest_first
 from lore.memory.listed import ListedRecord, present
 from lore.memory.session import Memory
 from lore.memory.targets import blame_target, parse_target, reach_of, records_in
-from lore.text.plain import iso_time
+from lore.query.listing import Listing
+from lore.query.output import listing_document, record_lines
+from lore.sources.commits import read_plain
+from lore.text.plain import Document, as_document, describe_lines, iso_time, one_line
+from lore.text.style import Style, heading, paragraphs, quoted
 
 # Each hash goes on git's command line, which Windows keeps short.
 _HASHES_PER_CALL = 400
@@ -79,6 +83,38 @@ def why(memory: Memory, typed: str) -> Why:
         uncommitted,
         memory.warnings(),
     )
+
+
+def why_text(why: Why, style: Style) -> str:
+    blocks = [
+        list(
+            record_lines(
+                record, style, None, describe_lines(why.lines[record.lore_id]), with_body=True
+            )
+        )
+        for record in why.atoms
+    ]
+    for plain in why.plain_commits:
+        facts = (plain.date[:10], plain.author, describe_lines(plain.lines), "no record")
+        title = heading(style, plain.commit[:7], plain.subject, *facts)
+        blocks.append([*title, *quoted(plain.reason)])
+    if blocks:
+        return paragraphs(blocks)
+    if why.uncommitted_lines:
+        return f"No commit stands behind {one_line(why.target)} yet.\n"
+    return f"The history in this clone does not tell which commit wrote {one_line(why.target)}.\n"
+
+
+def why_document(why: Why) -> Document:
+    listing = Listing(why.target, why.target_type, why.atoms, len(why.atoms), why.warnings)
+    document = listing_document("why", listing)
+    for result in document["results"]:
+        result["lines"] = why.lines[result["lore_id"]]
+        result["reason"] = read_plain(f"{result['intent']}\n\n{result['body']}").reason
+    return document | {
+        "plain_commits": [as_document(plain) for plain in why.plain_commits],
+        "uncommitted_lines": why.uncommitted_lines,
+    }
 
 
 def _read(

@@ -1,12 +1,26 @@
-"""Parse JSON from a caller. Any value of the wrong shape is an error."""
+"""Read JSON from a caller. Any value of the wrong shape is an error."""
 
 import json
+import os
+import sys
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from lore.errors import LoreError
 
 LARGEST_INPUT = 5 << 20
+
+
+def read_json(folder: str, name: str) -> Any:
+    """Parse the named JSON file, or standard input if the name is `-`."""
+    if name == "-":
+        return parse_json(read_stdin(), "standard input")
+    with open(os.path.join(folder, name), "rb") as file:
+        return parse_json(file.read(LARGEST_INPUT + 1), name)
+
+
+def read_stdin() -> bytes:
+    return sys.stdin.buffer.read(LARGEST_INPUT + 1) if sys.stdin else b""
 
 
 def parse_json(raw: bytes, source: str) -> Any:
