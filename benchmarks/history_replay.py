@@ -120,7 +120,7 @@ class Replay:
     def hook_tells(self, path):
         session, target = (
             Session(str(self.clone)),
-            Target(path, "file", path, True, is_changed=True),
+            Target.of_file(path, is_changed=True),
         )
         request = Request(base=session.repo.head, is_from_hook=True)
         told = session.ask(lambda memory: choose(Subject(memory, [target], request), ""))

@@ -22,8 +22,8 @@ from lore.errors import LoreError
 from lore.git.repo import locate
 from lore.init.init import Action, Initialized, init
 from lore.language.contradiction import NEAR
-from lore.memory.filters import Filters
 from lore.memory.inventory import EntryList, list_entries
+from lore.memory.records import Filters
 from lore.memory.session import Session
 from lore.mirror.compress import Compressed, compress
 from lore.mirror.mirror import Mirrored, mirror

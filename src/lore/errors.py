@@ -82,3 +82,9 @@ def describe_os_error(error: OSError) -> str:
     """The file and the cause, without Python's `[Errno N]`."""
     where = f"{error.filename}: " if error.filename else ""
     return f"{where}{error.strerror or error}"
+
+
+def require_count(name: str, value: int | None, least: int = 1) -> None:
+    if value is not None and value < least:
+        flag = "--" + name.replace("_", "-")
+        raise LoreError(f"{flag} must be {least} or more, not {value}", field=name)

@@ -26,6 +26,9 @@ class Statement(NamedTuple):
     commit: str = ""
     title: str = ""
     day: str = ""
+    # For a guidance line of a commit record: the record's identity, and the line's number from 1.
+    record: str = ""
+    number: int = 0
     # Globs as in a `.gitignore` at the root. With none, it holds in the bank's scope of this name,
     # or else everywhere. A commit's line holds in the files of its commit.
     paths: tuple[str, ...] = ()
@@ -33,20 +36,25 @@ class Statement(NamedTuple):
     # `ARCH`, `DEC` or `CONV`: whether it says what is, why, or what to do.
     layer: str = "CONV"
     until: str | None = None
+    # A person wrote it for lore to tell, so no guess may hide it.
+    is_added: bool = False
+    # It stands in a file of instructions that was written for coding agents.
+    is_for_agents: bool = False
+    # Its author meant it to be read only when someone asks for it.
+    is_on_demand: bool = False
     is_pinned: bool = False
     has_checks: bool = False
     # The status that its own source gives it once it no longer holds, and what replaced it.
     ended: str | None = None
     successor: str | None = None
-    # The ref of the statement that it was copied from.
+    # What it was copied from: a record's line as `ID.N`, or a document's rule as `FILE@CHECKSUM`.
     promoted_from: str | None = None
     # What a reader should know before relying on it.
     note: str | None = None
-    # For a document: its `Document.genre`, and the agents that load it unaided, parted by spaces.
-    genre: str = ""
+    # The agents that load it unaided, parted by spaces.
     known_to: str = ""
-    # Anything else that its source needs to recognise it. No other code looks inside.
-    detail: str = ""
+    # For an entry, its text and tags as its file spells them, which only `as_entries` reads.
+    as_written: str = ""
     # The rest is worked out when it is stored, by `language/model.py:prepared`. These are its
     # telling words and the code that it names, each parted by spaces.
     cues: str = ""
@@ -57,18 +65,9 @@ class Statement(NamedTuple):
     is_firm: bool = False
 
     @property
-    def is_added(self) -> bool:
-        """Say whether a person wrote it for lore to tell, so that no guess may hide it."""
-        return not (self.genre or self.commit)
-
-    @property
-    def is_for_agents(self) -> bool:
-        return self.genre == "rules"
-
-    @property
-    def is_on_demand(self) -> bool:
-        """Say whether its author meant it to be read only when someone asks for it."""
-        return self.genre == "on demand"
+    def is_adr(self) -> bool:
+        """Say whether it is a decision that has a document of its own."""
+        return self.kind == "decision" and not self.is_added
 
     @property
     def citation(self) -> str:

@@ -31,7 +31,7 @@ class Toy:
         lines = enumerate((self.root / unit).read_text().splitlines(), start=1)
         where = {"file": unit, "paths": (unit.removesuffix(".toy"),)}
         return Reading([
-            Statement(f"{unit}:{n}", "toy", "convention", text, line=n, **where,
+            Statement(f"{unit}:{n}", "toy", "convention", text, line=n, is_added=True, **where,
                       ended="stale" if "~~" in text else None)
             for n, text in lines
         ])
@@ -45,7 +45,7 @@ def open_source(repo, config, revision):
 def test_a_new_source_is_one_module_and_one_line(repo, tmp_path, monkeypatch):
     package = shutil.copytree(Path(lore.__file__).parent, tmp_path / "source" / "lore")
     (package / "sources/toy.py").write_text(TOY)
-    registry = package / "memory/session.py"
+    registry = package / "sources/__init__.py"
     line = 'SOURCES = {\n    "toy": "lore.sources.toy",'
     registry.write_text(registry.read_text().replace("SOURCES = {", line))
     monkeypatch.setenv("PYTHONPATH", str(package.parent))

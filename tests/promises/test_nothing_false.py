@@ -9,7 +9,7 @@ from support import Repo, record
 
 from lore.config import parse_config
 from lore.errors import LoreError
-from lore.memory.originals import mark_of
+from lore.memory.copies import checksum_of
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.tags import split_tags
 
@@ -158,7 +158,7 @@ def copied(repo, file="AGENTS.md"):
     """Copy the rule into the bank, and give it a check."""
     repo.commit({file: RULES, "a.py": "a = 1\n"}, "Start")
     repo.out("sync", "--promote", f"{file}:3", "--reply", "accept all")
-    assert f"#source:{file}@{mark_of(RULE)}" in repo.read(BANK).replace("`", "")
+    assert f"#source:{file}@{checksum_of(RULE)}" in repo.read(BANK).replace("`", "")
     repo.commit({BANK: repo.read(BANK).rstrip() + " #forbid:`print($$$)`\n"}, "Copy")
     repo.git("switch", "-qc", "topic")
     repo.write("a.py", "print(1)\n")
@@ -214,7 +214,7 @@ def test_sync_tags_only_plain_older_copies(repo):
     bank = ENTRY + NO_EXEC
     repo.commit({"AGENTS.md": RULES + "- Never run exec.\n", BANK: bank}, "Start")
     repo.out("sync")
-    assert repo.read(BANK) == bank.replace(RULE, f"{RULE} #source:AGENTS.md@{mark_of(RULE)}")
+    assert repo.read(BANK) == bank.replace(RULE, f"{RULE} #source:AGENTS.md@{checksum_of(RULE)}")
     repo.write("AGENTS.md", "# Rules\n")
     assert (texts(repo, "handler"), texts(repo, "exec")) == ([], ["Never run exec."])
 
@@ -223,12 +223,12 @@ def test_a_source_tag_reads_back_for_any_path():
     chance = random.Random(21)
     for _ in range(300):
         path = "".join(chance.choices("aZé._-/ #@*[`", k=chance.randint(1, 12))).strip() + "x.md"
-        entry = Entry("", "", 0, RULE, ()).with_tag("source", f"{path}@{mark_of(path)}")
+        entry = Entry("", "", 0, RULE, ()).with_tag("source", f"{path}@{checksum_of(path)}")
         assert split_tags(entry.written) == (RULE, entry.tags)
 
 
 def test_the_mark_is_a_stored_format():
-    assert mark_of("Never  **print** from a `handler`") == mark_of(RULE) == "f319af33"
+    assert checksum_of("Never  **print** from a `handler`") == checksum_of(RULE) == "f319af33"
 
 
 WRONG = record("c", "Directive: Always count in dozens")

@@ -52,7 +52,7 @@ def _is_running(repo: Repo) -> bool:
 def _prepare(memory: Memory, path: str) -> None:
     """Work out a file's brief as if it were edited, which needs the most."""
     request = Request(base=memory.repo.head, is_from_hook=True)
-    choose(Subject(memory, [Target(path, "file", path, True, is_changed=True)], request), "")
+    choose(Subject(memory, [Target.of_file(path, is_changed=True)], request), "")
 
 
 def _catch_up(root: str, *paths: str) -> None:

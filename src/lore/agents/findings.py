@@ -141,7 +141,7 @@ class Findings:
         request = request._replace(replaced=self._known.replaced.get(path, ()))
         if path == PROJECT:
             return choose(Subject(memory, [], request), "lore brief")
-        subject = Subject(memory, [Target(path, "file", path, True, is_changed=is_edited)], request)
+        subject = Subject(memory, [Target.of_file(path, is_changed=is_edited)], request)
         draft = choose(subject, f"lore brief {shell_word(path)}")
         if subject.ran_out_of_time:
             self.unfinished.append(path)
@@ -152,7 +152,7 @@ class Findings:
         return Request(deadline=patience, is_from_hook=True, agent=self._event.agent)
 
     def _check(self, memory: Memory, paths: list[str]) -> "dict[str, list[Violation]]":
-        checked = memory.bank.enforced() if memory.has_bank else []
+        checked = memory.bank.enforced() if memory.has_entries else []
         ruled = [path for path in paths if any(memory.bank.applies(e, path) for e in checked)]
         if not ruled:
             return {path: [] for path in paths}

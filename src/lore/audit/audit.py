@@ -12,7 +12,6 @@ from lore.audit.finding import (
     BROKEN_CHAIN,
     CONFLICT,
     SEVERITIES,
-    STALE,
     UNVERIFIED,
     Finding,
     place_of,
@@ -21,11 +20,10 @@ from lore.audit.lost_anchors import lost_anchors, warn_of_records
 from lore.audit.stale_entries import DEFAULT_DAYS, stale_entries
 from lore.check.check import violations_of
 from lore.check.rules import warn_of_moves
-from lore.errors import LoreError
+from lore.errors import LoreError, require_count
 from lore.files import LeftOutError
 from lore.language.contradiction import Wording, relation, wording
 from lore.memory.bank_edit import locked
-from lore.memory.filters import require_count
 from lore.memory.session import Memory, Session
 from lore.project.survey import Survey
 from lore.sources.bank.entry import Entry
@@ -58,12 +56,6 @@ def audit(memory: Memory, days: int = DEFAULT_DAYS) -> Audit:
     found += _failed_checks(memory, bank.shared.with_checks(), tree)
     found += _by_tags(memory, days)
     warn_of_records(memory, tree)
-    found += [
-        Finding(STALE, e, f"{place_of(e)} comes from {e.value('source')}, which was withdrawn")
-        for e in bank.entries
-        if e.value("source") and not e.is_marked_inactive and bank.has_lost_its_source(e)
-        if (e.file, e.line) not in memory.status.ended_copies
-    ]
     found += copies_of_withdrawn_decisions(memory)
     found.sort(key=lambda each: (SEVERITIES.index(each.severity), each.file, each.entry.line))
     checked = len(bank.active) + len(bank.shared.active)

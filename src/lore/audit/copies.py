@@ -10,8 +10,7 @@ from lore.errors import LoreError
 from lore.git.process import OLD_TEXT, MissingObjectError, note_loss
 from lore.git.repo import Repo
 from lore.index import statements
-from lore.memory.copies import reaches
-from lore.memory.originals import fate_of
+from lore.memory.copies import fate_of
 from lore.memory.session import Memory
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import BANK, GLOBAL
@@ -115,10 +114,10 @@ _UNDECIDED = ("proposed", "draft")
 
 def untagged_copies(memory: Memory) -> Iterator[tuple[Statement, Statement]]:
     """Yield each unended entry with the statement that it copies, if possible one in force."""
-    if not {"bank", "document"} <= set(memory.sources):
+    if not memory.has_entries:
         return
     documents, tree = statements.every(memory.db, "document"), Tree(memory.repo)
-    decisions = [each for each in documents if each.genre == "adr"]
+    decisions = [each for each in documents if each.is_adr]
     by_word: dict[str, list[Statement]] = defaultdict(list)
     for each in documents:
         for word in set(spaced_words(each.text).split()):
@@ -145,13 +144,13 @@ def untagged_copies(memory: Memory) -> Iterator[tuple[Statement, Statement]]:
             each
             for each in alike
             if words == spaced_words(each.text)
-            or (each.genre != "adr" and repeats_rule(entry.text, each))
+            or (not each.is_adr and repeats_rule(entry.text, each))
         ]
         if entry.layer == "DEC" and not found:
             titled = [each for word in dict.fromkeys(words.split()) for each in by_title_word[word]]
             found = _copied_decisions(entry, titled, whole_file)
         if holding := [each for each in found if not each.ended]:
-            found = [each for each in holding if reaches(memory, entry, each)]
+            found = [each for each in holding if memory.scopes.holds_wherever(entry, each)]
         elif entry.layer != "DEC" or any(each.ended in _UNDECIDED for each in found):
             continue
         if found:
@@ -224,7 +223,7 @@ def copies_of_deleted_rules(
 
 
 def _remedy(entry: Entry) -> str:
-    return f'run `lore retire {entry.id} --reason "Its document withdrew it"`'
+    return f'run `lore retire {entry.id} --reason "Its source withdrew it"`'
 
 
 def _commits_adding(repo: Repo) -> dict[str, str]:

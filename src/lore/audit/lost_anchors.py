@@ -7,7 +7,7 @@ from lore.audit.finding import Finding, missing
 from lore.index import record_rows
 from lore.memory.anchors import Outline, last_seen, successor_of
 from lore.memory.session import Memory
-from lore.memory.targets import Target, claimed_globs, reach_of
+from lore.memory.targets import Target, claimed_globs, covered_files
 from lore.text.globs import selects, split_symbol
 from lore.text.plain import shell_word
 from lore.tree import Tree
@@ -54,7 +54,7 @@ def _has_followed(memory: Memory, fate: _Fate, glob: str) -> bool:
     path, name = split_symbol(fate.successor or "")
     if name != split_symbol(glob)[1]:
         return False
-    lineage = reach_of(memory, Target(path, "file", path, True)).lineage
+    lineage = covered_files(memory, Target.of_file(path)).lineage
     return any(memory.files.path_of(each.path_id) == fate.path for each in lineage)
 
 

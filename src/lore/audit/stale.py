@@ -7,16 +7,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lore.audit.stale_entries import DEFAULT_DAYS, StaleEntries, stale_entries
-from lore.errors import LoreError
+from lore.errors import LoreError, require_count
 from lore.git.blame import blame
 from lore.index import record_rows
 from lore.index.commits import NamePeriod
 from lore.index.record_rows import Content
-from lore.memory.filters import require_count
-from lore.memory.guidance import guidance_of
 from lore.memory.inventory import entry_line
-from lore.memory.lifecycle import Standing, newest_first, with_successors
-from lore.memory.listed import without_retirements
+from lore.memory.lifecycle import RecordState, newest_first, with_successors
+from lore.memory.records import guidance_of, without_retirements
 from lore.memory.session import Memory
 from lore.memory.targets import Target, parse_target, records_for, records_of_commits
 from lore.text.globs import covers, fixed_folder, rooted
@@ -83,7 +81,7 @@ class _Signals:
     def __init__(
         self,
         memory: Memory,
-        records: list[Standing],
+        records: list[RecordState],
         target: Target | None,
         older_than: str | None,
         drift: int | None,
@@ -103,15 +101,15 @@ class _Signals:
         self._read(records)
         self._futures: dict[NamePeriod, tuple[list[str], list[int]]] = {}
 
-    def content(self, record: Standing) -> Content:
+    def content(self, record: RecordState) -> Content:
         return self._contents[record.shown.id]
 
-    def age(self, record: Standing) -> Iterator[Reason]:
+    def age(self, record: RecordState) -> Iterator[Reason]:
         if record.shown.time < self._cutoff:
             days = counted(int(self._memory.now - record.shown.time) // DAY, "day")
             yield Reason("age", f"{days} old (threshold: {self._older_than})")
 
-    def drift(self, record: Standing) -> Iterator[Reason]:
+    def drift(self, record: RecordState) -> Iterator[Reason]:
         since = max(copy.depth for copy in record.copies)
         counts = [
             (len(edits) - bisect_right(edits, since), names[0])
@@ -122,17 +120,17 @@ class _Signals:
             commits = counted(count, "commit")
             yield Reason("drift", f"{path} has had {commits} since (threshold: {self._drift})")
 
-    def low_confidence(self, record: Standing) -> Iterator[Reason]:
+    def low_confidence(self, record: RecordState) -> Iterator[Reason]:
         if self.content(record).values("Confidence")[:1] == ["low"]:
             yield Reason("low-confidence", "recorded with low confidence")
 
-    def expired_hint(self, record: Standing) -> Iterator[Reason]:
+    def expired_hint(self, record: RecordState) -> Iterator[Reason]:
         for line in guidance_of(record.shown, self.content(record)):
             if line.until and (status := self._memory.status.of(line)).is_active and status.expired:
                 cause = f"{line.ref} holds until {line.until}: {status.expired}"
                 yield Reason("expired-hint", cause)
 
-    def orphaned_dep(self, record: Standing) -> Iterator[Reason]:
+    def orphaned_dep(self, record: RecordState) -> Iterator[Reason]:
         for kind, ref, _ in self._links.get(record.shown.id, ()):
             needed = self._memory.lifecycle.resolve(ref) if kind == "Depends-on" else []
             for each in self._memory.lifecycle.settle(needed):
@@ -140,7 +138,7 @@ class _Signals:
                     by = f" by {each.superseded_by}" if each.live else ""
                     yield Reason("orphaned-dep", f"depends on {ref}, which was {each.status}{by}")
 
-    def code_gone(self, record: Standing) -> Iterator[Reason]:
+    def code_gone(self, record: RecordState) -> Iterator[Reason]:
         states = set()
         for each in self._with_predecessors(record):
             states.add(self._has_files(each))
@@ -153,7 +151,7 @@ class _Signals:
             if wrote_lines and record not in self._survivors:
                 yield Reason("code-gone", f"none of its lines survive in {self._target.typed}")
 
-    def _has_files(self, record: Standing) -> bool | None:
+    def _has_files(self, record: RecordState) -> bool | None:
         """Whether any of its own files is left. None if it never had one."""
         periods = self._periods(record)
         if any(not self._tracked.isdisjoint(self._future(period)[0]) for period in periods):
@@ -162,7 +160,7 @@ class _Signals:
             return any(covers(pattern, path) for pattern in patterns for path in self._tracked)
         return False if periods else None
 
-    def _with_predecessors(self, record: Standing) -> Iterator[Standing]:
+    def _with_predecessors(self, record: RecordState) -> Iterator[RecordState]:
         lifecycle = self._memory.lifecycle
         seen, queue = {record}, [record]
         while queue:
@@ -174,7 +172,7 @@ class _Signals:
             seen |= earlier
             queue += earlier
 
-    def _read(self, records: list[Standing]) -> None:
+    def _read(self, records: list[RecordState]) -> None:
         db, files = self._memory.db, self._memory.files
         self._contents |= record_rows.contents(db, (record.shown.id for record in records))
         self._links |= record_rows.links_from(db, (record.shown for record in records))
@@ -182,7 +180,7 @@ class _Signals:
             copy.commit_id for record in records for copy in record.copies
         )
 
-    def _periods(self, record: Standing) -> set[NamePeriod]:
+    def _periods(self, record: RecordState) -> set[NamePeriod]:
         files = self._memory.files
         if patterns := [rooted(pattern) for pattern in self.content(record).values("Applies-to")]:
             ids = [files.id_of(pattern) for pattern in patterns]
@@ -214,7 +212,7 @@ class _Signals:
         return set(self._memory.repo.tracked_files())
 
     @cached_property
-    def _survivors(self) -> set[Standing] | None:
+    def _survivors(self) -> set[RecordState] | None:
         """The records that still have a line in the target, if that is a file."""
         target = self._target
         if not target or target.kind != "file" or not target.exists:

@@ -42,8 +42,6 @@ class StaleEntries(NamedTuple):
 
 
 def stale_entries(memory: Memory, days: int, target: Target | None = None) -> StaleEntries:
-    if not memory.has_bank:
-        return StaleEntries(days, memory.today, (), (), {}, (), 0)
     bank = memory.bank
     entries = bank.entries if target is None else _applying_to(memory, target)
     active = [entry for entry in entries if bank.is_active(entry)]

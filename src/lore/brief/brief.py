@@ -10,9 +10,8 @@ from lore.brief.judge import judge
 from lore.brief.rank import rank
 from lore.brief.render import BriefItem, Draft, budget_for, first_few, item_of, place_note, render
 from lore.brief.subject import DEFAULT_BUDGET, Request, Subject
-from lore.errors import LoreError
+from lore.errors import LoreError, require_count
 from lore.git.diff import changed_since, fork_point
-from lore.memory.filters import require_count
 from lore.memory.session import Memory
 from lore.memory.targets import Target, parse_target, where_to_ask
 from lore.sources.bank.layout import GLOBAL
@@ -82,7 +81,7 @@ def subject_of(memory: Memory, typed: Sequence[str], diff: str | None, request: 
         # `--diff FILE` takes the file for its optional revision.
         path = parse_target(memory, diff)
         changed = [each for each in changed_since(memory.repo, "HEAD") if path.holds(each)]
-        targets = [Target(each, "file", each, True, is_changed=True) for each in changed]
+        targets = [Target.of_file(each, is_changed=True) for each in changed]
         return Subject(memory, targets or [path], request._replace(base=memory.repo.head))
     targets = [t for each in dict.fromkeys(typed) for t in parse_target(memory, each).pieces()]
     targets += [link for target in targets for link in target.links()]
@@ -90,7 +89,7 @@ def subject_of(memory: Memory, typed: Sequence[str], diff: str | None, request: 
         base = memory.repo.head if diff == "HEAD" else fork_point(memory.repo, diff)
         request = request._replace(base=base)
         changed = changed_since(memory.repo, diff)
-        targets += [Target(each, "file", each, True, is_changed=True) for each in changed]
+        targets += [Target.of_file(each, is_changed=True) for each in changed]
     return Subject(memory, targets, request)
 
 
@@ -144,7 +143,7 @@ def _called_for(subject: Subject, least_words: int) -> list[Candidate]:
     memory, request = subject.memory, subject.request
     found = matching(memory, request.task, least_words)
     for path in named_files(memory, request.task):
-        file = Subject(memory, [Target(path, "file", path, True)], request)
+        file = Subject(memory, [Target.of_file(path)], request)
         for each in rank(judge(gather(file).candidates, file), file):
             statement = each.statement
             is_general = not (statement.commit or statement.paths) and statement.scope in (

@@ -9,8 +9,8 @@ from lore.brief.record_lines import left_untested, writers_of_lines
 from lore.brief.subject import Place, Subject
 from lore.git.diff import Hunk
 from lore.language.model import lasts
-from lore.memory.guidance import lines_in_force
 from lore.memory.lifecycle import newest_first, with_successors
+from lore.memory.records import lines_in_force
 from lore.memory.session import Memory
 from lore.memory.targets import Target, blame_target, records_of_commits
 
@@ -39,7 +39,7 @@ def with_changed_lines(
             known += own
     found = _from_records(subject.memory, written, known)
     speaking = {
-        each.statement.detail for each in found if each.evidence == Evidence.WROTE_THE_LINES
+        each.statement.record for each in found if each.evidence == Evidence.WROTE_THE_LINES
     }
     try:
         found += commits_about_lines(subject, speaking)

@@ -49,7 +49,9 @@ def gather(subject: Subject) -> Gathered:
         lines, more = lines_of_other_places(subject)
         found, unread = found + lines, unread + more
         found += untested_in_places(subject) if request.shows_all else []
-    lineage = {each for place in subject.places if not place.is_new for each in place.reach.lineage}
+    lineage = {
+        each for place in subject.places if not place.is_new for each in place.covered.lineage
+    }
     return Gathered(found + _reverted(subject, memory.lasting_reverts(lineage)), unread)
 
 
@@ -88,7 +90,7 @@ def _committed_with(subject: Subject, place: Place) -> tuple[list[Candidate], in
         return [], 0
     memory, request, target = subject.memory, subject.request, place.target
     ignored = os.path.join(memory.repo.root, ".git-blame-ignore-revs")
-    depends_on = [place.reach.paths, os.path.lexists(ignored) and os.lstat(ignored).st_mtime_ns]
+    depends_on = [place.covered.paths, os.path.lexists(ignored) and os.lstat(ignored).st_mtime_ns]
 
     def cached(key: str, compute: Callable[[], object]) -> Any:
         return memory.cached("lines", key, compute, depends_on, lambda: not subject.ran_out_of_time)

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from lore.brief.candidate import Candidate, Evidence, wording_of
 from lore.brief.subject import Subject
 from lore.language.contradiction import repeats
-from lore.memory.copies import entry_for
 
 # How many lines a brief has room for with each kind of evidence. Only the budget limits the rest.
 _MOST = {
@@ -26,7 +25,7 @@ def rank(candidates: Iterable[Candidate], subject: Subject) -> list[Candidate]:
     by_wording: dict[str, Candidate] = {}
     for candidate in sorted(candidates, key=_order):
         # A statement that was copied into the bank is told as its entry.
-        if entry := entry_for(subject.memory, candidate.statement):
+        if entry := subject.memory.status.entry_for(candidate.statement):
             candidate = candidate._replace(statement=entry)
         by_wording.setdefault(wording_of(candidate.statement.text), candidate)
     room = _Room(list(by_wording.values()), subject)

@@ -17,10 +17,10 @@ from lore.language.contradiction import overturned
 from lore.language.model import lasts
 from lore.language.subjects import is_source
 from lore.language.words import cues, identifiers, is_present
-from lore.memory.guidance import lines_in_force
-from lore.memory.lifecycle import Standing, newest_first
+from lore.memory.lifecycle import RecordState, newest_first
+from lore.memory.records import lines_in_force
 from lore.memory.session import Memory
-from lore.memory.targets import Reach, records_in
+from lore.memory.targets import CoveredFiles, records_in
 from lore.statement import Statement
 from lore.text.plain import iso_day
 
@@ -59,9 +59,9 @@ def lines_of_other_places(subject: Subject) -> tuple[list[Candidate], int]:
     memory, request = subject.memory, subject.request
     if not (places := [place for place in subject.places if place not in subject.files]):
         return [], 0
-    reach = Reach(
-        [path for place in places for path in place.reach.paths],
-        {each for place in places for each in place.reach.lineage},
+    reach = CoveredFiles(
+        [path for place in places for path in place.covered.paths],
+        {each for place in places for each in place.covered.lineage},
     )
     records = newest_first(each for each in records_in(memory, reach) if each.is_active)
     most = max(_MOST_OF_FOLDER, request.budget // 10 if request.shows_all else 0)
@@ -73,7 +73,7 @@ def lines_of_other_places(subject: Subject) -> tuple[list[Candidate], int]:
 
 def lines_of_folder(
     memory: Memory,
-    records: Sequence[Standing],
+    records: Sequence[RecordState],
     names: Collection[str] | None = None,
     *,
     for_new_file: bool = False,
@@ -98,11 +98,13 @@ def lines_of_folder(
 
 
 def untested_in_places(subject: Subject) -> list[Candidate]:
-    records = {each for place in subject.places for each in records_in(subject.memory, place.reach)}
+    records = {
+        each for place in subject.places for each in records_in(subject.memory, place.covered)
+    }
     return left_untested(subject.memory, newest_first(each for each in records if each.is_active))
 
 
-def left_untested(memory: Memory, records: Sequence[Standing]) -> list[Candidate]:
+def left_untested(memory: Memory, records: Sequence[RecordState]) -> list[Candidate]:
     """Return what the authors of these records said that they had not tested."""
     contents = record_rows.contents(memory.db, (record.shown.id for record in records))
     statements = (
@@ -119,7 +121,7 @@ def left_untested(memory: Memory, records: Sequence[Standing]) -> list[Candidate
 def writers_of_lines(subject: Subject, file: Place, commit: str) -> list[str] | None:
     """Return the commit that wrote each line of a file at a commit, or None if that is unknown."""
     memory = subject.memory
-    touches = memory.files.touches(file.reach.lineage)
+    touches = memory.files.touches(file.covered.lineage)
     oldest = graph.by_hash(memory.db, touches.oldest) if touches.oldest else None
     # Just before its first record, no record had written a line of the file.
     if not oldest or commit in oldest.parents.split():
@@ -137,7 +139,7 @@ def writers_of_lines(subject: Subject, file: Place, commit: str) -> list[str] | 
 def measure_lines(subject: Subject, place: Place) -> list[Measured]:
     """Find the signs that each line in force concerns the file. The newest comes first."""
     memory, path = subject.memory, place.target.path
-    records = newest_first(each for each in records_in(memory, place.reach) if each.is_active)
+    records = newest_first(each for each in records_in(memory, place.covered) if each.is_active)
     if not (lines := lines_in_force(memory, records)):
         return []
     writers = writers_of_lines(subject, place, memory.repo.head)
@@ -193,11 +195,11 @@ def _merged(newest_first: Iterable[Candidate]) -> list[Candidate]:
 
 
 def _commits(
-    subject: Subject, place: Place, lines: Mapping[Standing, list[Statement]]
-) -> dict[Standing, Commit]:
+    subject: Subject, place: Place, lines: Mapping[RecordState, list[Statement]]
+) -> dict[RecordState, Commit]:
     """Describe, for each record, the one of its commits that changed the file."""
     files = subject.memory.files
-    names = {files.path_of(period.path_id) for period in place.reach.lineage}
+    names = {files.path_of(period.path_id) for period in place.covered.lineage}
     changed = files.changed_by(copy.commit_id for record in lines for copy in record.copies)
     copies = {
         record: copy

@@ -12,7 +12,7 @@ from lore.index import record_rows
 from lore.index.commits import NamePeriod
 from lore.language.words import cues
 from lore.memory.session import Memory
-from lore.memory.targets import Reach, Target, explain_absence, reach_of
+from lore.memory.targets import CoveredFiles, Target, covered_files, explain_absence
 
 DEFAULT_BUDGET = 800
 # The files after these are judged together, as a folder is.
@@ -47,7 +47,7 @@ class Place(NamedTuple):
     """A target, with the files that it stands for under every name they had."""
 
     target: Target
-    reach: Reach
+    covered: CoveredFiles
     # A file that has no history yet stands for the files beside it.
     is_new: bool = False
 
@@ -96,18 +96,20 @@ class Subject:
     def _place(self, target: Target) -> Place:
         memory = self.memory
         # Without records, a staged rename is not worth a git process to find.
-        reach = reach_of(memory, target if self.has_records else target._replace(is_changed=True))
+        covered = covered_files(
+            memory, target if self.has_records else target._replace(is_changed=True)
+        )
         if not target.exists and not target.is_changed:
-            explain_absence(memory, target, reach)
-        if not self._is_new(target, reach):
-            return Place(target, reach)
+            explain_absence(memory, target, covered)
+        if not self._is_new(target, covered):
+            return Place(target, covered)
         if not target.exists:
             memory.warn(f"{target.typed} is treated as a new file, so it gets its folder's rules")
-        reach.lineage.update(self._neighbours(target.path))
-        return Place(target, reach, is_new=True)
+        covered.lineage.update(self._neighbours(target.path))
+        return Place(target, covered, is_new=True)
 
-    def _is_new(self, target: Target, reach: Reach) -> bool:
-        has_history = self.memory.files.has_history(each.path_id for each in reach.lineage)
+    def _is_new(self, target: Target, covered: CoveredFiles) -> bool:
+        has_history = self.memory.files.has_history(each.path_id for each in covered.lineage)
         if target.kind != "file" or has_history:
             return False
         if not target.exists:

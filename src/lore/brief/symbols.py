@@ -8,7 +8,7 @@ from lore.brief.render import place_note
 from lore.brief.subject import Subject
 from lore.index import record_rows
 from lore.memory.anchors import Outline
-from lore.memory.guidance import lines_in_force
+from lore.memory.records import lines_in_force
 from lore.memory.targets import Target, claimed_globs
 from lore.text.globs import names_symbols, selects
 from lore.tree import Tree
@@ -38,7 +38,7 @@ def _globs_with_symbols(
         if names_symbols(statement.paths)
     }
     earlier_names = {
-        file.target.path: {memory.files.path_of(each.path_id) for each in file.reach.lineage}
+        file.target.path: {memory.files.path_of(each.path_id) for each in file.covered.lineage}
         for file in subject.files
     }
     records = memory.lifecycle.settle(record_rows.claiming_symbols(memory.db))

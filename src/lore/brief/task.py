@@ -15,8 +15,8 @@ from lore.language.contradiction import overturned
 from lore.language.model import ONE_OFF, lasts
 from lore.language.subjects import is_source
 from lore.language.words import keywords
-from lore.memory.guidance import lines_in_force
 from lore.memory.lifecycle import newest_first
+from lore.memory.records import lines_in_force
 from lore.memory.session import Memory
 from lore.memory.targets import from_root
 from lore.statement import Statement
@@ -77,7 +77,7 @@ def matching(memory: Memory, task: str, least_words: int) -> list[Candidate]:
     stored = statements.in_rows(memory.db, (match.row for match in matches if not match.identity))
     records = memory.lifecycle.settle(match.identity for match in matches if match.identity)
     lines = {
-        (a.shown.id, s.line): s
+        (a.shown.id, s.number): s
         for a, own in lines_in_force(memory, newest_first({*records})).items()
         for s in own
     }
@@ -100,7 +100,7 @@ def _paths_of(memory: Memory, statement: Statement) -> list[str]:
     if not statement.commit:
         return list(memory.scopes.globs_of(statement.paths, statement.scope))
 
-    (record,) = memory.lifecycle.settle([statement.detail])
+    (record,) = memory.lifecycle.settle([statement.record])
     if record.shown.has_claims:
         return record_rows.contents(memory.db, [record.shown.id])[record.shown.id].values(
             "Applies-to"

@@ -35,7 +35,7 @@ def hidden_checks(memory: Memory) -> list[str]:
     if CONFIG_FILE in edited:
         found += _in_config(memory)
     if sets:
-        from lore.sources.shared_sets import OPT_OUTS
+        from lore.sources.shared import OPT_OUTS
 
         opt_outs = repo.paths("ls-files", "-z", "--others", "--", OPT_OUTS)
         found += [(path, "turns a shared rule off") for path in opt_outs]
@@ -114,9 +114,8 @@ def check(
     repo = memory.repo
     places = {typed: from_root(repo, typed) for typed in paths}
     start = repo.head if base is None else fork_point(repo, base_named(repo, base))
-    entries = memory.bank.enforced() if memory.has_bank else []
-    if memory.has_bank:
-        warn_of_ended_checks(memory)
+    entries = memory.bank.enforced()
+    warn_of_ended_checks(memory)
     unread = [*memory.shared_faults, *(hidden_checks(memory) if staged else ())]
     if not (entries or unread) and all(
         os.path.lexists(repo.on_disk(place)) for place in places.values()
@@ -229,7 +228,9 @@ def _mistyped(memory: Memory, places: dict[str, str], known: list[str]) -> list[
     for typed, place in places.items():
         if place in present or (is_glob(place) and any(map(_named_by([place]), known))):
             continue
-        if elsewhere := where_to_ask(memory.repo, Target(typed, "file", place, True), "check"):
+        if elsewhere := where_to_ask(
+            memory.repo, Target(typed, "file", place, exists=True), "check"
+        ):
             faults.append(one_line(elsewhere))
         elif os.path.lexists(memory.repo.on_disk(place)):
             memory.warn(f"{typed} was not checked: it is ignored, empty, a link or not staged")

@@ -11,7 +11,7 @@ from lore.check.judge import distinct, judge
 from lore.check.rules import Rule, glob_list, require_sound
 from lore.check.violation import Tally
 from lore.errors import LoreError
-from lore.memory.bank import find_scope_folders
+from lore.memory.bank_edit import find_scope_folders
 from lore.memory.session import Memory
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import GLOBAL

@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from lore.cli.console import Console, Parser, whole_number
-from lore.memory.filters import Filters
+from lore.memory.records import Filters
 from lore.query.listing import Criteria, context, log, search
 from lore.query.output import listing_document, listing_text
 from lore.sources.records.vocabulary import KEYS, SCALES

@@ -10,8 +10,8 @@ from lore.index import record_rows
 from lore.memory.bank_edit import locked
 from lore.memory.catalog import Catalog, problem_with
 from lore.memory.inventory import withdrawn_in_summary
-from lore.memory.lifecycle import Standing
-from lore.memory.listed import present
+from lore.memory.lifecycle import RecordState
+from lore.memory.records import present
 from lore.memory.session import Memory, Session
 from lore.record.commit import Committed, commit_draft
 from lore.record.git_state import require_idle, turn_to_commit
@@ -20,7 +20,7 @@ from lore.sources.bank.layout import BANK, SUMMARY_FILE
 from lore.sources.bank.writer import tidy_text
 from lore.sources.records.draft import LONGEST_LINE, Draft, new_id, reads_back, tidy_line
 from lore.sources.records.vocabulary import split_line_ref
-from lore.sources.shared_sets import OPT_OUTS
+from lore.sources.shared import OPT_OUTS
 from lore.text.plain import fold
 from lore.text.screen import refuse_credentials
 
@@ -132,7 +132,7 @@ def plan_record_retirement(memory: Memory, ref: str) -> tuple[list[tuple[str, st
     return links, _repeats(memory, record, line)
 
 
-def _repeats(memory: Memory, record: Standing, line: int | None) -> list[str]:
+def _repeats(memory: Memory, record: RecordState, line: int | None) -> list[str]:
     """Return a warning for each retired line whose words stay in force in another record."""
     (shown,) = present(memory, [record], show_withdrawn=False)
     retired = [each for each in shown.guidance if line in (None, split_line_ref(each.ref)[1])]

@@ -13,8 +13,8 @@ from lore.git.repo import Repo
 from lore.index import record_rows
 from lore.memory.catalog import Catalog, broken_links, only_squashed_into
 from lore.memory.inventory import DocumentRead, decision_totals, totals_of
-from lore.memory.lifecycle import Standing, newest_first, with_successors
-from lore.memory.listed import contradictions
+from lore.memory.lifecycle import RecordState, newest_first, with_successors
+from lore.memory.records import contradictions
 from lore.memory.session import Memory
 from lore.platforms import Platform
 from lore.setup.heartbeat import last_calls
@@ -25,7 +25,7 @@ from lore.sources.bank.entry import opt_out_name
 from lore.sources.records.record import Link
 from lore.sources.records.rules import only_withdraws
 from lore.sources.records.vocabulary import WITHDRAWALS
-from lore.sources.shared_sets import OPT_OUTS, read_opt_outs
+from lore.sources.shared import OPT_OUTS, read_opt_outs
 from lore.statement import Statement
 from lore.text.plain import counted
 
@@ -93,7 +93,7 @@ def _quoted(line: Statement) -> str:
     return f'{line.ref} "{"Rejected: " * (line.kind == "rejected")}{line.text}"'
 
 
-def _shared_ids(records: list[Standing]) -> list[str]:
+def _shared_ids(records: list[RecordState]) -> list[str]:
     commits: dict[str, list[str]] = {}
     for record in records:
         commits.setdefault(record.shown.lore_id, []).append(record.shown.commit[:7])
@@ -104,7 +104,7 @@ def _shared_ids(records: list[Standing]) -> list[str]:
     ]
 
 
-def _orphaned(memory: Memory, record: Standing, link: Link) -> Iterator[str]:
+def _orphaned(memory: Memory, record: RecordState, link: Link) -> Iterator[str]:
     lifecycle = memory.lifecycle
     needed = lifecycle.settle(lifecycle.resolve(link.target)) if link.kind == "Depends-on" else []
     for each in needed:

@@ -7,7 +7,7 @@ from lore.git.diff import changed_since
 from lore.index import commits
 from lore.init.draft_folder import draft_files
 from lore.memory.bank_edit import read_only
-from lore.memory.listed import without_retirements
+from lore.memory.records import without_retirements
 from lore.memory.session import Memory, Session
 from lore.platforms import AGENTS
 from lore.setup.plugins import AGENT_FILES

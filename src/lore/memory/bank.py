@@ -1,8 +1,8 @@
 """Give the entries of the bank and the shared sets as they are written."""
 
-from collections.abc import Sequence
+from difflib import get_close_matches
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lore.config import BankConfig, load_bank_config
 from lore.errors import LoreError, UnknownEntryError, UnknownScopeError
@@ -11,17 +11,14 @@ from lore.git.repo import Repo
 from lore.index import statements
 from lore.index.schema import Database
 from lore.memory.scope import Scope, Scopes
-from lore.memory.scope_homes import folders_named
 from lore.memory.status import Statuses
-from lore.sources.bank.entry import Entry, split_citation
+from lore.sources.bank.entry import Entry, SharedEntry, as_entries, split_citation
 from lore.sources.bank.layout import BANK, GLOBAL, Problem, bare_scope
-from lore.sources.bank.source import as_entries, as_statement
+from lore.sources.bank.reader import as_statement
+from lore.sources.bank.tags import split_tags
 from lore.statement import Statement
 from lore.text.globs import selects
-from lore.text.plain import counted, fold
-
-if TYPE_CHECKING:
-    from lore.sources.bank.entry import SharedEntry
+from lore.text.plain import fold
 
 
 class RuleSet(NamedTuple):
@@ -37,10 +34,12 @@ class RuleSet(NamedTuple):
 
 
 class SharedSets:
+    """The shared rule sets, which are read here and changed elsewhere."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
         self.sets = [
-            RuleSet(name, *notes) for name, notes in statements.notes(db, "shared").items()
+            RuleSet(name, **notes) for name, notes in statements.notes(db, "shared").items()
         ]
 
     @property
@@ -48,20 +47,20 @@ class SharedSets:
         return [fault for each in self.sets for fault in each.faults]
 
     @cached_property
-    def entries(self) -> "list[SharedEntry]":
+    def entries(self) -> list[SharedEntry]:
         """Inactive ones too."""
         return _as_written(statements.every(self._db, "shared")) if self.sets else []
 
     @property
-    def active(self) -> "list[SharedEntry]":
+    def active(self) -> list[SharedEntry]:
         return [entry for entry in self.entries if not entry.is_marked_inactive]
 
-    def with_checks(self) -> "list[SharedEntry]":
+    def with_checks(self) -> list[SharedEntry]:
         """The active ones, even with a damaged check."""
         found = statements.with_checks(self._db) if self.sets else []
         return _as_written([each for each in found if each.source == "shared" and not each.ended])
 
-    def named(self, ref: str) -> "list[SharedEntry]":
+    def named(self, ref: str) -> list[SharedEntry]:
         """Whatever an id or the end of one could mean, with or without its set's folder."""
         folder, _, name = split_citation(ref)[1].lower().rpartition(":")
         return [
@@ -80,27 +79,18 @@ class SharedSets:
         return None if statement.ended else statement
 
 
-def _as_written(found: list[Statement]) -> "list[SharedEntry]":
-    if not found:
-        return []
-    from lore.sources.bank.entry import SharedEntry
-
-    return [SharedEntry(*entry) for entry in as_entries(found)]
-
-
 class Bank:
-    def __init__(self, repo: Repo, db: Database, status: Statuses, scopes: Scopes) -> None:
+    def __init__(
+        self, repo: Repo, db: Database, status: Statuses, scopes: Scopes, problems: list[Problem]
+    ) -> None:
         self._root, self._db, self._status, self._scopes = repo.root, db, status, scopes
-        self._notes = statements.notes(db, "bank")
+        self.files = list(statements.notes(db, "bank"))
+        self.problems = problems
         self._replacements: dict[Entry, Entry | None] = {}
 
     @property
     def exists(self) -> bool:
-        return bool(self._notes) or is_folder(self._root, f"{BANK}/{GLOBAL}")
-
-    @property
-    def files(self) -> list[str]:
-        return list(self._notes)
+        return bool(self.files) or is_folder(self._root, f"{BANK}/{GLOBAL}")
 
     @cached_property
     def config(self) -> BankConfig:
@@ -110,21 +100,6 @@ class Bank:
     def shared(self) -> SharedSets:
         """They stay out of `entries`, `active` and `with_checks`, so that no writer meets them."""
         return SharedSets(self._db)
-
-    @property
-    def problems(self) -> list[Problem]:
-        return [Problem(*problem) for *_, problems in self._notes.values() for problem in problems]
-
-    def require_readable(self) -> list[str]:
-        """Raise on a file that cannot be relied on. Returns the lesser faults, as warnings."""
-        problems = self.problems
-        for problem in problems:
-            if problem.severity == "error":
-                raise LoreError(str(problem))
-        warnings = [str(problem) for problem in problems[:3]]
-        if len(problems) > 3:
-            warnings.append(f"and {counted(len(problems) - 3, 'more fault')}: see `lore doctor`")
-        return [*warnings, *filter(None, [self.config.too_new])]
 
     def require_writable(self) -> None:
         if too_new := self.config.too_new:
@@ -140,16 +115,8 @@ class Bank:
         return list(filter(self.is_active, self.entries))
 
     def is_active(self, entry: Entry) -> bool:
-        return self._status.of_entry(entry) == "active"
-
-    def has_lost_its_source(self, entry: Entry) -> bool:
-        return self._status.of_entry(entry) == "retired"
-
-    @cached_property
-    def promoted(self) -> dict[str, Entry]:
-        """The active entry that stands for a guidance line, by the line's ref."""
-        found = self._status.promoted
-        return dict(zip(found, as_entries(list(found.values())), strict=True))
+        is_orphan = (entry.file, entry.line) in self._status.ended_copies
+        return not (entry.is_marked_inactive or is_orphan)
 
     def named(self, ref: str) -> list[Entry]:
         """Whatever a citation, an id or the end of one could mean."""
@@ -183,8 +150,6 @@ class Bank:
                 field="id",
             )
         if not found:
-            from difflib import get_close_matches
-
             near = get_close_matches(split_citation(ref)[1], [e.id for e in self.entries], 1, 0.9)
             hint = f"did you mean {near[0]}?" if near else "`lore list` shows the ids"
             raise UnknownEntryError(f"no entry has the id {ref}", hint=hint, field="id")
@@ -260,17 +225,9 @@ class Bank:
         """The active ones, even with a damaged check. A line with a check and no id comes too."""
         found = as_entries(list(filter(self._status.holds, self._checked())))
         for problem in (each for each in self.problems if each.unnamed_check):
-            from lore.sources.bank.tags import split_tags
-
             found.append(Entry("", problem.file, problem.line, *split_tags(problem.unnamed_check)))
         return found
 
 
-def find_scope_folders(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
-    """For new scopes: by a folder's name, or else by that of a workspace or package."""
-    found = folders_named(repo.root, names)
-    if missing := [name for name in names if name not in found]:
-        from lore.project.survey import folders_of_packages
-
-        found |= folders_of_packages(repo, missing)
-    return found
+def _as_written(found: list[Statement]) -> list[SharedEntry]:
+    return [SharedEntry(*entry) for entry in as_entries(found)]

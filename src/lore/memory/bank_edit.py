@@ -1,15 +1,17 @@
 """Gather changes to entries, so that they are written together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import count
 from typing import TypeVar
 
 from lore.errors import LoreError
 from lore.files import LARGEST_FILE, exists
-from lore.memory.bank import Bank, find_scope_folders
-from lore.memory.scope_homes import Home, namesakes
+from lore.git.repo import Repo
+from lore.memory.bank import Bank
+from lore.memory.scope_homes import Home, folders_named, namesakes
 from lore.memory.session import Memory, Session
+from lore.project.survey import folders_of_packages
 from lore.sources.bank import writer
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import (
@@ -95,6 +97,14 @@ class BankEdit:
             files.write(f"{BANK}/{file}", text)
         if touched or self._new_scopes:
             ensure_attributes(files)
+
+
+def find_scope_folders(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
+    """For new scopes: by a folder's name, or else by that of a workspace or package."""
+    found = folders_named(repo.root, names)
+    if missing := [name for name in names if name not in found]:
+        found |= folders_of_packages(repo, missing)
+    return found
 
 
 def ensure_attributes(files: Transaction) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lore.git.log import is_oversized, stream_commits
 from lore.index import record_rows
 from lore.index.schema import HANDLE_LENGTH
-from lore.memory.lifecycle import Standing, newest_first
+from lore.memory.lifecycle import RecordState, newest_first
 from lore.memory.session import Memory
 from lore.sources.records.message import read_message
 from lore.sources.records.record import Link, ids_in
@@ -33,7 +33,7 @@ class RecordSummary(NamedTuple):
     status: str
 
 
-class Card(NamedTuple):
+class FoundRecord(NamedTuple):
     summary: RecordSummary
     # Key and target: an id, a line of one, a hash prefix or only text.
     references: tuple[tuple[str, str], ...]
@@ -48,22 +48,22 @@ class Catalog:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
 
-    def find(self, ref: str) -> list[Card]:
+    def find(self, ref: str) -> list[FoundRecord]:
         """The records that a reference names or, failing those, that it was squashed into."""
         return self.find_exactly(ref) or self.squashed_into(ref)
 
-    def find_exactly(self, ref: str) -> list[Card]:
+    def find_exactly(self, ref: str) -> list[FoundRecord]:
         name = split_line_ref(ref)[0]
         lifecycle = self._memory.lifecycle
         if identities := lifecycle.resolve(name) or lifecycle.resolve(name.lower()):
             return self.cards(lifecycle.settle(identities))
         return [card for card in self._elsewhere if _names(name.lower(), card.summary)]
 
-    def squashed_into(self, ref: str) -> list[Card]:
+    def squashed_into(self, ref: str) -> list[FoundRecord]:
         link = ("Squashes", split_line_ref(ref)[0].lower())
         return [card for card in self._mentioning([link[1]]) if link in card.references]
 
-    def pointing_at(self, target: Card) -> list[tuple[Card, str, str]]:
+    def pointing_at(self, target: FoundRecord) -> list[tuple[FoundRecord, str, str]]:
         """Each record that refers to this one, with the key and the reference."""
         squashed = [ref for key, ref in target.references if key == "Squashes"]
         names = [target.summary.lore_id, target.summary.commit, *squashed]
@@ -90,7 +90,7 @@ class Catalog:
         starting = sorted(lore_id for lore_id in known if len(ref) > 2 and lore_id.startswith(ref))
         return starting[:3] or get_close_matches(ref, set(known), n=3, cutoff=0.75)
 
-    def cards(self, records: list[Standing]) -> list[Card]:
+    def cards(self, records: list[RecordState]) -> list[FoundRecord]:
         contents = record_rows.contents(self._memory.db, (record.shown.id for record in records))
         cards = []
         for record in newest_first(records):
@@ -105,7 +105,7 @@ class Catalog:
             cards.append(_card(RecordSummary(copy.lore_id, *facts), content.trailers))
         return cards
 
-    def _mentioning(self, names: list[str]) -> list[Card]:
+    def _mentioning(self, names: list[str]) -> list[FoundRecord]:
         links = record_rows.links_towards(self._memory.db, names)
         here = self.cards(self._memory.lifecycle.settle(link.identity for link in links))
         handles = tuple(name[:HANDLE_LENGTH] for name in names)
@@ -116,7 +116,7 @@ class Catalog:
         ]
 
     @cached_property
-    def _elsewhere(self) -> list[Card]:
+    def _elsewhere(self) -> list[FoundRecord]:
         repo = self._memory.repo
         revisions = ["--branches", "--remotes", "--tags", *([f"^{repo.head}"] if repo.head else [])]
         cards = {}
@@ -138,11 +138,13 @@ def _names(name: str, record: RecordSummary) -> bool:
     return name == record.lore_id or (len(name) >= HANDLE_LENGTH and record.commit.startswith(name))
 
 
-def _card(summary: RecordSummary, trailers: list[tuple[str, str]]) -> Card:
+def _card(summary: RecordSummary, trailers: list[tuple[str, str]]) -> FoundRecord:
     links = (
         (key, ref) for key, value in trailers if key in LINKS for ref in ids_in(value) or [value]
     )
-    return Card(summary, tuple(dict.fromkeys(links)), sum(key in GUIDANCE for key, _ in trailers))
+    return FoundRecord(
+        summary, tuple(dict.fromkeys(links)), sum(key in GUIDANCE for key, _ in trailers)
+    )
 
 
 def no_such_record(catalog: Catalog, ref: str) -> str:
@@ -177,7 +179,7 @@ def problem_with(catalog: Catalog, key: str, ref: str) -> str | None:
     return None
 
 
-def only_squashed_into(catalog: Catalog, ref: str) -> Card | None:
+def only_squashed_into(catalog: Catalog, ref: str) -> FoundRecord | None:
     """The record that stands in for one which HEAD knows only through `Squashes`."""
     if any(card.is_merged for card in catalog.find_exactly(ref)):
         return None

@@ -1,13 +1,12 @@
 """Ordinary commits, as statements. They are read only when a feature asks for them."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from lore.git.log import stream_commits
-from lore.git.repo import Repo
 from lore.index import commits, graph
-from lore.index.schema import Database
-from lore.memory.lifecycle import Lifecycle, Standing
+from lore.memory.lifecycle import RecordState
+from lore.memory.session import Memory
 from lore.sources.commits import (
     PlainMessage,
     is_chore,
@@ -20,14 +19,6 @@ from lore.text.plain import iso_day
 
 # The title of a longer pull request says little about one of its commits.
 _LONGEST_BRANCH = 8
-
-
-class Memory(Protocol):
-    """What is needed of a session's memory. Importing its class would make a cycle."""
-
-    repo: Repo
-    db: Database
-    lifecycle: Lifecycle
 
 
 class PlainCommit(NamedTuple):
@@ -57,7 +48,7 @@ def messages_of(memory: Memory, plain: Sequence[PlainCommit]) -> list[PlainMessa
     return [own[commit.hash] for commit in plain]
 
 
-def is_withdrawn(memory: Memory, commit: str, records: Iterable[Standing]) -> bool:
+def is_withdrawn(memory: Memory, commit: str, records: Iterable[RecordState]) -> bool:
     """The message of a reverted commit or a withdrawn record may state a rule that ended."""
     memory.lifecycle.load_reverts(rows := commits.rows(memory.db, [commit]))
     is_reverted = any(map(memory.lifecycle.is_reverted, rows))

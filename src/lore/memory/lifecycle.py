@@ -11,7 +11,7 @@ from lore.index.schema import Database
 from lore.sources.records.vocabulary import WITHDRAWALS
 
 
-class Standing:
+class RecordState:
     """One record and what has become of it."""
 
     __slots__ = (
@@ -25,10 +25,10 @@ class Standing:
         # The copy that speaks for the record: the original, unless it was reverted and made again.
         self.shown = live[0] if live else copies[-1]
         # All that say they supersede it, and those of them that do.
-        self.successors: list[Standing] = []
-        self.superseders: list[Standing] = []
+        self.successors: list[RecordState] = []
+        self.superseders: list[RecordState] = []
         # Those that retire one of its lines and give guidance of their own.
-        self.correctors: list[Standing] = []
+        self.correctors: list[RecordState] = []
         self.in_cycle = False
         self.withdrawn: set[int] = set()
 
@@ -52,11 +52,11 @@ class Standing:
         return max(later.shown for later in self.superseders).lore_id if self.superseders else None
 
 
-def newest_first(records: Iterable[Standing]) -> list[Standing]:
+def newest_first(records: Iterable[RecordState]) -> list[RecordState]:
     return sorted(records, key=lambda record: record.shown, reverse=True)
 
 
-def with_successors(records: Iterable[Standing]) -> set[Standing]:
+def with_successors(records: Iterable[RecordState]) -> set[RecordState]:
     """A record also applies wherever those that it supersedes did. They must have been settled."""
     found = set(records)
     queue = list(found)
@@ -71,15 +71,15 @@ def with_successors(records: Iterable[Standing]) -> set[Standing]:
 class Lifecycle:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._records: dict[str, Standing] = {}
-        self._settled: set[Standing] = set()
+        self._records: dict[str, RecordState] = {}
+        self._settled: set[RecordState] = set()
         self._reverters: dict[int, list[Reverter]] = {}
         self._resolved: dict[str, list[str]] = {}
 
-    def settle(self, identities: Iterable[str]) -> list[Standing]:
+    def settle(self, identities: Iterable[str]) -> list[RecordState]:
         """These records with their final status."""
         asked = self.load(identities)
-        fresh: list[Standing] = []
+        fresh: list[RecordState] = []
         frontier = [record for record in asked if record not in self._settled]
         while frontier:
             self._settled.update(frontier)
@@ -99,10 +99,10 @@ class Lifecycle:
         _void_cycles([record for record in fresh if record.superseders])
         return asked
 
-    def settle_all(self) -> list[Standing]:
+    def settle_all(self) -> list[RecordState]:
         return self.settle(record_rows.matching(self._db))
 
-    def load(self, identities: Iterable[str]) -> list[Standing]:
+    def load(self, identities: Iterable[str]) -> list[RecordState]:
         """These records, knowing only whether they were reverted."""
         wanted = dict.fromkeys(identities)
         if unknown := [identity for identity in wanted if identity not in self._records]:
@@ -112,7 +112,7 @@ class Lifecycle:
             for copy in copies:
                 grouped.setdefault(copy.identity, []).append(copy)
             for identity, group in grouped.items():
-                self._records[identity] = Standing(group, self._live(group))
+                self._records[identity] = RecordState(group, self._live(group))
         return [self._records[identity] for identity in wanted]
 
     def resolve(self, ref: str) -> list[str]:
@@ -125,8 +125,8 @@ class Lifecycle:
         return self._resolved[ref]
 
     def incoming(
-        self, records: Iterable[Standing], kinds: tuple[str, ...]
-    ) -> list[tuple[Standing, IncomingLink, Standing]]:
+        self, records: Iterable[RecordState], kinds: tuple[str, ...]
+    ) -> list[tuple[RecordState, IncomingLink, RecordState]]:
         """Each link of these kinds to one of the records: its target, itself and its source."""
         targets = {record.shown.identity: record for record in records}
         copies = [copy for record in targets.values() for copy in record.copies]
@@ -176,12 +176,12 @@ def _by_ancestry(copy: Copy) -> tuple[int, Copy]:
     return copy.depth, copy
 
 
-def _void_cycles(records: list[Standing]) -> None:
+def _void_cycles(records: list[RecordState]) -> None:
     """Drop each supersession that lies on a cycle, by Kosaraju's two passes."""
     members = set(records)
-    finished: list[Standing] = []
-    seen: set[Standing] = set()
-    superseded: dict[Standing, list[Standing]] = {}
+    finished: list[RecordState] = []
+    seen: set[RecordState] = set()
+    superseded: dict[RecordState, list[RecordState]] = {}
     stack = [(record, False) for record in records]
     while stack:
         record, is_leaving = stack.pop()
@@ -193,7 +193,7 @@ def _void_cycles(records: list[Standing]) -> None:
             for later in members.intersection(record.superseders):
                 superseded.setdefault(later, []).append(record)
                 stack.append((later, False))
-    component: dict[Standing, Standing] = {}
+    component: dict[RecordState, RecordState] = {}
     for root in reversed(finished):
         queue = [root]
         while queue:

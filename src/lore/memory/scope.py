@@ -1,10 +1,11 @@
 """Say in which files a statement holds.
 
 A statement from a file holds inside its globs, and an entry also where their code has moved. A
-commit's line holds in the files that its commit changed, through renames, and `targets.atoms_in`
+commit's line holds in the files that its commit changed, through renames, and `targets.records_in`
 finds those.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,7 +16,7 @@ from lore.git.repo import Repo
 from lore.index import statements
 from lore.index.connect import history_stamp
 from lore.index.schema import Database
-from lore.sources.bank.layout import GLOBAL, layer_of, scope_of
+from lore.sources.bank.layout import GLOBAL, anchored
 from lore.statement import Statement
 from lore.text.globs import ancestors, fixed_folder, from_ignore_style, inclusions, selects
 
@@ -60,6 +61,16 @@ class Scopes:
         if inclusions(paths):
             return paths
         return (*(EVERYWHERE if scope in ("", GLOBAL) else self.by_name[scope].paths), *paths)
+
+    def holds_wherever(self, entry: Statement, original: Statement) -> bool:
+        """Say whether an entry holds in every file in which a document's statement does."""
+        globs = self.globs_of(entry.paths, entry.scope)
+        if globs == EVERYWHERE or set(entry.paths or globs) == set(original.paths):
+            return True
+        if not original.paths:
+            return original.is_adr and selects(globs, original.file)
+        samples = (re.sub(r"\*+", "x", from_ignore_style(g)) for g in inclusions(original.paths))
+        return all(selects(globs, path) or selects(globs, f"{path}/x") for path in samples)
 
     def reaching(self, files: Sequence[str]) -> list[Statement]:
         """The statements from files that have not ended, and that hold in any of these files."""
@@ -106,7 +117,7 @@ class Scopes:
     @cached_property
     def by_name(self) -> dict[str, Scope]:
         """The bank's scopes, sorted, and without `_global`."""
-        found = {name: tuple(map(_anchored, home.folders)) for name, home in self._homes.items()}
+        found = {name: tuple(map(anchored, home.folders)) for name, home in self._homes.items()}
         return {
             name: Scope(name, description, paths or found.get(name, ()))
             for name, (description, paths) in sorted(self._scope_notes.items())
@@ -128,13 +139,8 @@ class Scopes:
     def _scope_notes(self) -> dict[str, tuple[str, tuple[str, ...]]]:
         """Each scope's description and paths, as its files give them."""
         notes: dict[str, tuple[str, tuple[str, ...]]] = {}
-        for file, (description, paths, _) in statements.notes(self._db, "bank").items():
-            if layer_of(file) == "ARCH" or scope_of(file) not in notes:
-                notes[scope_of(file)] = description, tuple(map(_anchored, paths))
+        for file in statements.notes(self._db, "bank").values():
+            if file["layer"] == "ARCH" or file["scope"] not in notes:
+                notes[file["scope"]] = file["description"], tuple(file["paths"])
         # A scope's folder that could not be read is listed as a file, and so names no scope.
         return {name: note for name, note in notes.items() if name not in (GLOBAL, "")}
-
-
-def _anchored(glob: str) -> str:
-    """A scope's folder is named from the root, even if it has no slash."""
-    return glob if glob.startswith(("/", "!", "*")) else "/" + glob.removeprefix("./")

@@ -9,8 +9,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lore.cache import keep, load_kept
-from lore.config import CONFIG_FILE, Config, load_config, parse_config
+from lore.config import CONFIG_FILE, Config, load_bank_config, load_config, parse_config
 from lore.errors import LoreError
+from lore.git.checkout import content_at
 from lore.git.process import HOW_TO_FETCH, collect_losses
 from lore.git.repo import Repo, locate
 from lore.index import commits, statements
@@ -18,71 +19,18 @@ from lore.index.commits import Files, NamePeriod, RevertCommit
 from lore.index.connect import history_stamp, with_index
 from lore.index.schema import Database, Progress, silent
 from lore.memory.lifecycle import Lifecycle
+from lore.memory.scope import Scopes
 from lore.memory.status import Statuses
+from lore.sources import SOURCES
+from lore.sources.bank.layout import Problem
 from lore.statement import Reading, Source, Statement
+from lore.text.plain import counted
 
 if TYPE_CHECKING:
     from lore.memory.bank import Bank
-    from lore.memory.scope import Scopes
-
-
-def partial_history(repo: Repo, db: Database, losses: Iterable[str]) -> list[str]:
-    """One warning for each cause. `losses` are those that the query itself has met."""
-    found = []
-    if commits.depths(db, repo.shallow_boundary()):
-        found.append(
-            "this is a shallow clone, so the answer is partial; "
-            "`git fetch --unshallow` brings the rest"
-        )
-    if cut := commits.depths(db, db.state("grafted_roots").split()):
-        found.append(f"a graft hides the history before {min(cut)[:7]}, so the answer is partial")
-    if lost := "; ".join(dict.fromkeys([*commits.losses(db), *losses])):
-        copy, advice = (
-            ("partial clone", HOW_TO_FETCH)
-            if repo.is_partial()
-            else ("repository", "`git fsck` names them")
-        )
-        found.append(f"this {copy} lacks some objects ({advice}), so the answer is partial: {lost}")
-    return found
-
-
-# The module of each source has a function `open_source`.
-SOURCES = {
-    "bank": "lore.sources.bank.source",
-    "document": "lore.sources.documents.source",
-    "shared": "lore.sources.shared",
-}
-
-
-def open_sources(repo: Repo, config: Config, revision: str | None = None) -> dict[str, Source]:
-    """Open every source on the work tree or, given a `revision`, on that commit."""
-    if revision:
-        from lore.git.checkout import content_at
-
-        # The commit's own settings count, so that a branch cannot drop a set or a document unseen.
-        with suppress(LoreError, UnicodeDecodeError):
-            config = parse_config(content_at(repo, revision, CONFIG_FILE).decode("utf-8-sig"))
-    modules = {name: import_module(module) for name, module in SOURCES.items()}
-    return {n: _Prepared(each.open_source(repo, config, revision)) for n, each in modules.items()}
-
-
-class _Prepared:
-    """A source whose statements come with what ranking needs."""
-
-    def __init__(self, source: Source) -> None:
-        self._source = source
-
-    def versions(self) -> Mapping[str, str]:
-        return self._source.versions()
-
-    def read(self, unit: str) -> Reading:
-        from lore.language.model import prepared
-
-        found = self._source.read(unit)
-        return found._replace(statements=list(map(prepared, found.statements)))
-
 
 T = TypeVar("T")
+_MOST_FAULTS = 3
 
 
 class Memory:
@@ -93,22 +41,15 @@ class Memory:
         self.config = config
         self.db = db
         self.files = Files(db)
-        self.lifecycle = Lifecycle(db)
         self.now = time.time()
         self._warnings: list[str] = []
         self.losses = collect_losses()
-        self.status = Statuses(repo, db, self.lifecycle, self.today)
-        # The sources that have any file. Without one, a query need not load that source's code.
-        self.sources = statements.sources_with_units(db)
-        # Whether there are entries to read, in the bank or in another source, such as a shared set.
-        self.has_bank = any(name != "document" for name in self.sources)
+        self.scopes = Scopes(repo, db)
+        self.status = Statuses(repo, db, self.scopes, self.today)
 
     def statements_in(self, files: Sequence[str] | None) -> list[Statement]:
         """Return the statements in force whose paths cover these files. None stands for any."""
-        if not self.sources:
-            return []
-        if self.has_bank:
-            self.bank  # noqa: B018 - it raises if the bank cannot be relied on
+        self.require_readable()
         found = statements.every(self.db) if files is None else self.scopes.reaching(files)
         return list(filter(self.status.holds, found))
 
@@ -116,6 +57,8 @@ class Memory:
         """Return the reverts that stand in some files or in the whole project, the newest first."""
         among = None if lineage is None else self.files.reverts_touching(lineage)
         found = sorted(commits.lasting_reverts(self.db, among), reverse=True)
+        if not found:
+            return []
         self.lifecycle.load_reverts(each.commit_id for each in found)
         return [each for each in found if not self.lifecycle.is_reverted(each.commit_id)]
 
@@ -143,29 +86,50 @@ class Memory:
         return value
 
     @cached_property
-    def scopes(self) -> "Scopes":
-        from lore.memory.scope import Scopes
-
-        return Scopes(self.repo, self.db)
-
-    @cached_property
-    def unchecked_bank(self) -> "Bank":
-        """The bank as far as it can be read, for those who report or repair its faults."""
-        from lore.memory.bank import Bank
-
-        return Bank(self.repo, self.db, self.status, self.scopes)
+    def lifecycle(self) -> Lifecycle:
+        return self.status.lifecycle
 
     @cached_property
     def bank(self) -> "Bank":
-        """Raises if a file cannot be relied on, and warns of lesser faults."""
-        self._warnings += self.unchecked_bank.require_readable()
-        self._warnings += self.shared_faults
+        """Return the entries as they are written, or raise if they cannot be relied on."""
+        self.require_readable()
         return self.unchecked_bank
 
-    @property
+    @cached_property
+    def unchecked_bank(self) -> "Bank":
+        """Return the bank as far as it can be read, for those who report or repair its faults."""
+        from lore.memory.bank import Bank
+
+        return Bank(self.repo, self.db, self.status, self.scopes, self._bank_problems)
+
+    def require_readable(self) -> None:
+        """Raise if a file of the bank cannot be relied on, and warn of lesser faults."""
+        problems = self._bank_problems
+        for problem in problems:
+            if problem.severity == "error":
+                raise LoreError(str(problem))
+        self._warnings += map(str, problems[:_MOST_FAULTS])
+        if more := problems[_MOST_FAULTS:]:
+            self.warn(f"and {counted(len(more), 'more fault')}: see `lore doctor`")
+        if self.has_entries and (too_new := load_bank_config(self.repo.root).too_new):
+            self.warn(too_new)
+        self._warnings += self.shared_faults
+
+    @cached_property
+    def has_entries(self) -> bool:
+        """Say whether the bank or a shared set has any file."""
+        return not {"bank", "shared"}.isdisjoint(statements.sources_with_units(self.db))
+
+    @cached_property
     def shared_faults(self) -> list[str]:
-        """Why some shared rule set cannot be read, and what to do about it."""
-        return self.unchecked_bank.shared.faults if "shared" in self.sources else []
+        """Say why some shared rule set cannot be read, and what to do about it."""
+        sets = statements.notes(self.db, "shared").values()
+        return [fault for each in sets for fault in each["faults"]]
+
+    @cached_property
+    def _bank_problems(self) -> list[Problem]:
+        files = statements.notes(self.db, "bank").values()
+        return [Problem(*problem) for file in files for problem in file["problems"]]
 
     @property
     def today(self) -> str:
@@ -176,7 +140,27 @@ class Memory:
 
     def partial_history(self) -> list[str]:
         """The warnings that say which part of the history could not be seen."""
-        return partial_history(self.repo, self.db, self.losses)
+        repo, db = self.repo, self.db
+        found = []
+        if commits.depths(db, repo.shallow_boundary()):
+            found.append(
+                "this is a shallow clone, so the answer is partial; "
+                "`git fetch --unshallow` brings the rest"
+            )
+        if cut := commits.depths(db, db.state("grafted_roots").split()):
+            found.append(
+                f"a graft hides the history before {min(cut)[:7]}, so the answer is partial"
+            )
+        if lost := "; ".join(dict.fromkeys([*commits.losses(db), *self.losses])):
+            copy, advice = (
+                ("partial clone", HOW_TO_FETCH)
+                if repo.is_partial()
+                else ("repository", "`git fsck` names them")
+            )
+            found.append(
+                f"this {copy} lacks some objects ({advice}), so the answer is partial: {lost}"
+            )
+        return found
 
     def warnings(self) -> tuple[str, ...]:
         """Every reason why the answer may not be the whole truth."""
@@ -219,3 +203,29 @@ class Session:
             self._progress,
             waits,
         )
+
+
+def open_sources(repo: Repo, config: Config, revision: str | None = None) -> dict[str, Source]:
+    """Open every source on the work tree or, given a `revision`, on that commit."""
+    if revision:
+        # The commit's own settings count, so that a branch cannot drop a set or a document unseen.
+        with suppress(LoreError, UnicodeDecodeError):
+            config = parse_config(content_at(repo, revision, CONFIG_FILE).decode("utf-8-sig"))
+    modules = {name: import_module(module) for name, module in SOURCES.items()}
+    return {n: _Prepared(each.open_source(repo, config, revision)) for n, each in modules.items()}
+
+
+class _Prepared:
+    """A source whose statements come with what ranking needs."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def versions(self) -> Mapping[str, str]:
+        return self._source.versions()
+
+    def read(self, unit: str) -> Reading:
+        from lore.language.model import prepared
+
+        found = self._source.read(unit)
+        return found._replace(statements=list(map(prepared, found.statements)))

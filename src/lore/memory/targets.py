@@ -14,7 +14,7 @@ from lore.git.process import decode_path, note_loss
 from lore.git.repo import Repo
 from lore.index import record_rows
 from lore.index.commits import NamePeriod
-from lore.memory.lifecycle import Standing, with_successors
+from lore.memory.lifecycle import RecordState, with_successors
 from lore.memory.session import Memory
 from lore.text.globs import (
     ancestors,
@@ -43,6 +43,11 @@ class Target(NamedTuple):
     # For `FILE::NAME`, the lines of each definition with that name. `lines` is the first of them.
     spans: tuple[tuple[int, int], ...] = ()
 
+    @classmethod
+    def of_file(cls, path: str, *, is_changed: bool = False) -> "Target":
+        """Return the target for a file that lore found by itself, and so need not look up."""
+        return cls(path, "file", path, exists=True, is_changed=is_changed)
+
     @property
     def is_file(self) -> bool:
         return self.kind in ("file", "line-range")
@@ -53,7 +58,11 @@ class Target(NamedTuple):
 
     def links(self) -> list["Target"]:
         """The link as a target of its own, since guidance may be about either name."""
-        return [Target(self.typed, "file", self.link, True, is_changed=True)] if self.link else []
+        return (
+            [Target.of_file(self.link, is_changed=True)._replace(typed=self.typed)]
+            if self.link
+            else []
+        )
 
     def holds(self, path: str) -> bool:
         if self.kind == "glob":
@@ -106,7 +115,7 @@ def _existing(repo: Repo, typed: str) -> Target | None:
     spelled = decode_path(os.fsencode(relative_path(full, repo.root)))
     # The repository itself may have been reached through a link.
     link = named if spelled == "." or leads_outside(spelled) else spelled
-    return Target(typed, kind, path, True, link=link if link != path else "")
+    return Target(typed, kind, path, exists=True, link=link if link != path else "")
 
 
 def parse_target(memory: Memory, typed: str) -> Target:
@@ -131,15 +140,19 @@ def _read_target(memory: Memory, typed: str) -> Target:
             raise LoreError(f"{typed} is no line range", hint=hint, field="target")
         if (file := _existing(repo, ranged[1])) and file.kind == "file":
             return file._replace(typed=typed, kind="line-range", lines=(first, last))
-        return Target(typed, "line-range", from_root(repo, ranged[1]), False, (first, last))
+        return Target(
+            typed, "line-range", from_root(repo, ranged[1]), exists=False, lines=(first, last)
+        )
     path_id = memory.files.id_of(path)
     if path_id and memory.files.has_history([path_id]):
-        return Target(typed, "file", path, False)
+        return Target(typed, "file", path, exists=False)
     if memory.files.has_history(memory.files.below(path).values()):
-        return Target(typed, "directory", path, False)
+        return Target(typed, "directory", path, exists=False)
     if is_glob(typed):
-        return Target(typed, "glob", path, False)
-    return Target(typed, "directory" if typed.endswith(("/", os.sep)) else "file", path, False)
+        return Target(typed, "glob", path, exists=False)
+    return Target(
+        typed, "directory" if typed.endswith(("/", os.sep)) else "file", path, exists=False
+    )
 
 
 def _symbol_target(repo: Repo, typed: str) -> Target:
@@ -156,7 +169,7 @@ def _symbol_target(repo: Repo, typed: str) -> Target:
 
 
 def claimed_globs(
-    memory: Memory, record: Standing, earlier_names: Mapping[str, set[str]]
+    memory: Memory, record: RecordState, earlier_names: Mapping[str, set[str]]
 ) -> list[str]:
     """A record's `Applies-to` as globs from the root, with each file under its name of today."""
     today = {old: path for path, names in earlier_names.items() for old in names}
@@ -167,14 +180,14 @@ def claimed_globs(
     return [f"/{today.get(file, file) or '**'}" + f"::{name}" * bool(name) for file, name in parts]
 
 
-class Reach(NamedTuple):
+class CoveredFiles(NamedTuple):
     """The files that a target stands for: by name today, and under every name they had."""
 
     paths: list[str]
     lineage: set[NamePeriod]
 
 
-def reach_of(memory: Memory, target: Target, *, past_too: bool = False) -> Reach:
+def covered_files(memory: Memory, target: Target, *, past_too: bool = False) -> CoveredFiles:
     """With `past_too`, also the files that have left the target's names."""
     files = memory.files
     is_single = target.kind in ("file", "line-range")
@@ -201,7 +214,7 @@ def reach_of(memory: Memory, target: Target, *, past_too: bool = False) -> Reach
     in_doubt = target.kind == "glob" and not files.has_history(t.path_id for t in periods)
     if not is_single and (in_doubt or files.has_claims()):
         paths += filter(target.holds, memory.repo.tracked_files())
-    return Reach(paths, files.with_earlier_names(periods))
+    return CoveredFiles(paths, files.with_earlier_names(periods))
 
 
 def files_of(memory: Memory, targets: Iterable[Target]) -> list[str]:
@@ -240,10 +253,10 @@ def _has_moved_out(memory: Memory, target: Target, path: str, period: NamePeriod
     return bool(moved) and not os.path.lexists(memory.repo.on_disk(path))
 
 
-def records_in(memory: Memory, reach: Reach) -> set[Standing]:
-    identities = memory.files.records_touching(reach.lineage)
+def records_in(memory: Memory, covered: CoveredFiles) -> set[RecordState]:
+    identities = memory.files.records_touching(covered.lineage)
     if memory.files.has_claims():
-        identities |= memory.files.records_claiming(reach.paths, reach.lineage)
+        identities |= memory.files.records_claiming(covered.paths, covered.lineage)
     found = fresh = with_successors(memory.lifecycle.settle(identities))
     # An empty commit that corrects a line holds where that line did.
     while (
@@ -257,7 +270,7 @@ def records_in(memory: Memory, reach: Reach) -> set[Standing]:
     return found
 
 
-def records_for(memory: Memory, target: Target, *, past_too: bool = False) -> set[Standing]:
+def records_for(memory: Memory, target: Target, *, past_too: bool = False) -> set[RecordState]:
     """Every record that applies to a target, settled, whatever its status."""
     if target.lines:
         spans, is_whole = blame_target(memory, target)
@@ -267,26 +280,26 @@ def records_for(memory: Memory, target: Target, *, past_too: bool = False) -> se
                 commits.update(line_history(memory.repo, target.path, lines))
         records = with_successors(records_of_commits(memory, commits))
         records = _with_anchored(memory, target, records)
-        return records if is_whole else records | records_in(memory, reach_of(memory, target))
-    reach = reach_of(memory, target, past_too=past_too)
+        return records if is_whole else records | records_in(memory, covered_files(memory, target))
+    covered = covered_files(memory, target, past_too=past_too)
     if not target.exists:
-        explain_absence(memory, target, reach)
+        explain_absence(memory, target, covered)
     by_link = (records_for(memory, link, past_too=past_too) for link in target.links())
-    return records_in(memory, reach).union(*by_link)
+    return records_in(memory, covered).union(*by_link)
 
 
-def _with_anchored(memory: Memory, target: Target, records: set[Standing]) -> set[Standing]:
+def _with_anchored(memory: Memory, target: Target, records: set[RecordState]) -> set[RecordState]:
     """A record that names a symbol applies to that symbol's lines, whoever wrote them."""
     if not (anchored := set(memory.lifecycle.settle(record_rows.claiming_symbols(memory.db)))):
         return records
     from lore.memory.anchors import Outline
     from lore.tree import Tree
 
-    outline, reach = Outline.read(Tree(memory.repo), target.path), reach_of(memory, target)
-    names = {target.path: {memory.files.path_of(each.path_id) for each in reach.lineage}}
+    outline, covered = Outline.read(Tree(memory.repo), target.path), covered_files(memory, target)
+    names = {target.path: {memory.files.path_of(each.path_id) for each in covered.lineage}}
     asked = [piece.lines for piece in target.pieces() if piece.lines]
     found = set(records)
-    for record in anchored & records_in(memory, reach):
+    for record in anchored & records_in(memory, covered):
         globs = claimed_globs(memory, record, names)
         if any(outline.limits(globs)):
             is_held = any(outline.holds_in(globs, lines) for lines in asked)
@@ -310,17 +323,17 @@ def blame_target(memory: Memory, target: Target) -> Blame:
     return Blame(spans, is_whole)
 
 
-def records_of_commits(memory: Memory, hashes: Iterable[str]) -> list[Standing]:
+def records_of_commits(memory: Memory, hashes: Iterable[str]) -> list[RecordState]:
     found = record_rows.in_commits(memory.db, hashes)
     return memory.lifecycle.settle(identity for _, identity in found)
 
 
-def explain_absence(memory: Memory, target: Target, reach: Reach) -> None:
+def explain_absence(memory: Memory, target: Target, covered: CoveredFiles) -> None:
     """Keep a mistyped path from passing for a path with no rules."""
     files = memory.files
-    has_history = files.has_history(period.path_id for period in reach.lineage)
+    has_history = files.has_history(period.path_id for period in covered.lineage)
     if target.kind == "glob":
-        if not has_history and not reach.paths:
+        if not has_history and not covered.paths:
             memory.warn(f"{target.typed} matches no file")
     elif not has_history:
         meant = _likely_meant(memory.repo, target.path)

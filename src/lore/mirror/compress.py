@@ -9,7 +9,7 @@ from lore.memory.bank_edit import back_up, reading_or_writing, require_bank
 from lore.memory.session import Memory, Session
 from lore.mirror.mirror import Mirrored, mirror
 from lore.sources.bank.layout import BANK, SUMMARY_FILE
-from lore.sources.bank.source import as_statement
+from lore.sources.bank.reader import as_statement
 from lore.sources.bank.summary import is_edited, says_the_same, summary_text
 from lore.statement import importance
 

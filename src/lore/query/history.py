@@ -19,9 +19,8 @@ from lore.git.file_log import (
 )
 from lore.git.process import MissingObjectError, note_loss
 from lore.index import record_rows
-from lore.memory.originals import is_document_source
+from lore.memory.copies import is_document_source, source_lines
 from lore.memory.session import Memory
-from lore.memory.status import source_lines
 from lore.memory.targets import from_root, linked_file
 from lore.sources.bank.entry import Entry, day_in
 from lore.sources.bank.layout import BANK, GLOBAL, folder_for

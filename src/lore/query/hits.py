@@ -10,8 +10,8 @@ from lore.git.process import FILE_LISTS, MissingObjectError, note_loss
 from lore.index import commits, record_rows, statements
 from lore.index.search import Match, PlainHolders, PlainWords
 from lore.language.words import Keyword, terms
-from lore.memory.guidance import guidance_of
-from lore.memory.lifecycle import Standing
+from lore.memory.lifecycle import RecordState
+from lore.memory.records import guidance_of
 from lore.memory.session import Memory
 from lore.sources.bank.layout import GLOBAL
 from lore.statement import Statement
@@ -51,7 +51,7 @@ class HitReader:
         self._memory = memory
         self._scope, self._layer, self._with_inactive = scope, layer, with_inactive
         # A bank that cannot be relied on is an error, whatever matches.
-        self._bank = memory.bank if memory.has_bank else None
+        self._bank = memory.bank
 
     def read(self, matches: Sequence[Match]) -> Iterator[tuple[float, Hit]]:
         """The hits in the order given, each with the score of the match that led to it."""
@@ -74,20 +74,18 @@ class HitReader:
                     yield match.score, hit
 
     def _for_stored(self, statement: Statement) -> Iterator[Hit]:
-        if statement.source == "document":
+        if not statement.is_added:
             yield from self._for_document(statement)
             return
-        later = self._bank.replacement(statement) if self._bank and statement.successor else None
+        later = self._bank.replacement(statement) if statement.successor else None
         if later and self._scope in (None, later.scope):
             yield self._hit(later)._replace(replaces=statement.ref)
         if self._scope in (None, statement.scope):
             yield self._hit(statement)
 
     def _for_document(self, statement: Statement) -> Iterator[Hit]:
-        from lore.memory.copies import entry_for
-
         for each in filter(None, [self._successor(statement), statement]):
-            shown = entry_for(self._memory, each) or each
+            shown = self._memory.status.entry_for(each) or each
             if self._scope in (None, shown.scope) or self._is_placed_in_scope(each):
                 yield self._hit(shown)._replace(
                     replaces=None if each is statement else statement.ref
@@ -104,18 +102,18 @@ class HitReader:
     @cached_property
     def _decisions(self) -> dict[str, Statement]:
         found = statements.every(self._memory.db, "document")
-        return {each.ref: each for each in found if each.genre == "adr"}
+        return {each.ref: each for each in found if each.is_adr}
 
     def _is_placed_in_scope(self, statement: Statement) -> bool:
         """A document's statement belongs to the scope in which its paths or its file lie."""
         if self._scope == GLOBAL:
             return not statement.paths
-        scope = self._bank.scopes.get(self._scope or "") if self._bank else None
+        scope = self._bank.scopes.get(self._scope or "")
         places = filter(None, [*included_folders(statement.paths), statement.file])
         return bool(scope and any(selects(scope.paths, place) for place in places))
 
     def _for_line(
-        self, record: Standing, number: int, content: record_rows.Content
+        self, record: RecordState, number: int, content: record_rows.Content
     ) -> Iterator[Hit]:
         line, status = guidance_of(record.shown, content)[number - 1], self._memory.status
         if entry := (status.promoted if record.holds(number) else self._promotions).get(line.ref):
@@ -126,7 +124,7 @@ class HitReader:
     def _hit(self, statement: Statement, flags: Sequence[str] = ()) -> Hit:
         status, until = self._memory.status.of(statement), statement.until
         expired = [f"until {until}: {status.expired}"] if status.expired else []
-        is_titled = statement.source == "document" and statement.text.startswith(statement.title)
+        is_titled = not statement.commit and statement.text.startswith(statement.title)
         return Hit(
             *statement[:3],
             text=f"[until:{until}] {statement.text}" if until else statement.text,
@@ -147,13 +145,13 @@ class HitReader:
         found = sorted(statements.promoted(self._memory.db), key=lambda each: not each.ended)
         return {each.promoted_from: each for each in found}
 
-    def _is_in_scope(self, record: Standing, commit_scope: str) -> bool:
+    def _is_in_scope(self, record: RecordState, commit_scope: str) -> bool:
         """By its conventional-commit scope, or by a file that it changed."""
         if self._scope is None:
             return True
         if fold(self._scope) in (fold(name.strip()) for name in commit_scope.split(",")):
             return True
-        scope = self._bank.scopes.get(self._scope) if self._bank else None
+        scope = self._bank.scopes.get(self._scope)
         if scope is None:
             return False
         changed = self._memory.files.changed_by(copy.commit_id for copy in record.copies)
@@ -223,7 +221,7 @@ def _candidates(
 
 def _outside_bank(memory: Memory, hashes: list[str]) -> list[str]:
     """The message of a commit that changed the bank may state an entry that has ended since."""
-    if not (memory.has_bank and hashes):
+    if not (memory.has_entries and hashes):
         return hashes
     try:
         batches = stream_commits(memory.repo, ["--no-walk", *hashes, "--", ".lore"])

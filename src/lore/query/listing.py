@@ -6,9 +6,8 @@ from typing import NamedTuple
 from lore.errors import LoreError
 from lore.index import record_rows
 from lore.index.record_rows import Content
-from lore.memory.filters import Filters, apply_filters
-from lore.memory.lifecycle import Standing, newest_first
-from lore.memory.listed import ListedRecord, present
+from lore.memory.lifecycle import RecordState, newest_first
+from lore.memory.records import Filters, ListedRecord, apply_filters, present
 from lore.memory.session import Memory
 from lore.memory.targets import Target, parse_target, records_for
 from lore.sources.records.vocabulary import GUIDANCE, REFERENCES, SCALES, WITHDRAWALS, json_key
@@ -54,17 +53,17 @@ def log(memory: Memory, paths: Sequence[str], filters: Filters) -> Listing:
     return listing(memory, ", ".join(paths) or "all", "global", records, filters)
 
 
-def every_record(memory: Memory) -> list[Standing]:
+def every_record(memory: Memory) -> list[RecordState]:
     return memory.lifecycle.load(record_rows.matching(memory.db))
 
 
 def listing(
-    memory: Memory, target: str, kind: str, records: Sequence[Standing], filters: Filters
+    memory: Memory, target: str, kind: str, records: Sequence[RecordState], filters: Filters
 ) -> Listing:
     """Apply the lifecycle and the limit, settling no more records than the limit needs."""
     ordered = newest_first(records)
     limit = filters.limit or len(ordered)
-    shown: list[Standing] = []
+    shown: list[RecordState] = []
     start = 0
     while len(shown) < limit and start < len(ordered):
         page = ordered[start : 2 * start + limit]
@@ -81,7 +80,9 @@ def _pathspecs(targets: Iterable[Target]) -> list[str]:
     return paths if all(paths) else []
 
 
-def _with_references(memory: Memory, records: list[Standing], filters: Filters) -> list[Standing]:
+def _with_references(
+    memory: Memory, records: list[RecordState], filters: Filters
+) -> list[RecordState]:
     lifecycle = memory.lifecycle
     found = set(records)
     frontier = lifecycle.settle(record.shown.identity for record in records)
@@ -138,7 +139,9 @@ def search(memory: Memory, criteria: Criteria, filters: Filters) -> Listing:
     return listing(memory, _describe(criteria, filters), "search", records, filters)
 
 
-def _meets(record: Standing, content: Content, criteria: Criteria, levels: dict[str, str]) -> bool:
+def _meets(
+    record: RecordState, content: Content, criteria: Criteria, levels: dict[str, str]
+) -> bool:
     trailers: Sequence[tuple[str, str]] = content.trailers
     if record.withdrawn:
         trailers = [(key, value) for key, value in trailers if key not in GUIDANCE] + [

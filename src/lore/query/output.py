@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from lore.memory.listed import Guidance, ListedRecord
+from lore.memory.records import Guidance, ListedRecord
 from lore.query.listing import Listing
 from lore.sources.records.vocabulary import GUIDANCE, KEYS, SCALES, json_key
 from lore.text.plain import Document, counted, one_line

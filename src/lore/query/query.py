@@ -5,11 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from math import log
 from typing import TYPE_CHECKING, NamedTuple
 
-from lore.errors import LoreError, UnknownScopeError
+from lore.errors import LoreError, UnknownScopeError, require_count
 from lore.index import record_rows, search
 from lore.index.search import Holders
 from lore.language.words import MOST_KEYWORDS, keywords
-from lore.memory.filters import require_count
 from lore.memory.session import Memory
 from lore.query.hits import Hit, HitReader, plain_hits
 from lore.sources.bank.layout import GLOBAL, bare_scope, parse_layer
@@ -105,8 +104,7 @@ def _scope_and_question(memory: Memory, scope: str | None, question: str) -> tup
 def _scope_names(memory: Memory) -> Iterator[str]:
     """The bank's, then those of conventional commits."""
     yield GLOBAL
-    if memory.has_bank:
-        yield from memory.bank.scopes
+    yield from memory.bank.scopes
     listed = record_rows.commit_scopes(memory.db)
     yield from sorted({name.strip() for names in listed for name in names.split(",")} - {""})
 

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from lore.errors import LoreError
+from lore.errors import LoreError, require_count
 from lore.memory.catalog import Catalog, RecordSummary, no_such_record
-from lore.memory.filters import require_count
 from lore.memory.session import Memory
 from lore.text.plain import Document, one_line
 from lore.text.style import Style, heading

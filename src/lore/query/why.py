@@ -9,9 +9,9 @@ from lore.git.log import abridged, stream_commits
 from lore.index import record_rows
 from lore.memory import history
 from lore.memory.lifecycle import newest_first
-from lore.memory.listed import ListedRecord, present
+from lore.memory.records import ListedRecord, present
 from lore.memory.session import Memory
-from lore.memory.targets import blame_target, parse_target, reach_of, records_in
+from lore.memory.targets import blame_target, covered_files, parse_target, records_in
 from lore.query.listing import Listing
 from lore.query.output import listing_document, record_lines
 from lore.sources.commits import read_plain
@@ -59,7 +59,9 @@ def why(memory: Memory, typed: str) -> Why:
     found = set(memory.lifecycle.settle(identity for _, identity in recorded))
     if not blamed.is_whole:
         found |= {
-            record for record in records_in(memory, reach_of(memory, target)) if record.is_active
+            record
+            for record in records_in(memory, covered_files(memory, target))
+            if record.is_active
         }
     records = newest_first(found)
     lines = {

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from lore.errors import LoreError
 from lore.index import commits, record_rows
-from lore.memory.lifecycle import Standing
-from lore.memory.listed import ListedRecord, present
+from lore.memory.lifecycle import RecordState
+from lore.memory.records import ListedRecord, present
 from lore.memory.session import Memory, Session
 from lore.sources.records.draft import Draft, amended, new_id, require_faithful, tidied
 from lore.sources.records.record import ids_in
@@ -142,7 +142,7 @@ class _Range:
             for standing, record in live:
                 yield from record.trailers.get("Applies-to") or self._files_today(standing)
 
-    def _files_today(self, record: Standing) -> Iterator[str]:
+    def _files_today(self, record: RecordState) -> Iterator[str]:
         files = self._memory.files
         changed = files.changed_by([record.shown.commit_id]).get(record.shown.commit_id, {})
         periods = [files.period_at(path_id, record.shown.depth) for path_id in changed.values()]

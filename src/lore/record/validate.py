@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from lore.config import Config
-from lore.errors import LoreError
+from lore.errors import LoreError, require_count
 from lore.git.commit import (
     COMMITTING_IN,
     author_in_progress,
@@ -17,7 +17,6 @@ from lore.git.commit import (
 from lore.git.log import is_oversized, stream_commits
 from lore.git.repo import Repo
 from lore.memory.catalog import Catalog, broken_links
-from lore.memory.filters import require_count
 from lore.memory.session import Memory
 from lore.sources.records.message import read_message
 from lore.sources.records.record import Record

@@ -9,8 +9,8 @@ from lore.cache import keep, load_kept
 from lore.git.repo import Repo
 from lore.index.commits import NamePeriod
 from lore.language import model
-from lore.memory.lifecycle import Standing
-from lore.memory.listed import ListedRecord, without_retirements
+from lore.memory.lifecycle import RecordState
+from lore.memory.records import ListedRecord, without_retirements
 from lore.memory.reverts import reverted_changes
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
@@ -99,8 +99,8 @@ class _Renames:
 
 
 def record_items(
-    memory: Memory, standings: Sequence[Standing], records: Sequence[ListedRecord]
-) -> Iterator[tuple[Standing, Item]]:
+    memory: Memory, standings: Sequence[RecordState], records: Sequence[ListedRecord]
+) -> Iterator[tuple[RecordState, Item]]:
     decisions = set(without_retirements(memory, standings))
     renames, judged = _Renames(memory), one_off_refs(memory.repo, records)
     for standing, record, one_off in zip(standings, records, judged, strict=True):

@@ -1,7 +1,7 @@
 """What holds in each file and folder, in pieces that the page joins for the place that is chosen.
 
 Asking `lore context` about every folder would read each record once for every folder above it.
-So each name is asked about once, and `page/places.js` joins the answers as `reach_of` would.
+So each name is asked about once, and `page/places.js` joins the answers as `covered_files` would.
 """
 
 import os
@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 from lore.errors import GitError, LoreError
 from lore.git.diff import staged_renames
-from lore.memory.lifecycle import Standing
+from lore.memory.lifecycle import RecordState
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
-from lore.memory.targets import Reach, parse_target, reach_of, records_for, records_in
+from lore.memory.targets import CoveredFiles, covered_files, parse_target, records_for, records_in
 from lore.statement import Statement
 from lore.text.globs import ancestors, fixed_folder, from_ignore_style, inclusions, selects
 
 # What the page shows as one card. A revert goes by the row of its commit.
-Card = Standing | Statement | int
+Card = RecordState | Statement | int
 Cards = frozenset[Card]
 
 
@@ -68,20 +68,24 @@ def find_places(memory: Memory, stored: Iterable[Statement]) -> Places:
         is_folder = os.path.isdir(on_disk) if is_present else path not in names
         last = [files.period_at(ids[path])] if path in ids else []
         has_moved = not is_present and any(map(files.renamed_to, last))
-        history = _cards_in(memory, Reach([], files.with_earlier_names(last))) if last else None
+        history = (
+            _cards_in(memory, CoveredFiles([], files.with_earlier_names(last))) if last else None
+        )
         if has_claims:
-            named[path].append(frozenset(records_in(memory, Reach([path], set()))))
+            named[path].append(frozenset(records_in(memory, CoveredFiles([path], set()))))
         flags = is_folder, is_present or path in kept, path in tracked, has_moved
         private = _through_link(memory, path, groups) if os.path.islink(on_disk) else []
         if (old := staged.get(path)) and not files.has_history(each.path_id for each in last):
             before = [files.period_at(ids[old])] if old in ids else []
-            private.append(_cards_in(memory, Reach([old], files.with_earlier_names(before))))
+            private.append(_cards_in(memory, CoveredFiles([old], files.with_earlier_names(before))))
         places.append(Place(path, *flags, history or frozenset(), named[path], private))
     return Places(places, everywhere)
 
 
-def _cards_in(memory: Memory, reach: Reach) -> Cards:
-    return frozenset([*records_in(memory, reach), *memory.files.reverts_touching(reach.lineage)])
+def _cards_in(memory: Memory, covered: CoveredFiles) -> Cards:
+    return frozenset(
+        [*records_in(memory, covered), *memory.files.reverts_touching(covered.lineage)]
+    )
 
 
 def _by_path(
@@ -117,5 +121,5 @@ def _through_link(
         # A link can lead out of the repository.
         return []
     found = [frozenset(each) for globs, each in groups.items() if selects(globs, target.path)]
-    reached = _cards_in(memory, reach_of(memory, target))
+    reached = _cards_in(memory, covered_files(memory, target))
     return [*found, reached.union(records_for(memory, target))]

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from lore.audit.audit import audit
 from lore.audit.finding import Finding
 from lore.index import record_rows, statements
-from lore.memory.audience import ignored_bank_files
-from lore.memory.copies import entry_for
-from lore.memory.lifecycle import Standing, newest_first
-from lore.memory.listed import present
+from lore.memory.inventory import ignored_bank_files
+from lore.memory.lifecycle import RecordState, newest_first
+from lore.memory.records import present
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
 from lore.report.folder_map import FolderMap, folder_map
@@ -83,7 +82,7 @@ def report(memory: Memory) -> Contents:
         items[each] = statement_item(memory, each, entry)
     items.update(record_items(memory, standings, records))
     items.update(reverted_items(memory))
-    told = [each for each in stored if not (each.is_on_demand or entry_for(memory, each))]
+    told = [each for each in stored if not (each.is_on_demand or memory.status.entry_for(each))]
     places = find_places(memory, told)
     order = sorted(items, key=lambda each: items[each].day, reverse=True)
     position = {each: at for at, each in enumerate(order)}
@@ -131,7 +130,7 @@ def _is_mapped(memory: Memory, card: Card, item: Item) -> bool:
 
 
 def _record_links(
-    memory: Memory, records: list[Standing], items: Mapping[Card, Item]
+    memory: Memory, records: list[RecordState], items: Mapping[Card, Item]
 ) -> Iterator[tuple[Card, str, Card]]:
     links = record_rows.links_from(memory.db, (record.shown for record in records))
     for record in records:

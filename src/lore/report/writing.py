@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lore.errors import LoreError
 from lore.files import name_in
-from lore.memory.audience import for_others
+from lore.memory.inventory import for_others
 from lore.memory.session import Session
 from lore.report.report import Contents, Counts, report
 from lore.transaction import replace_file

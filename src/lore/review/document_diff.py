@@ -28,7 +28,7 @@ def document_diff(before: Sequence[Statement], now: Sequence[Statement]) -> Docu
     pairs = [
         *_take(old, new, lambda each: (each.file, each.text, each.paths, each.ended)),
         *_take(old, new, lambda each: (each.file, each.text)),
-        *_take(old, new, lambda each: (each.file, each.title) if each.genre == "adr" else each),
+        *_take(old, new, lambda each: (each.file, each.title) if each.is_adr else each),
         *_take(old, new, lambda each: (each.text, each.paths)),
         *_take_reworded(old, new),
     ]
@@ -52,7 +52,7 @@ def document_diff(before: Sequence[Statement], now: Sequence[Statement]) -> Docu
 def governing(memory: Memory, files: Sequence[str]) -> tuple[Remark, ...]:
     """The ADRs in force whose paths cover any of the files."""
     reaching = memory.scopes.reaching(files) if files else ()
-    return tuple(_remark(s, s.note) for s in reaching if s.genre == "adr" and s.paths)
+    return tuple(_remark(s, s.note) for s in reaching if s.is_adr and s.paths)
 
 
 def _take(
@@ -91,8 +91,8 @@ def _differences(earlier: Statement, later: Statement) -> Iterator[str]:
     if earlier.paths != later.paths:
         was, becomes = (",".join(each.paths) or "**" for each in (earlier, later))
         yield f"its paths went from {was} to {becomes}"
-    if (earlier.genre == "on demand") != (later.genre == "on demand"):
-        yield f"it is {'now' if later.genre == 'on demand' else 'no longer'} loaded only on demand"
+    if earlier.is_on_demand != later.is_on_demand:
+        yield f"it is {'now' if later.is_on_demand else 'no longer'} loaded only on demand"
     if later.note and earlier.note != later.note:
         yield later.note
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from lore.check.rules import Rule, rules_of
 from lore.errors import LoreError
 from lore.index import statements
+from lore.memory.copies import promoted_text
 from lore.memory.lifecycle import newest_first
-from lore.memory.listed import ListedRecord, present
+from lore.memory.records import ListedRecord, present
 from lore.memory.session import Memory, Session
-from lore.memory.status import promoted_text
 from lore.sources.bank.entry import Entry, SharedEntry
-from lore.sources.bank.source import as_statement
+from lore.sources.bank.reader import as_statement
 from lore.statement import Statement
 from lore.sync.promotion import is_worth_keeping, overturned_refs
 
@@ -132,7 +132,7 @@ def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> Knowledge
         Remark(line.ref, "commit", promoted_text(line.key, line.text))
         for _, record in fresh
         for line in record.guidance
-        if not line.withdrawn and line.ref not in memory.bank.promoted
+        if not line.withdrawn and line.ref not in memory.status.promoted
     ]
     shrunk = [each for each, lines in before.atoms.items() if now.atoms.get(each) != lines]
     lost = [
@@ -155,7 +155,7 @@ def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> Knowledge
 def _revived(memory: Memory, retired: Sequence[Remark]) -> tuple[str, ...]:
     """Return the retired lines of records whose end no entry states, since a squash keeps that."""
     ended = {entry.value("source") for entry in memory.bank.entries if entry.is_marked_inactive}
-    orphans = {e.id for e in memory.bank.entries if memory.bank.has_lost_its_source(e)}
+    orphans = {copy.entry.ref for copy in memory.status.ended_copies.values()}
     lines = [each.ref for each in retired if each.source == "commit" or each.ref in orphans]
     return tuple(ref for ref in lines if ref not in ended)
 
@@ -229,7 +229,7 @@ def _ending(record: ListedRecord) -> str:
 def _at_risk(memory: Memory, record: ListedRecord) -> AtRisk | None:
     """None if the bank holds all of its guidance already."""
     lines = [line.ref for line in record.guidance if not line.withdrawn]
-    refs = tuple(ref for ref in lines if ref not in memory.bank.promoted)
+    refs = tuple(ref for ref in lines if ref not in memory.status.promoted)
     withdraws = (*record.trailers.get("Supersedes", ()), *record.trailers.get("Retires", ()))
     is_saved = lines and not refs and not withdraws
     return None if is_saved else AtRisk(record.lore_id, record.intent, refs, withdraws)

@@ -15,7 +15,7 @@ from lore.check.rules import Rule, following, warn_of_moves
 from lore.check.violation import Violation
 from lore.errors import LoreError
 from lore.git.diff import fork_point
-from lore.memory.audience import for_others
+from lore.memory.inventory import for_others
 from lore.memory.session import Memory, Session
 from lore.record.squash import squash
 from lore.review.document_diff import document_diff, governing

@@ -11,7 +11,7 @@ from lore.curate.retire import names_entry, plan_record_retirement, retire
 from lore.errors import LoreError
 from lore.git.commit import current_branch
 from lore.memory.bank_edit import locked
-from lore.memory.listed import present
+from lore.memory.records import present
 from lore.memory.session import Memory, Session
 from lore.record.commit import Committed
 from lore.sources.bank.writer import tidy_text
@@ -56,8 +56,8 @@ def _of_entry(memory: Memory, ref: str, reason: str) -> Retirement:
     entry = memory.bank.find(ref)
     # The result is discarded. This only raises the errors that retiring would raise.
     retiring(entry, memory.today, reason)(entry)
-    for line, promoted in memory.bank.promoted.items():
-        if promoted == entry:
+    for line, promoted in memory.status.promoted.items():
+        if (promoted.file, promoted.line) == (entry.file, entry.line):
             memory.warn(f"its source, {line}, ends with it")
     branch = current_branch(memory.repo)
     return Retirement(
@@ -74,8 +74,8 @@ def _of_record(memory: Memory, ref: str, reason: str) -> Retirement:
     (record,) = present(memory, standings, show_withdrawn=False)
     lines = [line for line in record.guidance if number in (None, split_line_ref(line.ref)[1])]
     for line in lines:
-        if memory.has_bank and (entry := memory.bank.promoted.get(line.ref)):
-            warnings.append(f"{entry.id}, which was promoted from {line.ref}, ends with it")
+        if entry := memory.status.promoted.get(line.ref):
+            warnings.append(f"{entry.ref}, which was promoted from {line.ref}, ends with it")
     for warning in warnings:
         memory.warn(warning)
     whole = Retirement(

@@ -9,9 +9,9 @@ from lore.errors import LoreError
 from lore.git.squashes import Squashed, find_squashed, renamed_since
 from lore.index import record_rows
 from lore.language.contradiction import wording
-from lore.memory.listed import Guidance, ListedRecord, present
+from lore.memory.copies import promoted_text
+from lore.memory.records import Guidance, ListedRecord, present
 from lore.memory.session import Memory, Session
-from lore.memory.status import promoted_text
 from lore.sources.records.record import ids_in
 from lore.sources.records.vocabulary import WITHDRAWALS
 from lore.sync.promotion import Lasting, as_candidate, is_worth_keeping, overturned_refs

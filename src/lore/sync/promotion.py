@@ -14,15 +14,12 @@ from lore.language.contradiction import wording
 from lore.language.model import is_one_off
 from lore.memory.bank_edit import BankEdit, edit_bank
 from lore.memory.catalog import Catalog, problem_with
-from lore.memory.copies import entry_for
+from lore.memory.copies import fate_of, promoted_text, source_of
 from lore.memory.lifecycle import newest_first
-from lore.memory.listed import Guidance, ListedRecord, contradictions, present
-from lore.memory.originals import fate_of, source_of
+from lore.memory.records import Guidance, ListedRecord, contradictions, present
 from lore.memory.session import Memory, Session
-from lore.memory.status import promoted_text
-from lore.sources.bank.entry import Entry
+from lore.sources.bank.entry import Entry, as_entries
 from lore.sources.bank.layout import BANK
-from lore.sources.bank.source import as_entries
 from lore.sources.bank.writer import LONGEST_ENTRY, Candidate
 from lore.sources.records.vocabulary import split_line_ref
 from lore.statement import Statement
@@ -76,8 +73,8 @@ def promote(memory: Memory, proposer: Proposer, refs: Sequence[str]) -> None:
         for lasting in lines:
             if later := overturned.get(lasting.line.ref):
                 memory.warn(f"{lasting.line.ref} is contradicted by the later line {later}")
-            if entry := memory.bank.promoted.get(lasting.line.ref):
-                memory.warn(f"{lasting.line.ref} is in the bank already, as {entry.id}")
+            if entry := memory.status.promoted.get(lasting.line.ref):
+                memory.warn(f"{lasting.line.ref} is in the bank already, as {entry.ref}")
             else:
                 proposer.suggest(as_candidate(memory, lasting), lasting.evidence, is_ordered=True)
 
@@ -100,7 +97,7 @@ def lasting_guidance(memory: Memory, since: Baseline) -> list[Lasting]:
     for key, by_record in holders.items():
         lines, records = zip(*by_record.values(), strict=True)
         is_new = fresh is None or any(record.commit in fresh for record in records)
-        is_known = key in known or any(line.ref in memory.bank.promoted for line in lines)
+        is_known = key in known or any(line.ref in memory.status.promoted for line in lines)
         if is_new and not is_known and (evidence := _why_lasting(lines, records[0])):
             found.append(Lasting(lines[0], list(records), evidence))
     return sorted(found, key=lambda lasting: -len(lasting.atoms))
@@ -172,7 +169,7 @@ def promote_place(memory: Memory, proposer: Proposer, ref: str) -> None:
     for each in _statements_at(memory, ref.strip(" []")):
         if each.ended:
             raise LoreError(f"{each.ref} is not in force: it is {fate_of(each)}", field="promote")
-        if entry := entry_for(memory, each):
+        if entry := memory.status.entry_for(each):
             memory.warn(f"{each.ref} is in the bank already, as {entry.ref}")
         else:
             tags = (("source", source_of(each)),)

@@ -8,7 +8,7 @@ from lore.check.rules import Rule
 from lore.curate.placement import Placement, Placer, globs_from_root, require_active
 from lore.errors import LoreError
 from lore.language.contradiction import relation, wording
-from lore.memory.bank import find_scope_folders
+from lore.memory.bank_edit import find_scope_folders
 from lore.memory.session import Memory
 from lore.sources.bank.entry import CHECK_TAGS, Entry
 from lore.sources.bank.layout import GLOBAL

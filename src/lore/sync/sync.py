@@ -9,14 +9,13 @@ from lore.errors import LoreError
 from lore.files import read_text
 from lore.language.contradiction import wording
 from lore.memory.bank_edit import BankEdit, locked
+from lore.memory.copies import is_document_source, source_lines
 from lore.memory.inventory import withdrawn_in_summary
-from lore.memory.originals import is_document_source
 from lore.memory.session import Memory, Session
-from lore.memory.status import source_lines
 from lore.mirror.mirror import mirror
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import SUMMARY_FILE
-from lore.sources.bank.source import as_statement
+from lore.sources.bank.reader import as_statement
 from lore.sources.bank.summary import last_compressed
 from lore.sources.bank.writer import Revision, faithful
 from lore.sync.from_squashes import Dropped, find_dropped, propose_dropped
@@ -133,11 +132,9 @@ def _propose(
             promote_place(memory, proposer, place)
         propose_dropped(memory, proposer, dropped)
     for entry in bank.entries:
-        is_orphan = not entry.is_marked_inactive and bank.has_lost_its_source(entry)
-        if is_orphan and not proposer.concerns(entry):
-            copy = memory.status.ended_copies.get((entry.file, entry.line))
-            cause = f"its source, {entry.value('source')}, was withdrawn"
-            proposer.offer(about(entry, STALE, f"it {copy.withdrawal}" if copy else cause))
+        copy = memory.status.ended_copies.get((entry.file, entry.line))
+        if copy and not proposer.concerns(entry):
+            proposer.offer(about(entry, STALE, f"it {copy.withdrawal}"))
     baseline = state.baseline(bank.config.last_sync_sha)
     propose_from_tree(memory, proposer, baseline.commit)
     omitted = propose_from_records(memory, proposer, baseline)

@@ -1,10 +1,12 @@
 """Define one entry of a bank or a shared set: a lasting fact, reason or rule, with its tags."""
 
+import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from lore.sources.bank.layout import BANK, GLOBAL, LAYER_FILES, layer_of, scope_of
+from lore.statement import Statement
 from lore.text.globs import split_globs
 from lore.text.markdown import without_code
 
@@ -13,6 +15,8 @@ DAY_TAGS = ("added", "verified", "stale", "refined")
 REPEATING_TAGS = ("paths", *CHECK_TAGS)
 VALUED_TAGS = (*DAY_TAGS, "superseded-by", "source", "reason", *REPEATING_TAGS)
 ID = r"(?i:ARCH|DEC|CONV)-[\w.-]*\w|[A-Z]{2,12}-[0-9]{4}-?[0-9]{2}[\w.-]*\w"
+# How the text of an entry starts if it names an alternative that was turned down.
+REJECTED = "Rejected: "
 _MOST_ATTEMPTS = 50
 # What no Markdown formatter takes for markup. Any other value is written as a code span.
 _PLAIN_VALUE = r"(?:[^\W_]|[./@:+!-])*(?:[^\W_]|/)"
@@ -206,6 +210,15 @@ class SharedEntry(Entry):
     @property
     def citation(self) -> str:
         return self.id
+
+
+def as_entries(statements: Sequence[Statement]) -> list[Entry]:
+    """Return the entries behind some statements, for the commands that check or edit them."""
+    entries = []
+    for each in statements:
+        text, tags = json.loads(each.as_written)
+        entries.append(Entry(each.ref, each.file, each.line, text, tuple(map(Tag._make, tags))))
+    return entries
 
 
 def path_of(entry: Entry) -> str:

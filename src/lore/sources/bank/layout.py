@@ -57,6 +57,11 @@ def parse_scope(typed: str) -> str:
     return name
 
 
+def anchored(glob: str) -> str:
+    """Return a scope's glob as named from the root, which it is even if it has no slash."""
+    return glob if glob.startswith(("/", "!", "*")) else "/" + glob.removeprefix("./")
+
+
 def new_file(file: str, description: str = "", paths: tuple[str, ...] = ()) -> str:
     scope, layer = scope_of(file), layer_of(file) or "ARCH"
     notes = {"description": description, "paths": ", ".join(paths)}

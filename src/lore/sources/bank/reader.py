@@ -1,5 +1,6 @@
 """Read a Markdown file of entries, as people, agents and merges really leave it."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,15 +10,18 @@ from lore.sources.bank.entry import (
     CHECK_TAGS,
     DAY_TAGS,
     ID,
+    REJECTED,
     REPEATING_TAGS,
     Entry,
     Tag,
     day_in,
     text_hash,
 )
-from lore.sources.bank.layout import Problem, layer_of
+from lore.sources.bank.layout import KINDS, Problem, anchored, layer_of, scope_of
 from lore.sources.bank.tags import is_meant_to_check, split_tags, tag_faults
 from lore.sources.records.lines import fenced_lines
+from lore.sources.records.vocabulary import split_until
+from lore.statement import Reading, Statement
 
 _BULLET = re.compile(r"(\ufeff?[ \t]*)(?:[-*+]|[0-9]{1,9}[.)])[ \t\xa0\u3000]+(?=\S)")
 _ID_MARK = re.compile(rf"(\*\*|`|)\\?\[(?:\*\*|`)?({ID})(?:\*\*|`)?\\?\]\1(?!\():?")
@@ -247,6 +251,45 @@ class EntryFile(NamedTuple):
     problems: list[Problem]
     description: str
     paths: tuple[str, ...]
+
+
+def read_statements(file: str, content: bytes | str) -> Reading:
+    """Return a file's entries, with notes of its faults and of what it says about its scope."""
+    found = read_entry_bytes(file, content)
+    notes = {
+        "scope": scope_of(file),
+        "layer": layer_of(file),
+        "description": found.description,
+        "paths": list(map(anchored, found.paths)),
+        "problems": found.problems,
+    }
+    return Reading(list(map(as_statement, found.entries)), notes)
+
+
+def as_statement(entry: Entry) -> Statement:
+
+    until, text = split_until(entry.text)
+    return Statement(
+        entry.id,
+        "bank",
+        "rejected" if text.startswith(REJECTED) else KINDS[entry.layer],
+        text.removeprefix(REJECTED),
+        file=entry.file,
+        line=entry.line,
+        day=entry.last_confirmed or "",
+        paths=entry.paths,
+        scope=entry.scope,
+        layer=entry.layer,
+        until=until,
+        is_added=True,
+        is_pinned=entry.is_pinned,
+        has_checks=is_meant_to_check(entry),
+        ended=entry.ending,
+        successor=entry.value("superseded-by"),
+        promoted_from=entry.value("source"),
+        note=entry.value("reason"),
+        as_written=json.dumps([entry.text, entry.tags]),
+    )
 
 
 def read_entry_bytes(file: str, content: bytes | str) -> EntryFile:

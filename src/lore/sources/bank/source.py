@@ -1,9 +1,7 @@
 """Read the files in `.lore/`, and give their entries as statements."""
 
-import json
 import os
 import zlib
-from typing import TYPE_CHECKING
 
 from lore.config import Config
 from lore.files import (
@@ -20,11 +18,8 @@ from lore.files import (
 )
 from lore.git.checkout import left_out
 from lore.git.repo import Repo, may_be_sparse
-from lore.sources.bank.layout import BANK, GLOBAL, KINDS
-from lore.statement import Reading, Statement
-
-if TYPE_CHECKING:
-    from lore.sources.bank.entry import Entry
+from lore.sources.bank.layout import BANK, GLOBAL
+from lore.statement import Reading
 
 # By name from `.lore/`: the content, or why it cannot be had.
 BankFiles = dict[str, bytes | str]
@@ -138,9 +133,6 @@ def read_settled_bank(root: str, git_dir: str) -> BankFiles:
     return bank
 
 
-REJECTED = "Rejected: "
-
-
 class BankSource:
     def __init__(self, files: BankFiles) -> None:
         self._files = files
@@ -153,11 +145,9 @@ class BankSource:
         }
 
     def read(self, unit: str) -> Reading:
-        from lore.sources.bank.reader import read_entry_bytes
+        from lore.sources.bank.reader import read_statements
 
-        found = read_entry_bytes(unit, self._files[unit])
-        notes = found.description, found.paths, found.problems
-        return Reading(list(map(as_statement, found.entries)), notes)
+        return read_statements(unit, self._files[unit])
 
 
 def open_source(repo: Repo, config: Config, revision: str | None) -> BankSource:
@@ -168,43 +158,3 @@ def open_source(repo: Repo, config: Config, revision: str | None) -> BankSource:
     tree, top = Tree(repo, revision), f"{BANK}/"
     paths = [p for p in tree.files if p.startswith(top) and is_entry_file(p.removeprefix(top))]
     return BankSource({path.removeprefix(top): content for path, content in tree.contents(paths)})
-
-
-def as_statement(entry: "Entry") -> Statement:
-    from lore.sources.bank.tags import is_meant_to_check
-    from lore.sources.records.vocabulary import split_until
-
-    until, text = split_until(entry.text)
-    return Statement(
-        entry.id,
-        "bank",
-        "rejected" if text.startswith(REJECTED) else KINDS[entry.layer],
-        text.removeprefix(REJECTED),
-        file=entry.file,
-        line=entry.line,
-        day=entry.last_confirmed or "",
-        paths=entry.paths,
-        scope=entry.scope,
-        layer=entry.layer,
-        until=until,
-        is_pinned=entry.is_pinned,
-        has_checks=is_meant_to_check(entry),
-        ended=entry.ending,
-        successor=entry.value("superseded-by"),
-        promoted_from=entry.value("source"),
-        note=entry.value("reason"),
-        detail=json.dumps([entry.text, entry.tags]),
-    )
-
-
-def as_entries(statements: list[Statement]) -> "list[Entry]":
-    """The entries as they are written, for the commands that check or edit them."""
-    if not statements:
-        return []
-    from lore.sources.bank.entry import Entry, Tag
-
-    written = json.loads("[" + ",".join(each.detail for each in statements) + "]")
-    return [
-        Entry(each.ref, each.file, each.line, text, tuple(map(Tag._make, tags)))
-        for each, (text, tags) in zip(statements, written, strict=True)
-    ]

@@ -17,7 +17,7 @@ from lore.git.repo import Repo
 from lore.sources.bank.layout import BANK, GLOBAL
 from lore.sources.documents import adrs, rule_files
 from lore.sources.documents.document import Document, Passage, Project, decided_scope, named_scope
-from lore.sources.shared_sets import set_folders
+from lore.sources.shared import set_folders
 from lore.statement import Reading, Statement
 from lore.text.globs import selects
 from lore.text.plain import fold
@@ -210,6 +210,7 @@ def _as_statement(path: str, document: Document, passage: Passage) -> Statement:
         ended=passage.ended,
         successor=passage.successor,
         note=passage.note,
-        genre=document.genre,
+        is_for_agents=document.genre == "rules",
+        is_on_demand=document.genre == "on demand",
         known_to=passage.known_to,
     )

@@ -1,18 +1,72 @@
-"""Give records as results show them, and find those that contradict each other."""
+"""Give the records of commits as statements and as results, and narrow a list of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from lore.index import record_rows
+from lore.errors import LoreError, require_count
+from lore.git.process import MissingObjectError
+from lore.index import commits, record_rows
+from lore.index.record_rows import Content, Copy
 from lore.language.contradiction import overturned
-from lore.memory.guidance import guidance_of
-from lore.memory.lifecycle import Standing, newest_first
+from lore.memory.lifecycle import RecordState, newest_first
 from lore.memory.session import Memory
-from lore.sources.records.vocabulary import GUIDANCE, SINGLE, WITHDRAWALS, until_of
+from lore.sources.records.vocabulary import (
+    GUIDANCE,
+    SINGLE,
+    WITHDRAWALS,
+    as_sentence,
+    split_until,
+    until_of,
+)
 from lore.statement import Statement
 from lore.text.globs import covers, rooted
-from lore.text.plain import iso_time
+from lore.text.plain import fold, iso_day, iso_time, parse_moment
+
+
+def guidance_of(copy: Copy, content: Content) -> list[Statement]:
+    """Every guidance line of a record in message order, withdrawn ones too.
+
+    A statement's `line` is its number among them, and its `detail` is the record's identity.
+    """
+    day = iso_day(copy.time)
+    found = []
+    for number, key, value in content.guidance():
+        until, text = split_until(value) if key == "Directive" else (None, value)
+        found.append(
+            Statement(
+                f"{copy.lore_id}.{number}",
+                "commit",
+                key.lower(),
+                as_sentence(key, text),
+                number=number,
+                commit=copy.commit,
+                title=content.intent,
+                day=day,
+                scope=content.scope,
+                layer="DEC" if key == "Rejected" else "CONV",
+                until=until,
+                record=copy.identity,
+            )
+        )
+    return found
+
+
+def lines_in_force(
+    memory: Memory, records: Sequence[RecordState]
+) -> dict[RecordState, list[Statement]]:
+    """Return the lines of each record that still hold, for the records that have any."""
+    records = [record for record in records if record.shown.guidance_lines]
+    contents = record_rows.contents(memory.db, (record.shown.id for record in records))
+    found = {}
+    for record in records:
+        content = contents[record.shown.id]
+        lines = [line for line in guidance_of(record.shown, content) if record.holds(line.number)]
+        if (squashed := content.values("Squashes")) and memory.status.flags(record, squashed):
+            lines = [line._replace(note="its decision is partly withdrawn") for line in lines]
+        if lines:
+            found[record] = lines
+    return found
 
 
 class Guidance(NamedTuple):
@@ -49,7 +103,7 @@ class ListedRecord(NamedTuple):
 
 
 def present(
-    memory: Memory, records: Sequence[Standing], *, show_withdrawn: bool
+    memory: Memory, records: Sequence[RecordState], *, show_withdrawn: bool
 ) -> list[ListedRecord]:
     """Settled records, in full."""
     contents = record_rows.contents(memory.db, (record.shown.id for record in records))
@@ -98,7 +152,7 @@ def present(
     return presented
 
 
-def without_retirements(memory: Memory, records: Iterable[Standing]) -> list[Standing]:
+def without_retirements(memory: Memory, records: Iterable[RecordState]) -> list[RecordState]:
     """What `retire` commits only withdraws, and is no decision to count or to review."""
     records = list(records)
     links = record_rows.links_from(
@@ -123,7 +177,7 @@ def contradictions(memory: Memory) -> dict[Statement, Statement]:
         line: record
         for record in records
         for line in guidance_of(record.shown, contents[record.shown.id])
-        if record.holds(line.line) and not memory.status.expiry(line.until, record.shown.depth)
+        if record.holds(line.number) and not memory.status.expiry(line.until, record.shown.depth)
     }
     disputed = _disputed(list(holders))
     places = _places(memory, list(dict.fromkeys(holders[line] for line in disputed)))
@@ -144,7 +198,7 @@ def _disputed(lines: list[Statement]) -> list[Statement]:
     return [line for line in lines if line.text in texts]
 
 
-def _places(memory: Memory, records: Sequence[Standing]) -> dict[Standing, list[str]]:
+def _places(memory: Memory, records: Sequence[RecordState]) -> dict[RecordState, list[str]]:
     tracked = cache(lambda: memory.repo.paths("ls-files", "-z"))
 
     @cache
@@ -160,3 +214,77 @@ def _places(memory: Memory, records: Sequence[Standing]) -> dict[Standing, list[
         ]
         found[standing] = sorted({*(claimed or record.files_changed)})
     return found
+
+
+class Filters(NamedTuple):
+    """`since` and `until` take a date or a revision; `limit` counts results."""
+
+    all: bool = False
+    scope: str | None = None
+    author: str | None = None
+    since: str | None = None
+    until: str | None = None
+    limit: int | None = None
+    max_commits: int | None = None
+
+
+def apply_filters(
+    memory: Memory, records: Iterable[RecordState], filters: Filters, paths: Sequence[str] = ()
+) -> list[RecordState]:
+    """All but `all` and `limit`, which come after the lifecycle. `paths` narrow `max_commits`."""
+    for name in ("limit", "max_commits"):
+        require_count(name, getattr(filters, name))
+    kept = list(records)
+    tests = []
+    if filters.since is not None:
+        tests.append(_is_after(memory, filters.since, "since"))
+    if filters.until is not None:
+        is_after = _is_after(memory, filters.until, "until")
+        tests.append(lambda copy: not is_after(copy))
+    if filters.max_commits is not None and memory.repo.head:
+        tests.append(_is_recent(memory, filters.max_commits, paths))
+    if filters.author or filters.scope:
+        facts = record_rows.authors_and_scopes(memory.db, (record.shown.id for record in kept))
+        tests.append(lambda copy: _is_by(*facts[copy.id], filters))
+    for test in tests:
+        kept = [record for record in kept if test(record.shown)]
+    return kept
+
+
+def _is_by(author: str, scope: str, filters: Filters) -> bool:
+    scopes = {fold(name.strip()) for name in (scope, *scope.split(","))}
+    in_scope = not filters.scope or fold(filters.scope) in scopes
+    return in_scope and fold(filters.author or "") in fold(author)
+
+
+def _is_after(memory: Memory, bound: str, flag: str) -> Callable[[Copy], bool]:
+    moment = parse_moment(bound, memory.now)
+    if moment is not None:
+        return lambda copy: copy.time >= moment
+    commit = memory.repo.find_commit(bound)
+    if commit is None:
+        raise LoreError(
+            f"--{flag} {bound} is neither a date nor a revision",
+            hint="give a day such as 2026-03-15, or a branch, tag or commit",
+            field=flag,
+        )
+    head = memory.repo.head or commit
+    later = set(memory.repo.lines("rev-list", head, f"^{commit}", "--"))
+    return lambda copy: copy.commit in later
+
+
+def _is_recent(memory: Memory, count: int, paths: Sequence[str]) -> Callable[[Copy], bool]:
+    newest = f"--max-count={min(count, 1 << 30)}"
+    try:
+        hashes = memory.repo.lines("rev-list", newest, memory.repo.head, "--", *filter(None, paths))
+    except MissingObjectError:
+        memory.warn("--max-commits was not applied, since this clone lacks the trees that it needs")
+        return lambda copy: True
+    if len(hashes) < count:
+        return lambda copy: True
+    if not any(paths):
+        recent = set(hashes)
+        return lambda copy: copy.commit in recent
+    # By depth, as a record can apply to a path that its own commit did not touch.
+    floor = min(commits.depths(memory.db, hashes).values())
+    return lambda copy: copy.depth >= floor
