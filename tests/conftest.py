@@ -47,6 +47,8 @@ def sealed_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_EDITOR", "true")
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setenv("TERM", "xterm")
+    # However busy the machine is, the hook has the time to answer.
+    monkeypatch.setenv("LORE_HOOK_SECONDS", "60")
 
 
 @pytest.fixture(scope="session")

@@ -73,11 +73,11 @@ class Hooks(NamedTuple):
     # The tools that run a subagent, if its events look like its parent's.
     delegators: tuple[str, ...] = ()
     # The events at which the agent takes no context. Their answer waits for the next event.
-    deaf: tuple[str, ...] = ()
+    discards_answer_at: tuple[str, ...] = ()
 
     @property
     def events(self) -> list[Registration]:
-        """Each event to register, with its matcher if it has one."""
+        """Return each event to register, with its matcher if it has one."""
         every = (*self.readers, *self.editors, *self.shells, *self.delegators)
         tools = {TOOL: "|".join(every), DELEGATION: "|".join(self.delegators)}
         return [
@@ -163,7 +163,7 @@ CLINE_HOOKS = Hooks(
     editors=("editor", "apply_patch", "write_to_file", "replace_in_file"),
     shells=("run_commands", "execute_command"),
     reply_key="contextModification",
-    deaf=("TaskStart", "UserPromptSubmit"),
+    discards_answer_at=("TaskStart", "UserPromptSubmit"),
 )
 AGENTS = {
     "claude": Platform(
@@ -231,7 +231,7 @@ AGENTS = {
             leniency=_EDITOR_JSON,
             reply_key="additional_context",
             sent=lambda payload, name: "cursor_version" in payload or name[0].islower(),
-            deaf=("beforeSubmitPrompt", "postToolUseFailure"),
+            discards_answer_at=("beforeSubmitPrompt", "postToolUseFailure"),
         ),
         approval="trust the workspace and switch on the lore server in the MCP settings",
         loads=(Loaded(AGENTS_FILE, is_nested=True), Loaded(".cursor/rules/*.mdc")),
@@ -294,7 +294,7 @@ AGENTS = {
             reply_key="additionalContext",
             sent=_sent_by_copilot_cli,
             nests_start_too=True,
-            deaf=("UserPromptSubmit", "PostToolUseFailure"),
+            discards_answer_at=("UserPromptSubmit", "PostToolUseFailure"),
         ),
         approval="trust the folder and the lore server",
         # Only what both the command line and VS Code load, so that neither misses a rule.

@@ -31,15 +31,11 @@ def project(repo):
 
 
 def send(repo, name, **fields):
-    """The answer, or None for silence. A busy machine may put it off, so it is asked for again."""
+    """The answer, or None for silence."""
     payload = {"session_id": "s1", "cwd": str(repo.path), "hook_event_name": name} | fields
-    for _ in range(20):
-        result = repo.lore("hook", stdin=json.dumps({k: v for k, v in payload.items() if v}))
-        assert result.returncode == 0
-        assert len(result.stdout) < 10_000
-        if result.stdout or "later event" not in result.stderr:
-            break
-    assert not result.stderr or "later event" in result.stderr
+    result = repo.lore("hook", stdin=json.dumps({k: v for k, v in payload.items() if v}))
+    assert (result.returncode, result.stderr) == (0, "")
+    assert len(result.stdout) < 10_000
     return json.loads(result.stdout) if result.stdout else None
 
 
@@ -200,7 +196,7 @@ def test_a_brief_missed_while_the_index_is_locked_comes_with_a_later_event(proje
     with closing(sqlite3.connect(project.index_file, isolation_level=None)) as db:
         db.execute("BEGIN EXCLUSIVE")
         stdin = json.dumps(event | {"tool_input": {"file_path": "src/auth.py"}})
-        assert project.out("hook", stdin=stdin) == ""
+        assert project.out("hook", stdin=stdin, env={"LORE_HOOK_SECONDS": ""}) == ""
     said = tool(project, "Bash", {"command": "ls"})
     assert said.startswith("[ALERT]")
     assert "Ten requests a second" in said

@@ -55,13 +55,9 @@ class Claude:
         for command in self.commands(event, fields.get("tool_name", "")):
             for route in self.routes:
                 result = self.repo.run("sh", "-c", command, stdin=payload, env=path | route)
-                assert result.returncode == 0
+                assert (result.returncode, result.stderr) == (0, "")
                 if result.stdout and event not in self.deaf:
                     heard += self.context(json.loads(result.stdout), event)
-                if result.stderr:
-                    # A busy machine puts the answer off until the next event.
-                    assert "later event" in result.stderr
-                    heard += self.read("missing.py")
         return heard
 
     def use(self, tool, given):

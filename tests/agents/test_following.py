@@ -22,13 +22,8 @@ def project(repo):
 
 def send(repo, name, **fields):
     payload = {"session_id": "s", "cwd": str(repo.path), "hook_event_name": name} | fields
-    # A busy machine may put the answer off, so it is asked for again.
-    for _ in range(20):
-        result = repo.lore("hook", stdin=json.dumps(payload))
-        if result.stdout or "later event" not in result.stderr:
-            break
-    assert result.returncode == 0
-    assert not result.stderr or "later event" in result.stderr
+    result = repo.lore("hook", stdin=json.dumps(payload))
+    assert (result.returncode, result.stderr) == (0, "")
     answer = json.loads(result.stdout or "{}")
     nested = answer.get("hookSpecificOutput", {})
     return nested.get("additionalContext") or answer.get("additional_context", "")
@@ -43,8 +38,6 @@ def shell(repo, command, **fields):
 
 
 def read(repo, path="src/auth.py"):
-    """The memory is brought up to date first, so that a busy machine cannot put the answer off."""
-    repo.out("brief", path)
     return tool(repo, "Read", {"file_path": path})
 
 
@@ -200,6 +193,6 @@ def test_an_event_with_nothing_new_opens_no_index_and_reads_no_history(project, 
     payload = {"session_id": "s", "cwd": str(project.path), "hook_event_name": "PostToolUse"}
     payload |= {"tool_name": "Bash", "tool_input": {"command": "make test | tail -5"}}
     result = project.run("sh", "-c", f'"{LORE}" hook', stdin=json.dumps(payload), env=env)
-    assert "lore.agents.answer" in result.stderr and "sqlite3" not in result.stderr
+    assert "lore.agents.owed" in result.stderr and "sqlite3" not in result.stderr
     # Git is asked only where the repository is, and whether the hook is on.
     assert (result.stdout, log.read_text()) == ("", "\n\n")

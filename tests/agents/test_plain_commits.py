@@ -3,7 +3,10 @@
 import json
 import os
 import shutil
-import time
+import sys
+
+from filelock import FileLock
+from support import wait_for_background
 
 FILE = "src/client.py"
 START = "def fetch(session):\n    pass\n"
@@ -30,9 +33,7 @@ def event(repo, tool, env=None):
 
 
 def edit(repo, text):
-    """The history is read beforehand, so that a busy machine cannot put the answer off."""
     repo.write(FILE, text)
-    repo.out("brief", "--diff")
     return event(repo, "Edit")
 
 
@@ -57,16 +58,23 @@ def test_rewriting_a_feature_or_a_fix_without_a_reason_tells_nothing(repo):
 def test_what_is_not_ready_comes_with_a_later_event(repo, tmp_path):
     fixed_three_times(repo)
     repo.write(FILE, repo.read(FILE).replace(FIXES["sockets"], ""))
-    # The real git, held up as it is by a long history.
-    slow = tmp_path / "bin" / "git"
+    # The real git, which cannot read the file's history while the test holds a lock.
+    gate, slow = tmp_path / "gate", tmp_path / "bin" / "git"
+    wait = f"import fcntl; fcntl.flock(open('{gate}', 'a'), fcntl.LOCK_SH)"
     slow.parent.mkdir()
     slow.write_text(
-        f'#!/bin/sh\ncase "$*" in *" log "*{FILE}) sleep 1.2 >/dev/null 2>&1;; esac\n'
+        f'#!/bin/sh\ncase "$*" in *" log "*{FILE})\n'
+        f'  "{sys.executable}" -c "{wait}" >/dev/null 2>&1;; esac\n'
         f'exec {shutil.which("git")} "$@"\n'
     )
     slow.chmod(0o755)
-    assert event(repo, "Edit", {"PATH": f"{slow.parent}{os.pathsep}{os.environ['PATH']}"}) == ""
-    give_up = time.monotonic() + 15
-    while not (told := event(repo, "Read")) and time.monotonic() < give_up:
-        time.sleep(0.2)
-    assert "Your change undoes this: Fix a crash on sockets" in told
+    env = {"PATH": f"{slow.parent}{os.pathsep}{os.environ['PATH']}", "LORE_HOOK_SECONDS": ""}
+    with FileLock(gate):
+        assert event(repo, "Edit", env) == ""
+    wait_for_background(repo)
+    assert "Your change undoes this: Fix a crash on sockets" in event(repo, "Read")
+
+
+def test_a_time_limit_that_is_no_number_is_named(repo):
+    result = repo.lore("hook", stdin="{}", env={"LORE_HOOK_SECONDS": "soon"})
+    assert result.returncode == 0 and "LORE_HOOK_SECONDS must be a number" in result.stderr

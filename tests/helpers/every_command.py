@@ -97,14 +97,11 @@ def said(repo, commands, *flags, refusals=()):
 
 
 def told_by_hook(repo, file):
-    """After an edit of the file. A busy machine may put the answer off."""
+    """What it says after an edit of the file."""
     event = {"session_id": "../../s", "cwd": str(repo.path), "hook_event_name": "PostToolUse"}
     event |= {"tool_name": "Edit", "tool_input": {"file_path": str(repo.path / file)}}
-    for _ in range(20):
-        result = repo.lore("hook", stdin=json.dumps(event))
-        assert result.returncode == 0 and not RAW.search(result.stdout + result.stderr)
-        if result.stdout or "later event" not in result.stderr:
-            break
+    result = repo.lore("hook", stdin=json.dumps(event))
+    assert result.returncode == 0 and not RAW.search(result.stdout + result.stderr)
     # The agent shows the text once it has decoded it.
     text = result.stdout and json.loads(result.stdout)["hookSpecificOutput"]["additionalContext"]
     assert not RAW.search(text)

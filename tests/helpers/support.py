@@ -9,6 +9,8 @@ import sys
 import threading
 from pathlib import Path
 
+from filelock import FileLock
+
 LORE = str(Path(sys.executable).with_name("lore"))
 PROJECT = Path(__file__).resolve().parents[2]
 START = 1_767_225_600  # 2026-01-01
@@ -164,3 +166,9 @@ def partial_clone(origin, kind):
     path = origin.path.with_name("clone")
     origin.git("clone", "-q", f"--filter={kind}", origin.path.as_uri(), path)
     return Repo(path)
+
+
+def wait_for_background(repo):
+    """Return once the process that the hook left its work to has ended."""
+    with FileLock(repo.index_file.with_name("background.lock")):
+        pass

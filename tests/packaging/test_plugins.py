@@ -112,13 +112,8 @@ class Installed:
         return "".join(self._run(command, payload, env) for command in [*commands, *also])
 
     def _run(self, command, payload, env):
-        # A busy machine may put the answer off, so it is asked for again.
-        for _ in range(20):
-            result = self.repo.run("/bin/sh", "-c", command, stdin=payload, cwd=self.root, env=env)
-            assert result.returncode == 0, result.stderr
-            if result.stdout or "later event" not in result.stderr:
-                break
-        assert not result.stderr or "later event" in result.stderr
+        result = self.repo.run("/bin/sh", "-c", command, stdin=payload, cwd=self.root, env=env)
+        assert (result.returncode, result.stderr) == (0, "")
         assert not result.stdout or json.loads(result.stdout)
         return result.stdout
 

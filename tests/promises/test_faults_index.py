@@ -42,13 +42,9 @@ def fresh(repo):
 
 
 def hook(run, repo, event="PostToolUse", **options):
-    """A busy machine may put the answer off, so it is asked for again."""
     payload = {"session_id": "s", "cwd": str(repo.path), "hook_event_name": event}
     payload |= {"tool_name": "Read", "tool_input": {"file_path": str(repo.path / "a.py")}}
-    for _ in range(20):
-        result = run("hook", stdin=json.dumps(payload), **options)
-        if result.stdout or "later event" not in result.stderr:
-            break
+    result = run("hook", stdin=json.dumps(payload), **options)
     assert result.returncode == 0
     return result.stdout
 

@@ -100,17 +100,11 @@ def texts(repo, word):
 
 
 def told(repo):
-    """What the hook says after an edit. A busy machine may put the answer off."""
+    """What the hook says after an edit."""
     repo.lore("brief", "a.py")
     event = {"session_id": "s", "cwd": str(repo.path), "hook_event_name": "PostToolUse"}
     event |= {"tool_name": "Write", "tool_input": {"file_path": "a.py"}}
-    said = ""
-    for _ in range(20):
-        result = repo.lore("hook", stdin=json.dumps(event))
-        said += result.stdout
-        if "later event" not in result.stderr:
-            break
-    return said
+    return repo.lore("hook", stdin=json.dumps(event)).stdout
 
 
 def in_conflict(text):

@@ -12,6 +12,19 @@ from typing import Any
 from lore.errors import LoreError
 from lore.transaction import move_into_place
 
+# Among the paths to brief, this one stands for the whole project.
+PROJECT = ""
+_KEPT_SECONDS = 14 * 86_400
+_LOCK_WAIT_SECONDS = 0.3
+_MOST_OWED = 20
+_MOST_TRIES = 3
+_MOST_REPLACED_BYTES = 4_000
+_KNOWLEDGE = ("told", "briefed", "alerted", "rules", "knows_partial", "held", "head", "stamp")
+_MOST_ECHOES = 8
+
+# By file: those that could not be saved. They last for this one event.
+_unsaved: dict[str, "Conversation"] = {}
+
 if sys.platform == "win32":
     import msvcrt
 
@@ -22,36 +35,6 @@ else:
 
     def _take(descriptor: int) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-
-
-def lock(descriptor: int, seconds: float = 0) -> bool:
-    """Whether it was had in time. Closing the file releases it."""
-    deadline = time.monotonic() + seconds
-    while True:
-        try:
-            _take(descriptor)
-        except (BlockingIOError, PermissionError):
-            if time.monotonic() >= deadline:
-                return False
-            time.sleep(0.002)
-        else:
-            return True
-
-
-def lock_file(git_dir: str, name: str) -> str:
-    os.makedirs(os.path.join(git_dir, "lore"), exist_ok=True)
-    return os.path.join(git_dir, "lore", f"{name}.lock")
-
-
-# Among the paths to brief, this one stands for the whole project.
-PROJECT = ""
-_KEPT_SECONDS = 14 * 86_400
-_LOCK_WAIT_SECONDS = 0.3
-_MOST_OWED = 20
-_MOST_TRIES = 3
-_MOST_REPLACED_BYTES = 4_000
-_KNOWLEDGE = ("told", "briefed", "alerted", "rules", "knows_partial", "held", "head", "stamp")
-_MOST_ECHOES = 8
 
 
 class Conversation:
@@ -90,7 +73,7 @@ class Conversation:
         self.heard: list[list[int]] = []
 
     def is_echo(self, checksum: int, *, is_plugin: bool) -> bool:
-        """With both a plugin and `setup` in place, each event comes once through each of them."""
+        """Say whether the event came already, as each does with both a plugin and `setup`."""
         if (first := [checksum, not is_plugin]) in self.heard:
             self.heard.remove(first)
             return True
@@ -102,13 +85,13 @@ class Conversation:
         self.knows_partial, self.held = False, []
 
     def delegate(self) -> None:
-        """A subagent knows nothing of what its parent was told."""
+        """Hand over to a subagent, which knows nothing of what its parent was told."""
         self.parent = self.parent or {name: vars(self)[name] for name in _KNOWLEDGE}
         self.subagents += 1
         self.forget()
 
     def take_back(self, *, from_all: bool = False) -> None:
-        """The parent knows nothing of what its subagents were told."""
+        """Return to the parent, which knows nothing of what its subagents were told."""
         self.subagents = 0 if from_all else max(self.subagents - 1, 0)
         self.forget()
         if not self.subagents:
@@ -121,19 +104,15 @@ class Conversation:
         self.edited = [path for path in self.owed_briefs if path in (*checks, *self.edited)]
 
     def note_edit(self, path: str, lines: tuple[str, ...]) -> None:
-        """So that changes which the user left in the file are not taken for the agent's."""
+        """Note what the agent replaced, so that the user's changes are not taken for its own."""
         earlier = self.replaced.get(path)
         every = sorted({*lines, *(earlier or ())}) if lines and earlier != [] else []
         self.replaced[path] = every if sum(map(len, every)) <= _MOST_REPLACED_BYTES else []
 
     def owe_committed(self, base: str, paths: list[str]) -> None:
-        """Lines that were written and committed in one command are no longer new since HEAD."""
+        """Owe checks against `base`, for lines that were written and committed in one command."""
         self.owed_checks = _put_first(paths, self.owed_checks)
         self.check_base = base
-
-
-# By file: those that could not be saved. They last for this one event.
-_unsaved: dict[str, Conversation] = {}
 
 
 def all_is_saved() -> bool:
@@ -141,7 +120,7 @@ def all_is_saved() -> bool:
 
 
 def count_failure(owed: dict[str, int], path: str) -> None:
-    """Work that never ends in time must not slow every later event."""
+    """Count a failed try, and in the end give up, lest the work slow every later event."""
     if path in owed:
         owed[path] += 1
         if owed[path] >= _MOST_TRIES:
@@ -150,7 +129,7 @@ def count_failure(owed: dict[str, int], path: str) -> None:
 
 @contextmanager
 def opened(git_dir: str, name: str) -> Iterator[Conversation]:
-    """Locked against other hooks and saved on leaving, where the git directory can be written."""
+    """Lock and load a conversation, and save it on leaving if the git directory can be written."""
     file = os.path.join(git_dir, "lore", "conversations", _file_name(name))
     with ExitStack() as stack:
         with suppress(OSError):
@@ -169,6 +148,41 @@ def opened(git_dir: str, name: str) -> Iterator[Conversation]:
                     os.remove(file + ".new")
 
 
+def lock(descriptor: int, seconds: float = 0) -> bool:
+    """Lock a file until it is closed, and say whether that worked in time."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            _take(descriptor)
+        except (BlockingIOError, PermissionError):
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.002)
+        else:
+            return True
+
+
+def lock_file(git_dir: str, name: str) -> str:
+    os.makedirs(os.path.join(git_dir, "lore"), exist_ok=True)
+    return os.path.join(git_dir, "lore", f"{name}.lock")
+
+
+def note_call(common_dir: str, agent: str) -> None:
+    """Note that this agent ran the hook in this clone, so that `doctor` can say that it works."""
+    folder = os.path.join(common_dir, "lore", "fired")
+    with suppress(OSError):
+        os.makedirs(folder, exist_ok=True)
+        open(os.path.join(folder, agent), "ab").close()
+        os.utime(os.path.join(folder, agent))
+
+
+def last_calls(common_dir: str) -> dict[str, float]:
+    """Return when each agent last ran the hook, in seconds since 1970."""
+    with suppress(OSError), os.scandir(os.path.join(common_dir, "lore", "fired")) as found:
+        return {each.name: each.stat().st_mtime for each in found}
+    return {}
+
+
 def _put_first(paths: list[str], owed: dict[str, int]) -> dict[str, int]:
     merged = dict.fromkeys(paths, 0) | owed
     kept = {*list(merged)[:_MOST_OWED], PROJECT}
@@ -176,13 +190,13 @@ def _put_first(paths: list[str], owed: dict[str, int]) -> dict[str, int]:
 
 
 def _file_name(name: str) -> str:
-    """An id may hold anything, so only its bytes' digits reach the file system."""
+    """Return a safe file name for a conversation, whose id may hold anything."""
     raw = name.encode(errors="backslashreplace")
     return f"{raw[:16].hex()}{zlib.crc32(raw):08x}{zlib.adler32(raw):08x}.json"
 
 
 def _load(file: str) -> Conversation:
-    """A damaged file, or one of another version, is a new conversation."""
+    """Read a conversation. A damaged file, or one of another version, gives a new one."""
     conversation = Conversation()
     with suppress(OSError, ValueError, AttributeError), open(file, "rb") as stream:
         kept = json.load(stream)

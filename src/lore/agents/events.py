@@ -53,7 +53,7 @@ class Event(NamedTuple):
     # The key in `AGENTS` of the agent that most likely sent it.
     agent: str = ""
     # Whether the agent would discard an answer to this event.
-    is_deaf: bool = False
+    discards_answer: bool = False
     # The lines that an edit took out or put in, if the tool says.
     replaced: tuple[str, ...] = ()
     # Equal for the two calls that one event makes when lore is registered twice.
@@ -63,12 +63,12 @@ class Event(NamedTuple):
 
     @property
     def shows_notices(self) -> bool:
-        """Whether the agent can show a notice when it stops. Others can only be told to go on."""
+        """Say whether the agent can show a notice when it stops, and not only be told to go on."""
         return self.shape is None
 
 
 def read_event(raw: bytes) -> Event | None:
-    """Return None for an event that lore has no answer to."""
+    """Parse an event. Return None if lore has no answer to its kind."""
     try:
         payload = json.loads(raw.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
@@ -96,23 +96,46 @@ def read_event(raw: bytes) -> Event | None:
     is_unsure = name == "PreCompress" and payload.get("trigger") == "auto"
     # After `/clear`, Gemini CLI discards the context. VS Code's events look the same.
     is_cleared = "timestamp" in payload and payload.get("source") == "clear"
+    is_discarded = bool(shape and name in shape.discards_answer_at)
     return Event(
-        shape,
-        name,
-        kind,
-        f"{session} {subagent}" if subagent else session,
-        _native(_text(payload, "cwd")) or _workspace(payload, touched),
-        touched,
-        kind == COMPACTION or is_afresh,
-        _text(payload, "transcript_path") if is_unsure else "",
-        _text(payload, "prompt") if kind == PROMPT else "",
-        part_read(given, touched.command) if touched.read else None,
-        sender,
-        is_cleared or name == "BeforeTool" or bool(shape and name in shape.deaf),
-        replaced_lines(given) if touched.edited else (),
-        zlib.crc32(raw),
-        kind == DELEGATION and "agent_id" in payload,
+        shape=shape,
+        name=name,
+        kind=kind,
+        conversation=f"{session} {subagent}" if subagent else session,
+        folder=_native(_text(payload, "cwd")) or _workspace(payload, touched),
+        touched=touched,
+        forgets=kind == COMPACTION or is_afresh,
+        transcript_if_unsure=_text(payload, "transcript_path") if is_unsure else "",
+        prompt=_text(payload, "prompt") if kind == PROMPT else "",
+        part=part_read(given, touched.command) if touched.read else None,
+        agent=sender,
+        discards_answer=is_discarded or is_cleared or name == "BeforeTool",
+        replaced=replaced_lines(given) if touched.edited else (),
+        checksum=zlib.crc32(raw),
+        prompts_subagents=kind == DELEGATION and "agent_id" in payload,
     )
+
+
+def reply(event: Event, text: str) -> str:
+    """Wrap the text for the agent. A reply never grants a permission or keeps the agent going."""
+    text = screened(text)
+    nested = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
+    document: dict[str, Any] = nested
+    if event.kind == STOP:
+        document = {"systemMessage": text}
+    elif event.kind == DELEGATION:
+        # Copilot's command line reads the first key, and VS Code the second.
+        document = {"additionalContext": text, **nested}
+    elif event.shape:
+        is_nested_too = event.kind == START and event.shape.nests_start_too
+        document = {event.shape.reply_key: text, **(nested if is_nested_too else {})}
+        if event.shape is CLINE_HOOKS:
+            document["cancel"] = False
+    return json.dumps(document, ensure_ascii=False) + "\n"
+
+
+def size_in_reply(text: str) -> int:
+    return len(json.dumps(text, ensure_ascii=False).encode(errors="replace"))
 
 
 def _kind(payload: dict[str, Any], name: str, sender: str) -> str | None:
@@ -128,7 +151,7 @@ def _kind(payload: dict[str, Any], name: str, sender: str) -> str | None:
 
 
 def _sender(payload: dict[str, Any], name: str) -> tuple[str, Hooks | None]:
-    """The agent, and its record if its reply has a shape of its own."""
+    """Return the agent, and its record if its reply has a shape of its own."""
     if (named := _text(payload, "lore_agent")) in AGENTS:
         return named, CLINE_HOOKS if named == "cline" else None
     for key, agent in AGENTS.items():
@@ -145,7 +168,7 @@ def _sender(payload: dict[str, Any], name: str) -> tuple[str, Hooks | None]:
 
 
 def _from_cline(payload: dict[str, Any]) -> dict[str, Any]:
-    """Cline nests an event's fields, and gives each of a tool's parameters as a string."""
+    """Flatten an event of Cline, which also gives each of a tool's parameters as a string."""
     name = _text(payload, "hookName")
     parts = (payload.get(key) for key in ("postToolUse", "userPromptSubmit"))
     inner = next((part for part in parts if isinstance(part, dict)), {})
@@ -165,35 +188,12 @@ def _from_cline(payload: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def reply(event: Event, text: str) -> str:
-    """Wrap the text for the agent. A reply never grants a permission or keeps the agent going."""
-    text = screened(text)
-    nested = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
-    document: dict[str, Any] = nested
-    if event.kind == STOP:
-        document = {"systemMessage": text}
-    elif event.kind == DELEGATION:
-        # Copilot's command line reads the first key, and VS Code the second.
-        document = {"additionalContext": text, **nested}
-    elif event.shape:
-        is_nested_too = event.kind == START and event.shape.nests_start_too
-        document = {event.shape.reply_key: text, **(nested if is_nested_too else {})}
-        document |= {"cancel": False} if event.shape is CLINE_HOOKS else {}
-    return json.dumps(document, ensure_ascii=False) + "\n"
-
-
-def size_in_reply(text: str) -> int:
-    return len(json.dumps(text, ensure_ascii=False).encode(errors="replace"))
-
-
 def _workspace(payload: dict[str, Any], touched: Touched) -> str:
     """Return the one of Cursor's open folders that holds the file, or else the first."""
     listed = payload.get("workspace_roots")
-    roots = (
-        [_native(root) for root in listed if isinstance(root, str)]
-        if isinstance(listed, list)
-        else []
-    )
+    if not isinstance(listed, list):
+        return ""
+    roots = [_native(root) for root in listed if isinstance(root, str)]
     paths = [*touched.edited, *touched.read]
     first = os.path.normcase(paths[0]) if paths else ""
     holding = (root for root in roots if first.startswith(os.path.normcase(os.path.join(root, ""))))
@@ -201,7 +201,7 @@ def _workspace(payload: dict[str, Any], touched: Touched) -> str:
 
 
 def _native(folder: str) -> str:
-    """On Windows, Cursor spells a folder as `/c:/shop`."""
+    """Drop the first slash of `/c:/shop`, which is how Cursor spells a folder on Windows."""
     return folder[1:] if folder[2:3] == ":" and re.match(r"/[A-Za-z]:[/\\]", folder) else folder
 
 

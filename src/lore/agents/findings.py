@@ -1,10 +1,10 @@
-"""Collect the briefs, alerts and withdrawals that the agent has not yet received."""
+"""Ask the memory for the briefs, alerts and withdrawals that a conversation is owed."""
 
 import time
-from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from lore.agents.conversation import PROJECT, Conversation
+from lore.agents.conversation import PROJECT, Conversation, lock, lock_file
 from lore.agents.events import Event
 from lore.brief.brief import choose, choose_for_prompt
 from lore.brief.candidate import key_of
@@ -12,82 +12,38 @@ from lore.brief.render import BYTES_PER_TOKEN, Draft
 from lore.brief.subject import DEFAULT_BUDGET, Request, Subject
 from lore.errors import LoreError
 from lore.git.commit import REBASE, REBASE_APPLY, operations_in_progress
-from lore.index import statements
-from lore.memory.session import Memory
+from lore.git.process import start_detached
+from lore.git.repo import Repo
+from lore.index.connect import NotReadyError
+from lore.memory.cited import may_still_hold
+from lore.memory.session import Memory, Session
 from lore.memory.targets import Target
-from lore.sources.records.vocabulary import split_line_ref
+from lore.platforms import STOP
 from lore.text.plain import shell_word
 
 if TYPE_CHECKING:
     from lore.check.violation import Violation
 
-
-def withdrawn_since(memory: Memory, told: Mapping[str, list[str]]) -> list[str] | None:
-    """Return the keys of those among `told`, which gives the ref, the source and the text of each.
-
-    The answer is None during a rebase, which has yet to bring back the branch's own rules.
-    """
-    ended = [
-        key
-        for key, (ref, source, _) in told.items()
-        if not (_holds(memory, key, ref, source) or _is_in_doubt(memory, ref, source))
-    ]
-    if not ended:
-        return []
-    if not {REBASE, REBASE_APPLY}.isdisjoint(operations_in_progress(memory.repo)):
-        return None
-    from lore.brief.task import matching
-
-    # The same words may hold on in another place, as when a new record carries a line forward.
-    return [
-        key
-        for key in ended
-        if all(key_of(each.statement.text) != key for each in matching(memory, told[key][2], 1))
-    ]
-
-
-def _is_in_doubt(memory: Memory, ref: str, source: str) -> bool:
-    """Say whether the rule may be missing only because its file cannot be read for now."""
-    place, bank = ref.rpartition(":")[0], memory.unchecked_bank
-    if source == "document":
-        return memory.status.documents.is_in_doubt(place)
-    if source == "shared":
-        return any(each.faults for each in bank.shared.sets if each.folder == place)
-    return source == "bank" and any(problem.severity == "error" for problem in bank.problems)
-
-
-def _holds(memory: Memory, key: str, ref: str, source: str) -> bool:
-    if source == "commit":
-        name, number = split_line_ref(ref)
-        records = memory.lifecycle.settle(memory.lifecycle.resolve(name))
-        return any(record.holds(number or 1) for record in records)
-    # A document's ref has a line number, which changes with every edit above it.
-    db, file = memory.db, ref.rpartition(":")[0]
-    found = (
-        statements.of_unit(db, source, file) if source == "document" else statements.named(db, ref)
-    )
-    return any(key_of(each.text) == key and memory.status.holds(each) for each in found)
-
-
-# What is found by the deadline is told now, and the rest comes with a later event.
-
-# Under every platform's cap, with the JSON around it.
+# This is under every platform's cap, with the JSON around it.
 MOST_BYTES = 9_000
 _BYTES_OF_BRIEF = DEFAULT_BUDGET * BYTES_PER_TOKEN
-# The time for reading one file's history, and the time left for ranking once that has given up.
-_HISTORY_SECONDS = 0.9
+# Reading a file's history gives up this long before the deadline, so that ranking has time.
 _RANKING_SECONDS = 0.4
+_POLL_SECONDS = 0.02
 
 
 class Findings:
-    """One thread gathers while another may stop waiting, so each result is stored whole."""
+    """What has been found so far. The deadline may come at any time, so each result is whole."""
 
-    def __init__(self, event: Event, known: Conversation, deadline: float) -> None:
-        self._event, self._known, self._deadline = event, known, deadline
-        # Equal while HEAD, the history behind it and the sources' files are.
+    def __init__(self, event: Event, repo: Repo, known: Conversation, deadline: float) -> None:
+        self.event, self.repo, self._known = event, repo, known
+        self._request = Request(
+            deadline=deadline - _RANKING_SECONDS, is_from_hook=True, agent=event.agent
+        )
+        # It is equal while HEAD, the history behind it and the sources' files are.
         self.stamp = ""
         self.violations: dict[str, list[Violation]] = {}
-        # None for a path whose brief would be what it was.
+        # A path whose brief would be what it was has None.
         self.briefs: dict[str, Draft | None] = {}
         # The paths whose history was not read in time.
         self.unfinished: list[str] = []
@@ -97,27 +53,63 @@ class Findings:
         # The paths that were begun. One with no result above failed or ran out of time.
         self.tried_checks: list[str] = []
         self.tried_briefs: list[str] = []
+        self.why_sync_is_due = ""
+        # The warnings for stderr.
         self.problems: list[str] = []
         # The shared rule sets, documents and history that the briefs could not see.
         self.partial: list[str] = []
 
-    def gather(self, memory: Memory) -> None:
+    def gather(self) -> None:
+        session = Session(self.repo)
+        try:
+            if self.event.kind == STOP:
+                from lore.sync.state import why_sync_is_due
+
+                self.why_sync_is_due = why_sync_is_due(session) or ""
+            else:
+                self._gather_when_indexed(session)
+        except LoreError as error:
+            self.problems.append(str(error))
+
+    def continue_in_background(self) -> bool:
+        """Start the background process unless it is at work, and say whether it was started."""
+        files = [path for path in self._known.owed_briefs if path != PROJECT]
+        with suppress(OSError), open(lock_file(self.repo.git_dir, "background"), "a+b") as held:
+            if lock(held.fileno()):
+                # It inherits the lock, so no other hook finds a gap in which to start another.
+                start_detached("lore.agents.background", [self.repo.root, *files], held.fileno())
+                return True
+        return False
+
+    def _gather_when_indexed(self, session: Session) -> None:
+        """Leave the indexing to the background, since the deadline would undo a build in here."""
+        has_started = False
+        while True:
+            with suppress(NotReadyError):
+                return session.ask(self._gather, waits=False)
+            has_started = has_started or self.continue_in_background()
+            if not self._is_background_at_work():
+                # It failed or could not start, and only this process can say why.
+                return session.ask(self._gather)
+            time.sleep(_POLL_SECONDS)
+
+    def _is_background_at_work(self) -> bool:
+        with suppress(OSError), open(lock_file(self.repo.git_dir, "background"), "ab") as held:
+            return not lock(held.fileno())
+        return False
+
+    def _gather(self, memory: Memory) -> None:
         self.stamp = memory.stamp
         self.partial = _unread(memory)
         self.tried_checks = list(self._known.owed_checks)
-        if self.tried_checks:
-            try:
-                self.violations = self._check(memory, self.tried_checks)
-            except LoreError as error:
-                self.problems.append(str(error))
-        if self._known.rules and self._known.stamp != self.stamp:
-            self.withdrawn = withdrawn_since(memory, self._known.rules)
-        else:
-            self.withdrawn = []
-        if self._event.prompt:
-            self.for_prompt = choose_for_prompt(
-                Subject(memory, [], self._request()._replace(task=self._event.prompt))
-            )
+        try:
+            self.violations = self._check(memory, self.tried_checks)
+        except LoreError as error:
+            self.problems.append(str(error))
+        self.withdrawn = self._withdrawn(memory)
+        if self.event.prompt:
+            request = self._request._replace(task=self.event.prompt)
+            self.for_prompt = choose_for_prompt(Subject(memory, [], request))
         size = 0
         # The file in hand matters most, and the project's brief is the slowest.
         for path in sorted(self._known.owed_briefs, key=lambda path: path == PROJECT):
@@ -129,30 +121,8 @@ class Findings:
                 size += min(sum(len(item.text) for item in found.items), _BYTES_OF_BRIEF)
             self.briefs[path] = found
 
-    def _brief(self, memory: Memory, path: str) -> Draft | None:
-        is_edited = path in self._known.edited
-        # The event's own file comes first among those owed.
-        part = self._event.part if path == self.tried_briefs[0] else None
-        if self._known.briefed.get(path) == self.stamp and not (is_edited or part):
-            return None
-        request = self._request()._replace(
-            base=self._known.check_base or memory.repo.head, part=part
-        )
-        request = request._replace(replaced=self._known.replaced.get(path, ()))
-        if path == PROJECT:
-            return choose(Subject(memory, [], request), "lore brief")
-        subject = Subject(memory, [Target.of_file(path, is_changed=is_edited)], request)
-        draft = choose(subject, f"lore brief {shell_word(path)}")
-        if subject.ran_out_of_time:
-            self.unfinished.append(path)
-        return draft
-
-    def _request(self) -> Request:
-        patience = min(self._deadline - _RANKING_SECONDS, time.monotonic() + _HISTORY_SECONDS)
-        return Request(deadline=patience, is_from_hook=True, agent=self._event.agent)
-
     def _check(self, memory: Memory, paths: list[str]) -> "dict[str, list[Violation]]":
-        checked = memory.bank.enforced() if memory.has_entries else []
+        checked = memory.bank.enforced() if paths and memory.has_entries else []
         ruled = [path for path in paths if any(memory.bank.applies(e, path) for e in checked)]
         if not ruled:
             return {path: [] for path in paths}
@@ -161,6 +131,49 @@ class Findings:
         found = check(memory, ruled, base=self._known.check_base or None, finds_gaps=False)
         self.problems += [each for each in found.broken if each not in self.partial]
         return {path: [each for each in found.violations if each.file == path] for path in paths}
+
+    def _withdrawn(self, memory: Memory) -> list[str] | None:
+        """Return the keys of the rules that were told and no longer hold, or None if unknown."""
+        if self._known.stamp == self.stamp:
+            return []
+        ended = {
+            key: text
+            for key, (ref, source, text) in self._known.rules.items()
+            if not may_still_hold(memory, ref, source, text)
+        }
+        if not ended:
+            return []
+        # A rebase has yet to bring back the branch's own rules.
+        if {REBASE, REBASE_APPLY}.intersection(operations_in_progress(memory.repo)):
+            return None
+        from lore.brief.task import matching
+
+        # The same words may hold on in another place, as when a new record carries a line forward.
+        return [
+            key
+            for key, text in ended.items()
+            if all(key_of(each.statement.text) != key for each in matching(memory, text, 1))
+        ]
+
+    def _brief(self, memory: Memory, path: str) -> Draft | None:
+        known = self._known
+        is_edited = path in known.edited
+        # The event's own file comes first among those owed.
+        part = self.event.part if path == self.tried_briefs[0] else None
+        if known.briefed.get(path) == self.stamp and not (is_edited or part):
+            return None
+        request = self._request._replace(
+            base=known.check_base or memory.repo.head,
+            part=part,
+            replaced=known.replaced.get(path, ()),
+        )
+        if path == PROJECT:
+            return choose(Subject(memory, [], request), "lore brief")
+        subject = Subject(memory, [Target.of_file(path, is_changed=is_edited)], request)
+        draft = choose(subject, f"lore brief {shell_word(path)}")
+        if subject.ran_out_of_time:
+            self.unfinished.append(path)
+        return draft
 
 
 def _unread(memory: Memory) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from lore.agents.conversation import last_calls
 from lore.errors import LoreError
 from lore.files import exists, read_text
 from lore.git.repo import Repo
@@ -17,7 +18,6 @@ from lore.memory.lifecycle import RecordState, newest_first, with_successors
 from lore.memory.records import contradictions
 from lore.memory.session import Memory
 from lore.platforms import Platform
-from lore.setup.heartbeat import last_calls
 from lore.setup.json_settings import runs_hook, with_part
 from lore.setup.plugins import AGENT_FILES
 from lore.setup.settings import has_stamp, is_lores_script, plain_script, script_text

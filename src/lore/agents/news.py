@@ -3,22 +3,57 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from lore.agents.conversation import Conversation, count_failure
+from lore.agents.conversation import Conversation, all_is_saved, count_failure, opened
 from lore.agents.events import size_in_reply
 from lore.agents.findings import MOST_BYTES, Findings
 from lore.brief.render import BriefItem, Draft, render
 from lore.brief.subject import DEFAULT_BUDGET
+from lore.platforms import STOP
 from lore.text.plain import one_line, shortened
 
 if TYPE_CHECKING:
     from lore.check.violation import Violation
 
 _MOST_ALERT_BYTES = 4_000
-_LONGEST_RULE, _LONGEST_WITHDRAWN = 500, 100
+_LONGEST_RULE, _LONGEST_WITHDRAWN, _LONGEST_REASON = 500, 100, 200
 
 
-def tell(conversation: Conversation, findings: Findings, *, is_deaf: bool) -> str:
-    """Other hooks may have spoken since the findings were begun, so all is sifted again."""
+def tell(findings: Findings) -> str:
+    """Return the text for the agent, which is empty if there is nothing new."""
+    if findings.event.kind == STOP:
+        return _sync_notice(findings)
+    # Other hooks may have spoken since the findings were begun, so the state is read again.
+    with opened(findings.repo.git_dir, findings.event.conversation) as conversation:
+        if findings.partial and not conversation.knows_partial:
+            conversation.knows_partial = True
+            findings.problems += findings.partial
+            for warning in findings.partial:
+                conversation.owed_notice += f"Project memory: {one_line(warning)}.\n"
+        text = _news(conversation, findings)
+        if text and findings.event.discards_answer:
+            conversation.held.append(text)
+            return ""
+    return text
+
+
+def _sync_notice(findings: Findings) -> str:
+    """Suggest `lore sync` once in a conversation."""
+    if not findings.why_sync_is_due:
+        return ""
+    event, reason = findings.event, one_line(findings.why_sync_is_due)[:_LONGEST_REASON]
+    notice = f"Project memory may be out of date: {reason}. `lore sync` proposes updates.\n"
+    with opened(findings.repo.git_dir, event.conversation) as conversation:
+        if conversation.had_notice:
+            return ""
+        conversation.had_notice = True
+        conversation.owed_notice = "" if event.shows_notices else notice
+    # A notice that is not noted as given would come at every stop.
+    return notice if event.shows_notices and all_is_saved() else ""
+
+
+def _news(conversation: Conversation, findings: Findings) -> str:
+    """Join as much of the news as fits one answer, the most urgent first."""
+    # The copy stays as it is if the gathering still goes on.
     violations, briefs = findings.violations, findings.briefs.copy()
     for path in {*findings.tried_checks} - {*violations}:
         count_failure(conversation.owed_checks, path)
@@ -29,11 +64,11 @@ def tell(conversation: Conversation, findings: Findings, *, is_deaf: bool) -> st
     conversation.owed_notice = ""
     if not conversation.owed_checks:
         conversation.check_base = ""
-    held = conversation.held
-    while held and not is_deaf and (not any(parts) or size_in_reply(held[0]) <= _room(parts)):
+    held, is_heard = conversation.held, not findings.event.discards_answer
+    while held and is_heard and (not any(parts) or size_in_reply(held[0]) <= _room(parts)):
         parts.append(held.pop(0))
     # A rule that is still held back must not come after the news of its withdrawal.
-    if is_deaf or not held:
+    if not (held and is_heard):
         parts.append(_withdrawals(conversation, findings, _room(parts)))
     if findings.for_prompt:
         _add_news(conversation, findings.for_prompt, parts)
@@ -46,10 +81,7 @@ def tell(conversation: Conversation, findings: Findings, *, is_deaf: bool) -> st
         else:
             conversation.briefed[path] = findings.stamp
             conversation.owed_briefs.pop(path, None)
-    text = "\n".join(filter(None, parts))
-    if is_deaf and text:
-        held.append(text)
-    return "" if is_deaf else text
+    return "\n".join(filter(None, parts))
 
 
 def _room(parts: list[str]) -> int:
@@ -77,7 +109,7 @@ def _withdrawals(conversation: Conversation, findings: Findings, room: int) -> s
 
 
 def _add_news(conversation: Conversation, draft: Draft, parts: list[str]) -> bool:
-    """Add the lines that the agent has not been told. False if the answer has no room for them."""
+    """Add the lines that the agent has not been told, and say whether there was room for them."""
     told = set(conversation.told)
     # What overflows the whole brief stays out, or each later answer would bring the next of it.
     whole = render(draft, DEFAULT_BUDGET)
@@ -106,13 +138,14 @@ def _key(item: BriefItem) -> str:
 
 
 def _alerts(conversation: Conversation, violations: "dict[str, list[Violation]]") -> str:
-    """A violation is new unless the last check of its file had it, on whatever line."""
+    """Word the violations that the last check of their file did not have, on whatever line."""
     new = []
     for path, found in violations.items():
         conversation.owed_checks.pop(path, None)
         known = Counter(conversation.alerted.pop(path, ()))
         for each in found:
-            conversation.alerted.setdefault(path, []).append(key := f"{each.id} {each.text}")
+            key = f"{each.id} {each.text}"
+            conversation.alerted.setdefault(path, []).append(key)
             known[key] -= 1
             if known[key] < 0:
                 new.append(each)

@@ -1,0 +1,138 @@
+"""Work out which files an event touched, and note in its conversation what the agent is owed."""
+
+import os
+from contextlib import suppress
+
+from lore.agents.conversation import PROJECT, Conversation, opened
+from lore.agents.events import Event
+from lore.errors import LoreError
+from lore.files import is_folder, is_inside, name_in, true_case
+from lore.git.repo import Repo, locate
+from lore.platforms import COMPACTION, DELEGATION, PROMPT, RETURN, START, STOP
+from lore.sources.bank.layout import BANK, GLOBAL
+
+_MOST_NAMED, _MOST_SEARCHED = 200, 10
+# Less than a conversation holds when Gemini CLI compresses it, so the rules come early, not late.
+_BYTES_BETWEEN_COMPACTIONS = 1 << 20
+_PLUGIN_VARIABLES = ("LORE_PLUGIN", "CLAUDE_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT")
+
+
+def repository_of(event: Event, folder: str) -> Repo:
+    """Return the agent's repository, or the worktree or nested one in which it touched a file."""
+    paths = [*event.touched.edited, *event.touched.read][:_MOST_NAMED]
+    files = filter(os.path.isfile, (os.path.join(folder, path) for path in paths))
+    theirs = _nearest_root(os.path.dirname(next(files, "")) or folder)
+    own = _nearest_root(folder)
+    is_elsewhere = theirs not in (own, "")
+    is_nested = is_elsewhere and is_inside(theirs, own or os.path.realpath(folder))
+    repo = locate(theirs if is_nested else folder)
+    if is_elsewhere and not is_nested:
+        # A stranger's repository, such as a dependency's checkout, has no say in this conversation.
+        with suppress(LoreError):
+            if (other := locate(theirs)).common_dir == repo.common_dir:
+                repo = other
+    # A conversation's paths are named from the root, wherever the agent stands.
+    return repo._replace(prefix="")
+
+
+def note_what_is_owed(event: Event, repo: Repo, folder: str) -> Conversation | None:
+    """Record the event. Return its conversation, or None if the memory can have no news for it."""
+    if event.kind == STOP:
+        if not any(is_folder(repo.root, f"{BANK}/{name}") for name in (GLOBAL, "scopes")):
+            return None
+        with opened(repo.git_dir, event.conversation) as known:
+            return None if known.had_notice else known
+
+    touched = event.touched
+    read = _files_of_project(touched.read, event, repo, folder)
+    edited = _files_of_project(touched.edited, event, repo, folder)
+    base, committed = _just_committed(repo, touched.commits)
+    with opened(repo.git_dir, event.conversation) as known:
+        has_moved = known.head != repo.head
+        if has_moved:
+            known.head, known.replaced = repo.head, {}
+        project = [PROJECT] if _follow_listener(event, known) else []
+        known.owe(briefs=[*edited, *read, *project], checks=edited)
+        for path in edited:
+            known.note_edit(path, event.replaced)
+        if base and has_moved:
+            known.owe_committed(base, committed)
+    # No platform takes context along with its notice of compaction, or of a subagent's end.
+    if event.kind in (COMPACTION, RETURN):
+        return None
+    is_owed = known.owed_briefs or known.owed_checks or known.owed_notice or known.held
+    may_be_withdrawn = known.rules and (has_moved or touched.edited or "lore" in touched.command)
+    return known if is_owed or event.prompt or may_be_withdrawn else None
+
+
+def _nearest_root(folder: str) -> str:
+    folder = os.path.realpath(folder)
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return ""
+        folder = parent
+    return folder
+
+
+def _files_of_project(paths: list[str], event: Event, repo: Repo, folder: str) -> list[str]:
+    """Return those of the paths that are files of the project, as git names them."""
+    found, missing = [], []
+    for path in paths[:_MOST_NAMED]:
+        readings = [path, event.touched.without_cd.get(path, path)]
+        on_disk = (os.path.join(folder, each) for each in readings)
+        if file := next(filter(os.path.isfile, on_disk), None):
+            found.append(name_in(repo.root, true_case(repo.root, os.path.realpath(file))))
+        elif os.path.splitext(path)[1][1:].isalnum() and not os.path.isabs(path):
+            missing.append("/" + path.removeprefix("./"))
+    # Codex does not say in which folder it ran a command.
+    if missing and event.agent == "codex":
+        tracked = [f"/{path}" for path in repo.paths("ls-files", "-z")]
+        for ending in missing[:_MOST_SEARCHED]:
+            if len(alike := [path for path in tracked if path.endswith(ending)]) == 1:
+                found.append(alike[0].removeprefix("/"))
+    return [path for path in found if path.partition("/")[0] not in ("", ".git", BANK)]
+
+
+def _just_committed(repo: Repo, count: int) -> tuple[str, list[str]]:
+    """Return the commit before the last `count`, and the files that those added or changed."""
+    if not (count and repo.head and (base := repo.find_commit(f"{repo.head}~{count}"))):
+        return "", []
+    flags = ("-r", "-z", "--name-only", "--no-renames", "--diff-filter=AM")
+    changed = repo.paths("diff-tree", *flags, base, repo.head)
+    present = [path for path in changed if os.path.isfile(repo.on_disk(path))]
+    return base, [path for path in present if not path.startswith(f"{BANK}/")]
+
+
+def _follow_listener(event: Event, known: Conversation) -> bool:
+    """Note who is listening now and what they still know, and say whether they start afresh."""
+    is_amid_subagents = event.kind in (PROMPT, START) and known.subagents
+    if not (event.forgets or event.kind in (DELEGATION, RETURN) or is_amid_subagents):
+        return event.kind == START
+    if known.is_echo(event.checksum, is_plugin=any(map(os.getenv, _PLUGIN_VARIABLES))):
+        return False
+    if event.kind == DELEGATION:
+        known.delegate()
+        if event.prompts_subagents:
+            known.prompts_due += 1
+    elif event.kind == RETURN:
+        known.take_back()
+    elif event.forgets:
+        if not _has_compacted(event, known):
+            return False
+        known.forget()
+    elif event.kind == PROMPT and known.prompts_due:
+        known.prompts_due -= 1
+    else:
+        # A subagent that was cancelled never reports its end.
+        known.take_back(from_all=True)
+    return event.kind in (START, DELEGATION, COMPACTION)
+
+
+def _has_compacted(event: Event, known: Conversation) -> bool:
+    if os.path.isfile(event.transcript_if_unsure):
+        size = os.path.getsize(event.transcript_if_unsure)
+        if abs(size - known.transcript_size) < _BYTES_BETWEEN_COMPACTIONS:
+            return False
+        known.transcript_size = size
+    return True
