@@ -79,7 +79,7 @@ def library_error(error: ImportError) -> LoreError:
 
 
 def describe_os_error(error: OSError) -> str:
-    """The file and the cause, without Python's `[Errno N]`."""
+    """Return the file and the cause, without Python's `[Errno N]`."""
     where = f"{error.filename}: " if error.filename else ""
     return f"{where}{error.strerror or error}"
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from lore.cli.console import Console, Parser, whole_number
 from lore.memory.records import Filters
-from lore.query.listing import Criteria, context, log, search
-from lore.query.output import listing_document, listing_text
+from lore.query.listing import Criteria, context, listing_document, listing_text, log, search
 from lore.sources.records.vocabulary import KEYS, SCALES
 
 # For each command, the trailers that it shows and what it calls them.

@@ -15,7 +15,7 @@ _SHELLS = ("bash", "zsh", "fish", "tcsh", "powershell")
 
 
 def configure_hook(parser: Parser) -> None:
-    """The event names the platform, so there is nothing to choose."""
+    """Add no flag, since the event names its platform."""
 
 
 def run_hook(args: Namespace, console: Console) -> None:
@@ -23,7 +23,7 @@ def run_hook(args: Namespace, console: Console) -> None:
 
 
 def configure_mcp(parser: Parser) -> None:
-    """It takes only the common flags."""
+    """Add no flag besides the common ones."""
 
 
 def run_mcp(args: Namespace, console: Console) -> None:

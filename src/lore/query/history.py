@@ -35,58 +35,18 @@ from lore.text.globs import (
 from lore.text.plain import counted, one_line, parse_moment
 from lore.text.style import Style, heading, paragraphs, quoted
 
+_EARLIER_COMMITS = 3
+_ID_FORM = r"(?i)\[?(?:(?:ARCH|DEC|CONV)-[0-9].*|.*#[\w-]+\]?|[0-9a-f]{4})"
+_REFERENCE = r"(?<![\w&/])(?:[\w.-]+/[\w.-]+)?#[0-9]+\b|\bGH-[0-9]+\b"
+_LONGEST_BODY = 12
+
 
 class Code(NamedTuple):
+    """The files that an entry is about."""
+
     # As shown to the user. None if the entry's scope has no known folder.
     name: str | None
     globs: tuple[str, ...]
-
-
-def literal_glob(path: str) -> str:
-    return "/" + escape(path) if path else "**"
-
-
-def code_of(memory: Memory, entries: Sequence[Entry], tracked: Sequence[str]) -> list[Code]:
-    """For each: its `#paths`, else the first real path in backticks, else its scope's folder."""
-    named = [[] if e.paths else list(_named_paths(memory, e, tracked)) for e in entries]
-    real = {folder for path in tracked for folder in ancestors(path)}
-    unknown = sorted({path for paths in named for path in paths} - real)
-    real.update(path for path in unknown if os.path.lexists(os.path.join(memory.repo.root, path)))
-    gone = deleted_files(memory.repo, [path for path in unknown if path not in real])
-    real.update(folder for path in gone for folder in ancestors(path))
-    found = []
-    for entry, paths in zip(entries, named, strict=True):
-        if path := next((path for path in paths if path in real), None):
-            found.append(Code(path, (literal_glob(path),)))
-            continue
-        globs = memory.bank.globs_of(entry)
-        if not inclusions(globs):
-            found.append(Code(None, ()))
-        else:
-            shown = ("." if glob == "**" else glob.removeprefix("/") for glob in globs)
-            found.append(Code(",".join(shown), globs))
-    return found
-
-
-def _named_paths(memory: Memory, entry: Entry, tracked: Sequence[str]) -> Iterator[str]:
-    """What each code span could name: from the scope's folder, from the root, or by its end."""
-    scope = () if entry.scope == GLOBAL else memory.bank.scopes[entry.scope].paths
-    folders = included_folders(scope)
-    for span in re.findall(r"`([^`]+)`", entry.text):
-        # A line number or a symbol may follow the path.
-        name = re.sub(r"(?::[0-9]|::|#).*", "", span.strip()).removeprefix("./").strip("/")
-        if not name.isprintable() or {"", ".", "..", ".git"} & set(name.split("/")):
-            continue
-        yield from (f"{folder}/{name}" for folder in folders if folder)
-        yield name
-        ends = [path for path in tracked if path.endswith(f"/{name}")]
-        if len(ends) == 1 and "." in name and not is_glob(name):
-            yield ends[0]
-
-
-EARLIER_COMMITS = 3
-_ID_FORM = r"(?i)\[?(?:(?:ARCH|DEC|CONV)-[0-9].*|.*#[\w-]+\]?|[0-9a-f]{4})"
-_REFERENCE = r"(?<![\w&/])(?:[\w.-]+/[\w.-]+)?#[0-9]+\b|\bGH-[0-9]+\b"
 
 
 class Commit(NamedTuple):
@@ -144,7 +104,7 @@ def history(
     since: str | None = None,
     follow_superseded: bool = False,
 ) -> History:
-    """`target` is an entry's id in any form, or a path."""
+    """Return the commits behind a scope, or behind `target`: an entry's id or a path."""
     if (target is None) == (scope is None):
         raise LoreError("give one of an entry's id, a path or --scope NAME", field="target")
     since = None if since is None else _parse_day(since, memory.now)
@@ -159,6 +119,21 @@ def history(
     if follow_superseded and not found.entry_id:
         memory.warn("--follow-superseded has an effect only with an entry's id")
     return found._replace(warnings=memory.warnings())
+
+
+def history_text(history: History, style: Style) -> str:
+    links = history.chain or (history,)
+    names = dict.fromkeys(link.code_file for link in links if link.code_file)
+    code = ", ".join("the repository" if name == "." else name for name in names) or "its code"
+    since = f" since {history.since}" if history.since else ""
+    blocks = [_entry(history, style)] if history.entry_id else []
+    title = f"{counted(len(history.commits), 'commit')} to {code}{since}"
+    blocks.append([style.strong(one_line(title))])
+    blocks += [_commit_lines(commit, style) for commit in history.commits]
+    if history.earlier:
+        blocks.append([style.strong("Just before")])
+        blocks += [_commit_lines(commit, style) for commit in history.earlier]
+    return paragraphs(blocks)
 
 
 def _parse_day(typed: str, now: float) -> str:
@@ -181,7 +156,7 @@ def _of_entry(memory: Memory, entry: Entry, since: str | None, follow: bool) -> 
     entries = memory.bank.chain(entry) if follow else [entry]
     tracked = memory.repo.tracked_files()
     topics, selections = [], []
-    for each, code in zip(entries, code_of(memory, entries, tracked), strict=True):
+    for each, code in zip(entries, _code_of(memory, entries, tracked), strict=True):
         added = day_in(each.added or "")
         topics.append(Topic(each.id, each.file, code.name, since or added))
         if code.globs:
@@ -198,7 +173,7 @@ def _of_entry(memory: Memory, entry: Entry, since: str | None, follow: bool) -> 
     dated = commits_to(memory.repo, selections)
     recent = [commit.hash for commit in dated if commit.day >= first_day]
     before = sorted((c for c in dated if c.day < first_day), key=lambda c: c.day, reverse=True)
-    earlier = [commit.hash for commit in before[:EARLIER_COMMITS]]
+    earlier = [commit.hash for commit in before[:_EARLIER_COMMITS]]
     adding = _adding_commit(memory, entry)
     commits = _described(memory, [*recent, *earlier, *filter(None, [adding])])
     return History(
@@ -213,16 +188,58 @@ def _of_entry(memory: Memory, entry: Entry, since: str | None, follow: bool) -> 
     )
 
 
+def _literal_glob(path: str) -> str:
+    return "/" + escape(path) if path else "**"
+
+
+def _code_of(memory: Memory, entries: Sequence[Entry], tracked: Sequence[str]) -> list[Code]:
+    """Return each entry's `#paths`, else its first real path in backticks, else its folder."""
+    named = [[] if e.paths else list(_named_paths(memory, e, tracked)) for e in entries]
+    real = {folder for path in tracked for folder in ancestors(path)}
+    unknown = sorted({path for paths in named for path in paths} - real)
+    real.update(path for path in unknown if os.path.lexists(os.path.join(memory.repo.root, path)))
+    gone = deleted_files(memory.repo, [path for path in unknown if path not in real])
+    real.update(folder for path in gone for folder in ancestors(path))
+    found = []
+    for entry, paths in zip(entries, named, strict=True):
+        if path := next((path for path in paths if path in real), None):
+            found.append(Code(path, (_literal_glob(path),)))
+            continue
+        globs = memory.bank.globs_of(entry)
+        if not inclusions(globs):
+            found.append(Code(None, ()))
+        else:
+            shown = ("." if glob == "**" else glob.removeprefix("/") for glob in globs)
+            found.append(Code(",".join(shown), globs))
+    return found
+
+
+def _named_paths(memory: Memory, entry: Entry, tracked: Sequence[str]) -> Iterator[str]:
+    """Yield what each code span could name: from the scope's folder, the root, or by its end."""
+    scope = () if entry.scope == GLOBAL else memory.bank.scopes[entry.scope].paths
+    folders = included_folders(scope)
+    for span in re.findall(r"`([^`]+)`", entry.text):
+        # A line number or a symbol may follow the path.
+        name = re.sub(r"(?::[0-9]|::|#).*", "", span.strip()).removeprefix("./").strip("/")
+        if not name.isprintable() or {"", ".", "..", ".git"} & set(name.split("/")):
+            continue
+        yield from (f"{folder}/{name}" for folder in folders if folder)
+        yield name
+        ends = [path for path in tracked if path.endswith(f"/{name}")]
+        if len(ends) == 1 and "." in name and not is_glob(name):
+            yield ends[0]
+
+
 def _of_path(memory: Memory, typed: str, since: str | None) -> History:
     path = from_root(memory.repo, typed)
     tracked = memory.repo.tracked_files()
     is_on_disk = os.path.lexists(memory.repo.on_disk(path))
-    globs = [literal_glob(name) for name in dict.fromkeys([path, linked_file(memory.repo, path)])]
+    globs = [_literal_glob(name) for name in dict.fromkeys([path, linked_file(memory.repo, path)])]
     if is_glob(path) and not is_on_disk:
         globs.append(path)
         # As in git's own patterns, a star also crosses folders.
         deeper = (p for p in tracked if matches_pathspec(path, p) and not selects([path], p))
-        globs += map(literal_glob, deeper)
+        globs += map(_literal_glob, deeper)
     is_there = any(selects(globs, each) for each in tracked)
     selection = Selection(tuple(globs), None if is_there else "")
     found, has_any = _of_files(memory, Topic(None, None, path or ".", since), selection)
@@ -236,12 +253,12 @@ def _of_path(memory: Memory, typed: str, since: str | None) -> History:
 
 def _of_scope(memory: Memory, scope: str, since: str | None) -> History:
     folder = folder_for(scope)
-    selection = Selection((literal_glob(f"{BANK}/{folder}"),))
+    selection = Selection((_literal_glob(f"{BANK}/{folder}"),))
     return _of_files(memory, Topic(None, folder, f"{BANK}/{folder}", since), selection)[0]
 
 
 def _of_files(memory: Memory, about: Topic, selection: Selection) -> tuple[History, bool]:
-    """Also whether they have any commit at all, however old."""
+    """Return the history of some files, and whether they have any commit, however old."""
     dated = commits_to(memory.repo, [selection])
     recent = [commit.hash for commit in dated if commit.day >= (about.since or "")]
     commits = tuple(_described(memory, recent).values())
@@ -280,24 +297,6 @@ def _commit(raw: Described) -> Commit:
     refs = tuple(dict.fromkeys(re.findall(_REFERENCE, f"{raw.subject}\n{raw.body}")))
     body = raw.body.replace("\r\n", "\n").strip("\n")
     return Commit(raw.hash, raw.hash[:7], raw.author, raw.date, raw.subject, body, refs)
-
-
-_LONGEST_BODY = 12
-
-
-def history_text(history: History, style: Style) -> str:
-    links = history.chain or (history,)
-    names = dict.fromkeys(link.code_file for link in links if link.code_file)
-    code = ", ".join("the repository" if name == "." else name for name in names) or "its code"
-    since = f" since {history.since}" if history.since else ""
-    blocks = [_entry(history, style)] if history.entry_id else []
-    title = f"{counted(len(history.commits), 'commit')} to {code}{since}"
-    blocks.append([style.strong(one_line(title))])
-    blocks += [_commit_lines(commit, style) for commit in history.commits]
-    if history.earlier:
-        blocks.append([style.strong("Just before")])
-        blocks += [_commit_lines(commit, style) for commit in history.earlier]
-    return paragraphs(blocks)
 
 
 def _entry(history: History, style: Style) -> list[str]:

@@ -3,20 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from math import log
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lore.errors import LoreError, UnknownScopeError, require_count
 from lore.index import record_rows, search
 from lore.index.search import Holders
 from lore.language.words import MOST_KEYWORDS, keywords
 from lore.memory.session import Memory
-from lore.query.hits import Hit, HitReader, plain_hits
+from lore.query.commits import answering_commits
+from lore.query.hits import Hit, HitReader, hit_of
 from lore.sources.bank.layout import GLOBAL, bare_scope, parse_layer
 from lore.text.plain import fold, one_line
 from lore.text.style import Style
-
-if TYPE_CHECKING:
-    from lore.query.hits import Hit
 
 DEFAULT_LIMIT = 10
 # What scores under this share of the best hit only happens to share a word with the question.
@@ -49,7 +47,7 @@ def query(
     all: bool = False,
     limit: int = DEFAULT_LIMIT,
 ) -> Answer:
-    """The question may begin with `SCOPE:`. `all` adds what is no longer in force."""
+    """Answer a question, which may begin with `SCOPE:`. `all` adds what is no longer in force."""
     require_count("limit", limit)
     layer = None if layer is None else parse_layer(layer)
     scope, question = _scope_and_question(memory, scope, question.strip())
@@ -63,90 +61,30 @@ def query(
     unknown = [word for word, held in holders.items() if not held.total]
     # An ordinary commit counts as a decision, and belongs to no scope.
     if holders and len(hits) < limit and scope is None and layer in (None, "DEC"):
-        plain, known = plain_hits(memory, holders, limit + 1 - len(hits))
-        hits += plain
+        plain, known = answering_commits(memory, holders, limit + 1 - len(hits))
+        hits += [hit_of(memory, each)._replace(citation=f"commit {each.ref}") for each in plain]
         unknown = [word for word in unknown if not (plain and word in known)]
     unmatched = tuple(word.typed for word in unknown)
     more = len(hits) > limit
     return Answer(question, scope, tuple(hits[:limit]), more, unmatched, memory.warnings())
 
 
-def _leading(reader: HitReader, batches: Iterable[list[search.Match]], count: int) -> list[Hit]:
-    """Only what is in force sets the bar, so a withdrawn statement hides no other."""
-    found: dict[object, Hit] = {}
-    least = 0.0
-    for batch in batches:
-        for score, hit in reader.read(batch):
-            if score < least or len(found) == count:
-                return list(found.values())
-            # Guidance that is repeated from commit to commit is one statement.
-            wording = (hit.kind, fold(hit.text).rstrip(".。"), hit.status)
-            is_entry = hit.source in ("bank", "shared")
-            found.setdefault((hit.citation, hit.text) if is_entry else wording, hit)
-            if hit.status == "active":
-                least = least or score * _LEAST_SHARE
-        if batch[-1].score < least:
-            break
-    return list(found.values())
-
-
-def _scope_and_question(memory: Memory, scope: str | None, question: str) -> tuple[str | None, str]:
-    chosen = None if scope is None else _require_scope(memory, scope)
-    prefix, colon, rest = question.partition(":")
-    # `std::vector` and `http://` are words, even beside a scope of that name.
-    if colon and rest.strip() and not rest.startswith((":", "//")):
-        named = _find_scope(memory, prefix)
-        if named and chosen in (None, named):
-            return named, rest.strip()
-    return chosen, question
-
-
-def _scope_names(memory: Memory) -> Iterator[str]:
-    """The bank's, then those of conventional commits."""
-    yield GLOBAL
-    yield from memory.bank.scopes
-    listed = record_rows.commit_scopes(memory.db)
-    yield from sorted({name.strip() for names in listed for name in names.split(",")} - {""})
-
-
-def _find_scope(memory: Memory, typed: str) -> str | None:
-    wanted = fold(bare_scope(typed))
-    return next(
-        (name for name in _scope_names(memory) if fold(name) in (wanted, f"_{wanted}")), None
-    )
-
-
-def _require_scope(memory: Memory, typed: str) -> str:
-    if found := _find_scope(memory, typed):
-        return found
-    names = list(dict.fromkeys(_scope_names(memory)))
-    hint = f"there are {', '.join(names[:20])}" + (" and more" if names[20:] else "")
-    raise UnknownScopeError(f"there is no scope {typed!r}", hint=hint, field="scope")
-
-
-def answer_text(answer: "Answer", style: Style) -> str:
+def answer_text(answer: Answer, style: Style) -> str:
     if not answer.results:
         place = f" in {answer.scope}" if answer.scope else ""
         return (
             one_line(f'No entry or guidance{place} matches "{answer.question}".')
             + "\nTry other words, or `lore search TEXT`, which reads whole commit messages.\n"
         )
-    closing = [f"No statement mentions: {', '.join(answer.unmatched)}."] if answer.unmatched else []
-    closing += ["More match; raise --limit to see them."] if answer.more else []
     blocks = [_hit_text(hit, style) for hit in answer.results]
-    blocks += [style.faint(one_line(" ".join(closing))) + "\n"] if closing else []
+    closing = []
+    if answer.unmatched:
+        closing.append(f"No statement mentions: {', '.join(answer.unmatched)}.")
+    if answer.more:
+        closing.append("More match; raise --limit to see them.")
+    if closing:
+        blocks.append(style.faint(one_line(" ".join(closing))) + "\n")
     return "\n".join(blocks)
-
-
-def _hit_text(hit: "Hit", style: Style) -> str:
-    state = f"superseded by {hit.superseded_by}" if hit.superseded_by else hit.status
-    mark = "" if hit.status == "active" else style.alarm(one_line(f"[{state}]")) + " "
-    details = [hit.date, hit.intent, hit.replaces and f"replaces {hit.replaces}"]
-    return (
-        f"{mark}{style.key(hit.kind.capitalize() + ':')} {one_line(hit.text)}\n"
-        f"  {style.ref(one_line(f'[{hit.citation}]'))}"
-        f" {style.faint(one_line('  '.join(filter(None, details))))}\n"
-    ) + "".join(f"  {style.alarm(one_line(note))}\n" for note in hit.notes)
 
 
 def by_score(holders: Collection[Holders], sizes: bytes) -> dict[float, list[int]]:
@@ -177,3 +115,67 @@ def by_score(holders: Collection[Holders], sizes: bytes) -> dict[float, list[int
 def _add(sums: list[int], ids: Iterable[int], amount: int) -> None:
     for id_ in ids:
         sums[id_] += amount
+
+
+def _leading(reader: HitReader, batches: Iterable[list[search.Match]], count: int) -> list[Hit]:
+    """Return the best hits. Only what is in force sets the bar, so nothing withdrawn hides any."""
+    found: dict[object, Hit] = {}
+    least = 0.0
+    for batch in batches:
+        for score, hit in reader.read(batch):
+            if score < least or len(found) == count:
+                return list(found.values())
+            # Guidance that is repeated from commit to commit is one statement.
+            wording = (hit.kind, fold(hit.text).rstrip(".。"), hit.status)
+            is_entry = hit.source in ("bank", "shared")
+            found.setdefault((hit.citation, hit.text) if is_entry else wording, hit)
+            if hit.status == "active":
+                least = least or score * _LEAST_SHARE
+        if batch[-1].score < least:
+            break
+    return list(found.values())
+
+
+def _scope_and_question(memory: Memory, scope: str | None, question: str) -> tuple[str | None, str]:
+    chosen = None if scope is None else _require_scope(memory, scope)
+    prefix, colon, rest = question.partition(":")
+    # `std::vector` and `http://` are words, even beside a scope of that name.
+    if colon and rest.strip() and not rest.startswith((":", "//")):
+        named = _find_scope(memory, prefix)
+        if named and chosen in (None, named):
+            return named, rest.strip()
+    return chosen, question
+
+
+def _scope_names(memory: Memory) -> Iterator[str]:
+    """Yield the bank's scopes, then those of conventional commits."""
+    yield GLOBAL
+    yield from memory.bank.scopes
+    listed = record_rows.commit_scopes(memory.db)
+    yield from sorted({name.strip() for names in listed for name in names.split(",")} - {""})
+
+
+def _find_scope(memory: Memory, typed: str) -> str | None:
+    wanted = fold(bare_scope(typed))
+    return next(
+        (name for name in _scope_names(memory) if fold(name) in (wanted, f"_{wanted}")), None
+    )
+
+
+def _require_scope(memory: Memory, typed: str) -> str:
+    if found := _find_scope(memory, typed):
+        return found
+    names = list(dict.fromkeys(_scope_names(memory)))
+    hint = f"there are {', '.join(names[:20])}" + (" and more" if names[20:] else "")
+    raise UnknownScopeError(f"there is no scope {typed!r}", hint=hint, field="scope")
+
+
+def _hit_text(hit: Hit, style: Style) -> str:
+    state = f"superseded by {hit.superseded_by}" if hit.superseded_by else hit.status
+    mark = "" if hit.status == "active" else style.alarm(one_line(f"[{state}]")) + " "
+    details = [hit.date, hit.intent, hit.replaces and f"replaces {hit.replaces}"]
+    return (
+        f"{mark}{style.key(hit.kind.capitalize() + ':')} {one_line(hit.text)}\n"
+        f"  {style.ref(one_line(f'[{hit.citation}]'))}"
+        f" {style.faint(one_line('  '.join(filter(None, details))))}\n"
+    ) + "".join(f"  {style.alarm(one_line(note))}\n" for note in hit.notes)

@@ -5,14 +5,15 @@ from typing import NamedTuple
 from lore.errors import LoreError, require_count
 from lore.memory.catalog import Catalog, RecordSummary, no_such_record
 from lore.memory.session import Memory
-from lore.text.plain import Document, one_line
+from lore.text.plain import Document, as_document, one_line
 from lore.text.style import Style, heading
 
 DEFAULT_DEPTH = 10
+_DEEPEST_INDENT = 20
 
 
 class Edge(NamedTuple):
-    """`target` is the reference as written, and `target_atom` what it names, if anything."""
+    """One reference: `target` as it is written, and the `target_atom` that it names, if any."""
 
     source_atom: RecordSummary
     relationship: str
@@ -48,16 +49,14 @@ def trace(memory: Memory, ref: str, max_depth: int = DEFAULT_DEPTH) -> Trace:
                 # What a squash took in would otherwise lead straight back to it.
                 named_cards = (catalog.find_exactly if key == "Squashes" else catalog.find)(target)
                 edges += [Edge(card.summary, key, target, each.summary) for each in named_cards]
-                edges += [] if named_cards else [Edge(card.summary, key, target, None)]
+                if not named_cards:
+                    edges.append(Edge(card.summary, key, target, None))
                 reached += [each for each in named_cards if each not in seen]
                 seen.update(named_cards)
         if not (frontier := reached):
             break
     incoming = [Edge(c.summary, key, to, root.summary) for c, key, to in catalog.pointing_at(root)]
     return Trace(root.summary, tuple(edges), tuple(incoming), memory.warnings())
-
-
-_DEEPEST_INDENT = 20
 
 
 def trace_text(trace: Trace, style: Style) -> str:
@@ -83,13 +82,6 @@ def trace_text(trace: Trace, style: Style) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _named(ref: str, record: RecordSummary | None, style: Style) -> str:
-    if record is None:
-        return f"{one_line(ref)} {style.faint('(names no decision)')}"
-    state = "" if record.status == "active" else " " + style.alarm(f"[{record.status}]")
-    return f"{style.ref(one_line(ref))}  {one_line(record.intent)}{state}"
-
-
 def trace_mermaid(trace: Trace) -> str:
     nodes: dict[RecordSummary | str, str] = {trace.root: "n0"}
     arrows = {}
@@ -102,20 +94,23 @@ def trace_mermaid(trace: Trace) -> str:
     return "\n".join(["graph TD", *boxes, *arrows]) + "\n"
 
 
+def trace_document(trace: Trace) -> Document:
+    edges = {"edges": list(map(_edge, trace.edges)), "incoming": list(map(_edge, trace.incoming))}
+    return as_document(trace._asdict() | edges)
+
+
+def _named(ref: str, record: RecordSummary | None, style: Style) -> str:
+    if record is None:
+        return f"{one_line(ref)} {style.faint('(names no decision)')}"
+    state = "" if record.status == "active" else " " + style.alarm(f"[{record.status}]")
+    return f"{style.ref(one_line(ref))}  {one_line(record.intent)}{state}"
+
+
 def _label(node: RecordSummary | str) -> str:
     if not isinstance(node, str):
         state = "" if node.status == "active" else f" ({node.status})"
         node = f"{node.lore_id}: {node.intent}{state}"
     return "".join(f"#{ord(char)};" if char in '"#<>&`%\\[]{}' else char for char in one_line(node))
-
-
-def trace_document(trace: Trace) -> Document:
-    return {
-        "root": trace.root._asdict(),
-        "edges": [_edge(edge) for edge in trace.edges],
-        "incoming": [_edge(edge) for edge in trace.incoming],
-        "warnings": trace.warnings,
-    }
 
 
 def _edge(edge: Edge) -> Document:
@@ -124,6 +119,6 @@ def _edge(edge: Edge) -> Document:
         "to": edge.target,
         "relationship": edge.relationship,
         "resolved": edge.target_atom is not None,
-        "target_atom": edge.target_atom and edge.target_atom._asdict(),
-        "source_atom": edge.source_atom._asdict(),
+        "target_atom": edge.target_atom,
+        "source_atom": edge.source_atom,
     }

@@ -1,4 +1,4 @@
-"""`why`: the decisions, and the ordinary commits, behind some lines."""
+"""Find the decisions, and the ordinary commits, behind some lines."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -12,8 +12,7 @@ from lore.memory.lifecycle import newest_first
 from lore.memory.records import ListedRecord, present
 from lore.memory.session import Memory
 from lore.memory.targets import blame_target, covered_files, parse_target, records_in
-from lore.query.listing import Listing
-from lore.query.output import listing_document, record_lines
+from lore.query.listing import Listing, listing_document, record_lines
 from lore.sources.commits import read_plain
 from lore.text.plain import Document, as_document, describe_lines, iso_time, one_line
 from lore.text.style import Style, heading, paragraphs, quoted
@@ -34,7 +33,7 @@ class PlainCommit(NamedTuple):
 
 
 class Why(NamedTuple):
-    """Line ranges are inclusive. `lines` holds each record's, by Lore-id."""
+    """What stands behind some lines. `lines` has each record's inclusive ranges, by Lore-id."""
 
     target: str
     target_type: str
@@ -88,14 +87,10 @@ def why(memory: Memory, typed: str) -> Why:
 
 
 def why_text(why: Why, style: Style) -> str:
-    blocks = [
-        list(
-            record_lines(
-                record, style, None, describe_lines(why.lines[record.lore_id]), with_body=True
-            )
-        )
-        for record in why.atoms
-    ]
+    blocks = []
+    for record in why.atoms:
+        place = describe_lines(why.lines[record.lore_id])
+        blocks.append(record_lines(record, style, place=place, body=record.body))
     for plain in why.plain_commits:
         facts = (plain.date[:10], plain.author, describe_lines(plain.lines), "no record")
         title = heading(style, plain.commit[:7], plain.subject, *facts)

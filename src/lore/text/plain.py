@@ -1,14 +1,24 @@
-"""Prepare text, dates and counts for comparing and showing."""
+"""Prepare text, dates, counts and JSON for comparing and showing."""
 
 import json
 import re
 import time
 from collections.abc import Iterable
+from datetime import datetime
+from shlex import quote
 from typing import Any, Literal, NamedTuple
+from unicodedata import normalize
 
 from lore.errors import LoreError
 from lore.text.screen import defuse, masked, screened
 
+Document = dict[str, Any]
+
+DAY = 86_400
+_UNITS = {"d": DAY, "w": 7 * DAY, "m": 30 * DAY, "y": 365 * DAY}
+_SPOKEN = {"second": 1, "minute": 60, "hour": 3600, "day": DAY, "week": 7 * DAY}
+_SPOKEN |= {"month": _UNITS["m"], "year": _UNITS["y"]}
+_END_OF_9999 = 253_402_300_799
 # This matches a run of combining marks. `re` has no class for them, but only two are letters.
 _MANY_MARKS = r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){64})"
 
@@ -42,8 +52,6 @@ def fold(text: str) -> str:
 
 def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
     """Normalise Unicode in pieces, as Python sorts a run of combining marks in quadratic time."""
-    from unicodedata import normalize
-
     return "".join(normalize(form, piece) for piece in re.split(_MANY_MARKS, text))
 
 
@@ -63,12 +71,7 @@ def describe_lines(ranges: Iterable[tuple[int, int]]) -> str:
 
 def shell_word(text: str) -> str:
     """Return an argument for a suggested command, quoted only if it must be."""
-    from shlex import quote
-
     return quote(f"./{text}" if text.startswith("-") else text)
-
-
-Document = dict[str, Any]
 
 
 def json_text(document: Document | list[Any], indent: int | None = None) -> str:
@@ -99,13 +102,6 @@ def given_fields(row: NamedTuple) -> Document:
     return {name: value for name, value in row._asdict().items() if value is not None}
 
 
-DAY = 86_400
-_UNITS = {"d": DAY, "w": 7 * DAY, "m": 30 * DAY, "y": 365 * DAY}
-_SPOKEN = {"second": 1, "minute": 60, "hour": 3600, "day": DAY, "week": 7 * DAY}
-_SPOKEN |= {"month": _UNITS["m"], "year": _UNITS["y"]}
-_END_OF_9999 = 253_402_300_799
-
-
 def parse_duration(text: str) -> int | None:
     """Return the seconds in a duration such as `30d`, `2w`, `6m` or `1y`, or None."""
     found = re.fullmatch(r"([0-9]{1,6}) ?([dwmy])", text.strip().lower())
@@ -120,8 +116,6 @@ def parse_moment(text: str, now: float) -> float | None:
     # Without the hyphens, eight digits are as likely to be a commit hash.
     if not re.match(r"[0-9]{4}-[0-9]{2}-", text):
         return None
-    from datetime import datetime
-
     try:
         return datetime.fromisoformat(text).timestamp()
     except (ValueError, OverflowError):
@@ -129,7 +123,7 @@ def parse_moment(text: str, now: float) -> float | None:
 
 
 def has_ended(period: str, today: str) -> bool | None:
-    """Whether a day or a month lies before today. None if `period` is neither."""
+    """Say whether a day or a month lies before today. None if `period` is neither."""
     if not re.fullmatch(r"[0-9]{4}-(?:0[1-9]|1[0-2])(?:-[0-3][0-9])?", period):
         return None
     return period < today[: len(period)]
