@@ -1,13 +1,25 @@
-"""Describe the tools' input. An agent pays for these schemas in every conversation."""
+"""Describe the tools' input and output. An agent pays for these in every conversation.
 
-import os
-from typing import Annotated, Any
+An output schema is generated from its result type. Keys are written out only where a command's
+JSON differs from that type.
+"""
+
+from functools import reduce
+from operator import or_
+from types import UnionType
+from typing import Annotated, Any, NotRequired, get_args, get_origin, get_type_hints
 
 from pydantic import BeforeValidator, Field
+from typing_extensions import TypedDict
 
-from lore.errors import LoreError, NoRepositoryError
-from lore.memory.session import Session
+from lore.audit import audit
+from lore.brief import brief
+from lore.check import violation
+from lore.query import history, query
+from lore.query.why import PlainCommit
 
+# The JSON of these types leaves out a field that has no value.
+_SPARSE = ("Brief", "BriefItem", "Violation")
 # Models often send one string where a list is asked for.
 Texts = Annotated[
     list[str] | None, BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
@@ -42,12 +54,101 @@ def lean(schema: dict[str, Any], definitions: dict[str, Any] | None = None) -> d
     return kept
 
 
-def open_session(folder: str, cwd: str | None) -> Session:
-    """Each call opens its own, and so sees the HEAD and settings of that moment."""
-    place = os.path.join(folder, os.path.expanduser(cwd)) if cwd else folder
-    if cwd and not os.path.isdir(place):
-        raise LoreError(f"cwd: {place} is no folder", hint="give an absolute path", field="cwd")
-    try:
-        return Session(place)
-    except NoRepositoryError as error:
-        raise NoRepositoryError(str(error), hint="or pass your repository as `cwd`") from None
+def _object(name: str, /, **keys: Any) -> Any:
+    # Before Python 3.12, pydantic cannot read the standard library's TypedDict.
+    return TypedDict(name, keys)  # type: ignore[operator]
+
+
+def _keys(result: Any, *left_out: str) -> dict[str, Any]:
+    """Return the JSON type of each field of a named tuple."""
+    optional = result._field_defaults if result.__name__ in _SPARSE else ()
+    return {
+        name: NotRequired[_as_json(hint)] if name in optional else _as_json(hint)
+        for name, hint in get_type_hints(result).items()
+        if name not in left_out
+    }
+
+
+def _as_json(hint: Any) -> Any:
+    """Turn named tuples into objects and other tuples into lists, at any depth."""
+    if hasattr(hint, "_fields"):
+        return _object(hint.__name__, **_keys(hint))
+    origin, parts = get_origin(hint), [_as_json(part) for part in get_args(hint) if part is not ...]
+    if origin in (tuple, UnionType):
+        either = reduce(or_, parts)
+        return list[either] if origin is tuple else either  # type: ignore[valid-type]
+    return origin[tuple(parts)] if origin else hint
+
+
+def _output(name: str, /, **keys: Any) -> Any:
+    common = {"lore_version": str, "warnings": list[str], "rest": NotRequired[str]}
+    return _object(name, **common | keys)
+
+
+def _paged(name: str, /, **keys: Any) -> Any:
+    return _output(name, **keys, next_offset=NotRequired[int])
+
+
+def _list_of(name: str, /, **keys: Any) -> Any:
+    return _as_json(tuple[_object(name, **keys), ...])  # type: ignore[misc]
+
+
+Brief = _output("Brief", **_keys(brief.Brief, "text"))
+Answer = _output("Answer", **_keys(query.Answer))
+Check = _paged("Check", **_keys(violation.Check))
+History = _paged("History", **_keys(history.History))
+Audit = _paged(
+    "Audit",
+    **_keys(audit.Audit, "findings", "day"),
+    findings=_list_of("Finding", severity=str, id=str, file=str, evidence=str, line=int, text=str),
+)
+Why = _paged(
+    "Why",
+    **dict.fromkeys(("command", "target", "target_type"), str),
+    meta=_object("Meta", total_atoms=int, filtered_atoms=int, oldest=str | None, newest=str | None),
+    results=_list_of(
+        "ListedRecord",
+        **_keys(PlainCommit, "subject"),
+        **dict.fromkeys(("lore_id", "intent", "status", "id_source"), str),
+        trailers=dict[str, str | list[str]],
+        refs=dict[str, list[str]],
+        withdrawn=list[int],
+        expired=dict[str, str],
+        files_changed=list[str],
+        superseded=bool,
+        superseded_by=str | None,
+        flags=list[str],
+    ),
+    plain_commits=_list_of("PlainCommit", **_keys(PlainCommit)),
+    uncommitted_lines=list[list[int]],
+)
+_PROPOSAL: dict[str, Any] = {
+    "branch": str | None,
+    "proposal": str | None,
+    "next_step": NotRequired[str],
+    "items": _list_of(
+        "Item",
+        marker=str,
+        id=str | None,
+        file=str | None,
+        text=str,
+        applied=bool,
+        **dict.fromkeys(("evidence", "old_text", "superseded_by"), NotRequired[str]),
+        **dict.fromkeys(("paths", "guidance", "checks", "examples"), NotRequired[list[str]]),
+        violations=NotRequired[int],
+    ),
+    "pending": bool,
+    "omitted": int,
+}
+Proposal = _output("Proposal", **_PROPOSAL)
+Applied = _output(
+    "Applied", **_PROPOSAL, **dict.fromkeys(("hash", "lore_id", "hook_output"), NotRequired[str])
+)
+Committed = _output(
+    "Committed",
+    branch=str | None,
+    hash=str,
+    lore_id=str,
+    hook_output=NotRequired[str],
+    hints=NotRequired[list[str]],
+)

@@ -36,7 +36,7 @@ _SECRET_HINT = ("or pass --allow-secret if it is none", "or, if it is none, leav
 
 class Server(MCPServer[None]):
     def __init__(self, folder: str) -> None:
-        """Nothing is opened yet: a server that failed to start could not say why."""
+        # Nothing is opened yet: a server that failed to start could not say why.
         super().__init__(
             "lore", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
         )
@@ -74,7 +74,7 @@ class Server(MCPServer[None]):
 
 
 def _explained(error: BaseException | None) -> str | None:
-    """None for a crash, whose traceback the SDK writes to stderr."""
+    """Return the message of an expected error, or None for a crash, which the SDK reports."""
     if isinstance(error, LoreError):
         return str(error).replace(*_SECRET_HINT)
     if isinstance(error, ImportError):

@@ -10,9 +10,10 @@ from pydantic import BaseModel, ConfigDict
 from lore.files import is_inside
 from lore.git.commit import current_branch
 from lore.git.repo import Repo
-from lore.mcp import outputs
+from lore.mcp import schemas
+from lore.mcp.readers import open_session
 from lore.mcp.results import PLAIN, result
-from lore.mcp.schemas import Cwd, Texts, about, open_session
+from lore.mcp.schemas import Cwd, Texts, about
 from lore.memory.targets import from_root
 from lore.record.commit import CommitOptions, Committed, commit
 from lore.sources.records.draft import draft_of
@@ -74,7 +75,7 @@ class Writers:
         if_needed: Annotated[bool, about("Only if enough changed")] = False,
         rescue: Annotated[bool, about("Find squashed records")] = False,
         cwd: Cwd = None,
-    ) -> Annotated[CallToolResult, outputs.Proposal]:
+    ) -> Annotated[CallToolResult, schemas.Proposal]:
         """Propose entries and checks. Writes only what sync_trust allows."""
         with self._syncing:
             session = open_session(self._folder, cwd)
@@ -95,7 +96,7 @@ class Writers:
         ref: Annotated[str, about("An entry's id, a decision or a line (a1b2c3d4.2)")],
         reason: Annotated[str, about("Why it no longer holds")],
         cwd: Cwd = None,
-    ) -> Annotated[CallToolResult, outputs.Proposal]:
+    ) -> Annotated[CallToolResult, schemas.Proposal]:
         """Propose to withdraw a rule or decision. Only `apply` carries it out."""
         session = open_session(self._folder, cwd)
         return _of_retirement(session.repo, consent.propose_retirement(session, ref, reason))
@@ -105,7 +106,7 @@ class Writers:
         proposal: Annotated[str, about("From `sync` or `retire`")],
         reply: Annotated[str, about(f"The user's answer, worded like: {FORMS}")],
         cwd: Cwd = None,
-    ) -> Annotated[CallToolResult, outputs.Applied]:
+    ) -> Annotated[CallToolResult, schemas.Applied]:
         """Pass on the user's reply to a proposal that you showed them. Never reply for them."""
         if proposal.startswith(consent.SYNC_PREFIX):
             with self._syncing:
@@ -124,7 +125,7 @@ class Writers:
         allow_empty: Annotated[bool, about("With nothing staged")] = False,
         no_verify_refs: Annotated[bool, about("Accept unknown ids")] = False,
         cwd: Cwd = None,
-    ) -> Annotated[CallToolResult, outputs.Committed]:
+    ) -> Annotated[CallToolResult, schemas.Committed]:
         """Git-commit what is staged, and record only what will still be true next year."""
         draft = draft_of(intent, body, trailers or {})
         options = CommitOptions(amend, allow_empty, verify_refs=not no_verify_refs)
