@@ -53,6 +53,9 @@ TRUE = [
     "Pages follow the pattern `app/[slug]/page.tsx`.",
     "Copy with `structuredClone()`, subscribe in `useEffect()` and memoize with `lru_cache()`.",
     "Deep copies go through `structuredClone()`.",
+    "Users put their options in `shop.config.ts`.",
+    "A shim exists for Node 12 users, and the crash is in React 17 only.",
+    "The editor opens files in tabs. Cookies are separated by semicolons.",
 ]
 
 
@@ -142,6 +145,13 @@ def test_what_never_existed_is_stale_if_it_is_surely_meant(shop):
     named = ["`src/pay.ts`", "`chargeCard()`", "`npm run deploy`", "the `stripe` library"]
     write_bank(shop, [f"Payments go through {name}." for name in named])
     assert [severity for severity, _ in findings(shop)] == ["STALE"] * 4
+
+
+def test_a_bare_file_name_is_stale_once_history_shows_it_gone(shop):
+    write_bank(shop, ["Carts are in `cart.ts`.", "Plugins bring a `plugin.ts`."])
+    shop.git("rm", "-q", "src/old/cart.ts")
+    ((_, evidence),) = findings(shop)
+    assert "`src/old/cart.ts`, which was deleted" in evidence
 
 
 def test_a_scope_goes_by_its_own_manifest(shop):

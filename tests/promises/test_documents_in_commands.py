@@ -2,11 +2,6 @@
 
 import shlex
 
-import pytest
-
-from lore.audit.copies import repeats_decision, repeats_rule, spaced_words
-from lore.statement import Statement
-
 
 def adr(title, status, decision):
     return f"# {title}\n\n## Status\n\n{status}\n\n## Decision\n\n{decision}\n"
@@ -122,34 +117,12 @@ def test_review_lists_what_a_branch_does_to_documents(repo):
     assert "### ADRs that govern the changed files" in repo.out("review", "main")
 
 
-@pytest.mark.parametrize(
-    ("entry", "rule", "is_copy"),
-    [
-        ("Never edit generated files.", "Don't: Edit generated files", True),
-        ("Changelog: refer to functions by name.", "Refer to functions by name.", True),
-        ("Imports must be absolute.", "Imports must be absolute. It helps searching.", True),
-        ("Imports must be absolute.", "Imports must be absolute. Never import `os`.", False),
-        ("Use tabs for indentation.", "Never use tabs for indentation.", False),
-        ("Edit generated files.", "Never: Edit generated files", False),
-        ("Compare with `==`.", "Compare with `===`.", False),
-        ("Tests: refer to functions by name.", "Refer to functions by name.", False),
-    ],
-)
-def test_which_entries_repeat_a_rule(entry, rule, is_copy):
-    statement = Statement("AGENTS.md:1", "document", "convention", rule, title="Changelog")
-    assert repeats_rule(entry, statement) is is_copy
-
-
-@pytest.mark.parametrize(
-    ("entry", "is_copy"),
-    [
-        ('Use a store: chose "SQLite".', True),
-        ('Use a store: chose "SQLite", because one file is easy.', True),
-        ("Decided to use a store.", True),
-        ('Use a store: chose "Postgres".', False),
-        ("Use a store: we will keep two files.", False),
-    ],
-)
-def test_which_entries_repeat_a_decision(entry, is_copy):
-    written = spaced_words('Chosen option: "SQLite", because one file is easy.')
-    assert repeats_decision(entry, "Use a store", written) is is_copy
+def test_only_an_entry_with_all_the_words_of_a_rule_is_tagged(repo):
+    rules = "# Style\n\n- Never use tabs for indentation.\n- Always compare with `===`.\n"
+    texts = ["never use tabs for indentation", "Use tabs for indentation."]
+    texts += ["Always compare with `==`.", "Tests: always compare with `===`."]
+    bank = "".join(f"- [CONV-{number}] {text}\n" for number, text in enumerate(texts))
+    repo.commit({"AGENTS.md": rules, ".lore/_global/CONVENTIONS.md": bank}, "Start")
+    repo.out("doctor", "--fix")
+    lines = repo.read(".lore/_global/CONVENTIONS.md").splitlines()
+    assert ["#source:" in line for line in lines] == [True, False, False, False]

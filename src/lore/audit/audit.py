@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from lore.audit.copies import copies_of_deleted_rules, copies_of_withdrawn_decisions
+from lore.audit.copies import withdrawn_sources
 from lore.audit.drift import find_drift
 from lore.audit.duplicates import alike
 from lore.audit.finding import (
@@ -33,9 +33,11 @@ from lore.text.plain import counted, one_line
 from lore.text.style import Style
 from lore.tree import Tree
 
+_MOST_UNVERIFIED = 10
+
 
 class Audit(NamedTuple):
-    """`checked` counts the active entries. `report` is the file written, named from the root."""
+    """The findings of an audit. `checked` counts active entries, and `report` is its file."""
 
     findings: tuple[Finding, ...]
     checked: int
@@ -56,7 +58,7 @@ def audit(memory: Memory, days: int = DEFAULT_DAYS) -> Audit:
     found += _failed_checks(memory, bank.shared.with_checks(), tree)
     found += _by_tags(memory, days)
     warn_of_records(memory, tree)
-    found += copies_of_withdrawn_decisions(memory)
+    found += withdrawn_sources(memory)
     found.sort(key=lambda each: (SEVERITIES.index(each.severity), each.file, each.entry.line))
     checked = len(bank.active) + len(bank.shared.active)
     return Audit(tuple(found), checked, memory.today, None, memory.warnings())
@@ -86,7 +88,6 @@ def inferred(memory: Memory, entries: Sequence[Entry], survey: Survey) -> list[F
     wanted = {entry.citation for entry in entries}
     found = [each for each in _contradictions(memory) if each.entry.citation in wanted]
     found += find_drift(memory, entries, survey)
-    found += copies_of_deleted_rules(memory, entries, survey.tree)
     return [each._replace(is_inferred=True) for each in found]
 
 
@@ -183,9 +184,6 @@ def _report_text(found: Audit) -> str:
     return "\n".join([*lines, ""])
 
 
-_MOST_UNVERIFIED = 10
-
-
 def audit_document(found: Audit) -> dict[str, Any]:
     findings = [
         {name: getattr(each, name) for name in ("severity", "id", "file", "evidence")}
@@ -204,11 +202,15 @@ def audit_text(found: Audit, style: Style) -> str:
         paint = style.faint if each.severity == UNVERIFIED else style.alarm
         lines.append(f"{paint(each.severity)} [{style.ref(each.id)}] {one_line(each.entry.text)}")
         lines.append(f"  {one_line(each.evidence)}")
-    lines += [f"and {unlisted:,} more UNVERIFIED"] * bool(unlisted) + [""] * bool(lines)
+    if unlisted:
+        lines.append(f"and {unlisted:,} more UNVERIFIED")
+    if lines:
+        lines.append("")
     tally = ", ".join(f"{count:,} {severity}" for severity, count in totals.items())
     checked = counted(found.checked, "active entry", "active entries")
     lines.append(f"{checked}: {tally or 'no finding'}.")
-    lines += [f"Report: {found.report}"] if found.report else []
+    if found.report:
+        lines.append(f"Report: {found.report}")
     if totals:
         lines.append("Correct the code or the entry, or run `lore retire ID`.")
     if any(each.is_cleared_by_verify for each in found.findings):

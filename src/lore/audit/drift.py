@@ -9,10 +9,10 @@ from lore.audit.drift_settings import changed_values, differing_settings
 from lore.audit.drift_stack import Stack
 from lore.audit.drift_symbols import missing_members, missing_symbols
 from lore.audit.finding import Finding, Subject, missing
-from lore.audit.mentions import CODE_SUFFIXES, Mention
+from lore.audit.mentions import Mention, is_code_file
+from lore.audit.past import Past
 from lore.git.file_log import Change, committed_changes
 from lore.memory.session import Memory
-from lore.project.past import Past
 from lore.project.survey import Survey
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import GLOBAL
@@ -39,14 +39,46 @@ class _Endings:
         ]
 
 
-def missing_paths(subjects: Sequence[Subject], tree: Tree, past: Past) -> Iterator[Finding]:
+def find_drift(
+    memory: Memory,
+    entries: Iterable[Entry],
+    survey: Survey,
+    folders: Mapping[str, tuple[str, ...]] | None = None,
+) -> list[Finding]:
+    """Return where entries and files disagree. `folders` locates scopes not yet in the bank."""
+    scopes = memory.scopes
+    homes = {
+        name: tuple(included_folders(scopes.globs_of((), name))) for name in memory.bank.scopes
+    }
+    homes |= {GLOBAL: (), **(folders or {})}
+    subjects = [Subject(entry, homes.get(entry.scope, ())) for entry in entries]
+    if not subjects:
+        return []
+    past = Past(survey.tree)
+    stack = Stack(survey, past)
+    conflicts = [*stack.differing_versions(subjects), *differing_settings(subjects, survey, past)]
+    conflicts += changed_values(subjects, survey.tree, past)
+    found = [
+        *{finding.entry: finding for finding in reversed(conflicts)}.values(),
+        *_missing_paths(subjects, survey.tree, past),
+        *stack.missing_dependencies(subjects),
+        *stack.missing_scripts(subjects),
+    ]
+    # Searching every file is slow, so it is skipped for entries that already have a finding.
+    for search in (missing_symbols, missing_members):
+        explained = {finding.entry for finding in found}
+        found += search([s for s in subjects if s.entry not in explained], survey.tree, past)
+    return list({finding[:3]: finding for finding in found}.values())
+
+
+def _missing_paths(subjects: Sequence[Subject], tree: Tree, past: Past) -> Iterator[Finding]:
     present = _Endings([*tree.files, *tree.folders])
     ends = _ends(past.changes, tree)
     gone = _Endings(ends)
     ended: list[tuple[Subject, str]] = []
     unexplained: list[tuple[Subject, str]] = []
     for subject in subjects:
-        for mention in dict.fromkeys([*subject.reading.paths(tree), *_governed(subject)]):
+        for mention in dict.fromkeys([*subject.paths, *_governed(subject)]):
             name = mention.name.rstrip("/")
             places = _places(subject, name)
             if any(place in tree or place in tree.folders for place in places):
@@ -68,7 +100,12 @@ def missing_paths(subjects: Sequence[Subject], tree: Tree, past: Past) -> Iterat
     for subject, name in dict.fromkeys((*ended, *unexplained)):
         if excused.isdisjoint(places := _places(subject, name)):
             path = next((place for place in places if place in ends), name)
-            yield missing(subject.entry, f"`{path}`", _fate(path, ends, tree, present), path)
+            yield missing(
+                subject.entry,
+                f"`{path}`",
+                _fate(path, ends.get(path, []), tree, past, present),
+                path,
+            )
 
 
 def _governed(subject: Subject) -> Iterator[Mention]:
@@ -88,24 +125,25 @@ def _stem(path: str) -> str:
 
 
 def _as_module(name: str) -> str:
-    return (
-        name if "/" in name or name.rpartition(".")[2] in CODE_SUFFIXES else name.replace(".", "/")
-    )
+    return name if "/" in name or is_code_file(name) else name.replace(".", "/")
 
 
 def _is_present(present: _Endings, name: str) -> bool:
     # TypeScript imports `a.ts` as `a.js`, and prose writes `pkg/module.symbol`.
     spellings = [name, _as_module(name), re.sub(r"\.js$", ".ts", name)]
-    if "/" in name and name.rpartition(".")[2] not in CODE_SUFFIXES:
+    if "/" in name and not is_code_file(name):
         spellings.append(re.sub(r"\.(?:[A-Z]\w*|\w*_\w*)$", "", name))
     return any(map(present.find, spellings))
 
 
 def _is_of_this_project(mention: Mention, present: _Endings) -> bool:
-    """Whether it is a path of this project, unlike `net/http` or `feature/login`."""
-    is_source = mention.name.rpartition(".")[2] in CODE_SUFFIXES
+    """Say whether it is a path of this project, unlike `net/http` or `feature/login`."""
     is_folder = mention.name.endswith("/") and mention.name.count("/") > 1
-    return is_source or is_folder or bool(present.find(mention.name.partition("/")[0]))
+    return (
+        is_code_file(mention.name)
+        or is_folder
+        or bool(present.find(mention.name.partition("/")[0]))
+    )
 
 
 def _ends(changes: Sequence[Change], tree: Tree) -> dict[str, list[Change]]:
@@ -119,10 +157,9 @@ def _ends(changes: Sequence[Change], tree: Tree) -> dict[str, list[Change]]:
     return found
 
 
-def _fate(path: str, ends: dict[str, list[Change]], tree: Tree, present: _Endings) -> str:
-    changes = ends.get(path, [])
+def _fate(path: str, changes: list[Change], tree: Tree, past: Past, present: _Endings) -> str:
     move = next((c for c in changes if c.new_path and c.commit == changes[0].commit), None)
-    if move and (file := _last_name(move, ends)) in tree:
+    if move and (file := past.name_today(move.new_path or "")):
         below = move.path[len(path) :]
         place = file.removesuffix(below) if file.endswith(below) else file.rpartition("/")[0]
         return f"moved to `{place or '.'}` {move.when}"
@@ -130,45 +167,3 @@ def _fate(path: str, ends: dict[str, list[Change]], tree: Tree, present: _Ending
     namesakes = [p for p in islice(present.find(path.rpartition("/")[2]), 2) if p in tree]
     is_likely = len(namesakes) == 1 and not is_within(namesakes[0], path)
     return f"{fate}; it may have moved to `{namesakes[0]}`" if is_likely else fate
-
-
-def _last_name(move: Change, ends: dict[str, list[Change]]) -> str:
-    seen = {move.path}
-    name = move.new_path or ""
-    while name in ends and name not in seen:
-        seen.add(name)
-        name = ends[name][0].new_path or ""
-    return name
-
-
-def find_drift(
-    memory: Memory,
-    entries: Iterable[Entry],
-    survey: Survey,
-    folders: Mapping[str, tuple[str, ...]] | None = None,
-) -> list[Finding]:
-    """Return where entries and files disagree. `folders` locates scopes not yet in the bank."""
-    scopes = memory.scopes
-    homes = {
-        name: tuple(included_folders(scopes.globs_of((), name))) for name in memory.bank.scopes
-    }
-    homes |= {GLOBAL: (), **(folders or {})}
-    subjects = [Subject(entry, homes.get(entry.scope, ())) for entry in entries]
-    if not subjects:
-        return []
-    past = Past(memory.repo)
-    stack = Stack(survey, past)
-    conflicts = [*stack.differing_versions(subjects), *differing_settings(subjects, survey, past)]
-    conflicts += changed_values(subjects, survey.tree, past)
-    found = [
-        *{finding.entry: finding for finding in reversed(conflicts)}.values(),
-        *missing_paths(subjects, survey.tree, past),
-        *stack.missing_dependencies(subjects),
-        *stack.missing_scripts(subjects),
-    ]
-    # Searching every file is slow, so it is skipped for entries that already have a finding.
-    explained = {finding.entry for finding in found}
-    found += missing_symbols([s for s in subjects if s.entry not in explained], survey.tree, past)
-    explained = {finding.entry for finding in found}
-    found += missing_members([s for s in subjects if s.entry not in explained], survey.tree, past)
-    return list({finding[:3]: finding for finding in found}.values())

@@ -7,15 +7,13 @@ from functools import cache
 from typing import NamedTuple
 
 from lore.audit.finding import CONFLICT, Finding, Subject, place_of
-from lore.audit.mentions import Reading, Stance
+from lore.audit.mentions import Reading
+from lore.audit.past import Past
 from lore.project.facts import Setting, Spot
-from lore.project.past import Past
 from lore.project.survey import Survey
 from lore.tree import Tree
 
-# They also describe screens and receipts. They count when the entry names a formatter or the like,
-# or when their clause names nothing else that they could be about.
-
+# "Width" and "tabs" also describe screens and receipts. These words show that code is meant.
 _NAMES_CODE = re.compile(
     r"(?i)\b(?:prettier|eslint|biome|oxlint|editorconfig|ruff|isort|flake8|pylint|rustfmt|clippy"
     r"|gofmt|pytest|cargo|rust|crates?|formatters?|linters?|pep ?8|codebase|string literals?"
@@ -26,9 +24,9 @@ _CLAUSE_END = re.compile(
     r"(?i)[;.!?,](?:\s|$)|\s[(—–-]|\b(?:and|but|because|since|so|as|except|unless|reason"
     r"|to (?:keep|match|avoid|stay)|for (?:readability|consistency))\b"
 )
-# Sentences about code style consist of these words, ignoring a final "s".
+# Sentences about code style consist of these words.
 _STYLE_WORD = re.compile(
-    r"a|an|the|our|we|i|it|is|are|be|ha|have|of|at|to|in|on|by|for|with|without|within|per|or"
+    r"(?:a|an|and|but|the|our|we|i|it|is|are|be|ha|have|of|at|to|in|on|by|for|with|without|within|per|or"
     r"|than|over|up|all|any|each|every|no|not|never|alway|only|both|instead|rather|don|doe|do|t"
     r"|must|should|shall|may|can|cannot|please|here|everywhere|throughout|acros|thi|that|new"
     r"|us(?:e|ed|ing)|prefer(?:red)?|chose|keep|kept|stay|stick|take|get|put|add|omit(?:ted)?"
@@ -42,48 +40,19 @@ _STYLE_WORD = re.compile(
     r"|code|source|file|string|literal|statement|import|multi(?:line)?|argument|attribute|prop"
     r"|python|typescript|javascript|[jt]sx?|project|repo(?:sitory)?|package|module|team"
     r"|backend|frontend|target|build|off|enabled|disabled|[0-9]+"
+    r"|msrv|esm|es|commonjs|pure|plain|native)s?"
 )
-
-
-def names_code(text: str) -> bool:
-    return bool(_NAMES_CODE.search(text))
-
-
-def speaks_of_code(text: str, start: int, end: int) -> bool:
-    """Whether the phrase `text[start:end]` is about source code."""
-    return names_code(text) or _is_style(_head(text, start, end) + _CLAUSE_END.split(text[end:])[0])
-
-
-def has_no_other_subject(text: str, start: int, end: int) -> bool:
-    """Whether the clause is about code up to the end of the phrase, whatever follows."""
-    return _is_style(_head(text, start, end) + re.split(r"\W", text[end:])[0])
-
-
-def _head(text: str, start: int, end: int) -> str:
-    # A clause that goes on from an earlier one, as "and wraps at 64" does, has that one's subject.
-    sentence = re.split(r"[;.!?]\s", text[:start])[-1]
-    clause = _CLAUSE_END.split(sentence)[-1]
-    has_subject = clause.strip() or re.match(r"(?i)lines?\b", text[start:end])
-    is_continued = not has_subject or re.match(r"(?i)\s*(?:has|is|uses|wraps)\b", clause)
-    return (sentence if is_continued else clause) + text[start:end]
-
-
-def _is_style(clause: str) -> bool:
-    words = re.findall(r"[^\W_]+", re.sub(r"`[^`]*`|\S+[./]\w\S*", " ", clause.lower()))
-    return all(
-        _STYLE_WORD.fullmatch(word) or _STYLE_WORD.fullmatch(word.removesuffix("s"))
-        for word in words
-    )
-
-
 _ON = ("true", "on", "enabled", "yes", "always", "error", "deny", "forbid")
 _OFF = ("false", "off", "disabled", "no", "never", "none", "allow", "asneeded")
 _WIDTH_KEYS = ("linelength", "maxlinelength", "printwidth", "maxwidth", "linewidth")
 _INDENT_KEYS = ("tabwidth", "indentsize", "indentwidth", "tabspaces")
 _NOT_CODE = r"(?i)commit|subject|docstring|comment|markdown|yaml|makefile|json|sql|shell|output|csv"
-_COUNTED = r"(?i)\b(?:[0-9]+|two|three|four|five|six|several|many|more|browser|open) $"
 _PHRASE_END = r"[;,.(]\s|\b(?:and|but|except|while)\b"
 _OURS = r"\b(?:package|project|repo|repository|codebase|code) is (?:an? |pure |plain |native )?"
+_TABS = (
+    r"(?:^|(?<=use )|(?<=uses )|(?<=with )|(?<=prefer ))tabs\b"
+    r"|\btabs(?=.*(?:indent|spaces))|tab[- ]indent"
+)
 # A pattern, and for each key the value that it stands for; None is the pattern's first group.
 _PHRASES: list[tuple[str, dict[str, str | None]]] = [
     (
@@ -94,7 +63,7 @@ _PHRASES: list[tuple[str, dict[str, str | None]]] = [
     (r"\b([0-9]{2,3})[- ](?:col(?:umn)?s?\b|char\w* (?:lines?|width))", dict.fromkeys(_WIDTH_KEYS)),
     (r"single[- ]quot", {"singlequote": "true", "quotestyle": "single", "quotes": "single"}),
     (r"double[- ]quot", {"singlequote": "false", "quotestyle": "double", "quotes": "double"}),
-    (r"\btabs\b|tab[- ]indent", {"usetabs": "true", "hardtabs": "true", "indentstyle": "tab"}),
+    (_TABS, {"usetabs": "true", "hardtabs": "true", "indentstyle": "tab"}),
     (
         r"(?:[0-9]|two|four|with|uses?)[- ]spaces\b|[- ]space indent",
         {"usetabs": "false", "hardtabs": "false", "indentstyle": "space"},
@@ -114,141 +83,17 @@ _IN_ANY_PHRASE = r"[0-9]|quot|tab|space|esm|module|commonjs|lf|semicolon|trailin
 _SWITCHES = {r"semicolons?": ("semi", "semicolons"), r"trailing commas?": ("trailingcomma",)}
 _TURNED_OFF = r"(?i)\b(?:no|not|never|without|omits?|disabled?|disables|non|off|\w+n[’']t)\b"
 _LINK = r"[`'\"]*(?:\s*[=:]\s*|\s+(?:(?:is|are|stays?|must|be|set|kept|to|of|at|turned|mode)\s+)*)"
-
-
-class SettingClaim(NamedTuple):
-    value: str
-    words: str
-    # If False, the claim counts only against a setting that has changed since it was made.
-    is_sure: bool
-
-
-def plain(text: object) -> str:
-    """Normalise a key or a value, so that its different spellings compare equal."""
-    word = re.sub(r"[\s_'\"`-]", "", str(text).lower())
-    return {"two": "2", "four": "4", "tabs": "tab", "spaces": "space"}.get(word, word)
-
-
-def holds(claimed: str, actual: object) -> bool:
-    # A lint rule is a level and then its options: "error, never".
-    value = plain(actual).removeprefix("error,").removeprefix("warn,").partition(",")[0]
-    if claimed in _ON + _OFF and (claimed in ("true", "false") or isinstance(actual, bool)):
-        return (claimed in _OFF) == (value in (*_OFF, "0"))
-    return claimed == value or claimed == value.removesuffix(".0")
-
-
-def phrased_claims(reading: Reading) -> dict[str, list[SettingClaim]]:
-    """Return the claims made in everyday words, grouped by the setting's normalised key."""
-    found: dict[str, list[SettingClaim]] = {}
-    if not re.search(_IN_ANY_PHRASE, reading.text.lower()):
-        return found
-    is_about_code = not re.search(_NOT_CODE, re.sub(r"\S+\.\w+", "", reading.text))
-    for pattern, values in _PHRASES:
-        for match in reading.finditer(f"(?i){pattern}"):
-            if reading.stances[match.end() - 1] == Stance.DENIED and match[0][-1].isalpha():
-                continue
-            is_meant = _is_about_setting(reading.text, match, set(values))
-            if is_meant is False:
-                continue
-            is_sure = bool(is_meant) and is_about_code and reading.is_affirmed(match.start())
-            words = match[0] + re.split(r"\W", reading.text[match.end() :])[0]
-            for key, value in _for_its_subject(values, reading.text, match.start()).items():
-                claim = SettingClaim(value or plain(match[1]), words, is_sure)
-                found.setdefault(key, []).append(claim)
-    for pattern, keys in _SWITCHES.items():
-        for match in re.finditer(f"(?i){pattern}", reading.text):
-            is_meant = _is_about_setting(reading.text, match, set(keys))
-            for key in keys if is_meant is not False else ():
-                claim = _switch(reading, match, bool(is_meant) and is_about_code)
-                found.setdefault(key, []).append(claim)
-    return found
-
-
-def _is_about_setting(text: str, match: re.Match[str], keys: set[str]) -> bool | None:
-    """Whether the phrase is about a setting. None means maybe, which makes the claim unsure."""
-    if keys & {"type", "msrv"}:
-        return True
-    start, end = match.span()
-    if match[0].lower() == "tabs" and re.search(_COUNTED, text[max(0, start - 20) : start]):
-        return False
-    if speaks_of_code(text, start, end):
-        return True
-    if "usetabs" in keys:
-        return None if "indent" in text.lower() else False
-    is_seldom_other = keys & {"singlequote", "trailingcomma", "endofline"} or "indent" in text
-    return None if is_seldom_other or has_no_other_subject(text, start, end) else False
-
-
-def keyed_claims(
-    reading: Reading, key: str, actual: object, is_tool_named: bool
-) -> Iterator[SettingClaim]:
-    """Yield claims that name `key`, the last part of a setting's name, even with spaces in it."""
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z0-9]*", key)
-    for match in re.finditer(rf"(?i)(?<![\w-])-*{'[-_ ]?'.join(words)}(?![\w-])", reading.text):
-        starts_code = reading.is_code(match.start()) and reading.text[match.start() - 1] != " "
-        is_literal = starts_code or (len(words) > 1 and " " not in match[0])
-        if not is_literal and not is_tool_named:
-            continue
-        # Style sheets and charts have a `max-width` and a `lineWidth` of their own.
-        is_shared = plain(key) in ("maxwidth", "linewidth") and match[0] != "max_width"
-        if is_shared and not is_tool_named and not names_code(reading.text):
-            continue
-        after = re.match(rf"{_LINK}([`'\"]*)([\w.+/-]*\w)", reading.text[match.end() :])
-        value = plain(after[2]) if after else ""
-        is_stated = reading.stances[match.start()] != Stance.DENIED
-        words_said = reading.text[match.start() : match.end() + (after.end() if after else 0)]
-        is_sure = reading.is_affirmed(match.start()) and (len(words) > 1 or is_tool_named)
-        if isinstance(actual, bool):
-            if value in ("true", "false", "off", "enabled", "disabled") and is_stated:
-                yield SettingClaim(value, words_said, is_sure)
-            else:
-                yield _switch(reading, match, is_tool_named and (is_literal or key == "strict"))
-        elif after and is_stated:
-            is_number = not isinstance(actual, str) or actual.isdigit()
-            is_value = value[0].isdigit() if is_number else bool(after[1] or "=" in after[0])
-            if is_value or not is_number:
-                yield SettingClaim(value, words_said, is_sure and is_value)
-
-
-def stated_values(reading: Reading) -> Iterator[tuple[str, str]]:
-    """Yield keys and values such as `timeout: 30` or "`threadCount` is 8", for any tool."""
-    key = r"(?<![\w-])(?P<key>[A-Za-z][\w-]{2,})"
-    value = r"(?=[`'\"]*(?P<value>[\w.-]*\w))"
-    for match in reading.finditer(rf"{key}{_LINK}{value}", "key"):
-        is_named = reading.is_code(match.start()) or re.search(r"[a-z][A-Z_-]", match["key"])
-        if is_named:
-            yield match["key"], match["value"]
-
-
-def _for_its_subject(values: dict[str, str | None], text: str, at: int) -> dict[str, str | None]:
-    """Adapt quote settings to the phrase's subject: JSX has its own, and markup has none."""
-    if "singlequote" not in values:
-        return values
-    phrase = re.split(_PHRASE_END, text[:at])[-1] + re.split(_PHRASE_END, text[at:])[0]
-    if re.search(r"(?i)\b[jt]sx\b", phrase):
-        return {f"jsx{key}": value for key, value in values.items()}
-    return {} if re.search(r"(?i)\b(?:html|xml|attributes?|props)\b", phrase) else values
-
-
-def _switch(reading: Reading, match: re.Match[str], is_sure: bool) -> SettingClaim:
-    before = re.split(r"[;,.:(]\s|\b(?:and|but|with)\b", reading.text[: match.start()])[-1]
-    after = re.split(r"[;,.:(]|\b(?:and|but|so|to|because)\b", reading.text[match.end() :])[0]
-    is_off = bool(re.search(_TURNED_OFF, before)) != bool(
-        re.match(
-            r"(?i)`?(?: \w+){0,3} (?:off|disabled|omitted|not (?:enabled|used|on|set))\b", after
-        )
-    )
-    # "Never turn off X" says that it is on.
-    is_off ^= len(re.findall(_TURNED_OFF, before)) == 2
-    is_plain = reading.is_affirmed(match.start()) or len(before.split()) <= 3
-    said = (before + match[0] + after).strip().replace("`", "")
-    return SettingClaim("false" if is_off else "true", said, is_sure and is_plain)
-
-
 _SETTINGS_FILE = re.compile(
     r"(?<![.-]lock)\.(?:jsonc?|ya?ml|toml|xml|ini|cfg|conf|properties|gradle|kts)$|rc$|[./]config\.\w+$"
 )
 _ALIASES = {"typescript": "typescript|tsconfig|tsc|ts", "cargo": "cargo|rust|crate"}
+
+
+class _Claim(NamedTuple):
+    value: str
+    words: str
+    # If False, the claim counts only against a setting that has changed since it was made.
+    is_sure: bool
 
 
 def differing_settings(
@@ -257,10 +102,10 @@ def differing_settings(
     by_key: dict[str, list[Setting]] = {}
     for setting in survey.settings:
         if not setting.key.startswith("overrides."):
-            by_key.setdefault(plain(_leaf(setting)), []).append(setting)
+            by_key.setdefault(_plain(_leaf(setting)), []).append(setting)
     earlier = cache(lambda file: past.surveys(lambda path: path == file))
 
-    def agreed_before(subject: Subject, setting: Setting, claims: list[SettingClaim]) -> bool:
+    def agreed_before(subject: Subject, setting: Setting, claims: list[_Claim]) -> bool:
         return any(
             old[:2] == setting[:2] and _agrees(claims, old) and past.follows(change, subject.entry)
             for change, before in earlier(setting.spot.file)
@@ -307,11 +152,123 @@ def changed_values(subjects: Sequence[Subject], tree: Tree, past: Past) -> Itera
                 yield Finding(CONFLICT, subject.entry, evidence, (change.path,))
 
 
+def phrased_claims(reading: Reading) -> dict[str, list[_Claim]]:
+    """Return the claims made in everyday words, grouped by the setting's normalised key."""
+    found: dict[str, list[_Claim]] = {}
+    if not re.search(_IN_ANY_PHRASE, reading.text.lower()):
+        return found
+    for pattern, values in _PHRASES:
+        for match in reading.finditer(f"(?i){pattern}"):
+            if reading.is_denied(match.end() - 1) and match[0][-1].isalpha():
+                continue
+            is_sure = _is_about_code(reading.text, match) and reading.is_affirmed(match.start())
+            words = match[0] + re.split(r"\W", reading.text[match.end() :])[0]
+            for key, value in _for_its_subject(values, reading.text, match.start()).items():
+                claim = _Claim(value or _plain(match[1]), words, is_sure)
+                found.setdefault(key, []).append(claim)
+    for pattern, keys in _SWITCHES.items():
+        for match in re.finditer(f"(?i){pattern}", reading.text):
+            claim = _switch(reading, match, _is_about_code(reading.text, match))
+            for key in keys:
+                found.setdefault(key, []).append(claim)
+    return found
+
+
+def keyed_claims(
+    reading: Reading, key: str, actual: object, is_tool_named: bool
+) -> Iterator[_Claim]:
+    """Yield claims that name `key`, the last part of a setting's name, even with spaces in it."""
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z0-9]*", key)
+    for match in re.finditer(rf"(?i)(?<![\w-])-*{'[-_ ]?'.join(words)}(?![\w-])", reading.text):
+        starts_code = reading.is_code(match.start()) and reading.text[match.start() - 1] != " "
+        is_literal = starts_code or (len(words) > 1 and " " not in match[0])
+        if not is_literal and not is_tool_named:
+            continue
+        # Style sheets and charts have a `max-width` and a `lineWidth` of their own.
+        is_shared = _plain(key) in ("maxwidth", "linewidth") and match[0] != "max_width"
+        if is_shared and not is_tool_named and not _NAMES_CODE.search(reading.text):
+            continue
+        after = re.match(rf"{_LINK}([`'\"]*)([\w.+/-]*\w)", reading.text[match.end() :])
+        value = _plain(after[2]) if after else ""
+        is_stated = not reading.is_denied(match.start())
+        words_said = reading.text[match.start() : match.end() + (after.end() if after else 0)]
+        is_sure = reading.is_affirmed(match.start()) and (len(words) > 1 or is_tool_named)
+        if isinstance(actual, bool):
+            if value in ("true", "false", "off", "enabled", "disabled") and is_stated:
+                yield _Claim(value, words_said, is_sure)
+            else:
+                yield _switch(reading, match, is_tool_named and (is_literal or key == "strict"))
+        elif after and is_stated:
+            is_number = not isinstance(actual, str) or actual.isdigit()
+            is_value = value[0].isdigit() if is_number else bool(after[1] or "=" in after[0])
+            if is_value or not is_number:
+                yield _Claim(value, words_said, is_sure and is_value)
+
+
+def stated_values(reading: Reading) -> Iterator[tuple[str, str]]:
+    """Yield keys and values such as `timeout: 30` or "`threadCount` is 8", for any tool."""
+    key = r"(?<![\w-])(?P<key>[A-Za-z][\w-]{2,})"
+    value = r"(?=[`'\"]*(?P<value>[\w.-]*\w))"
+    for match in reading.finditer(rf"{key}{_LINK}{value}", "key"):
+        is_named = reading.is_code(match.start()) or re.search(r"[a-z][A-Z_-]", match["key"])
+        if is_named:
+            yield match["key"], match["value"]
+
+
+def _is_about_code(text: str, phrase: re.Match[str]) -> bool:
+    """Say whether the entry names a formatter or the like, or the sentence has no other subject."""
+    if re.search(_NOT_CODE, re.sub(r"\S+\.\w+", "", text)):
+        return False
+    before = re.split(r"[;.!?]\s", text[: phrase.start()])[-1]
+    said = before + phrase[0] + _CLAUSE_END.split(text[phrase.end() :])[0]
+    words = re.findall(r"[^\W_]+", re.sub(r"`[^`]*`|\S+[./]\w\S*", " ", said.lower()))
+    return bool(_NAMES_CODE.search(text)) or all(map(_STYLE_WORD.fullmatch, words))
+
+
+def _plain(text: object) -> str:
+    """Normalise a key or a value, so that its different spellings compare equal."""
+    word = re.sub(r"[\s_'\"`-]", "", str(text).lower())
+    return {"two": "2", "four": "4", "tabs": "tab", "spaces": "space"}.get(word, word)
+
+
+def _holds(claimed: str, actual: object) -> bool:
+    # A lint rule is a level and then its options: "error, never".
+    value = _plain(actual).removeprefix("error,").removeprefix("warn,").partition(",")[0]
+    if claimed in _ON + _OFF and (claimed in ("true", "false") or isinstance(actual, bool)):
+        return (claimed in _OFF) == (value in (*_OFF, "0"))
+    return claimed == value or claimed == value.removesuffix(".0")
+
+
+def _for_its_subject(values: dict[str, str | None], text: str, at: int) -> dict[str, str | None]:
+    """Adapt quote settings to the phrase's subject: JSX has its own, and markup has none."""
+    if "singlequote" not in values:
+        return values
+    phrase = re.split(_PHRASE_END, text[:at])[-1] + re.split(_PHRASE_END, text[at:])[0]
+    if re.search(r"(?i)\b[jt]sx\b", phrase):
+        return {f"jsx{key}": value for key, value in values.items()}
+    return {} if re.search(r"(?i)\b(?:html|xml|attributes?|props)\b", phrase) else values
+
+
+def _switch(reading: Reading, match: re.Match[str], is_sure: bool) -> _Claim:
+    before = re.split(r"[;,.:(]\s|\b(?:and|but|with)\b", reading.text[: match.start()])[-1]
+    after = re.split(r"[;,.:(]|\b(?:and|but|so|to|because)\b", reading.text[match.end() :])[0]
+    is_off = bool(re.search(_TURNED_OFF, before)) != bool(
+        re.match(
+            r"(?i)`?(?: \w+){0,3} (?:off|disabled|omitted|not (?:enabled|used|on|set))\b", after
+        )
+    )
+    # "Never turn off X" says that it is on.
+    is_off ^= len(re.findall(_TURNED_OFF, before)) == 2
+    is_plain = reading.is_affirmed(match.start()) or len(before.split()) <= 3
+    said = (before + match[0] + after).strip().replace("`", "")
+    return _Claim("false" if is_off else "true", said, is_sure and is_plain)
+
+
 def _judged(
     subject: Subject, by_key: dict[str, list[Setting]]
-) -> Iterator[tuple[Setting, list[SettingClaim]]]:
+) -> Iterator[tuple[Setting, list[_Claim]]]:
     """Yield each setting that the entry mentions, with the entry's claims about it."""
-    phrased, squeezed = phrased_claims(subject.reading), plain(subject.lowered)
+    phrased, squeezed = phrased_claims(subject.reading), _plain(subject.lowered)
     keys = [key for key in by_key if key in phrased or (len(key) > 2 and key in squeezed)]
     tools = {setting.tool for settings in by_key.values() for setting in settings} if keys else ()
     named = {
@@ -335,5 +292,5 @@ def _leaf(setting: Setting) -> str:
     return setting.key.rpartition(".")[2]
 
 
-def _agrees(claims: list[SettingClaim], setting: Setting) -> bool:
-    return any(holds(claim.value, setting.value) for claim in claims)
+def _agrees(claims: list[_Claim], setting: Setting) -> bool:
+    return any(_holds(claim.value, setting.value) for claim in claims)

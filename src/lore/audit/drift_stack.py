@@ -5,11 +5,11 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from lore.audit.finding import CONFLICT, Finding, Subject, missing, place_of
+from lore.audit.past import Past
 from lore.audit.versions import Span, Stated, agrees, spans_of, version_claims, whole_name
 from lore.git.file_log import Change
 from lore.project.facts import Dependency, Runtime, Script, canonical_name, spoken_names
 from lore.project.manifests import is_manifest
-from lore.project.past import Past
 from lore.project.survey import Survey
 
 Versioned = Dependency | Runtime
@@ -189,7 +189,7 @@ def _named(subject: Subject, names: Iterable[str]) -> list[str]:
 
 
 def _speaks_of(subject: Subject, name: str) -> bool:
-    """Whether the entry mentions the library, even if only through a member like `requests.get`."""
+    """Say whether the entry mentions the library, even through a member like `requests.get`."""
     return any(subject.reading.finditer(whole_name(name)))
 
 
@@ -219,7 +219,7 @@ def _spans(fact: Versioned) -> list[Span]:
 
 
 def _is_of_another(stated: Stated, name: str, dependencies: Container[str]) -> bool:
-    """Whether the version is another dependency's need, as in "Storybook needs React 17"."""
+    """Say whether the version is another dependency's need, as in "Storybook needs React"."""
     verb = r"needs|requires|supports|bundles|ships|pins|wants|expects|depends|uses|targets"
     found = re.search(
         rf"(?i)([\w@/.-]+)`?(?: v?[0-9.]+)?(?: still| only)? (?:{verb})\b", stated.clause

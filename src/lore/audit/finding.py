@@ -10,18 +10,14 @@ from lore.project.facts import Spot
 from lore.sources.bank.entry import Entry, path_of, text_hash
 from lore.text.globs import is_within
 
-CONFLICT, STALE, BROKEN_CHAIN, UNVERIFIED = SEVERITIES = (
-    "CONFLICT",
-    "STALE",
-    "BROKEN_CHAIN",
-    "UNVERIFIED",
-)
+SEVERITIES = ("CONFLICT", "STALE", "BROKEN_CHAIN", "UNVERIFIED")
+CONFLICT, STALE, BROKEN_CHAIN, UNVERIFIED = SEVERITIES
 # The tag in which `verify` keeps the fingerprints of the findings that it overruled.
 ACCEPTED_TAG = "accepted"
 
 
 class Finding(NamedTuple):
-    """`evidence` names a file and line that exist. `subjects` are the paths that it is about."""
+    """What is wrong with an entry. `evidence` names a file and line, and `subjects` are paths."""
 
     severity: str
     entry: Entry
@@ -54,14 +50,6 @@ class Finding(NamedTuple):
         return self.entry.file
 
 
-def place_of(entry: Entry) -> str:
-    return f"{path_of(entry)}:{entry.line}"
-
-
-def missing(entry: Entry, what: str, fate: str, *subjects: str) -> Finding:
-    return Finding(STALE, entry, f"{place_of(entry)} names {what}, which {fate}", subjects)
-
-
 class _Fact(Protocol):
     @property
     def spot(self) -> Spot: ...
@@ -71,7 +59,7 @@ F = TypeVar("F", bound=_Fact)
 
 
 class Subject:
-    """`folders` holds the folders of the entry's scope. It is empty for the whole project."""
+    """An entry under audit, with the folders of its scope (none for the whole project)."""
 
     def __init__(self, entry: Entry, folders: tuple[str, ...]) -> None:
         self.entry, self.folders = entry, folders
@@ -90,7 +78,7 @@ class Subject:
         return any(f"/{path}".endswith(f"/{mention.name}") for mention in self.paths)
 
     def sees(self, file: str) -> bool:
-        """Whether a manifest or a settings file is in its scope, or above it."""
+        """Say whether a manifest or a settings file is in the entry's scope, or above it."""
         home = file.rpartition("/")[0]
         return not self.folders or any(
             is_within(home, folder) or is_within(folder, home) for folder in self.folders
@@ -102,3 +90,11 @@ class Subject:
         named = [fact for fact in seen if self.names_file(fact.spot.file)]
         own = [f for f in seen if any(is_within(f.spot.file, folder) for folder in self.folders)]
         return named or own or seen
+
+
+def place_of(entry: Entry) -> str:
+    return f"{path_of(entry)}:{entry.line}"
+
+
+def missing(entry: Entry, what: str, fate: str, *subjects: str) -> Finding:
+    return Finding(STALE, entry, f"{place_of(entry)} names {what}, which {fate}", subjects)

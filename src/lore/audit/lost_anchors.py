@@ -8,6 +8,7 @@ from lore.index import record_rows
 from lore.memory.anchors import Outline, last_seen, successor_of
 from lore.memory.session import Memory
 from lore.memory.targets import Target, claimed_globs, covered_files
+from lore.syntax.symbols import nearest
 from lore.text.globs import selects, split_symbol
 from lore.text.plain import shell_word
 from lore.tree import Tree
@@ -36,7 +37,7 @@ def lost_anchors(memory: Memory, tree: Tree) -> Iterator[Finding]:
 
 
 def warn_of_records(memory: Memory, tree: Tree) -> None:
-    """A commit cannot be edited, so its lost symbols are warnings and not findings."""
+    """Warn of the symbols that records have lost. They are no findings: a commit is final."""
     for record in memory.lifecycle.settle(record_rows.claiming_symbols(memory.db)):
         for glob in claimed_globs(memory, record, {}) if record.is_active else ():
             fate = _fate_of(tree, glob)
@@ -50,7 +51,7 @@ def warn_of_records(memory: Memory, tree: Tree) -> None:
 
 
 def _has_followed(memory: Memory, fate: _Fate, glob: str) -> bool:
-    """A record follows its file through a rename, so it needs no repair after one."""
+    """Say whether the record followed its file through a rename, and so needs no repair."""
     path, name = split_symbol(fate.successor or "")
     if name != split_symbol(glob)[1]:
         return False
@@ -62,7 +63,7 @@ def _repaired(glob: str, fate: _Fate | None) -> str:
     if not fate:
         return glob
     if fate.successor:
-        return "!" * glob.startswith("!") + fate.successor
+        return f"!{fate.successor}" if glob.startswith("!") else fate.successor
     return "" if glob.startswith("!") else split_symbol(glob)[0]
 
 
@@ -76,8 +77,6 @@ def _fate_of(tree: Tree, glob: str) -> _Fate | None:
         return None
     now = outlines[0] if outlines else Outline(file.removeprefix("./").lstrip("/"), "")
     if not (last := last_seen(tree, now.path, name)):
-        from lore.syntax.symbols import nearest
-
         if near := nearest(now.symbols, name):
             return _Fate(now.path, f"is not there; the nearest is `{near}`", f"{file}::{near}")
         return _Fate(now.path, "is not there")

@@ -1,4 +1,4 @@
-"""What the project had before its recent changes.
+"""Read what the project had before its recent changes.
 
 A word in an entry may be a library, a symbol, or just a word. That the project had such a thing
 when the entry was written, and has it no more, settles the matter.
@@ -7,7 +7,7 @@ when the entry was written, and has it no more, settles the matter.
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from itertools import islice
-from os.path import basename, join, lexists
+from os.path import basename
 
 from lore.git.checkout import content_at, present_blobs, read_blobs
 from lore.git.file_log import Change, committed_changes, uncommitted_changes
@@ -19,7 +19,11 @@ from lore.sources.bank.layout import BANK
 from lore.tree import LARGEST_READ, Tree, is_vendored
 
 RECENT_COMMITS = 500
+
+
 _MOST_FILES = 4000
+
+
 _BATCH = 400
 
 
@@ -33,19 +37,20 @@ class _OneFile(Tree):
 
 
 class Past:
-    def __init__(self, repo: Repo) -> None:
-        self._repo = repo
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._repo = repo = tree.repo
         self._bank_at = cache(lambda commit, file: content_at(repo, commit, f"{BANK}/{file}"))
 
     @cached_property
     def changes(self) -> list[Change]:
-        """The newest first."""
+        """Return the recent changes to the project's own files, the newest first."""
         found = self._paired(uncommitted_changes(self._repo))
         found += committed_changes(self._repo, RECENT_COMMITS)
         return [c for c in found if not is_vendored(c.path) and not c.path.startswith(f"{BANK}/")]
 
     def follows(self, change: Change, entry: Entry) -> bool:
-        """Whether the change came after the entry was written or last verified."""
+        """Say whether the change came after the entry was written or last verified."""
         if not change.commit:
             return True
         if not entry.line or (entry.value("verified") or "") > change.day:
@@ -56,7 +61,7 @@ class Past:
         return change.day >= (entry.added or "")
 
     def contents(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[Change, bytes]]:
-        """Files as they were before each change, the newest first."""
+        """Yield files as they were before each change, the newest first."""
         wanted = islice((c for c in self.changes if c.old_blob and is_wanted(c.path)), _MOST_FILES)
         while batch := list(islice(wanted, _BATCH)):
             blobs = read_blobs(self._repo, (change.old_blob for change in batch), LARGEST_READ)
@@ -67,31 +72,40 @@ class Past:
             yield from ((c, blobs[c.old_blob]) for c in batch if c.old_blob in blobs)
 
     def surveys(self, is_wanted: Callable[[str], bool]) -> list[tuple[Change, Survey]]:
-        """The facts in each file before each change, the newest first, under today's name."""
+        """Return the facts in each file before each change, newest first, under today's name."""
+
+        def place(path: str) -> str:
+            # The name decides how a file is read, so only a move to another folder is followed.
+            today = self.name_today(path)
+            return today if basename(today) == basename(path) else path
+
         found = []
-        for change, content in self.contents(lambda path: is_wanted(self._moved.get(path, path))):
-            path = self._moved.get(change.path, change.path)
+        for change, content in self.contents(lambda path: is_wanted(place(path))):
+            path = place(change.path)
             found.append((change._replace(path=path), Survey(_OneFile(self._repo, path, content))))
         return found
 
+    def name_today(self, path: str) -> str:
+        """Return what a file is called now, or an empty string if it is gone."""
+        return path if path in self._tree else self._last_names.get(path, "")
+
     @cached_property
-    def _moved(self) -> dict[str, str]:
-        """The files that kept their name and changed their folder, with where each is now."""
+    def _last_names(self) -> dict[str, str]:
         found: dict[str, str] = {}
-        for _, _, old, new, _ in self.changes:
-            is_moved = new and new != old and basename(new) == basename(old)
-            if new and is_moved and not lexists(join(self._repo.root, old)):
-                found.setdefault(old, found.get(new, new))
+        for change in self.changes:
+            if change.new_path != change.path:
+                new = change.new_path or ""
+                found.setdefault(change.path, new if new in self._tree else found.get(new, ""))
         return found
 
     def _paired(self, changes: list[Change]) -> list[Change]:
-        """Git shows a move as a deletion until the new file is added."""
+        """Pair deletions with untracked copies, since git sees no move until the file is added."""
         names = {basename(change.path) for change in changes if not change.new_path}
         if not names:
             return changes
         untracked = self._repo.untracked_files()
         copies: dict[tuple[str, bytes | str], list[str]] = {}
-        for path, got in Tree(self._repo).contents(p for p in untracked if basename(p) in names):
+        for path, got in self._tree.contents(p for p in untracked if basename(p) in names):
             copies.setdefault((basename(path), got), []).append(path)
         wanted = {name for name, _ in copies}
         gone = [c.old_blob for c in changes if not c.new_path and basename(c.path) in wanted]

@@ -1,6 +1,6 @@
 """The search for names in a project's files."""
 
-from lore.project.symbols import Presence, find_names
+from lore.audit.drift_symbols import Presence, find_names
 
 
 def test_a_file_that_could_not_be_read_is_passed_over():
