@@ -47,12 +47,10 @@ _OFF = ("false", "off", "disabled", "no", "never", "none", "allow", "asneeded")
 _WIDTH_KEYS = ("linelength", "maxlinelength", "printwidth", "maxwidth", "linewidth")
 _INDENT_KEYS = ("tabwidth", "indentsize", "indentwidth", "tabspaces")
 _NOT_CODE = r"(?i)commit|subject|docstring|comment|markdown|yaml|makefile|json|sql|shell|output|csv"
+# With one of these, a phrase counts against a setting that changed, whatever its subject.
+_SELDOM_OTHER = r"(?i)quot|indent|trailing comma|\b(?:CR)?LF\b|\bMSRV\b"
 _PHRASE_END = r"[;,.(]\s|\b(?:and|but|except|while)\b"
 _OURS = r"\b(?:package|project|repo|repository|codebase|code) is (?:an? |pure |plain |native )?"
-_TABS = (
-    r"(?:^|(?<=use )|(?<=uses )|(?<=with )|(?<=prefer ))tabs\b"
-    r"|\btabs(?=.*(?:indent|spaces))|tab[- ]indent"
-)
 # A pattern, and for each key the value that it stands for; None is the pattern's first group.
 _PHRASES: list[tuple[str, dict[str, str | None]]] = [
     (
@@ -63,7 +61,7 @@ _PHRASES: list[tuple[str, dict[str, str | None]]] = [
     (r"\b([0-9]{2,3})[- ](?:col(?:umn)?s?\b|char\w* (?:lines?|width))", dict.fromkeys(_WIDTH_KEYS)),
     (r"single[- ]quot", {"singlequote": "true", "quotestyle": "single", "quotes": "single"}),
     (r"double[- ]quot", {"singlequote": "false", "quotestyle": "double", "quotes": "double"}),
-    (_TABS, {"usetabs": "true", "hardtabs": "true", "indentstyle": "tab"}),
+    (r"\btabs\b|tab[- ]indent", {"usetabs": "true", "hardtabs": "true", "indentstyle": "tab"}),
     (
         r"(?:[0-9]|two|four|with|uses?)[- ]spaces\b|[- ]space indent",
         {"usetabs": "false", "hardtabs": "false", "indentstyle": "space"},
@@ -157,20 +155,26 @@ def phrased_claims(reading: Reading) -> dict[str, list[_Claim]]:
     found: dict[str, list[_Claim]] = {}
     if not re.search(_IN_ANY_PHRASE, reading.text.lower()):
         return found
+    is_all_code = not re.search(_NOT_CODE, re.sub(r"\S+\.\w+", "", reading.text))
     for pattern, values in _PHRASES:
         for match in reading.finditer(f"(?i){pattern}"):
             if reading.is_denied(match.end() - 1) and match[0][-1].isalpha():
                 continue
-            is_sure = _is_about_code(reading.text, match) and reading.is_affirmed(match.start())
+            is_code = _is_about_code(reading.text, match)
+            if not (is_code or re.search(_SELDOM_OTHER, reading.text)):
+                continue
+            is_sure = is_code and is_all_code and reading.is_affirmed(match.start())
             words = match[0] + re.split(r"\W", reading.text[match.end() :])[0]
             for key, value in _for_its_subject(values, reading.text, match.start()).items():
                 claim = _Claim(value or _plain(match[1]), words, is_sure)
                 found.setdefault(key, []).append(claim)
     for pattern, keys in _SWITCHES.items():
         for match in re.finditer(f"(?i){pattern}", reading.text):
-            claim = _switch(reading, match, _is_about_code(reading.text, match))
-            for key in keys:
-                found.setdefault(key, []).append(claim)
+            is_code = _is_about_code(reading.text, match)
+            if is_code or re.search(_SELDOM_OTHER, reading.text):
+                claim = _switch(reading, match, is_code and is_all_code)
+                for key in keys:
+                    found.setdefault(key, []).append(claim)
     return found
 
 
@@ -217,8 +221,6 @@ def stated_values(reading: Reading) -> Iterator[tuple[str, str]]:
 
 def _is_about_code(text: str, phrase: re.Match[str]) -> bool:
     """Say whether the entry names a formatter or the like, or the sentence has no other subject."""
-    if re.search(_NOT_CODE, re.sub(r"\S+\.\w+", "", text)):
-        return False
     before = re.split(r"[;.!?]\s", text[: phrase.start()])[-1]
     said = before + phrase[0] + _CLAUSE_END.split(text[phrase.end() :])[0]
     words = re.findall(r"[^\W_]+", re.sub(r"`[^`]*`|\S+[./]\w\S*", " ", said.lower()))
