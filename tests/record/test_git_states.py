@@ -1,11 +1,12 @@
 """Every command that commits, in every state in which git can be left."""
 
+import os
 import shlex
 import shutil
 import subprocess
-import time
 
 import pytest
+from filelock import FileLock
 from support import LORE, Repo, full, record
 
 from lore import Project
@@ -173,26 +174,36 @@ def test_unborn_and_detached_heads(forked):
     assert statuses(forked)["c"] == "active"
 
 
-def start_slow_commit(repo, *flags):
-    """Returns once the commit is inside its commit-msg hook."""
-    hook(repo, "commit-msg", "[ -e .git/slow ] || { touch .git/slow; sleep 1.5; }")
-    command = [LORE, "commit", "--allow-empty", "--intent", "One", "--tested", "One", *flags]
+def start_held_commit(repo, monkeypatch):
+    """Start a commit that stays in its commit-msg hook until this process asks for the lock."""
+    entered, go = repo.path / ".git/entered", repo.path / ".git/go"
+    os.mkfifo(entered)
+    os.mkfifo(go)
+    hook(repo, "commit-msg", 'rm "$0"; echo > .git/entered; read word < .git/go')
+    command = [LORE, "commit", "--allow-empty", "--intent", "One", "--tested", "One"]
     process = subprocess.Popen(command, cwd=repo.path, stdout=-1, stderr=-1, text=True)
-    while not (repo.path / ".git/slow").exists() and process.poll() is None:
-        time.sleep(0.01)
+    entered.read_text()
+    acquire = FileLock.acquire
+
+    def release_the_hook_and_acquire(lock, *args, **options):
+        if lock.lock_file.endswith("lore-commit.lock"):
+            go.write_text("go\n")
+        return acquire(lock, *args, **options)
+
+    monkeypatch.setattr(FileLock, "acquire", release_the_hook_and_acquire)
     return process
 
 
-def test_overlapping_commits_each_keep_their_own_record(forked):
-    first = start_slow_commit(forked)
+def test_overlapping_commits_each_keep_their_own_record(forked, monkeypatch):
+    first = start_held_commit(forked, monkeypatch)
     second = Project.open(forked.path).commit("Two", allow_empty=True)
     assert forked.git("rev-parse", "--short=7", "HEAD~") in first.communicate()[0]
     assert forked.git("log", "-2", "--format=%s").split() == ["Two", "One"]
     assert second.hash == forked.head
 
 
-def test_an_amendment_does_not_overwrite_a_commit_that_it_waited_for(forked):
-    first = start_slow_commit(forked)
+def test_an_amendment_does_not_overwrite_a_commit_that_it_waited_for(forked, monkeypatch):
+    first = start_held_commit(forked, monkeypatch)
     with pytest.raises(LoreError, match="another commit landed"):
         Project.open(forked.path).commit("Two", amend=True)
     first.communicate()

@@ -18,7 +18,7 @@ from lore.audit.finding import (
 )
 from lore.audit.lost_anchors import lost_anchors, warn_of_records
 from lore.audit.stale_entries import DEFAULT_DAYS, stale_entries
-from lore.check.check import violations_of
+from lore.check.gate import violations_of
 from lore.check.rules import warn_of_moves
 from lore.errors import LoreError, require_count
 from lore.files import LeftOutError

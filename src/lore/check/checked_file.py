@@ -1,25 +1,24 @@
 """Find where one file breaks a rule, and the lines that may hide a match."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from lore.check.overrides import MARK, Overrides
 from lore.check.rules import Rule, names_dependency
 from lore.check.violation import Violation
 from lore.errors import LoreError
+from lore.memory.anchors import Outline
+from lore.project.manifests import read_manifest
+from lore.sources.bank.entry import split_citation
 from lore.sources.mirrors import END, START
-from lore.syntax.imports import telling_word
+from lore.syntax.call_patterns import spelled_words
+from lore.syntax.imports import find_imports, may_import, telling_word
 from lore.syntax.languages import extension_of, has_markup, language_of, script_language
-from lore.syntax.patterns import spelled_words
+from lore.syntax.patterns import Code, may_match, parsed_parts
 from lore.text.globs import names_symbols
 from lore.text.source import Excerpts, Hit, find_text, text_expression, unclear_slashes
 from lore.tree import Tree
-
-if TYPE_CHECKING:
-    from lore.memory.anchors import Outline
-    from lore.syntax.patterns import Code
 
 # The other words of a pattern may stand this many lines from its longest one.
 _NEAR = 5
@@ -32,46 +31,12 @@ _NO_MEMBER = r"(?:(?<![\w)]\.)|(?<=window\.))"
 # After a function's name come its arguments, with or without parentheses, or its type arguments.
 _ARGUMENTS = r"""(?=\s*(?:[(`]|<\w|\?\.\()|\s+["'$@]|$)"""
 _IMPORTS = re.compile(r"(?i)\b(?:import|require\w*|use|using|include|library|load|open)\b")
-
-
-def suspects(rule: Rule, text: str) -> Iterator[Hit]:
-    """Yield the lines that hold the words which any match of the rule must have."""
-    name, value, _ = rule.check
-    words = [telling_word(value)] if name == "forbid-import" else spelled_words(value)
-    longest = max(words, key=len, default="")
-    sought = re.compile(_spelling(name, value, longest), 0 if name == "forbid" else re.IGNORECASE)
-    lines = text.split("\n")
-    for at, line in enumerate(lines):
-        found = sought.search(line) and sought.search(_COMMENT.sub(_blank, line))
-        if not found:
-            continue
-        if name == "forbid-import" and not _IMPORTS.search(line):
-            continue
-        near = "\n".join(lines[max(at - _NEAR, 0) : at + _NEAR + 1])
-        if all(_has_word(near, word) for word in words if word != longest):
-            yield Hit(at + 1, found.start() + 1, at + 1, found.end() + 1, line)
-
-
-def _spelling(name: str, value: str, word: str) -> str:
-    if not word:
-        # A pattern such as `$A == $B` has only its signs.
-        return re.escape(max(re.split(r"\$+\w*|\s", value), key=len))
-    if name != "forbid":
-        return rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"
-    before = _NO_MEMBER if value.startswith(f"{word}(") else ""
-    return rf"{before}\b{word}\b" + (_ARGUMENTS if f"{word}(" in value else "")
-
-
-def _blank(comment: re.Match[str]) -> str:
-    return " " * len(comment[0])
-
-
-def _has_word(text: str, word: str) -> bool:
-    return bool(re.search(rf"(?i)(?<![^\W_]){word}(?![^\W_])", text))
-
-
 # Parsing takes about a second and 50 MB of memory for each MiB.
 _LARGEST_PARSED = 10 << 20
+MARK = "lore-allow:"
+# How a line that is only a comment begins, in a file that is not parsed. JSON has no comments, so
+# there a member whose value begins with the mark stands for one.
+_COMMENT_LINE = r"""\s*(?:[#;%*'!]|//|--|\.\. |<[!%]|[/(]\*|\{[#%/{]|REM |(?:"[^"]*": *)?"?$)"""
 
 
 class Breach(NamedTuple):
@@ -107,12 +72,12 @@ class CheckedFile:
             ]
         lines_hit = {hit.line for hit, _ in hits}
         for hit, doubt in hits:
-            overrides = self._overrides.covering(entry.id, hit, lines_hit)
-            reason = next((each.reason for each in overrides if each.reason), None)
-            if overrides and not reason:
-                where = f"{self._path}:{overrides[0].line}"
+            comments = self._allow_comments.covering(entry.id, hit, lines_hit)
+            reason = next((each.reason for each in comments if each.reason), None)
+            if comments and not reason:
+                where = f"{self._path}:{comments[0].line}"
                 self.warnings.append(f"{where}: `{MARK} {entry.id}` counts only with a reason")
-            elif not overrides and self._overrides.names_in_part(entry.id, hit):
+            elif not comments and self._allow_comments.names_in_part(entry.id, hit):
                 where = f"{self._path}:{hit.line}"
                 self.warnings.append(f"{where}: `{MARK}` needs the whole id, {entry.id}")
             place = hit.column, hit.end_line, hit.end_column
@@ -134,7 +99,7 @@ class CheckedFile:
                 yield from ((hit, None) for hit in self._declarations(value))
             except LoreError as error:
                 self.warnings.append(f"dependencies were not checked in {error}")
-                yield from self._suspects(rule, "the manifest does not parse")
+                yield from _suspects(rule, self._text, "the manifest does not parse")
         elif self._has_words_of(rule):
             yield from self._code_hits(rule)
         if not value.isascii() and "\ufffd" in self._text:
@@ -150,26 +115,22 @@ class CheckedFile:
             yield from (hit for hit in hits if hit.line not in self._mirror_lines)
 
     def _has_words_of(self, rule: Rule) -> bool:
-        """Whether the text holds the words that a pattern or an import needs. It is not parsed."""
+        """Say, without parsing, whether the text has the words that a pattern or import needs."""
         if rule.check.name == "forbid-import":
-            from lore.syntax.imports import may_import
-
             return may_import(rule.check.value, self._path, self._lowered)
-        from lore.syntax.patterns import may_match
-
         return may_match(rule.check.value, self._lowered)
 
     def _code_hits(self, rule: Rule) -> Iterator[tuple[Hit, str | None]]:
         if not self.language:
             extension = extension_of(self._path)
             kind = f".{extension} files" if extension else "the language of this script"
-            yield from self._suspects(rule, f"lore cannot parse {kind}")
+            yield from _suspects(rule, self._text, f"lore cannot parse {kind}")
             return
         if not self._is_parsed:
-            yield from self._suspects(rule, f"lore parses at most {_LARGEST_PARSED >> 20} MiB")
+            yield from _suspects(
+                rule, self._text, f"lore parses at most {_LARGEST_PARSED >> 20} MiB"
+            )
             return
-        from lore.syntax.imports import find_imports
-
         name, value, _ = rule.check
         hits: list[Hit] = []
         for code in self._parts:
@@ -177,17 +138,13 @@ class CheckedFile:
         yield from ((hit, None) for hit in hits)
         if self._unparsed_lines:
             judged = {line for hit in hits for line in range(hit.line, hit.end_line + 1)}
-            for hit, cause in self._suspects(rule, f"the line does not parse as {self.language}"):
+            for hit, cause in _suspects(
+                rule, self._text, f"the line does not parse as {self.language}"
+            ):
                 if hit.line in self._unparsed_lines and hit.line not in judged:
                     yield hit, cause
 
-    def _suspects(self, rule: Rule, cause: str) -> Iterator[tuple[Hit, str]]:
-
-        return ((hit, cause) for hit in suspects(rule, self._text))
-
     def _declarations(self, name: str) -> Iterator[Hit]:
-        from lore.project.manifests import read_manifest
-
         declared = read_manifest(self._tree, self._path).dependencies
         lines = self._text.split("\n")
         for each in declared:
@@ -216,16 +173,12 @@ class CheckedFile:
         return bool(self.language) and len(self._text) <= _LARGEST_PARSED
 
     @cached_property
-    def _parts(self) -> "list[Code]":
-        from lore.syntax.patterns import parsed_parts
-
+    def _parts(self) -> list[Code]:
         assert self.language
         return parsed_parts(self._path, self._text, self.language)
 
     @cached_property
-    def _outline(self) -> "Outline":
-        from lore.memory.anchors import Outline
-
+    def _outline(self) -> Outline:
         return Outline(self._path, self._text if self._is_parsed else "")
 
     @cached_property
@@ -233,9 +186,96 @@ class CheckedFile:
         return {line for code in self._parts for line in code.unparsed_lines()}
 
     @cached_property
-    def _overrides(self) -> Overrides:
+    def _allow_comments(self) -> "_AllowComments":
         if MARK not in self._text:
-            return Overrides("", ())
+            return _AllowComments("", ())
         # JSON has no comments, and those in markup are not parsed.
         is_plain = not self._is_parsed or self.language == "json" or has_markup(self._path)
-        return Overrides(self._text, None if is_plain else self._parts[0].comments_with(MARK))
+        return _AllowComments(self._text, None if is_plain else self._parts[0].comments_with(MARK))
+
+
+class _AllowComment(NamedTuple):
+    line: int
+    reason: str
+    # Whether no code stands before it on its line.
+    is_alone: bool
+
+
+class _AllowComments:
+    """The `lore-allow` comments of one file."""
+
+    def __init__(self, text: str, comments: Iterable[Hit] | None) -> None:
+        """Read the comments, or every line if `comments` is None because they are unknown."""
+        self._found: dict[tuple[str, int], list[_AllowComment]] = {}
+        lines = text.split("\n")
+        if comments is None:
+            for number, line in enumerate(lines, start=1):
+                if MARK in line:
+                    self._read(line, number, bool(re.match(_COMMENT_LINE, line.split(MARK)[0])))
+        for comment in comments or ():
+            # JSX wraps a comment in braces.
+            opens_line = lines[comment.line - 1][: comment.column - 1].strip() in ("", "{")
+            for number, line in enumerate(comment.text.split("\n"), start=comment.line):
+                self._read(line, number, opens_line or number > comment.line)
+
+    def covering(self, entry_id: str, hit: Hit, lines_hit: Container[int]) -> list[_AllowComment]:
+        """Return the comments that allow a hit. One beside code or a match covers only its line."""
+        # A formatter that wraps a call leaves its comment on the last line.
+        # A shared entry may be named with or without its set's folder.
+        names = dict.fromkeys([entry_id.lower(), entry_id.lower().rpartition(":")[2]])
+        above, first, last = (
+            [each for name in names for each in self._found.get((name, line), [])]
+            for line in (hit.line - 1, hit.line, hit.end_line)
+        )
+        leading = [each for each in above if each.is_alone and each.line not in lines_hit]
+        return [*leading, *first, *last]
+
+    def names_in_part(self, entry_id: str, hit: Hit) -> bool:
+        """Say whether a comment beside the match gives only the end of the id."""
+        ending = entry_id.lower().rpartition("-")[2]
+        return any((ending, line) in self._found for line in (hit.line - 1, hit.line, hit.end_line))
+
+    def _read(self, line: str, number: int, is_alone: bool) -> None:
+        for stated in line.split(MARK)[1:]:
+            ref, *rest = stated.split(None, 1) or [""]
+            reason = re.sub(r"""(?:\*/\}?|-->|[%#]\}|",?)$""", "", "".join(rest).strip())
+            key = split_citation(ref.rstrip(":"))[1].lower(), number
+            self._found.setdefault(key, []).append(
+                _AllowComment(number, reason.strip(" -:"), is_alone)
+            )
+
+
+def _suspects(rule: Rule, text: str, cause: str) -> Iterator[tuple[Hit, str]]:
+    """Yield the lines that hold the words which any match must have, each with the cause."""
+    name, value, _ = rule.check
+    words = [telling_word(value)] if name == "forbid-import" else spelled_words(value)
+    longest = max(words, key=len, default="")
+    sought = re.compile(_spelling(name, value, longest), 0 if name == "forbid" else re.IGNORECASE)
+    lines = text.split("\n")
+    for at, line in enumerate(lines):
+        found = sought.search(line) and sought.search(_COMMENT.sub(_blank, line))
+        if not found:
+            continue
+        if name == "forbid-import" and not _IMPORTS.search(line):
+            continue
+        near = "\n".join(lines[max(at - _NEAR, 0) : at + _NEAR + 1])
+        if all(_has_word(near, word) for word in words if word != longest):
+            yield Hit(at + 1, found.start() + 1, at + 1, found.end() + 1, line), cause
+
+
+def _spelling(name: str, value: str, word: str) -> str:
+    if not word:
+        # A pattern such as `$A == $B` has only its signs.
+        return re.escape(max(re.split(r"\$+\w*|\s", value), key=len))
+    if name != "forbid":
+        return rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"
+    before = _NO_MEMBER if value.startswith(f"{word}(") else ""
+    return rf"{before}\b{word}\b" + (_ARGUMENTS if f"{word}(" in value else "")
+
+
+def _blank(comment: re.Match[str]) -> str:
+    return " " * len(comment[0])
+
+
+def _has_word(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?i)(?<![^\W_]){word}(?![^\W_])", text))

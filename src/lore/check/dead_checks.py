@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
@@ -22,10 +23,13 @@ from lore.syntax.languages import (
     may_be_unparsed_code,
     script_language,
 )
+from lore.syntax.patterns import why_dead
 from lore.text.globs import fixed_folder, from_ignore_style, inclusions, selects
 from lore.text.plain import one_line
 from lore.text.source import as_text, unclear_slashes
 from lore.tree import Tree
+
+_UNMATCHED_HINT = "if the check is meant for code that is still to come, add --allow-unmatched"
 
 
 class Gap(NamedTuple):
@@ -55,11 +59,65 @@ class Gap(NamedTuple):
 
 
 def find_gaps(rules: Iterable[Rule], tree: Tree) -> list[Gap]:
-    reach = _Reach(tree)
-    return [gap for rule in rules for gap in reach.gaps(rule)]
+    """Return each way in which a rule judges less of the tree than its author meant."""
+    finder = _GapFinder(tree)
+    gaps = []
+    for rule in rules:
+        for gap in finder.gaps(rule):
+            # A shared set serves many projects, so it may well name files that are not here.
+            if rule.is_shared and gap.extent == "partial":
+                continue
+            is_for_others = rule.is_shared and not any(map(rule.covers, tree.files))
+            gaps.append(gap._replace(extent="waiting") if is_for_others else gap)
+    return gaps
 
 
-class _Reach:
+def tally_checks(
+    memory: Memory,
+    entry: Entry,
+    allow_unmatched: bool = False,
+    unmatched_hint: str = _UNMATCHED_HINT,
+) -> tuple[Tally, ...]:
+    """Count each check's matches. Raise if one is invalid or, unless allowed, can never match."""
+    for name, value, _ in entry.checks:
+        require_sound(name, value, f"--{name}")
+        if name == "forbid-text" and (hint := unclear_slashes(value)):
+            raise LoreError(f"--{name} {value} needs no slashes around it", hint=hint, field=name)
+    tree = Tree(memory.repo)
+    tallies = []
+    for rule in rules_of_new(memory, entry):
+        check = rule.check
+        label = f"--{check.name} {check.value}"
+        for gap in find_gaps([rule], tree):
+            if gap.extent == "dead" and not allow_unmatched:
+                cause = f"{label} cannot match: {gap.cause.removesuffix('.')}"
+                raise LoreError(cause, hint=unmatched_hint, field=check.name)
+            extent = "has a dead path" if gap.extent == "partial" else "reads no file yet"
+            memory.warn(f"{label} {extent}: {gap.cause}")
+        judged = judge([rule], tree, tree.files, is_gate=False)
+        found = distinct(each.violation for each in judged.breaches)
+        first = f"{found[0].file}:{found[0].line}" if found else None
+        tallies.append(Tally(check.name, check.value, len(found), len(judged.files), first))
+        warnings = [*judged.unjudged, *judged.warnings]
+        for warning in warnings[:3]:
+            memory.warn(warning)
+        if warnings[3:]:
+            memory.warn(f"and {len(warnings) - 3} more: see `lore check --all`")
+    return tuple(tallies)
+
+
+def rules_of_new(memory: Memory, entry: Entry) -> list[Rule]:
+    """Return the rules of an entry that is not written yet, and whose scope may be new too."""
+    bank = memory.bank
+    if inclusions(entry.paths) or entry.scope in (GLOBAL, *bank.scopes):
+        globs = bank.globs_of(entry)
+    else:
+        folders = find_scope_folders(memory.repo, [entry.scope]).get(entry.scope, ())
+        globs = (*(f"/{folder}" for folder in folders), *entry.paths)
+    return [Rule(entry, check, globs) for check in entry.checks]
+
+
+class _GapFinder:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
 
@@ -77,7 +135,8 @@ class _Reach:
                     yield Gap(rule, "partial", self._no_file([glob]))
                 elif not any(self._is_read(rule, path) for path in self._selected([glob])):
                     unparsed = _unparsed(rule, self._selected([glob]))
-                    yield from [Gap(rule, "partial", unparsed)] if unparsed else []
+                    if unparsed:
+                        yield Gap(rule, "partial", unparsed)
 
     def _slip(self, rule: Rule) -> str | None:
         """Return why the pattern looks mistaken, or None if it does not or if it matches today."""
@@ -85,8 +144,6 @@ class _Reach:
             return "here `$` is the end of a line; write `\\$`, or use --forbid for code"
         if rule.check.name != "forbid":
             return None
-        from lore.syntax.patterns import why_dead
-
         languages = [name for name, own in self._by_language.items() if any(map(rule.covers, own))]
         cause = why_dead(rule.check.value, languages)
         if cause and judge([rule], self._tree, self._tree.files, is_gate=False).breaches:
@@ -121,8 +178,6 @@ class _Reach:
         return rule.knows(language_of(path) or script_language(text))
 
     def _no_file(self, globs: list[str]) -> str:
-        from difflib import get_close_matches
-
         start = _start(globs[0])
         is_missing = start and not any(self._below(start))
         near = get_close_matches(start, self._tree.folders, 1, 0.65) if is_missing else []
@@ -173,40 +228,3 @@ def _needs(rule: Rule) -> str:
 
 def _start(glob: str) -> str:
     return fixed_folder(from_ignore_style(glob))
-
-
-def tally_checks(memory: Memory, entry: Entry, allow_unmatched: bool = False) -> tuple[Tally, ...]:
-    """Count each check's matches. Raise if one is invalid or, unless allowed, can never match."""
-    for name, value, _ in entry.checks:
-        require_sound(name, value, f"--{name}")
-        if name == "forbid-text" and (hint := unclear_slashes(value)):
-            raise LoreError(f"--{name} {value} needs no slashes around it", hint=hint, field=name)
-    tree, globs = Tree(memory.repo), _globs(memory, entry)
-    tallies = []
-    for check in entry.checks:
-        rule, label = Rule(entry, check, globs), f"--{check.name} {check.value}"
-        for gap in find_gaps([rule], tree):
-            if gap.extent == "dead" and not allow_unmatched:
-                hint = "if the check is meant for code that is still to come, add --allow-unmatched"
-                cause = f"{label} cannot match: {gap.cause.removesuffix('.')}"
-                raise LoreError(cause, hint=hint, field=check.name)
-            extent = "has a dead path" if gap.extent == "partial" else "reads no file yet"
-            memory.warn(f"{label} {extent}: {gap.cause}")
-        judged = judge([rule], tree, tree.files, is_gate=False)
-        found = distinct(each.violation for each in judged.breaches)
-        first = f"{found[0].file}:{found[0].line}" if found else None
-        tallies.append(Tally(check.name, check.value, len(found), len(judged.files), first))
-        warnings = [*judged.unjudged, *judged.warnings]
-        for warning in warnings[:3]:
-            memory.warn(warning)
-        if warnings[3:]:
-            memory.warn(f"and {len(warnings) - 3} more: see `lore check --all`")
-    return tuple(tallies)
-
-
-def _globs(memory: Memory, entry: Entry) -> tuple[str, ...]:
-    bank = memory.bank
-    if inclusions(entry.paths) or entry.scope in (GLOBAL, *bank.scopes):
-        return bank.globs_of(entry)
-    folders = find_scope_folders(memory.repo, [entry.scope]).get(entry.scope, ())
-    return (*(f"/{folder}" for folder in folders), *entry.paths)

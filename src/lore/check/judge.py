@@ -12,12 +12,11 @@ from lore.check.rules import Rule
 from lore.check.texts import Unread, read_texts
 from lore.check.violation import Violation
 from lore.git.checkout import attribute_values
+from lore.project.manifests import fetch_manifests, is_manifest
 from lore.syntax.languages import extension_of, is_media, language_of, may_be_unparsed_code
 from lore.text.globs import fixed_folder, inclusions
 from lore.text.plain import counted, one_line
 from lore.tree import STAGED, Tree, is_vendored
-
-__all__ = ["Breach", "Judgement", "distinct", "judge"]
 
 # The attribute that lets a file pass which cannot be judged. What can be judged still is.
 _WAIVER = "lore-unjudged"
@@ -25,13 +24,23 @@ _DATA_LANGUAGES = ("json", "yaml")
 
 
 class Judgement(NamedTuple):
-    # Overridden ones too.
+    """What some rules found in some files."""
+
+    # This includes those that a comment allows.
     breaches: list[Breach]
-    # Those that some rule read.
+    # The files that some rule read.
     files: list[str]
     warnings: list[str]
     # For each source file that could not be judged, the cause and the next step. A gate fails.
     unjudged: list[str]
+
+    @property
+    def violations(self) -> tuple[Violation, ...]:
+        return distinct(found for _, found in self.breaches if not found.allowed)
+
+    @property
+    def allowed(self) -> tuple[Violation, ...]:
+        return distinct(found for _, found in self.breaches if found.allowed)
 
 
 def judge(
@@ -47,7 +56,8 @@ def judge(
     A gate also names the vendored folders that it skips.
     """
     governed, vendored = _governed(rules, paths)
-    _read_manifests_ahead(tree, governed)
+    if any(rule.check.name == "forbid-dep" for rule in rules):
+        fetch_manifests(tree, list(filter(is_manifest, governed)))
     findings: dict[str, list[Finding]] = {}
     files, warnings, texts = [], [], {}
     # For each source file that was not judged, the cause and the next step.
@@ -93,7 +103,7 @@ def judge(
 
 
 def distinct(violations: Iterable[Violation]) -> tuple[Violation, ...]:
-    """One for each entry and line, in the order of the files."""
+    """Return one violation for each entry and line, in the order of the files."""
     found: dict[tuple[str, int, str], Violation] = {}
     for violation in sorted(violations, key=lambda v: (v.file, v.line, v.column)):
         found.setdefault((violation.file, violation.line, violation.id), violation)
@@ -103,37 +113,31 @@ def distinct(violations: Iterable[Violation]) -> tuple[Violation, ...]:
 def _governed(
     rules: Sequence[Rule], paths: Iterable[str]
 ) -> tuple[dict[str, list[Rule]], dict[str, set[str]]]:
-    """The rules that may read each file, and the files that each vendored folder hides."""
+    """Return the rules that may read each file, and the files that each vendored folder hides."""
     governed: dict[str, list[Rule]] = {}
     vendored: dict[str, set[str]] = {}
     # Hundreds of rules share a few sets of paths, and thousands of files a few languages.
-    by_reach: dict[object, list[Rule]] = {}
+    by_paths: dict[object, list[Rule]] = {}
     for rule in rules:
-        by_reach.setdefault((rule.followed or rule.globs, rule.is_shared), []).append(rule)
+        by_paths.setdefault((rule.followed or rule.globs, rule.is_shared), []).append(rule)
     order = {id(rule): place for place, rule in enumerate(rules)}
     has_manifests = any(rule.check.name == "forbid-dep" for rule in rules)
     known: dict[object, list[Rule]] = {}
     for path in paths:
-        groups = [own for own in by_reach.values() if own[0].covers(path)]
+        groups = [own for own in by_paths.values() if own[0].covers(path)]
         if is_vendored(path):
             for own in (own for own in groups if own[0].vendored_folder(path)):
                 if any(rule.suits(path) for rule in own):
                     vendored.setdefault(own[0].vendored_folder(path) or "", set()).add(path)
             groups = [own for own in groups if not own[0].vendored_folder(path)]
         is_unknown = may_be_unparsed_code(path)
-        kind = language_of(path), is_unknown, has_manifests and _is_manifest(path), *map(id, groups)
+        kind = language_of(path), is_unknown, has_manifests and is_manifest(path), *map(id, groups)
         if kind not in known:
             covering = sorted(chain(*groups), key=lambda rule: order[id(rule)])
             known[kind] = [r for r in covering if r.suits(path) or (is_unknown and r.parses_code)]
         if known[kind]:
             governed[path] = known[kind]
     return governed, vendored
-
-
-def _is_manifest(path: str) -> bool:
-    from lore.project.manifests import is_manifest
-
-    return is_manifest(path)
 
 
 def _doubt_text(finding: Finding) -> str:
@@ -168,18 +172,8 @@ def _vendored_notes(vendored: dict[str, set[str]]) -> Iterator[str]:
         )
 
 
-def _read_manifests_ahead(tree: Tree, governed: dict[str, list[Rule]]) -> None:
-    lists = {id(own): own for own in governed.values()}
-    wanted = {key for key, own in lists.items() if any(r.check.name == "forbid-dep" for r in own)}
-    paths = [path for path, own in governed.items() if id(own) in wanted]
-    if paths:
-        from lore.project.manifests import fetch_manifests
-
-        fetch_manifests(tree, paths)
-
-
 def _new_since(version: Earlier, text: str, found: list[Finding], change: Change) -> list[Finding]:
-    """A breach is new if it has an added line, or if its lines were no breach before.
+    """Return the findings that have an added line, or whose lines were no breach before.
 
     Taking out comment marks, or a `lore-allow` comment, makes a breach and adds no line.
     """
@@ -193,7 +187,7 @@ def _new_since(version: Earlier, text: str, found: list[Finding], change: Change
     for finding in found:
         by_rule.setdefault(finding.breach.rule, []).append(finding)
     for rule, findings in by_rule.items():
-        if not _reached(rule, version.path, path, change):
+        if not _held_before(rule, version.path, path, change):
             new += findings
         elif version.text != text:
             # Losing a symbol widens its rule, which must not make the file's old lines new.
@@ -209,8 +203,8 @@ def _new_since(version: Earlier, text: str, found: list[Finding], change: Change
     return new
 
 
-def _reached(rule: Rule, old: str, new: str, change: Change) -> bool:
-    """A file that moves into a rule's reach is new to it, unless the reach moved along."""
+def _held_before(rule: Rule, old: str, new: str, change: Change) -> bool:
+    """Say whether the rule held for a file under its old name, or moved along with it."""
     folders = (fixed_folder(glob.strip("/")) for glob in rule.globs)
     is_alike = extension_of(old) == extension_of(new) or rule.suits(old)
     was_covered = is_alike and rule.covers(old) and not rule.vendored_folder(old)
@@ -218,13 +212,13 @@ def _reached(rule: Rule, old: str, new: str, change: Change) -> bool:
 
 
 def _is_no_file(tree: Tree, path: str) -> bool:
-    """A link's target is judged under its own name, and a submodule by its own rules."""
+    """Say whether it is a link or a submodule, whose content is judged elsewhere."""
     on_disk = tree.repo.on_disk(path)
     return os.path.islink(on_disk) or os.path.isdir(on_disk)
 
 
 def _is_source(path: str, unread: Unread, rules: list[Rule]) -> bool:
-    """Whether a file that was not read is code, or a kind of file that a rule is written for."""
+    """Say whether an unread file is code, or a kind of file that a rule is written for."""
     if language_of(path) not in (None, *_DATA_LANGUAGES):
         return True
     if is_media(path):

@@ -13,11 +13,11 @@ from lore.text.plain import counted, given_fields, json_text, one_line
 from lore.text.screen import masked_data
 
 ACTION = "follow the rule. Only the user may override or retire it."
-
 WHICH_LINES = (
     "`lore check` and `lore review` judge only new lines. "
     "`lore check --all`, `lore audit` and `lore sync` report the old ones too."
 )
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
 def alerts_text(violations: Iterable[Violation]) -> str:
@@ -108,21 +108,6 @@ def annotations(found: Check) -> str:
     return "".join(lines)
 
 
-def _command(level: str, properties: dict[str, object], message: str) -> str:
-    listed = ",".join(
-        f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
-        for name, value in properties.items()
-    )
-    return f"::{level} {listed}::{_escaped(message)}\n"
-
-
-def _escaped(text: str) -> str:
-    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-
-
-_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
-
-
 def sarif(found: Check) -> str:
     found = masked_data(found)
     by_entry = {violation.id: violation for violation in found.violations}
@@ -145,6 +130,18 @@ def sarif(found: Check) -> str:
     return json_text(document, indent=2)
 
 
+def _command(level: str, properties: dict[str, object], message: str) -> str:
+    listed = ",".join(
+        f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in properties.items()
+    )
+    return f"::{level} {listed}::{_escaped(message)}\n"
+
+
+def _escaped(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
 def _rule(violation: Violation) -> dict[str, Any]:
     return {
         "id": violation.id,
@@ -156,7 +153,7 @@ def _rule(violation: Violation) -> dict[str, Any]:
 
 
 def _result(violation: Violation, seen: Counter[str]) -> dict[str, Any]:
-    """The fingerprint leaves the line out, so that a finding is the same one after it moves."""
+    """Return a SARIF result. Its fingerprint has no line number, so it outlasts a move."""
     facts = "\n".join([violation.id, violation.file, violation.text])
     seen[digest := sha256(facts.encode()).hexdigest()[:16]] += 1
     region = {

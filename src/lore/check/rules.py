@@ -2,24 +2,25 @@
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lore.errors import LoreError
 from lore.memory.bank import Bank
+from lore.memory.moves import Moves
 from lore.memory.session import Memory
+from lore.project.facts import Dependency, canonical_name
+from lore.project.manifests import is_manifest
 from lore.sources.bank.entry import Entry, SharedEntry, Tag, path_of
 from lore.sources.bank.layout import BANK, file_for
 from lore.sources.bank.tags import tag_faults
 from lore.sources.mirrors import MIRROR_TARGETS
+from lore.syntax.imports import IMPORT_LANGUAGES
 from lore.syntax.languages import language_of
+from lore.syntax.patterns import is_readable, parses_anywhere
 from lore.text.globs import ancestors, inclusions, is_within, selects
 from lore.text.plain import one_line, shell_word
 from lore.text.source import compile_pattern
 from lore.tree import Tree, is_vendored
-
-if TYPE_CHECKING:
-    from lore.memory.moves import Moves
-    from lore.project.facts import Dependency
 
 
 class Rule(NamedTuple):
@@ -45,7 +46,7 @@ class Rule(NamedTuple):
         return self.suits(path) and self.covers(path) and not self.vendored_folder(path)
 
     def covers(self, path: str) -> bool:
-        """Whether the file is in its paths. The bank and its mirrors quote what they forbid."""
+        """Say whether the file is in its paths, and is not the bank or a mirror of it."""
         name = path
         for folder in self.sets:
             if is_within(path, folder):
@@ -56,20 +57,14 @@ class Rule(NamedTuple):
         return not is_memory and selects(self.followed or self.globs, path)
 
     def suits(self, path: str) -> bool:
-        """Whether a check of this kind can read a file of this name."""
+        """Say whether a check of this kind can read a file of this name."""
         if self.check.name == "forbid-dep":
-            from lore.project.manifests import is_manifest
-
             return is_manifest(path)
         return not self.parses_code or self.knows(language_of(path))
 
     def knows(self, language: str | None) -> bool:
         if self.check.name == "forbid-import":
-            from lore.syntax.imports import IMPORT_LANGUAGES
-
             return language in IMPORT_LANGUAGES
-        from lore.syntax.patterns import is_readable
-
         return bool(language and is_readable(self.check.value, language))
 
     def vendored_folder(self, path: str) -> str | None:
@@ -85,7 +80,7 @@ class Rule(NamedTuple):
         return None
 
 
-def rules_of(bank: Bank, entries: list[Entry]) -> tuple[list[Rule], list[str]]:
+def rules_of(bank: Bank, entries: Iterable[Entry]) -> tuple[list[Rule], list[str]]:
     """Return the checks that can be run, and an error message for each of the others."""
     rules, broken = [], []
     sets = tuple(each.folder for each in bank.shared.sets if not each.faults)
@@ -103,7 +98,7 @@ def rules_of(bank: Bank, entries: list[Entry]) -> tuple[list[Rule], list[str]]:
     return rules, broken
 
 
-def following(rules: Iterable[Rule], moves: "Moves") -> list[Rule]:
+def following(rules: Iterable[Rule], moves: Moves) -> list[Rule]:
     """Extend each rule to where its code moved, so that a rename does not turn it off."""
     trails = ((rule, moves.followed(rule.globs).trail) for rule in rules)
     return [rule._replace(followed=trail if trail != rule.globs else ()) for rule, trail in trails]
@@ -136,8 +131,6 @@ def require_sound(name: str, value: str, label: str) -> None:
     if name == "forbid-text":
         compile_pattern(value, label)
     elif name == "forbid":
-        from lore.syntax.patterns import parses_anywhere
-
         if not parses_anywhere(value):
             hint = "write one whole piece of code, such as `fetch($$$)`, or use forbid-text"
             raise LoreError(f"{label}: {value!r} does not parse as code", hint=hint, field=name)
@@ -154,10 +147,8 @@ def glob_list(globs: Iterable[str]) -> str:
     return ", ".join(glob.removeprefix("/") for glob in globs)
 
 
-def names_dependency(typed: str, dependency: "Dependency") -> bool:
-    """Whether `typed` is its full name, its JVM artifact, or the end of its Go module path."""
-    from lore.project.facts import canonical_name
-
+def names_dependency(typed: str, dependency: Dependency) -> bool:
+    """Say whether `typed` is its full name, its JVM artifact, or the end of its Go module path."""
     wanted, name = (canonical_name(n, dependency.ecosystem) for n in (typed, dependency.name))
     if dependency.ecosystem == "go":
         return f"/{name}".endswith(f"/{wanted}")

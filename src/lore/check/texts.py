@@ -32,12 +32,8 @@ def read_texts(tree: Tree, paths: Collection[str]) -> Iterator[tuple[str, str | 
             # Large files are read one at a time, so that they never fill the memory together.
             ((_, content),) = tree.contents_up_to(LARGEST_JUDGED, [path])
         if isinstance(content, str):
-            yield (
-                path,
-                Unread(
-                    content, "Make it readable, or smaller", is_binary=_starts_as_binary(tree, path)
-                ),
-            )
+            starts_as_binary = _starts_as_binary(tree, path)
+            yield path, Unread(content, "Make it readable, or smaller", is_binary=starts_as_binary)
             continue
         driver, encoding = attributes.get((path, _FILTER)), attributes.get((path, _ENCODING))
         plain = _unfiltered(tree, path, content, driver)
@@ -59,7 +55,7 @@ def read_texts(tree: Tree, paths: Collection[str]) -> Iterator[tuple[str, str | 
 
 
 def _as_utf_8(content: bytes, encoding: str) -> bytes:
-    """Leave content as it is if it is not in the encoding, as before git has checked it out."""
+    """Convert content from the encoding, unless it is not in it, as before a checkout."""
     try:
         is_wide = b"\0" in "a".encode(encoding)
         return content if is_wide and b"\0" not in content else content.decode(encoding).encode()
@@ -84,7 +80,7 @@ def _unfiltered(tree: Tree, path: str, content: bytes, driver: str | None) -> by
 
 
 def _is_opaque(path: str, content: bytes) -> bool:
-    """Whether it is binary for another reason than a NUL."""
+    """Say whether it is binary for another reason than a NUL."""
     start = content[:SNIFFED_BYTES]
     return is_binary(start) and (is_media(path) or is_binary(start.replace(b"\0", b"")))
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from lore.check.check import live_rules
+from lore.check.gate import live_rules
 from lore.config import CONFIG_FILE, load_config
 from lore.doctor.bank_health import bank_checks, repair_bank
 from lore.doctor.health import (

@@ -19,8 +19,7 @@ from lore.record.commit import CommitOptions, Committed, commit
 from lore.sources.records.draft import draft_of
 from lore.sources.records.vocabulary import SCALES, json_key
 from lore.sync import consent
-from lore.sync.consent import retirement_document, retirement_text
-from lore.sync.output import proposal_document, proposal_text
+from lore.sync.output import proposal_document, proposal_text, retirement_document, retirement_text
 from lore.sync.proposal import FORMS, request_from_json
 from lore.sync.sync import Proposal, sync
 

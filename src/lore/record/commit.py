@@ -17,11 +17,12 @@ from lore.git.commit import (
 )
 from lore.git.log import is_oversized, stream_commits
 from lore.git.repo import Repo
+from lore.language.subjects import is_source
 from lore.memory.anchors import require_symbols
 from lore.memory.catalog import Catalog, problem_with
 from lore.memory.session import Memory, Session
 from lore.record import git_state
-from lore.record.validate import one_off_hints, width_hints
+from lore.record.validate import one_off_hints
 from lore.sources.bank.layout import BANK
 from lore.sources.records.draft import (
     Carried,
@@ -41,6 +42,8 @@ from lore.sources.records.vocabulary import GUIDANCE, LINKS, split_line_ref, spl
 from lore.text.globs import covers, rooted
 from lore.text.screen import refuse_credentials
 
+_MOST_SOURCE_FILES = 8
+
 
 class CommitOptions(NamedTuple):
     amend: bool = False
@@ -50,7 +53,7 @@ class CommitOptions(NamedTuple):
 
 
 class Committed(NamedTuple):
-    """`hook_output` is what the user's git hooks printed."""
+    """A commit that was made. `hook_output` is what the user's git hooks printed."""
 
     hash: str
     lore_id: str | None
@@ -71,44 +74,11 @@ def require_something_to_commit(repo: Repo, options: CommitOptions) -> None:
 
 
 def commit(session: Session, given: Draft, options: CommitOptions) -> Committed:
+    """Commit what is staged, with the draft as its message."""
     with git_state.turn_to_commit(session) as current:
         if options.amend:
             require_same_head(session.repo, current.repo.head)
         return _commit(current, given, options)
-
-
-def _commit(session: Session, given: Draft, options: CommitOptions) -> Committed:
-    repo = session.repo
-    require_something_to_commit(repo, options)
-    given = tidied(given)
-    if not options.allow_secret:
-        refuse_credentials(given.text, "the message")
-    if options.amend:
-        old, carried = _last_draft(repo)
-    else:
-        old = amended(git_state.prepared_draft(repo), Draft(trailers=(("Lore-id", new_id()),)))
-        carried = git_state.pending(repo, given)
-    if options.amend and given.values("Lore-id") not in ([], old.values("Lore-id")):
-        raise LoreError("--amend keeps the Lore-id", hint="leave it out", field="Lore-id")
-    if any(key in LINKS or key == "Lore-id" for key, _ in given.trailers):
-        given = session.ask(lambda memory: with_checked_ids(memory, given, options))
-    draft = amended(old, given)
-    if not draft.intent:
-        raise LoreError("the intent is missing", hint="say why in one line", field="intent")
-    flags = ["--amend"] * options.amend + ["--allow-empty"] * (options.amend or options.allow_empty)
-    flags += [] if options.amend else authorship_of_pick(repo)
-    warnings = list(_doubts(repo, given))
-    if options.amend:
-        warnings += _renumbered(old, draft)
-    if (options.allow_empty or options.amend) and _has_no_place(repo, draft, options.amend):
-        warnings.append("it applies to no file; --applies-to PATH gives it a place")
-    if not options.amend and (kept := read_message(f"Subject\n\n{carried.quotes}").records):
-        ids = ", ".join(record.lore_id for record in kept)
-        warnings.append(f"the commit also keeps {ids} from the message that git had prepared")
-    done = commit_draft(session, draft, flags, [*warnings, *_broken_rules(session)], carried)
-    keys = {key for key, _ in draft.trailers}
-    hints = (*one_off_hints(given.trailers), *width_hints(repo, done.hash, keys))
-    return done._replace(hints=hints)
 
 
 def amend_files_only(session: Session) -> Committed:
@@ -153,11 +123,6 @@ def commit_draft(
     return Committed(commit_hash, record.lore_id, text, said, (*warnings, *notes))
 
 
-def _require_readable_size(text: str) -> None:
-    if is_oversized(text):
-        raise LoreError("the message is over 1 MiB, so lore would never read it")
-
-
 def with_checked_ids(memory: Memory, draft: Draft, options: CommitOptions) -> Draft:
     """Check the draft's ids, and replace commit hashes by record ids, which survive a rebase."""
     catalog = Catalog(memory)
@@ -171,6 +136,47 @@ def with_checked_ids(memory: Memory, draft: Draft, options: CommitOptions) -> Dr
         is_bare = refs == [value.lower()]
         trailers += [(key, ref) for ref in (catalog.lasting_refs(refs[0]) if is_bare else [value])]
     return draft._replace(trailers=tuple(dict.fromkeys(trailers)))
+
+
+def _commit(session: Session, given: Draft, options: CommitOptions) -> Committed:
+    repo = session.repo
+    require_something_to_commit(repo, options)
+    given = tidied(given)
+    if not options.allow_secret:
+        refuse_credentials(given.text, "the message")
+    if options.amend:
+        old, carried = _last_draft(repo)
+    else:
+        old = amended(git_state.prepared_draft(repo), Draft(trailers=(("Lore-id", new_id()),)))
+        carried = git_state.pending(repo, given)
+    if options.amend and given.values("Lore-id") not in ([], old.values("Lore-id")):
+        raise LoreError("--amend keeps the Lore-id", hint="leave it out", field="Lore-id")
+    if any(key in LINKS or key == "Lore-id" for key, _ in given.trailers):
+        given = session.ask(lambda memory: with_checked_ids(memory, given, options))
+    draft = amended(old, given)
+    if not draft.intent:
+        raise LoreError("the intent is missing", hint="say why in one line", field="intent")
+    warnings = list(_doubts(repo, given))
+    if options.amend:
+        flags = ["--amend", "--allow-empty"]
+        warnings += _renumbered(old, draft)
+    else:
+        flags = ["--allow-empty"] if options.allow_empty else []
+        flags += authorship_of_pick(repo)
+    if (options.allow_empty or options.amend) and _has_no_place(repo, draft, options.amend):
+        warnings.append("it applies to no file; --applies-to PATH gives it a place")
+    if not options.amend and (kept := read_message(f"Subject\n\n{carried.quotes}").records):
+        ids = ", ".join(record.lore_id for record in kept)
+        warnings.append(f"the commit also keeps {ids} from the message that git had prepared")
+    done = commit_draft(session, draft, flags, [*warnings, *_broken_rules(session)], carried)
+    keys = {key for key, _ in draft.trailers}
+    hints = (*one_off_hints(given.trailers), *_width_hints(repo, done.hash, keys))
+    return done._replace(hints=hints)
+
+
+def _require_readable_size(text: str) -> None:
+    if is_oversized(text):
+        raise LoreError("the message is over 1 MiB, so lore would never read it")
 
 
 def _require_resolving(catalog: Catalog, key: str, refs: list[str]) -> None:
@@ -258,3 +264,15 @@ def _doubts(repo: Repo, draft: Draft) -> Iterator[str]:
         require_symbols(repo, [f"/{rooted(pattern)}"], "Applies-to")
         if not any(covers(rooted(pattern), path) for path in files):
             yield f"Applies-to {pattern} matches no tracked file"
+
+
+def _width_hints(repo: Repo, commit: str, keys: set[str]) -> list[str]:
+    if keys.isdisjoint(GUIDANCE) or "Applies-to" in keys:
+        return []
+    changed = repo.paths("diff-tree", "--root", "-r", "-z", "--name-only", "--no-commit-id", commit)
+    if (count := sum(map(is_source, changed))) <= _MOST_SOURCE_FILES:
+        return []
+    return [
+        f"This record applies to all {count} source files of the commit. "
+        "To say where it holds, run `lore commit --amend --applies-to PATH`."
+    ]

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from lore.errors import LoreError
 from lore.files import contained, is_inside
 from lore.git.repo import Repo
-from lore.record import hook_script as script
-from lore.record.hook_script import lefthook_command, with_lefthook_lines, without_lefthook_lines
+from lore.text.plain import newline_of
 from lore.transaction import TEMPORARY_SUFFIX, move_into_place, replace_file
 
 _HOOK = "commit-msg"
@@ -22,10 +21,41 @@ _LEFTHOOK_FILES = tuple(
     for extension in ("yml", "yaml", "toml", "json", "jsonc")
     for stem in ("lefthook", ".lefthook", ".config/lefthook")
 )
+_COMMAND = "validate --fix --commit-msg-file"
+_CHECK_COMMAND = "check --staged"
+_CHECK_LINE = f"""\
+  lore_alerts=$("$lore_command" {_CHECK_COMMAND}) || {{ printf '%s\\n' "$lore_alerts" >&2; exit 1; }}
+"""  # noqa: E501
+_BLOCK = f"""\
+# >>> lore >>> `lore hooks uninstall` removes these lines.
+lore_command=$(git config lore.command || true)
+[ -x "$lore_command" ] || lore_command=$(command -v lore || true)
+if [ -n "$lore_command" ]; then
+  "$lore_command" {_COMMAND} "$1" || exit 1
+else
+  echo "lore is not installed, so this message was not checked" >&2
+fi
+# <<< lore <<<
+"""
+_ANY_BLOCK = re.compile(r"^# >>> lore >>>.*?^# <<< lore <<<\r?\n", re.MULTILINE | re.DOTALL)
+_SHELL = re.compile(r"#![ \t]*\S*/(?:env[ \t]+(?:-S[ \t]+)?)?(?:ba|da|k|z)?sh\b[^\n]*\n")
+_NEW_HOOK = "#!/bin/sh\n# Made by `lore hooks install`.\n"
+_KEPT_SUFFIX = ".before-lore"
+_WRAPPER = f"""{_NEW_HOOK}\
+# The earlier hook keeps its name and its neighbours, since it may find files by $0.
+hooks=$(cd "$(dirname "$0")" && pwd -P)
+kept=$hooks{_KEPT_SUFFIX}
+for file in "$hooks"/* "$hooks"/.[!.]*; do
+  link=$kept/${{file##*/}}
+  [ ! -e "$file" ] || [ -e "$link" ] || [ -L "$link" ] || ln -s "../${{hooks##*/}}/${{file##*/}}" "$link"
+done
+[ ! -x "$kept/commit-msg" ] || exec "$kept/commit-msg" "$@"
+"""  # noqa: E501
+_MARK = "# added by lore"
 
 
 class HookChange(NamedTuple):
-    """`manager` is `git`, `husky` or `lefthook`."""
+    """What was done to a hook. `manager` is `git`, `husky` or `lefthook`."""
 
     manager: str
     file: str
@@ -46,14 +76,14 @@ def install(repo: Repo, command: str | None, checks_code: bool = False) -> HookC
         if "lefthook" not in (_read(os.path.join(_hooks_folder(repo), _HOOK)) or ""):
             warnings.append("run `lefthook install` to switch the hook on")
     else:
-        checks_code = checks_code or script.block_checks_code(old or "")
-        new = script.with_block(script.NEW_HOOK if old is None else old, checks_code) or ""
+        checks_code = checks_code or _block_checks_code(old or "")
+        new = _with_block(_NEW_HOOK if old is None else old, checks_code) or ""
         is_off = old is not None and manager == "git" and not os.access(path, os.X_OK)
-        if not new or os.path.islink(path) or (is_off and not script.has_block(old or "")):
+        if not new or os.path.islink(path) or (is_off and not _has_block(old or "")):
             if path.endswith(_BESIDE_PRE_COMMIT):
                 hint = "add the hook `lore` to .pre-commit-config.yaml"
                 raise LoreError(f"cannot edit {path}, which pre-commit runs", hint=hint)
-            new, is_wrapped = script.with_block(script.WRAPPER, checks_code) or "", True
+            new, is_wrapped = _with_block(_WRAPPER, checks_code) or "", True
         if not is_inside(path, repo.root) and not is_inside(path, repo.common_dir):
             warnings.append(
                 "core.hooksPath is outside this repository, so others may share the hook"
@@ -87,7 +117,7 @@ def installed_in(repo: Repo) -> str | None:
     if manager != "husky" and not os.access(hook, os.X_OK):
         return None
     called = _read(hook) or ""
-    if script.runs_lore(called):
+    if _runs_lore(called):
         return hook
     if _PRE_COMMIT_MARK in called:
         settings = os.path.join(repo.root, ".pre-commit-config.yaml")
@@ -95,28 +125,107 @@ def installed_in(repo: Repo) -> str | None:
             return settings
     if manager == "lefthook" and "lefthook" not in called:
         return None
-    return path if script.runs_lore(_read(path) or "") else None
+    return path if _runs_lore(_read(path) or "") else None
+
+
+def _has_block(script: str) -> bool:
+    return _ANY_BLOCK.search(script) is not None
+
+
+def _with_block(script: str, checks_code: bool) -> str | None:
+    """Put lore's block first, so no `exit` or `exec` skips it. Return None if it is not shell."""
+    script = _without_block(script)
+    block = _BLOCK.replace("else\n", f"{_CHECK_LINE}else\n") if checks_code else _BLOCK
+    if shebang := _SHELL.match(script):
+        return shebang[0] + block + script[shebang.end() :]
+    return None if script.startswith("#!") or "\0" in script else block + script
+
+
+def _block_checks_code(script: str) -> bool:
+    return any(_CHECK_COMMAND in block for block in _ANY_BLOCK.findall(script))
+
+
+def _without_block(script: str) -> str:
+    return _ANY_BLOCK.sub("", script)
+
+
+def _runs_lore(text: str) -> bool:
+    """Say whether a script or a hook manager's settings call `validate` on the message."""
+    return re.search(r"(?m)^[^#\n]*\bvalidate\b.*--commit-msg-file", text) is not None
+
+
+def _lefthook_command(checks_code: bool) -> str:
+    command = f'lore {_COMMAND} "{{1}}"'
+    return f"{command} && lore {_CHECK_COMMAND}" if checks_code else command
+
+
+def _with_lefthook_lines(settings: str, checks_code: bool) -> str | None:
+    """Return the settings with lore's command, or None if it cannot be added as whole lines."""
+    import yaml
+
+    lines = settings.splitlines(keepends=True)
+    ending = newline_of(settings)
+    try:
+        node = yaml.compose(settings)
+        missing = ["commit-msg", "commands", "lore"]
+        first_key = None
+        while isinstance(node, yaml.MappingNode) and not node.flow_style and missing:
+            first_key = node.value[0][0]
+            below = [value for key, value in node.value if key.value == missing[0]]
+            if not below:
+                break
+            node, missing = below[0], missing[1:]
+        else:
+            if node is not None:
+                return None
+        at, column = (
+            (first_key.start_mark.line, first_key.start_mark.column) if first_key else (0, 0)
+        )
+        added = [f"{key}:" for key in missing] + [f"run: {_lefthook_command(checks_code)}"]
+        # A byte order mark must stay first.
+        mark = "\ufeff" if at == 0 and settings.startswith("\ufeff") else ""
+        ours = [f"{' ' * (column + 2 * n)}{text} {_MARK}{ending}" for n, text in enumerate(added)]
+        rest = "".join(lines[at:]).removeprefix(mark)
+        edited = "".join([*lines[:at], mark, *ours, rest])
+        yaml.compose(edited)
+    except yaml.YAMLError:
+        return None
+    return edited
+
+
+def _without_lefthook_lines(settings: str) -> str:
+    """Remove lore's command. A key that lore added stays if other commands now use it."""
+    body = settings.removeprefix("\ufeff")
+    kept: list[str] = []
+    for line in reversed(body.splitlines(keepends=True)):
+        if not line.rstrip().endswith(_MARK):
+            kept.insert(0, line)
+        elif line.split()[0] == "lore:":
+            del kept[: _lines_under(line, kept)]
+        elif _lines_under(line, kept):
+            kept.insert(0, line.replace(f" {_MARK}", ""))
+    return settings.removesuffix(body) + "".join(kept)
 
 
 def _lefthook_settings(path: str, old: str, checks_code: bool) -> str:
-    if script.runs_lore(old) and (not checks_code or script.CHECK_COMMAND in old):
+    if _runs_lore(old) and (not checks_code or _CHECK_COMMAND in old):
         return old
-    theirs = without_lefthook_lines(old)
-    is_editable = path.endswith(("yml", "yaml")) and not script.runs_lore(theirs)
-    if is_editable and (new := with_lefthook_lines(theirs, checks_code)):
+    theirs = _without_lefthook_lines(old)
+    is_editable = path.endswith(("yml", "yaml")) and not _runs_lore(theirs)
+    if is_editable and (new := _with_lefthook_lines(theirs, checks_code)):
         return new
-    hint = f"add a commit-msg command to it that runs `{lefthook_command(checks_code)}`"
+    hint = f"add a commit-msg command to it that runs `{_lefthook_command(checks_code)}`"
     raise LoreError(f"cannot edit {path} safely", hint=hint)
 
 
 def _remove_from(manager: str, path: str) -> bool:
     old = "" if os.path.islink(path) else _read(path) or ""
-    new = without_lefthook_lines(old) if manager == "lefthook" else script.without_block(old)
+    new = _without_lefthook_lines(old) if manager == "lefthook" else _without_block(old)
     if new == old:
         return False
-    if new == script.WRAPPER:
+    if new == _WRAPPER:
         _move_back(path)
-    elif new == script.NEW_HOOK:
+    elif new == _NEW_HOOK:
         os.remove(path)
     else:
         replace_file(path, new.encode(errors="surrogateescape"))
@@ -153,7 +262,7 @@ def _hooks_folder(repo: Repo) -> str:
 
 def _wrap(path: str, wrapper: str) -> None:
     """Put the wrapper in place. The old hook is copied, not moved, so git always finds one."""
-    kept = os.path.join(os.path.dirname(path) + script.KEPT_SUFFIX, _HOOK)
+    kept = os.path.join(os.path.dirname(path) + _KEPT_SUFFIX, _HOOK)
     is_copy = _read(kept) == _read(path) and os.path.islink(kept) == os.path.islink(path)
     if os.path.lexists(kept) and not is_copy:
         raise LoreError(f"{kept} already holds an earlier hook", hint="keep one of the two")
@@ -177,7 +286,7 @@ def _discard(*paths: str) -> None:
 def _move_back(path: str) -> None:
     """Restore the earlier hook. It moves last, so that an interrupted run can be repeated."""
     folder = os.path.dirname(path)
-    kept = folder + script.KEPT_SUFFIX
+    kept = folder + _KEPT_SUFFIX
     for entry in list(os.scandir(kept)):
         neighbour = f"../{os.path.basename(folder)}/{entry.name}"
         if entry.is_symlink() and os.readlink(entry) == neighbour:
@@ -194,3 +303,14 @@ def _read(path: str) -> str | None:
         return None
     with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
         return file.read()
+
+
+def _lines_under(key: str, following: list[str]) -> int:
+    """Count the lines that follow a YAML key and belong to it."""
+    count = 0
+    for number, line in enumerate(following, start=1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            if len(line) - len(line.lstrip()) <= len(key) - len(key.lstrip()):
+                break
+            count = number
+    return count

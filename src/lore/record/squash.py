@@ -32,6 +32,7 @@ def squash(
     body: str | None = None,
     allow_secret: bool = False,
 ) -> Squash:
+    """Return one message that keeps the records of a range of commits."""
     revisions = session.repo.revisions(revision_range)
     tips = [revision for revision in revisions if not revision.startswith("^")]
     if len(tips) != 1 or len(revisions) == 1:

@@ -22,55 +22,11 @@ class Snapshot(NamedTuple):
     rules: list[Rule]
     broken: list[str]
     # By identity, each active record's withdrawn lines.
-    atoms: dict[str, frozenset[int]]
+    records: dict[str, frozenset[int]]
     # What the documents state, in force or not.
     documents: list[Statement]
     # The refs of the entries and the records' lines in force.
     refs: set[str]
-
-
-def snapshot(memory: Memory) -> Snapshot:
-    bank = memory.unchecked_bank
-    rules, broken = rules_of(bank, bank.enforced())
-    broken += memory.shared_faults
-    broken += [str(problem) for problem in bank.problems if problem.severity == "error"]
-    records = memory.lifecycle.settle_all()
-    entries = (*bank.active, *bank.shared.active)
-    refs = {entry.id for entry in entries}
-    for record in records:
-        numbers = range(1, record.shown.guidance_lines + 1)
-        refs.update(
-            f"{record.shown.lore_id}.{number}" for number in numbers if record.holds(number)
-        )
-    return Snapshot(
-        {entry: bank.written_globs(entry) for entry in entries},
-        rules,
-        broken,
-        {
-            record.shown.identity: frozenset(record.withdrawn)
-            for record in records
-            if record.is_active
-        },
-        statements.every(memory.db, "document"),
-        refs,
-    )
-
-
-def snapshot_at(session: Session, commit: str) -> Snapshot:
-    """The bank comes from git's objects, so nothing that the branch did to its files counts."""
-    found, unfetched = session.at(commit).ask(
-        lambda memory: (snapshot(memory), _unfetched(memory)), revision=commit
-    )
-    # Without the base's rules, a branch could drop one unseen. If the branch's own sets cannot be
-    # read either, the review fails for that reason.
-    if unfetched and not session.ask(lambda memory: memory.shared_faults):
-        raise LoreError(f"on the base, {unfetched[0]}")
-    return found
-
-
-def _unfetched(memory: Memory) -> list[str]:
-    sets = memory.unchecked_bank.shared.sets
-    return [fault for each in sets if each.is_unfetched for fault in each.faults]
 
 
 class Remark(NamedTuple):
@@ -102,6 +58,45 @@ class KnowledgeDiff(NamedTuple):
     revived: tuple[str, ...]
 
 
+def snapshot(memory: Memory) -> Snapshot:
+    bank = memory.unchecked_bank
+    rules, broken = rules_of(bank, bank.enforced())
+    broken += memory.shared_faults
+    broken += [str(problem) for problem in bank.problems if problem.severity == "error"]
+    records = memory.lifecycle.settle_all()
+    entries = (*bank.active, *bank.shared.active)
+    refs = {entry.id for entry in entries}
+    for record in records:
+        numbers = range(1, record.shown.guidance_lines + 1)
+        refs.update(
+            f"{record.shown.lore_id}.{number}" for number in numbers if record.holds(number)
+        )
+    return Snapshot(
+        {entry: bank.written_globs(entry) for entry in entries},
+        rules,
+        broken,
+        {
+            record.shown.identity: frozenset(record.withdrawn)
+            for record in records
+            if record.is_active
+        },
+        statements.every(memory.db, "document"),
+        refs,
+    )
+
+
+def snapshot_at(session: Session, commit: str) -> Snapshot:
+    """Return the memory at a commit, read from git's objects and not from the branch's files."""
+    found, unfetched = session.at(commit).ask(
+        lambda memory: (snapshot(memory), _unfetched(memory)), revision=commit
+    )
+    # Without the base's rules, a branch could drop one unseen. If the branch's own sets cannot be
+    # read either, the review fails for that reason.
+    if unfetched and not session.ask(lambda memory: memory.shared_faults):
+        raise LoreError(f"on the base, {unfetched[0]}")
+    return found
+
+
 class Counterparts:
     """Finds the same entry in another version of the bank, even if it moved to another file."""
 
@@ -127,19 +122,19 @@ def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> Knowledge
         if (was := old.of(entry))
         and (note := "; ".join(_differences(was, before.entries[was], entry, globs)))
     ]
-    fresh = _records(memory, [each for each in now.atoms if each not in before.atoms])
+    fresh = _records(memory, [each for each in now.records if each not in before.records])
     gained = [
         Remark(line.ref, "commit", promoted_text(line.key, line.text))
         for _, record in fresh
         for line in record.guidance
         if not line.withdrawn and line.ref not in memory.status.promoted
     ]
-    shrunk = [each for each, lines in before.atoms.items() if now.atoms.get(each) != lines]
+    shrunk = [each for each, lines in before.records.items() if now.records.get(each) != lines]
     lost = [
         Remark(line.ref, "commit", promoted_text(line.key, line.text), _ending(record))
         for identity, record in _records(memory, shrunk)
         for number, line in enumerate(record.guidance, start=1)
-        if number not in before.atoms[identity] and (line.withdrawn or record.status != "active")
+        if number not in before.records[identity] and (line.withdrawn or record.status != "active")
     ]
     # A line that a successor carries forward word for word is neither new nor gone.
     carried = {each.text for each in gained} & {each.text for each in lost}
@@ -150,6 +145,21 @@ def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> Knowledge
     promote = _promote_command(memory, [record for _, record in fresh], exposed)
     revived = _revived(memory, retired) if any(each.withdraws for each in exposed) else ()
     return KnowledgeDiff(tuple(added), tuple(changed), tuple(retired), exposed, promote, revived)
+
+
+def fate(memory: Memory, remains: Entry | None) -> str:
+    """Say what became of an entry that is no longer active."""
+    if remains is None:
+        return "deleted"
+    status = memory.status.of(as_statement(remains))
+    if status.successor:
+        return f"replaced by {status.successor}"
+    return ": ".join(("retired", *status.notes) if status.name == "stale" else status.notes)
+
+
+def _unfetched(memory: Memory) -> list[str]:
+    sets = memory.unchecked_bank.shared.sets
+    return [fault for each in sets if each.is_unfetched for fault in each.faults]
 
 
 def _revived(memory: Memory, retired: Sequence[Remark]) -> tuple[str, ...]:
@@ -170,16 +180,6 @@ def _promote_command(
     return f"lore sync --promote {' '.join(refs)}" if refs else None
 
 
-def fate(memory: Memory, remains: Entry | None) -> str:
-    """What became of an entry that is no longer active."""
-    if remains is None:
-        return "deleted"
-    status = memory.status.of(as_statement(remains))
-    if status.successor:
-        return f"replaced by {status.successor}"
-    return ": ".join(["retired"] * (status.name == "stale") + list(status.notes))
-
-
 def _dropped(memory: Memory, entry: Entry) -> str | None:
     included = {each.folder for each in memory.bank.shared.sets}
     if isinstance(entry, SharedEntry) and entry.folder not in included:
@@ -188,7 +188,7 @@ def _dropped(memory: Memory, entry: Entry) -> str | None:
 
 
 def _is_unread(memory: Memory, entry: Entry) -> bool:
-    """Nothing is known of an entry whose set cannot be read, and the review fails for that."""
+    """Say whether the entry's shared set cannot be read, for which the review fails anyway."""
     unread = {each.folder for each in memory.bank.shared.sets if each.faults}
     return isinstance(entry, SharedEntry) and entry.folder in unread
 
@@ -227,7 +227,7 @@ def _ending(record: ListedRecord) -> str:
 
 
 def _at_risk(memory: Memory, record: ListedRecord) -> AtRisk | None:
-    """None if the bank holds all of its guidance already."""
+    """Return what a squash would lose of a record, or None if the bank holds it all."""
     lines = [line.ref for line in record.guidance if not line.withdrawn]
     refs = tuple(ref for ref in lines if ref not in memory.status.promoted)
     withdraws = (*record.trailers.get("Supersedes", ()), *record.trailers.get("Retires", ()))

@@ -119,7 +119,7 @@ def _how_to_keep(review: Review) -> list[str]:
         )
     if review.squash_trailers and len(review.squash_trailers) <= _LONGEST_BLOCK:
         text = "\n".join(map(one_line, review.squash_trailers.split("\n")))
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        fence = max(["``", *re.findall("`+", text)], key=len) + "`"
         blocks.append("If you squash on the forge, paste this at the end of the message:")
         blocks.append(f"{fence}text\n{text}\n{fence}")
     return blocks

@@ -1,22 +1,28 @@
 """`review`: what a branch means for the project's memory, in one report."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lore.audit.drift import find_drift
 from lore.brief.brief import choose, command_for, subject_of
 from lore.brief.render import BriefItem, Page, render
 from lore.brief.subject import Request
-from lore.check.base import base_to_review
 from lore.check.change import Change
-from lore.check.check import emptied_checks, gaps_of, warn_of_ended_checks
-from lore.check.judge import Breach, distinct, judge
-from lore.check.rules import Rule, following, warn_of_moves
+from lore.check.check import base_named, warn_of_ended_checks
+from lore.check.checked_file import Breach
+from lore.check.gate import run_gate
+from lore.check.judge import distinct
+from lore.check.rules import Rule
 from lore.check.violation import Violation
-from lore.errors import LoreError
-from lore.git.diff import fork_point
+from lore.errors import GitError, LoreError
+from lore.git.commit import current_branch
+from lore.git.diff import changed_since, fork_point
+from lore.git.repo import Repo
 from lore.memory.inventory import for_others
 from lore.memory.session import Memory, Session
+from lore.project.survey import Survey
 from lore.record.squash import squash
 from lore.review.document_diff import document_diff, governing
 from lore.review.knowledge_diff import (
@@ -35,10 +41,12 @@ from lore.text.globs import is_within
 from lore.tree import Tree
 
 _GUIDANCE_TOKENS = 1500
+_USUAL_BASES = ("origin/main", "main", "origin/master", "master")
+_BASE_HINT = "name the branch that this one will be merged into: `lore review BASE`"
 
 
 class Review(NamedTuple):
-    """`promote` is the command that saves the lasting guidance of the records `at_risk`."""
+    """What a branch means for the project's memory."""
 
     base: str
     files: tuple[str, ...]
@@ -52,6 +60,7 @@ class Review(NamedTuple):
     changed: tuple[Remark, ...]
     retired: tuple[Remark, ...]
     at_risk: tuple[AtRisk, ...]
+    # The command that saves the lasting guidance of the records at risk.
     promote: str | None
     warnings: tuple[str, ...]
     # The earlier commits whose work the branch takes out. They never fail the review.
@@ -81,11 +90,11 @@ class _Base(NamedTuple):
 
 
 def review(session: Session, base: str | None = None, *, fail_on_loss: bool = False) -> Review:
-    """The work tree against the commit at which it left `base`."""
+    """Compare the work tree with the commit at which it left `base`."""
     repo = session.repo
     if not repo.head:
         raise LoreError("there is no commit to review", hint="`lore check` needs none")
-    name = base_to_review(repo, base)
+    name = _base_to_review(repo, base)
     tip, fork = repo.commit(name), fork_point(repo, name)
     session, _ = for_others(session)
     # A first index is built here, with progress shown, and a bank that cannot be read stops it.
@@ -111,19 +120,12 @@ def _with_trailers(session: Session, found: Review, base: str) -> Review:
 def _review(memory: Memory, base: _Base) -> Review:
     now, change = snapshot(memory), Change(memory.repo, base.fork)
     # As after a merge: the base's rules, and those that the branch itself wrote.
-    inherited = set(map(_essence, base.at_fork.rules + base.at_tip.rules))
-    own = [rule for rule in now.rules if _essence(rule) not in inherited]
-    moves = memory.scopes.moves_in(change.tree)
+    inherited = set(map(_rule_key, base.at_fork.rules + base.at_tip.rules))
+    own = [rule for rule in now.rules if _rule_key(rule) not in inherited]
     warn_of_ended_checks(memory)
-    warn_of_moves(memory, change.tree, (rule.entry for rule in now.rules))
-    judged = judge(following(base.at_tip.rules + own, moves), change.tree, change.files, change)
-    # Only the branch's rules count here, so that it can remove some code together with its rule.
-    gaps = gaps_of(following(now.rules, moves), change.tree)
-    emptied = emptied_checks(memory, gaps, change.tree, change)
-    for gap in gaps:
-        if gap.extent != "waiting" and gap not in emptied:
-            memory.warn(gap.warning)
-    found = list(_with_notes(memory, base, now, judged.breaches))
+    entries, merged = memory.unchecked_bank.enforced(), base.at_tip.rules + own
+    gate = run_gate(memory, entries, change.tree, change.files, change, merged_rules=merged)
+    found = list(_with_notes(memory, base, now, gate.judged.breaches))
     # A set that was never fetched is unreadable on the base too, and one next step mends both.
     for fault in () if memory.shared_faults else base.at_tip.broken:
         memory.warn(f"on {base.name}, {fault}")
@@ -139,12 +141,12 @@ def _review(memory: Memory, base: _Base) -> Review:
         files=tuple(files),
         violations=distinct(each for each in found if not each.allowed),
         allowed=distinct(each for each in found if each.allowed),
-        broken=(*now.broken, *dict.fromkeys(gap.error for gap in emptied), *judged.unjudged),
+        broken=tuple(dict.fromkeys([*now.broken, *gate.faults])),
         guidance=tuple(item for item in guidance.items if item.ref not in untrue),
         omitted=guidance.omitted,
         stale=stale,
         **knowledge._asdict(),
-        warnings=(*memory.warnings(), *judged.warnings),
+        warnings=(*memory.warnings(), *gate.warnings),
         undone=undone,
         **document_diff(base.at_fork.documents, now.documents)._asdict(),
         governing=governing(memory, files),
@@ -162,22 +164,22 @@ def _undone_and_guidance(memory: Memory, base: str) -> tuple[tuple[BriefItem, ..
     return undone, render(draft._replace(items=others), _GUIDANCE_TOKENS)
 
 
-def _essence(rule: Rule) -> tuple[object, ...]:
+def _rule_key(rule: Rule) -> tuple[object, ...]:
     return rule.entry.id, rule.check.name, rule.check.value, rule.globs
 
 
 def _with_notes(
     memory: Memory, base: _Base, now: Snapshot, breaches: list[Breach]
 ) -> Iterator[Violation]:
-    """Say so where `lore check` on the branch would find nothing."""
-    kept, at_fork = set(map(_essence, now.rules)), set(map(_essence, base.at_fork.rules))
-    still_caught = {found[:3] for rule, found in breaches if _essence(rule) in kept}
+    """Yield the violations, with a note on each that `lore check` on the branch would miss."""
+    kept, at_fork = set(map(_rule_key, now.rules)), set(map(_rule_key, base.at_fork.rules))
+    still_caught = {found[:3] for rule, found in breaches if _rule_key(rule) in kept}
     written = Counterparts(memory.bank.entries_and_shared())
     for rule, found in breaches:
         remains = written.of(rule.entry)
         if found[:3] in still_caught:
             note = None
-        elif _essence(rule) not in at_fork:
+        elif _rule_key(rule) not in at_fork:
             note = f"{base.name} gained this check after the branch left it"
         elif remains is None:
             note = "this branch deletes the rule that it breaks"
@@ -189,10 +191,7 @@ def _with_notes(
 
 
 def _made_stale(memory: Memory, tree: Tree, fork: str) -> tuple[Remark, ...]:
-    """Drift that was there before the branch is for `audit` to report."""
-    from lore.audit.drift import find_drift
-    from lore.project.survey import Survey
-
+    """Return the entries that the branch makes untrue. Older drift is for `audit` to report."""
     entries = memory.bank.active
     findings = find_drift(memory, entries, Survey(tree)) if entries else []
     findings = [finding for finding in findings if not finding.is_accepted]
@@ -208,3 +207,48 @@ def _made_stale(memory: Memory, tree: Tree, fork: str) -> tuple[Remark, ...]:
         if (each.entry, each.subjects) in gained:
             causes.setdefault(each.entry, []).append(each.evidence)
     return tuple(Remark(e.id, "bank", e.text, "; ".join(own)) for e, own in causes.items())
+
+
+def _base_to_review(repo: Repo, typed: str | None) -> str:
+    """Return the base of a review, or raise if the review would judge nothing."""
+    base = _default_base(repo) if typed is None else base_named(repo, typed)
+    if repo.commit(base) == repo.head and _is_this_branch(repo, base) and not _has_work(repo):
+        cause = (
+            f"{base} is what is checked out, and nothing is uncommitted, so nothing was reviewed"
+        )
+        raise LoreError(cause, hint=f"{_BASE_HINT}; `lore check --all` judges every line")
+    return base
+
+
+def _default_base(repo: Repo) -> str:
+    usual = next(filter(repo.find_commit, _USUAL_BASES), None)
+    if repo.find_commit("origin/HEAD"):
+        default = repo.lines("rev-parse", "--abbrev-ref", "origin/HEAD")[0]
+        # A clone takes as origin's default whichever branch its source had checked out.
+        is_suspect = default not in _USUAL_BASES and _is_this_branch(repo, default)
+        if not (usual and is_suspect and repo.commit(usual) != repo.commit(default)):
+            return default
+    if usual is None:
+        raise GitError(
+            "origin has no default branch, and there is no main or master", hint=_BASE_HINT
+        )
+    return usual
+
+
+def _is_this_branch(repo: Repo, base: str) -> bool:
+    """Say whether the base is the current branch or a remote's copy of it."""
+    branch = current_branch(repo)
+    # A commit's hash has no such name, and then the commits decide.
+    ref = "".join(repo.lines("rev-parse", "--symbolic-full-name", base))
+    if branch == "HEAD" or not ref.startswith(("refs/heads/", "refs/remotes/")):
+        return repo.commit(base) == repo.head
+    if ref.startswith("refs/remotes/"):
+        return ref.split("/", 3)[-1] == branch.removeprefix("refs/heads/")
+    return ref == branch
+
+
+def _has_work(repo: Repo) -> bool:
+    """Say whether anything is uncommitted, besides an empty new file such as the report's own."""
+    files = (repo.on_disk(path) for path in repo.untracked_files())
+    empty = sum(os.path.isfile(file) and not os.path.getsize(file) for file in files)
+    return len(changed_since(repo, "HEAD")) > empty

@@ -1,4 +1,8 @@
-"""Keep the proposals that an agent shows to the user and later answers by name."""
+"""Keep the proposals that an agent shows to the user and later answers by name.
+
+A name is a digest of what was shown. So a reply cannot reach another proposal, nor one that has
+changed since.
+"""
 
 import json
 import re
@@ -6,7 +10,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from lore.curate.entries import EntryChange, entry_change_text, retiring
+from lore.curate.entries import EntryChange, retiring
 from lore.curate.retire import names_entry, plan_record_retirement, retire
 from lore.errors import LoreError
 from lore.git.commit import current_branch
@@ -20,13 +24,18 @@ from lore.sources.records.vocabulary import split_line_ref
 from lore.sync.proposal import STALE, Item, accepted_by
 from lore.sync.state import SyncState
 from lore.sync.sync import Proposal, sync
-from lore.text.plain import fold, one_line
+from lore.text.plain import fold
 from lore.text.screen import refuse_credentials
 from lore.transaction import Transaction
 
+SYNC_PREFIX, RETIRE_PREFIX = "sync-", "retire-"
+_FILE = "lore-retirements.json"
+# Unanswered proposals are never cleared, so only this many of the newest are kept.
+_MOST_WAITING = 100
+
 
 class Retirement(NamedTuple):
-    """`ref` is what `retire` is given. `file` is named from `.lore/`, and None for a record."""
+    """What an agent asks to retire. `file` is named from `.lore/`, and None for a record."""
 
     branch: str
     ref: str
@@ -44,10 +53,65 @@ class Retirement(NamedTuple):
         return Item(STALE, self.id, self.file, self.text, self.reason)
 
 
-def draft_retirement(memory: Memory, ref: str, reason: str) -> Retirement:
-    """Refuses what `retire` would refuse, so that the user is not asked in vain."""
+class Retiring(NamedTuple):
+    """How a retirement stands. It has a `name` while it waits, and `done` once carried out."""
+
+    retirement: Retirement
+    name: str | None
+    warnings: tuple[str, ...] = ()
+    done: Committed | EntryChange | None = None
+
+
+def name_of(proposal: Proposal) -> str | None:
+    """Return the proposal's name, or None if it awaits no reply."""
+    return _sync_name(proposal.items) if proposal.pending else None
+
+
+def answer_sync(session: Session, name: str, reply: str) -> Proposal:
+    with locked(session) as files:
+        waiting = SyncState(session.repo, files).waiting
+    if not waiting or _sync_name(waiting) != name:
+        raise _not_waiting(name)
+    return sync(session, None, reply)
+
+
+def propose_retirement(session: Session, ref: str, reason: str) -> Retiring:
+    """Store a retirement for the user to answer. It is never applied on trust alone."""
+
+    def plan(memory: Memory) -> tuple[Retirement, tuple[str, ...]]:
+        return _draft_retirement(memory, ref, reason), memory.warnings()
+
+    retirement, warnings = session.ask(plan)
+    name = _retirement_name(retirement)
+    with locked(session) as files:
+        others = [each for key, each in _read(files).items() if key != name]
+        _save(files, [*others, retirement][-_MOST_WAITING:])
+    return Retiring(retirement, name, warnings)
+
+
+def answer_retirement(session: Session, name: str, reply: str) -> Retiring:
+    """Apply the user's reply. After an error, such as a hook's refusal, the proposal remains."""
+    with locked(session) as files:
+        shown = _read(files).get(name)
+    if shown is None or shown.branch != current_branch(session.repo):
+        raise _not_waiting(name)
+    is_accepted = bool(accepted_by(reply, [shown.item]))
+    # Neither `accept only NEW` nor `drop NEW` is a verdict on a retirement.
+    if is_accepted != bool(re.search(r"\b(?:accept|apply)\b", fold(reply))):
+        warning = "the reply does not settle this proposal, which still waits"
+        return Retiring(shown, name, (warning,))
+    done = _carry_out(session, shown) if is_accepted else None
+    with locked(session) as files:
+        _save(files, [each for key, each in _read(files).items() if key != name])
+    return Retiring(shown, None, done.warnings if done else (), done)
+
+
+def _draft_retirement(memory: Memory, ref: str, reason: str) -> Retirement:
+    """Describe a retirement, or refuse what `retire` would, so that nobody is asked in vain."""
     refuse_credentials(" ".join(reason.split()), "the reason")
-    return (_of_entry if names_entry(memory.repo.root, ref) else _of_record)(memory, ref, reason)
+    if names_entry(memory.repo.root, ref):
+        return _of_entry(memory, ref, reason)
+    return _of_record(memory, ref, reason)
 
 
 def _of_entry(memory: Memory, ref: str, reason: str) -> Retirement:
@@ -87,70 +151,8 @@ def _of_record(memory: Memory, ref: str, reason: str) -> Retirement:
     return whole._replace(id=line.ref, text=f"{line.key}: {line.text}")
 
 
-# A name is a digest of what was shown. So a reply cannot reach another proposal, nor one that has
-# changed since.
-
-SYNC_PREFIX, RETIRE_PREFIX = "sync-", "retire-"
-_FILE = "lore-retirements.json"
-# Unanswered proposals are never cleared, so only this many of the newest are kept.
-_MOST_WAITING = 100
-
-
-class Retiring(NamedTuple):
-    """`name` is None once it is answered. `done` is None unless it was carried out."""
-
-    retirement: Retirement
-    name: str | None
-    warnings: tuple[str, ...] = ()
-    done: Committed | EntryChange | None = None
-
-
-def name_of(proposal: Proposal) -> str | None:
-    """Return the proposal's name, or None if it awaits no reply."""
-    return _sync_name(proposal.items) if proposal.pending else None
-
-
-def answer_sync(session: Session, name: str, reply: str) -> Proposal:
-    with locked(session) as files:
-        waiting = SyncState(session.repo, files).waiting
-    if not waiting or _sync_name(waiting) != name:
-        raise _not_waiting(name)
-    return sync(session, None, reply)
-
-
-def propose_retirement(session: Session, ref: str, reason: str) -> Retiring:
-    """Store a retirement for the user to answer. It is never applied on trust alone."""
-
-    def plan(memory: Memory) -> tuple[Retirement, tuple[str, ...]]:
-        return draft_retirement(memory, ref, reason), memory.warnings()
-
-    retirement, warnings = session.ask(plan)
-    name = _retirement_name(retirement)
-    with locked(session) as files:
-        others = [each for key, each in _read(files).items() if key != name]
-        _save(files, [*others, retirement][-_MOST_WAITING:])
-    return Retiring(retirement, name, warnings)
-
-
-def answer_retirement(session: Session, name: str, reply: str) -> Retiring:
-    """Apply the user's reply. After an error, such as a hook's refusal, the proposal remains."""
-    with locked(session) as files:
-        shown = _read(files).get(name)
-    if shown is None or shown.branch != current_branch(session.repo):
-        raise _not_waiting(name)
-    is_accepted = bool(accepted_by(reply, [shown.item]))
-    # Neither `accept only NEW` nor `drop NEW` is a verdict on a retirement.
-    if is_accepted != bool(re.search(r"\b(?:accept|apply)\b", fold(reply))):
-        warning = "the reply does not settle this proposal, which still waits"
-        return Retiring(shown, name, (warning,))
-    done = _carry_out(session, shown) if is_accepted else None
-    with locked(session) as files:
-        _save(files, [each for key, each in _read(files).items() if key != name])
-    return Retiring(shown, None, done.warnings if done else (), done)
-
-
 def _carry_out(session: Session, shown: Retirement) -> Committed | EntryChange:
-    if session.ask(lambda memory: draft_retirement(memory, shown.ref, shown.reason)) != shown:
+    if session.ask(lambda memory: _draft_retirement(memory, shown.ref, shown.reason)) != shown:
         cause = f"nothing was written, as {shown.id} has changed since it was proposed"
         raise LoreError(cause, hint="propose it again", field="proposal")
     return retire(session, shown.ref, shown.reason)
@@ -186,37 +188,3 @@ def _read(files: Transaction) -> dict[str, Retirement]:
 def _save(files: Transaction, waiting: list[Retirement]) -> None:
     stored = [each._asdict() for each in waiting]
     files.write_state(_FILE, json.dumps(stored) if stored else None)
-
-
-def retirement_document(retiring: Retiring) -> dict[str, Any]:
-    retirement, name, warnings, done = retiring
-    item: dict[str, Any] = {
-        "marker": STALE,
-        "id": retirement.id,
-        "file": retirement.file,
-        "text": retirement.text,
-        "applied": done is not None,
-        "evidence": retirement.reason,
-    }
-    item |= {"guidance": retirement.guidance} if retirement.guidance else {}
-    commit = {"hash": done.hash, "lore_id": done.lore_id} if isinstance(done, Committed) else {}
-    return {"items": [item], "pending": bool(name), "omitted": 0, "warnings": warnings, **commit}
-
-
-def retirement_text(retiring: Retiring) -> str:
-    retirement, name, _, done = retiring
-    if isinstance(done, Committed):
-        return f"Retired {retirement.id} with {done.lore_id} in commit {done.hash[:7]}\n"
-    if done:
-        return entry_change_text(done)
-    if not name:
-        return "Nothing was written.\n"
-    place = f"[{retirement.file}] " if retirement.file else ""
-    lines = [
-        f"## [{STALE}] Proposed retirement" + ("" if place else ", by an empty commit"),
-        f"- {place}[{retirement.id}] {retirement.text}",
-        *(f"  {line}" for line in retirement.guidance),
-        f"  Reason: {retirement.reason}",
-        "Reply `accept all` or `reject all`.",
-    ]
-    return "".join(one_line(line) + "\n" for line in lines)

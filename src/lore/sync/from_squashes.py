@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from lore.errors import LoreError
 from lore.git.squashes import Squashed, find_squashed, renamed_since
 from lore.index import record_rows
 from lore.language.contradiction import wording
@@ -16,7 +15,6 @@ from lore.sources.records.record import ids_in
 from lore.sources.records.vocabulary import WITHDRAWALS
 from lore.sync.promotion import Lasting, as_candidate, is_worth_keeping, overturned_refs
 from lore.sync.proposer import Proposer
-from lore.text.screen import find_credential
 
 # Any dialect's trailer. This only spares the search the branches that plainly have no record.
 _TRAILER = r"(?i)\n[ \t]*(?!signed-off-by|co-authored-by|change-id)[\w-]+ ?:"
@@ -89,16 +87,13 @@ def propose_dropped(memory: Memory, proposer: Proposer, dropped: Dropped) -> Non
     for lasting in dropped.lines:
         line, (record,), evidence = lasting
         is_settled = not settled.isdisjoint((line.ref, record.lore_id))
-        if is_settled or _words(line) in known or find_credential(line.text):
+        if is_settled or _words(line) in known:
             continue
         candidate = as_candidate(memory, lasting)
         if not candidate.paths and "Applies-to" not in record.trailers:
             memory.warn(f"{line.ref} is left out, as none of its files is here any more")
             continue
-        try:
-            proposer.suggest(candidate, evidence)
-        except LoreError as error:
-            memory.warn(f"{line.ref} cannot become an entry: {error}")
+        proposer.suggest(candidate, evidence, line.ref)
 
 
 def _records(merge: Squashed, head: str, memory: Memory) -> dict[str, _Record]:

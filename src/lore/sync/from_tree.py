@@ -8,7 +8,6 @@ from lore.audit.audit import disagreements
 from lore.audit.finding import CONFLICT, Finding
 from lore.audit.mentions import Reading
 from lore.check.rules import following, names_dependency, rules_of
-from lore.errors import LoreError
 from lore.memory.moves import Moves
 from lore.memory.session import Memory
 from lore.project.facts import Dependency, Spot, Workspace, spoken_names
@@ -27,7 +26,6 @@ from lore.sync.proposal import ALERT, REFINED, STALE, Item
 from lore.sync.proposer import Proposer, about
 from lore.text.globs import fixed_folder, is_within, selects
 from lore.text.plain import counted
-from lore.text.screen import find_credential
 from lore.tree import Tree
 
 _MOST_DEPENDENCIES = 15
@@ -99,14 +97,10 @@ def _suggest(
 ) -> None:
     scopes = {_scope_of(known, opened, home) for home in arrival.homes}
     scope, folders = scopes.pop() if len(scopes) == 1 else (GLOBAL, ())
-    text, layer, _ = arrival.statement
+    text, layer, spot = arrival.statement
     rivals = (entry for entry in memory.bank.active if entry.scope in (scope, GLOBAL))
-    if find_credential(text) or any(_affirms(entry, arrival.names) for entry in rivals):
-        return
-    try:
-        proposer.suggest(Candidate(text, layer, scope), arrival.evidence, scope_paths=folders)
-    except LoreError as error:
-        memory.warn(f"{arrival.statement.spot} gives no entry: {error}")
+    if not any(_affirms(entry, arrival.names) for entry in rivals):
+        proposer.suggest(Candidate(text, layer, scope), arrival.evidence, str(spot), folders)
 
 
 def _scope_of(

@@ -1,10 +1,13 @@
-"""A proposal of `sync`, as text and JSON."""
+"""Show a proposal of `sync`, or a proposed retirement, as text and JSON."""
 
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
 from lore.check.output import WHICH_LINES
+from lore.curate.entries import entry_change_text
+from lore.record.commit import Committed
+from lore.sync.consent import Retiring
 from lore.sync.proposal import ALERT, FORMS, NEW, NOTICE, REFINED, STALE, Item
 from lore.sync.sync import Proposal
 from lore.text.plain import counted, one_line
@@ -28,20 +31,6 @@ def proposal_document(proposal: Proposal) -> dict[str, Any]:
     }
 
 
-def _item_document(item: Item) -> dict[str, Any]:
-    optional = {
-        "evidence": item.evidence,
-        "old_text": item.old_text,
-        "superseded_by": item.successor,
-        "paths": item.as_entry().paths,
-        "checks": [check.written for check in item.as_entry().checks],
-        "examples": item.examples,
-    }
-    document = {name: getattr(item, name) for name in ("marker", "id", "file", "text", "applied")}
-    document |= {} if item.violations is None else {"violations": item.violations}
-    return document | {name: value for name, value in optional.items() if value}
-
-
 def proposal_text(proposal: Proposal, style: Style, *, tells_how_to_reply: bool = True) -> str:
     if not proposal.was_due:
         return ""
@@ -62,6 +51,51 @@ def proposal_text(proposal: Proposal, style: Style, *, tells_how_to_reply: bool 
     if proposal.pending and tells_how_to_reply:
         closing.append(f"Answer with `lore sync --reply TEXT`: {FORMS}.")
     return paragraphs([*blocks, closing])
+
+
+def retirement_document(retiring: Retiring) -> dict[str, Any]:
+    """Return a retirement in the shape of a proposal with one item."""
+    retirement, name, warnings, done = retiring
+    item = retirement.item._replace(applied=done is not None)
+    document = proposal_document(Proposal((item,), bool(name), 0, "", warnings))
+    if retirement.guidance:
+        document["items"][0]["guidance"] = retirement.guidance
+    if isinstance(done, Committed):
+        document |= {"hash": done.hash, "lore_id": done.lore_id}
+    return document
+
+
+def retirement_text(retiring: Retiring) -> str:
+    retirement, name, _, done = retiring
+    if isinstance(done, Committed):
+        return f"Retired {retirement.id} with {done.lore_id} in commit {done.hash[:7]}\n"
+    if done:
+        return entry_change_text(done)
+    if not name:
+        return "Nothing was written.\n"
+    place = f"[{retirement.file}] " if retirement.file else ""
+    lines = [
+        f"## [{STALE}] Proposed retirement" + ("" if place else ", by an empty commit"),
+        f"- {place}[{retirement.id}] {retirement.text}",
+        *(f"  {line}" for line in retirement.guidance),
+        f"  Reason: {retirement.reason}",
+        "Reply `accept all` or `reject all`.",
+    ]
+    return "".join(one_line(line) + "\n" for line in lines)
+
+
+def _item_document(item: Item) -> dict[str, Any]:
+    optional = {
+        "evidence": item.evidence,
+        "old_text": item.old_text,
+        "superseded_by": item.successor,
+        "paths": item.as_entry().paths,
+        "checks": [check.written for check in item.as_entry().checks],
+        "examples": item.examples,
+    }
+    document = {name: getattr(item, name) for name in ("marker", "id", "file", "text", "applied")}
+    document |= {} if item.violations is None else {"violations": item.violations}
+    return document | {name: value for name, value in optional.items() if value}
 
 
 def _item_lines(item: Item, proposal: Proposal, style: Style) -> Iterator[str]:

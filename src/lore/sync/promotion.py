@@ -26,10 +26,10 @@ from lore.statement import Statement
 from lore.sync.proposer import Proposer
 from lore.sync.state import Baseline
 from lore.text.globs import is_within, rooted
-from lore.text.screen import find_credential
 
 MOST_PROPOSED = 10
 _MOST_PATHS = 6
+_PLACE = r"(.+):([0-9]{1,9})"
 
 
 class Lasting(NamedTuple):
@@ -47,36 +47,17 @@ def propose_from_records(memory: Memory, proposer: Proposer, since: Baseline) ->
     for position, lasting in enumerate(found):
         if proposed == MOST_PROPOSED:
             return len(found) - position
-        try:
-            if not find_credential(lasting.line.text):
-                proposed += proposer.suggest(as_candidate(memory, lasting), lasting.evidence)
-        except LoreError as error:
-            memory.warn(f"{lasting.line.ref} cannot become an entry: {error}")
+        if proposer.suggest(as_candidate(memory, lasting), lasting.evidence, lasting.line.ref):
+            proposed += 1
     return 0
 
 
 def promote(memory: Memory, proposer: Proposer, refs: Sequence[str]) -> None:
-    overturned = overturned_refs(memory) if refs else {}
-    for ref in dict.fromkeys(ref.strip(" []").lower() for ref in refs):
-        name, number = split_line_ref(ref)
-        if problem := problem_with(Catalog(memory), "Retires", ref):
-            raise LoreError(problem, field="promote")
-        active = [a for a in memory.lifecycle.settle(memory.lifecycle.resolve(name)) if a.is_active]
-        lines = [
-            Lasting(line, [record], f"promoted from {line.ref}")
-            for record in present(memory, active, show_withdrawn=False)
-            for line in record.guidance
-            if number in (None, split_line_ref(line.ref)[1])
-        ]
-        if not lines:
-            raise LoreError(f"{ref} has no line that is in force here", field="promote")
-        for lasting in lines:
-            if later := overturned.get(lasting.line.ref):
-                memory.warn(f"{lasting.line.ref} is contradicted by the later line {later}")
-            if entry := memory.status.promoted.get(lasting.line.ref):
-                memory.warn(f"{lasting.line.ref} is in the bank already, as {entry.ref}")
-            else:
-                proposer.suggest(as_candidate(memory, lasting), lasting.evidence, is_ordered=True)
+    """Propose the lines of records, and the statements of documents, that the user named."""
+    places = [ref for ref in dict.fromkeys(refs) if _is_place(memory, ref)]
+    _promote_lines(memory, proposer, [ref for ref in refs if ref not in places])
+    for place in places:
+        _promote_place(memory, proposer, place)
 
 
 def lasting_guidance(memory: Memory, since: Baseline) -> list[Lasting]:
@@ -108,7 +89,7 @@ def overturned_refs(memory: Memory) -> dict[str, str]:
 
 
 def is_worth_keeping(line: Guidance, overturned: Container[str]) -> bool:
-    """Whether lore may suggest the line for the bank. The user can promote any line."""
+    """Say whether lore may suggest the line for the bank. The user can promote any line."""
     if line.expired or line.text.startswith("[until:") or line.ref in overturned:
         return False
     return len(line.text) < LONGEST_ENTRY and not is_one_off(line.key, line.text)
@@ -120,6 +101,48 @@ def as_candidate(memory: Memory, lasting: Lasting) -> Candidate:
     paths = _places(memory.repo.root, lasting.atoms)
     text = promoted_text(line.key, line.text)
     return Candidate(text, layer, None, paths, tags=(("source", line.ref),))
+
+
+def tag_older_copies(session: Session) -> list[str]:
+    """Give a `#source` tag to each entry that copies a document, and return a sentence for each.
+
+    An entry with a check or a pin gets none: a person made it more than a copy, and a guess must
+    not be what ends it.
+    """
+
+    def plan(memory: Memory, edit: BankEdit) -> list[str]:
+        done = []
+        for copy, original in untagged_copies(memory):
+            if not (copy.has_checks or copy.is_pinned):
+                edit.revise(as_entries([copy])[0], partial(_tagged, source_of(original)))
+                done.append(f"tagged {copy.ref} as a copy of {original.ref}, with which it ends")
+        return done
+
+    return edit_bank(session, plan)
+
+
+def _promote_lines(memory: Memory, proposer: Proposer, refs: Sequence[str]) -> None:
+    overturned = overturned_refs(memory) if refs else {}
+    for ref in dict.fromkeys(ref.strip(" []").lower() for ref in refs):
+        name, number = split_line_ref(ref)
+        if problem := problem_with(Catalog(memory), "Retires", ref):
+            raise LoreError(problem, field="promote")
+        active = [a for a in memory.lifecycle.settle(memory.lifecycle.resolve(name)) if a.is_active]
+        lines = [
+            Lasting(line, [record], "")
+            for record in present(memory, active, show_withdrawn=False)
+            for line in record.guidance
+            if number in (None, split_line_ref(line.ref)[1])
+        ]
+        if not lines:
+            raise LoreError(f"{ref} has no line that is in force here", field="promote")
+        for lasting in lines:
+            if later := overturned.get(lasting.line.ref):
+                memory.warn(f"{lasting.line.ref} is contradicted by the later line {later}")
+            if entry := memory.status.promoted.get(lasting.line.ref):
+                memory.warn(f"{lasting.line.ref} is in the bank already, as {entry.ref}")
+            else:
+                proposer.promote(as_candidate(memory, lasting), lasting.line.ref)
 
 
 def _commits_since(memory: Memory, since: Baseline) -> set[str] | None:
@@ -156,16 +179,13 @@ def _places(root: str, records: Iterable[ListedRecord]) -> tuple[str, ...]:
     return tuple(place if "/" in place else f"/{place}" for place in spelled)
 
 
-_PLACE = r"(.+):([0-9]{1,9})"
-
-
-def is_place(memory: Memory, ref: str) -> bool:
-    """Whether the reference names a file, with or without a line, and not a commit's guidance."""
+def _is_place(memory: Memory, ref: str) -> bool:
+    """Say whether the reference names a file or one of its lines, and not a record."""
     ref = ref.strip(" []")
     return ":" in ref or "/" in ref or ref in statements.notes(memory.db, "document")
 
 
-def promote_place(memory: Memory, proposer: Proposer, ref: str) -> None:
+def _promote_place(memory: Memory, proposer: Proposer, ref: str) -> None:
     for each in _statements_at(memory, ref.strip(" []")):
         if each.ended:
             raise LoreError(f"{each.ref} is not in force: it is {fate_of(each)}", field="promote")
@@ -174,7 +194,7 @@ def promote_place(memory: Memory, proposer: Proposer, ref: str) -> None:
         else:
             tags = (("source", source_of(each)),)
             candidate = Candidate(each.text, each.layer, None, each.paths, tags=tags)
-            proposer.suggest(candidate, f"promoted from {each.ref}", is_ordered=True)
+            proposer.promote(candidate, each.ref)
 
 
 def _statements_at(memory: Memory, ref: str) -> list[Statement]:
@@ -194,24 +214,6 @@ def _statements_at(memory: Memory, ref: str) -> list[Statement]:
         cause = f"{file} is not among the documents that lore reads"
         hint = "name it from the repository's root, as `lore doctor` lists it"
     raise LoreError(cause, hint=hint, field="promote")
-
-
-def tag_older_copies(session: Session) -> list[str]:
-    """Write the tags, and return a sentence for each.
-
-    An entry with a check or a pin gets none: a person made it more than a copy, and a guess must
-    not be what ends it.
-    """
-
-    def plan(memory: Memory, edit: BankEdit) -> list[str]:
-        done = []
-        for copy, original in untagged_copies(memory):
-            if not (copy.has_checks or copy.is_pinned):
-                edit.revise(as_entries([copy])[0], partial(_tagged, source_of(original)))
-                done.append(f"tagged {copy.ref} as a copy of {original.ref}, with which it ends")
-        return done
-
-    return edit_bank(session, plan)
 
 
 def _tagged(source: str, entry: Entry) -> Entry:

@@ -19,6 +19,10 @@ NEW, STALE, REFINED, ALERT, NOTICE = MARKERS = (
     "COMPRESS NOTICE",
 )
 WRITING_MARKERS = (NEW, STALE, REFINED)
+FORMS = "accept all, accept only NEW, accept NEW + REFINE, drop STALE #id, accept #id, reject all"
+_VERBS = {"accept": True, "apply": True, "drop": False, "reject": False, "skip": False}
+_MARKERS = {"new": NEW, "stale": STALE, "refine": REFINED, "refined": REFINED, "alert": ALERT}
+_JOINERS = ("+", "&", "and", ",", ";", ".")
 
 
 class Request(NamedTuple):
@@ -111,6 +115,22 @@ def request_from_json(document: Any) -> Request:
     return Request(tuple(entries), tuple(stale), tuple(verified))
 
 
+def accepts_nothing_there(reply: str, items: Sequence[Item]) -> bool:
+    """Say whether the reply accepts no item, as `accept only STALE` does if all are NEW."""
+    means_to_accept = any(verb in fold(reply) for verb, accepts in _VERBS.items() if accepts)
+    return bool(items) and means_to_accept and not accepted_by(reply, items)
+
+
+def accepted_by(reply: str, items: Sequence[Item]) -> set[int]:
+    """Return the accepted items' positions. A reply that starts with `drop` accepts the rest."""
+    clauses = _clauses(reply)
+    accepted = set() if clauses[0][0] else set(range(len(items)))
+    for accepts, words in clauses:
+        named = _named(words, items, reply)
+        accepted = accepted | named if accepts else accepted - named
+    return accepted
+
+
 def _listed(given: dict[str, Any], key: str) -> list[tuple[str, Any]]:
     values = given.get(key, [])
     if not isinstance(values, list | tuple):
@@ -148,28 +168,6 @@ def _required(fields: dict[str, Any], key: str, name: str) -> str:
     if value is None:
         raise LoreError(f"{name} lacks its {key!r}", field=f"{name}.{key}")
     return value
-
-
-FORMS = "accept all, accept only NEW, accept NEW + REFINE, drop STALE #id, accept #id, reject all"
-_VERBS = {"accept": True, "apply": True, "drop": False, "reject": False, "skip": False}
-_MARKERS = {"new": NEW, "stale": STALE, "refine": REFINED, "refined": REFINED, "alert": ALERT}
-_JOINERS = ("+", "&", "and", ",", ";", ".")
-
-
-def accepts_nothing_there(reply: str, items: Sequence[Item]) -> bool:
-    """Whether the reply accepts no item, as `accept only STALE` does if all are NEW."""
-    means_to_accept = any(verb in fold(reply) for verb, accepts in _VERBS.items() if accepts)
-    return bool(items) and means_to_accept and not accepted_by(reply, items)
-
-
-def accepted_by(reply: str, items: Sequence[Item]) -> set[int]:
-    """Return the accepted items' positions. A reply that starts with `drop` accepts the rest."""
-    clauses = _clauses(reply)
-    accepted = set() if clauses[0][0] else set(range(len(items)))
-    for accepts, words in clauses:
-        named = _named(words, items, reply)
-        accepted = accepted | named if accepts else accepted - named
-    return accepted
 
 
 def _clauses(reply: str) -> list[tuple[bool, list[str]]]:

@@ -2,46 +2,19 @@
 
 from collections.abc import Container, Iterable
 
-from lore.check.dead_checks import tally_checks
-from lore.check.judge import distinct, judge
-from lore.check.rules import Rule
+from lore.check.dead_checks import rules_of_new, tally_checks
+from lore.check.judge import judge
 from lore.curate.placement import Placement, Placer, globs_from_root, require_active
 from lore.errors import LoreError
 from lore.language.contradiction import relation, wording
-from lore.memory.bank_edit import find_scope_folders
 from lore.memory.session import Memory
 from lore.sources.bank.entry import CHECK_TAGS, Entry
-from lore.sources.bank.layout import GLOBAL
 from lore.sources.bank.writer import Candidate
 from lore.sync.proposal import ALERT, NEW, REFINED, STALE, Item, Request
-from lore.text.globs import inclusions
+from lore.text.screen import find_credential
 from lore.tree import Tree
 
 _MOST_EXAMPLES = 3
-
-
-def tried(memory: Memory, item: Item, entry: Entry) -> Item:
-    """Add the lines that break the entry's checks. Raises if a check can never match."""
-    try:
-        tally_checks(memory, entry)
-    except LoreError as error:
-        # `sync` has no such flag, so the hint must name the command that does.
-        cause, _, hint = str(error).rpartition("; ")
-        if "--allow-unmatched" not in hint:
-            raise
-        hint = "correct the paths, or use `lore add --allow-unmatched` for code that is to come"
-        raise LoreError(cause, hint=hint, field=error.field) from None
-    if not inclusions(entry.paths) and entry.scope not in (GLOBAL, *memory.bank.scopes):
-        folders = find_scope_folders(memory.repo, [entry.scope]).get(entry.scope, ())
-        entry = entry.with_paths((*(f"/{folder}" for folder in folders), *entry.paths))
-    tree = Tree(memory.repo)
-    rules = [Rule(entry, check, memory.bank.globs_of(entry)) for check in entry.checks]
-    breaches = judge(rules, tree, tree.files, is_gate=False).breaches
-    found = distinct(each for _, each in breaches if not each.allowed)
-    examples = tuple(f"{each.file}:{each.line}: {each.text}" for each in found[:_MOST_EXAMPLES])
-    return item._replace(is_held=True, violations=len(found), examples=examples)
-
-
 _HOW_IT_DIFFERS = {
     "duplicate": "says the same, for other files",
     "opposite": "says the opposite",
@@ -115,56 +88,63 @@ class Proposer:
                 return item
             item = item._replace(tags=tuple(dict.fromkeys((*item.tags, *gained))))
             entry = entry._replace(id=old.id)
-        return tried(self._memory, item, entry)
+        return _tried(self._memory, item, entry)
 
     def carry_over(self, items: Iterable[Item]) -> None:
-        """Add items unchecked, so that later candidates are compared with the new ones."""
+        """Add the items of an earlier proposal, so that later candidates are compared with them."""
         for item in items:
-            self._items.append(item)
-            if item.marker == NEW:
-                self._placer.expect(item.as_entry())
+            self._add(item)
 
     def suggest(
-        self,
-        candidate: Candidate,
-        evidence: str,
-        *,
-        is_ordered: bool = False,
-        scope_paths: tuple[str, ...] = (),
+        self, candidate: Candidate, evidence: str, origin: str, scope_paths: tuple[str, ...] = ()
     ) -> bool:
-        """Propose a fact that lore found itself, and return whether it became an item.
-
-        Such findings are all true today, so they are not held against each other.
-        """
-        placed = self._placer.place(candidate, self._leaving)
-        key = wording(candidate.text).key
-        alike = [*filter(None, [placed.duplicate]), *placed.near]
-        if not is_ordered and any(wording(other.text).key == key for other in alike):
+        """Propose a fact that lore found at `origin`, and say whether it became an item."""
+        if find_credential(candidate.text):
             return False
-        items = self._items_for(placed._replace(near=[e for e in placed.near if e.line]), evidence)
-        items = [i._replace(scope_paths=scope_paths, is_from_caller=is_ordered) for i in items]
-        return self._offer_all(items, is_ordered=is_ordered)
+        try:
+            placed = self._placer.place(candidate, self._leaving)
+        except LoreError as error:
+            self._memory.warn(f"{origin} cannot become an entry: {error}")
+            return False
+        key = wording(candidate.text).key
+        if any(wording(e.text).key == key for e in (placed.duplicate, *placed.near) if e):
+            return False
+        items = self._items_against_bank(placed, evidence)
+        return self._offer_all(item._replace(scope_paths=scope_paths) for item in items)
+
+    def promote(self, candidate: Candidate, ref: str) -> None:
+        """Propose a statement that the user named, even if it was rejected before."""
+        placed = self._placer.place(candidate, self._leaving)
+        for item in self._items_against_bank(placed, f"promoted from {ref}"):
+            self._add(item._replace(is_from_caller=True))
+
+    def _items_against_bank(self, placed: Placement, evidence: str) -> list[Item]:
+        """Return the items for a finding. Findings all hold today, so none disputes another."""
+        return self._items_for(placed._replace(near=[e for e in placed.near if e.line]), evidence)
 
     def offer(self, item: Item) -> None:
         """Propose an item about an existing entry that lore itself doubts."""
         if self._offer_all([item]):
             (self._disputed if item.marker == ALERT else self._leaving).add(item.citation)
 
-    def _offer_all(
-        self, items: Iterable[Item], *, is_asked_for: bool = False, is_ordered: bool = False
-    ) -> bool:
+    def _offer_all(self, items: Iterable[Item], *, is_asked_for: bool = False) -> bool:
+        """Add the items that were not rejected before, and say whether any is new."""
         count = len(self._items)
         for item in items:
-            repeats = item.fingerprint in self._rejected and not is_ordered
-            if repeats and not (is_asked_for and item.marker == ALERT):
-                if is_asked_for:
-                    self._memory.warn(
-                        f'left out, as it was rejected before: [{item.marker}] "{item.text}"; '
-                        "`lore add` and `lore retire` do it anyway"
-                    )
-            elif item not in self._items:
-                self.carry_over([item])
+            if item.fingerprint not in self._rejected or (is_asked_for and item.marker == ALERT):
+                self._add(item)
+            elif is_asked_for:
+                self._memory.warn(
+                    f'left out, as it was rejected before: [{item.marker}] "{item.text}"; '
+                    "`lore add` and `lore retire` do it anyway"
+                )
         return len(self._items) > count
+
+    def _add(self, item: Item) -> None:
+        if item not in self._items:
+            self._items.append(item)
+            if item.marker == NEW:
+                self._placer.expect(item.as_entry())
 
     def _items_for(
         self, placed: Placement, evidence: str | None, why_stale: str | None = None
@@ -223,3 +203,13 @@ def about(entry: Entry, marker: str, evidence: str | None) -> Item:
 
 def _confirmation(entry: Entry) -> Item:
     return about(entry, REFINED, None)._replace(old_text=entry.text)
+
+
+def _tried(memory: Memory, item: Item, entry: Entry) -> Item:
+    """Add the lines that break the entry's checks. Raise an error if a check can never match."""
+    hint = "correct the paths, or use `lore add --allow-unmatched` for code that is to come"
+    tally_checks(memory, entry, unmatched_hint=hint)
+    tree = Tree(memory.repo)
+    found = judge(rules_of_new(memory, entry), tree, tree.files, is_gate=False).violations
+    examples = tuple(f"{each.file}:{each.line}: {each.text}" for each in found[:_MOST_EXAMPLES])
+    return item._replace(is_held=True, violations=len(found), examples=examples)

@@ -23,7 +23,7 @@ _FILE = "lore-sync.json"
 
 
 class Baseline(NamedTuple):
-    """`commit` is None if all of the history is new."""
+    """Where the last sync ended. `commit` is None if all of the history is new."""
 
     commit: str | None
     # False if the commit is a guess, in which case its own records were never examined.
@@ -101,7 +101,7 @@ def why_sync_is_due(session: Session) -> str | None:
 
 
 def _dependencies(tree: Tree, path: str) -> Collection[str]:
-    """A malformed manifest has none, so it makes a sync due, which then names the fault."""
+    """Return a manifest's dependencies. A malformed one has none, which makes a sync due."""
     try:
         found = read_manifest(tree, path).dependencies if path in tree else ()
     except LoreError:

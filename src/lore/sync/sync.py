@@ -21,9 +21,7 @@ from lore.sources.bank.writer import Revision, faithful
 from lore.sync.from_squashes import Dropped, find_dropped, propose_dropped
 from lore.sync.from_tree import propose_from_tree
 from lore.sync.promotion import (
-    is_place,
     promote,
-    promote_place,
     propose_from_records,
     tag_older_copies,
 )
@@ -47,9 +45,10 @@ from lore.text.screen import refuse_credentials
 
 
 class Proposal(NamedTuple):
-    """`pending` says that a reply is awaited. `omitted` counts guidance past the ten proposed."""
+    """What `sync` proposes. `omitted` counts the guidance past the ten lines proposed."""
 
     items: tuple[Item, ...]
+    # True while a reply is awaited.
     pending: bool
     omitted: int
     today: str
@@ -65,7 +64,10 @@ def sync(
     if_needed: bool = False,
     allow_secret: bool = False,
 ) -> Proposal:
-    """A reply with no request answers the proposal that waits. A reply outranks trust."""
+    """Propose changes to the bank, and write those that the reply accepts or else trust allows.
+
+    A reply with no request answers the proposal that waits.
+    """
     is_answer = reply is not None and request is None
     if if_needed and request is None and reply is None and not why_sync_is_due(session):
         return Proposal((), False, 0, date.today().isoformat(), (), was_due=False)
@@ -126,10 +128,7 @@ def _propose(
         proposer.carry_over(i for i in state.waiting if i.is_from_caller and _holds(memory, i))
     else:
         proposer.take_request(request)
-        places = [ref for ref in dict.fromkeys(request.promote) if is_place(memory, ref)]
-        promote(memory, proposer, [ref for ref in request.promote if ref not in places])
-        for place in places:
-            promote_place(memory, proposer, place)
+        promote(memory, proposer, request.promote)
         propose_dropped(memory, proposer, dropped)
     for entry in bank.entries:
         copy = memory.status.ended_copies.get((entry.file, entry.line))
@@ -154,7 +153,7 @@ def _waiting(memory: Memory, state: SyncState) -> list[Item]:
 
 
 def _holds(memory: Memory, item: Item) -> bool:
-    """Whether the bank is still as the item expects."""
+    """Say whether the bank is still as the item expects."""
     bank = memory.bank
     if item.marker == ALERT:
         return True
@@ -175,7 +174,7 @@ def _holds(memory: Memory, item: Item) -> bool:
 
 
 def _trusted(items: Sequence[Item], trust: str) -> set[int]:
-    """A replacement is applied whole or not at all."""
+    """Return the positions of the items that need no reply. A replacement is never split."""
     held = {item.id for item in items if item.marker == NEW and item.is_held}
     held |= {item.successor for item in items if item.successor and item.is_held}
     return {

@@ -7,18 +7,18 @@ Here a call is compared as a name and a list of arguments.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
 
-from lore.syntax.call_syntax import Call, Part, bare_ruby_calls, members, read_call
-from lore.syntax.languages import CALL_KINDS, JAVASCRIPT_FAMILY, LANGUAGES
+from lore.syntax.call_syntax import Call, Part, bare_ruby_calls, members, of_kinds, read_call
+from lore.syntax.languages import CALL_KINDS, JAVASCRIPT_FAMILY, contexts_of
 
 # Wildcards are parsed as names that every grammar accepts.
 _ONE, _MANY = "lore_one_", "lore_many_"
 _IS_ONE = re.compile(rf"{_ONE}(\w*)")
 _IS_MANY = re.compile(rf"{_MANY}(\w*)(?:: 0)?;?")
-_TOKEN = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*|[][(){}:]")
+WILDCARD = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
+_TOKEN = re.compile(WILDCARD.pattern + r"|[][(){}:]")
 _STRING = re.compile(r"""(?is)([a-z@]*)#*("{3}|'{3}|["'`])(.*)\2#*""")
 _KEYED = (
     *("keyword_argument", "pair", "named_argument", "keyed_element", "field_initializer"),
@@ -39,11 +39,11 @@ def call_shape(pattern: str, language: str) -> SgNode | None:
         return None
     holders = []
     for code in dict.fromkeys(_with_names(pattern, keyed) for keyed in ("", "{", "{:")):
-        for context in ("§", *LANGUAGES[language].contexts):
+        for context in contexts_of(language):
             node = _node_in(context, code, language)
             if node and node.kind() in calls:
                 return node
-            if node and node.find(any=[{"kind": kind} for kind in calls]):
+            if node and of_kinds(node, calls):
                 holders.append(node)
     return holders[0] if holders else None
 
@@ -54,20 +54,38 @@ def find_calls(root: SgNode, pattern: str, language: str) -> list[SgNode]:
         return []
     call = read_call(shape, language)
     kinds = CALL_KINDS.get(language, []) if call else [shape.kind()]
-    rule: Any = {"any": [{"kind": kind} for kind in kinds]}
     # The parser's own search passes over most calls far quicker than a comparison here could.
-    if words := re.findall(r"\w+", _TOKEN.sub(" ", pattern)):
-        rule["regex"] = "(?i)" + max(words, key=len)
+    calls = of_kinds(root, kinds, regex=f"(?i){longest_word(pattern)}")
     comparison = _Comparison(language)
-    found = [node for node in root.find_all(**rule) if comparison.same(shape, node, {})]
+    found = [node for node in calls if comparison.same(shape, node, {})]
     is_one_word = call and len(call.name) == 1 and not call.blocks
     if language == "ruby" and call and is_one_word and all(map(_as_many, call.arguments)):
         found += bare_ruby_calls(root, _text(call.name[0]))
     return found
 
 
+@cache
+def spelled_words(pattern: str) -> list[str]:
+    """Return the words that any match of the pattern must have."""
+    return re.findall(r"\w+", WILDCARD.sub(" ", pattern))
+
+
+def longest_word(pattern: str) -> str:
+    return max(spelled_words(pattern), key=len, default="")
+
+
+def spanning(node: SgNode, start: int, ends: Sequence[int]) -> Iterator[SgNode]:
+    """Yield the nodes that run from the offset to one of the ends, outer ones first."""
+    for child in node.children():
+        first, last = child.range().start.index, child.range().end.index
+        if first == start and last in ends:
+            yield child
+        if first <= start and min(ends) <= last:
+            yield from spanning(child, start, ends)
+
+
 class _Comparison:
-    """Each method takes a piece of the pattern, then a piece of the code."""
+    """Compare a pattern with code. Each method takes a piece of the one, then of the other."""
 
     def __init__(self, language: str) -> None:
         self._language = language
@@ -146,7 +164,7 @@ class _Comparison:
         return node.text().strip(":") if node.kind().endswith("symbol") else None
 
     def _same_list(self, wanted: list[SgNode], nodes: list[SgNode], bound: _Bound) -> bool:
-        """Whether the lists match. Only named arguments and object keys may be in any order."""
+        """Say whether the lists match. Named arguments and object keys may be in any order."""
         trial, rest, in_order = dict(bound), list(nodes), []
         for item in wanted:
             if _as_many(item) or not _is_keyed(_innermost(item)):
@@ -175,7 +193,7 @@ def _fits(
     bound: _Bound,
     same_run: Callable[[Sequence[SgNode], Sequence[SgNode], _Bound], bool],
 ) -> bool:
-    """Whether the nodes match. To stay linear, a run between two `$$$` takes its first fit."""
+    """Say whether the nodes match. To stay linear, a run between two `$$$` takes its first fit."""
     runs: list[list[SgNode]] = [[]]
     gaps = []
     for item in wanted:
@@ -265,14 +283,5 @@ def _node_in(context: str, code: str, language: str) -> SgNode | None:
     root = SgRoot(context.replace("§", code), language).root()
     if root.find(kind="ERROR"):
         return None
-    span = context.index("§"), context.index("§") + len(code)
-    return next(reversed(list(_spanning(root, span))), None)
-
-
-def _spanning(node: SgNode, span: tuple[int, int]) -> Iterator[SgNode]:
-    for child in node.children():
-        start, end = child.range().start.index, child.range().end.index
-        if (start, end) == span:
-            yield child
-        if start <= span[0] and span[1] <= end:
-            yield from _spanning(child, span)
+    start = context.index("§")
+    return next(reversed(list(spanning(root, start, [start + len(code)]))), None)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ast_grep_py import SgNode
 
@@ -49,6 +49,40 @@ _RUBY_VALUE_HOLDERS = _kinds(
     "binary assignment argument_list interpolation"
 )
 _ELIXIR_DECLARERS = re.compile(r"def(?:macro|guard|delegate|n)?p?|spec|(?:macro)?callback|typep?")
+
+_BARE_NAME = re.compile(r"[A-Za-z_]\w*")
+_NAME_KINDS = re.compile(r"identifier(?:_pattern)?$|^(?:name|constant|variable|constructor)$")
+_DOTTED = r"\\?\w+(?:(?:\.|::|\\)\w+)*"
+# An annotation with no arguments, or with any. One with certain arguments is an ordinary pattern.
+_ANNOTATION = re.compile(rf"(@|#\[|\[\[?)({_DOTTED})(?:\(\$\$\$\w*\))?\]*")
+# Kotlin may say what is annotated, as in `@field:Inject`.
+_ANNOTATED_NAME = re.compile(rf"@?\s*(?:\w+:(?!:)\s*)?({_DOTTED})")
+# How an annotation opens, and the kinds of node that hold one.
+_ANNOTATIONS = {
+    **dict.fromkeys(("python", *JAVASCRIPT_FAMILY), ("@", "decorator")),
+    **dict.fromkeys(("kotlin", "scala", "dart"), ("@", "annotation")),
+    **dict.fromkeys(("rust", "php"), ("#[", "attribute")),
+    **dict.fromkeys(("c", "cpp"), ("[[", "attribute")),
+    "java": ("@", "annotation marker_annotation"),
+    "swift": ("@", "attribute"),
+    "csharp": ("[", "attribute"),
+}
+# What may stand before a name of the standard library, and leaves it the same thing.
+_QUALIFIERS = {
+    **dict.fromkeys(JAVASCRIPT_FAMILY, r"(?:window|globalThis|global)\??\."),
+    "cpp": r"(?:::)?std::",
+    "rust": r"(?:::)?(?:std|core|alloc)::",
+    "python": r"builtins\.",
+    "java": r"javax?(?:\.[a-z]\w*){1,4}\.",
+    "kotlin": r"(?:kotlin|javax?)(?:\.[a-z]\w*){0,4}\.",
+    "scala": r"(?:scala\.)?Predef\.|(?:scala|javax?)(?:\.[a-z]\w*){0,4}\.",
+    # Only before a class, since namespaces and classes are spelled alike.
+    "csharp": r"(?:global::)?System(?:\.\w+){0,3}\.(?=\w+\.)|(?<=new )System(?:\.\w+){0,3}\.",
+    "swift": r"(?:Swift|Foundation)\.",
+    "ruby": r"(?:::)?Kernel(?:\.|::)",
+    "elixir": r"Kernel\.",
+    "lua": r"_G\.",
+}
 
 
 class Part(NamedTuple):
@@ -110,7 +144,7 @@ def members(nodes: Iterable[SgNode]) -> list[SgNode]:
 
 
 def only_looks_like_a_call(node: SgNode, language: str) -> bool:
-    """Whether it only parses as a call, like an Elixir declaration or Ruby's `a.b = 1`."""
+    """Say whether it only parses as a call, like an Elixir declaration or Ruby's `a.b = 1`."""
     if language not in ("ruby", "elixir") or node.kind() != "call":
         return False
     if language == "ruby":
@@ -142,6 +176,37 @@ def bare_ruby_calls(root: SgNode, name: str) -> list[SgNode]:
         if holder in _RUBY_VALUE_HOLDERS or is_receiver:
             calls.append(word)
     return calls
+
+
+def is_name(pattern: str, language: str) -> bool:
+    """Say whether the pattern is only a name or an annotation in this language."""
+    return _is_bare(pattern, language) or bool(_annotation_name(pattern, language))
+
+
+def find_names(root: SgNode, pattern: str, language: str) -> list[SgNode]:
+    if _is_bare(pattern, language):
+        found = root.find_all(regex=f"^{pattern}$")
+        return [node for node in found if _NAME_KINDS.search(node.kind())]
+    if wanted := _annotation_name(pattern, language):
+        found = of_kinds(root, _ANNOTATIONS[language][1].split())
+        return [node for node in found if _is_named(node.text(), wanted, language)]
+    return []
+
+
+def qualified_spellings(pattern: str, language: str, text: str) -> list[str]:
+    """Return the pattern with each standard qualifier that the text puts before its first word."""
+    start = re.match(r"(new )?(\w+)", pattern)
+    if not start or language not in _QUALIFIERS or _is_bare(pattern, language):
+        return []
+    used = re.findall(rf"(?<![\w.])({_QUALIFIERS[language]}){start[2]}\b", text)
+    at = start.start(2)
+    return [pattern[:at] + qualifier + pattern[at:] for qualifier in dict.fromkeys(used)]
+
+
+def of_kinds(root: SgNode, kinds: Iterable[str], **more: Any) -> list[SgNode]:
+    """Return the nodes that are of any of these kinds and fit the other ast-grep rules."""
+    alternatives: Any = [{"kind": kind} for kind in kinds]
+    return root.find_all(any=alternatives, **more) if alternatives else []
 
 
 def _name(nodes: list[SgNode], language: str) -> list[Part]:
@@ -214,67 +279,6 @@ def _piped_into(call: SgNode) -> SgNode | None:
 
 def _starts_with(holder: SgNode, node: SgNode) -> bool:
     return holder.range().start.index == node.range().start.index
-
-
-_BARE_NAME = re.compile(r"[A-Za-z_]\w*")
-_NAME_KINDS = re.compile(r"identifier(?:_pattern)?$|^(?:name|constant|variable|constructor)$")
-_DOTTED = r"\\?\w+(?:(?:\.|::|\\)\w+)*"
-# An annotation with no arguments, or with any. One with certain arguments is an ordinary pattern.
-_ANNOTATION = re.compile(rf"(@|#\[|\[\[?)({_DOTTED})(?:\(\$\$\$\w*\))?\]*")
-# Kotlin may say what is annotated, as in `@field:Inject`.
-_ANNOTATED_NAME = re.compile(rf"@?\s*(?:\w+:(?!:)\s*)?({_DOTTED})")
-# How an annotation opens, and the kinds of node that hold one.
-_ANNOTATIONS = {
-    **dict.fromkeys(("python", *JAVASCRIPT_FAMILY), ("@", "decorator")),
-    **dict.fromkeys(("kotlin", "scala", "dart"), ("@", "annotation")),
-    **dict.fromkeys(("rust", "php"), ("#[", "attribute")),
-    **dict.fromkeys(("c", "cpp"), ("[[", "attribute")),
-    "java": ("@", "annotation marker_annotation"),
-    "swift": ("@", "attribute"),
-    "csharp": ("[", "attribute"),
-}
-# What may stand before a name of the standard library, and leaves it the same thing.
-_QUALIFIERS = {
-    **dict.fromkeys(JAVASCRIPT_FAMILY, r"(?:window|globalThis|global)\??\."),
-    "cpp": r"(?:::)?std::",
-    "rust": r"(?:::)?(?:std|core|alloc)::",
-    "python": r"builtins\.",
-    "java": r"javax?(?:\.[a-z]\w*){1,4}\.",
-    "kotlin": r"(?:kotlin|javax?)(?:\.[a-z]\w*){0,4}\.",
-    "scala": r"(?:scala\.)?Predef\.|(?:scala|javax?)(?:\.[a-z]\w*){0,4}\.",
-    # Only before a class, since namespaces and classes are spelled alike.
-    "csharp": r"(?:global::)?System(?:\.\w+){0,3}\.(?=\w+\.)|(?<=new )System(?:\.\w+){0,3}\.",
-    "swift": r"(?:Swift|Foundation)\.",
-    "ruby": r"(?:::)?Kernel(?:\.|::)",
-    "elixir": r"Kernel\.",
-    "lua": r"_G\.",
-}
-
-
-def is_name(pattern: str, language: str) -> bool:
-    """Whether the pattern is only a name or an annotation in this language."""
-    return _is_bare(pattern, language) or bool(_annotation_name(pattern, language))
-
-
-def find_names(root: SgNode, pattern: str, language: str) -> list[SgNode]:
-    if _is_bare(pattern, language):
-        found = root.find_all(regex=f"^{pattern}$")
-        return [node for node in found if _NAME_KINDS.search(node.kind())]
-    if wanted := _annotation_name(pattern, language):
-        kinds = _ANNOTATIONS[language][1].split()
-        found = root.find_all(any=[{"kind": kind} for kind in kinds])
-        return [node for node in found if _is_named(node.text(), wanted, language)]
-    return []
-
-
-def qualified_spellings(pattern: str, language: str, text: str) -> list[str]:
-    """Return the pattern with each standard qualifier that the text puts before its first word."""
-    start = re.match(r"(new )?(\w+)", pattern)
-    if not start or language not in _QUALIFIERS or _is_bare(pattern, language):
-        return []
-    used = re.findall(rf"(?<![\w.])({_QUALIFIERS[language]}){start[2]}\b", text)
-    at = start.start(2)
-    return [pattern[:at] + qualifier + pattern[at:] for qualifier in dict.fromkeys(used)]
 
 
 def _is_bare(pattern: str, language: str) -> bool:

@@ -13,7 +13,6 @@ from lore.syntax.patterns import Code
 from lore.text.source import Hit
 
 Parts = tuple[str, ...]
-
 # Folders that hold modules and are no part of their names.
 _SOURCE_ROOTS = ("src", "lib", "lua")
 # No package of Go's standard library starts with these, so they name a project's own folders.
@@ -21,6 +20,19 @@ _GO_FOLDERS = ("internal/", "pkg/", "cmd/")
 _SCRIPT_ALIAS = r"[@~]/|\$(?=lib\b)"
 # A file can import a module without spelling these words of its name.
 _IMPLIED_WORDS = ("index", "init", "mod", "crate", "node", *_SOURCE_ROOTS)
+# A page imports in its scripts.
+IMPORT_LANGUAGES = (*SYNTAX, "html")
+_NAME_KINDS = r"identifier$|^(?:name|alias|module_id|self|super|crate)$"
+_LONGEST_NAME = 500
+
+
+class _Import(NamedTuple):
+    """One name that a statement imports. `nodes` holds the node that spells each part."""
+
+    parts: Parts = ()
+    nodes: tuple[SgNode, ...] = ()
+    alias: str | None = None
+    is_wildcard: bool = False
 
 
 def telling_word(name: str) -> str:
@@ -30,7 +42,7 @@ def telling_word(name: str) -> str:
     return next((word for word in reversed(words) if word not in _IMPLIED_WORDS), "")
 
 
-class Module:
+class _Module:
     """The module that a rule names, as seen from one file."""
 
     def __init__(self, name: str, path: str, language: str) -> None:
@@ -53,7 +65,7 @@ class Module:
         return next((len(each) for each in self.spellings if parts[: len(each)] == each), None)
 
     def is_file(self, written: str, is_nearby: bool) -> bool:
-        """Whether a string that is imported names the module."""
+        """Say whether a string that is imported names the module."""
         written = self._without_prefix(written)
         if self._language in JAVASCRIPT_FAMILY:
             # Strip a version, as in `npm:a@2`, and a bundler's query, as in `a?raw`.
@@ -75,7 +87,9 @@ class Module:
         elif self._language in JAVASCRIPT_FAMILY and (alias := re.match(_SCRIPT_ALIAS, written)):
             above = f"/{self._folder}/".rpartition("/src/")[0].lstrip("/")
             rest = written[alias.end() :]
-            places += [posixpath.join(above, "src", rest), *[rest] * self._is_path]
+            places.append(posixpath.join(above, "src", rest))
+            if self._is_path:
+                places.append(rest)
         return any(self._holds(place) for place in places)
 
     def python_package(self, dots: int) -> list[Parts]:
@@ -123,24 +137,8 @@ class Module:
         return re.sub(f"^(?:{SYNTAX[self._language].prefix})", "", written)
 
 
-# A page imports in its scripts.
-IMPORT_LANGUAGES = (*SYNTAX, "html")
-
-_NAME_KINDS = r"identifier$|^(?:name|alias|module_id|self|super|crate)$"
-_LONGEST_NAME = 500
-
-
-class _Import(NamedTuple):
-    """One name that a statement imports. `nodes` holds the node that spells each part."""
-
-    parts: Parts = ()
-    nodes: tuple[SgNode, ...] = ()
-    alias: str | None = None
-    is_wildcard: bool = False
-
-
 def may_import(name: str, path: str, lowered: str) -> bool:
-    """Whether `find_imports` could find something in a lower-case text, without parsing it."""
+    """Say, without parsing, whether `find_imports` could find something in a lower-case text."""
     word = telling_word(name)
     return word in path.lower() or word in lowered
 
@@ -150,7 +148,7 @@ def find_imports(code: Code, path: str, name: str) -> list[Hit]:
     language = code.language
     if language not in SYNTAX:
         return []
-    search = _Search(code.root, Module(name, path, language), language)
+    search = _Search(code.root, _Module(name, path, language), language)
     lines = code.text.split("\n")
     hits: dict[int, Hit] = {}
     for node in (*search.in_strings(), *search.in_words()):
@@ -162,7 +160,7 @@ def find_imports(code: Code, path: str, name: str) -> list[Hit]:
 
 
 class _Search:
-    def __init__(self, root: SgNode, module: Module, language: str) -> None:
+    def __init__(self, root: SgNode, module: _Module, language: str) -> None:
         self._root, self._module, self._language = root, module, language
         self._syntax = SYNTAX[language]
         self.text = root.text()
@@ -256,7 +254,8 @@ class _Search:
                 or bool(re.match(r"[\w>]", before.removesuffix(self._syntax.separator)[-1:]))
             )
             if not is_member and self._module.split(written[0])[0] in heads:
-                yield node, self._syntax.separator * is_joined + "".join(written[0].split())
+                lead = self._syntax.separator if is_joined else ""
+                yield node, lead + "".join(written[0].split())
 
     def _imported_by(self, statement: SgNode) -> Iterator[_Import]:
         """Yield each imported name, unfolding lists, groups and aliases in any language."""
@@ -287,7 +286,7 @@ class _Search:
                 current = current._replace()
             elif parts := self._parts_of(token, current):
                 current = current._replace(
-                    parts=current.parts + parts, nodes=current.nodes + (token,) * len(parts)
+                    parts=current.parts + parts, nodes=current.nodes + tuple(token for _ in parts)
                 )
         if current.parts and current is not groups[-1]:
             yield current
@@ -349,4 +348,5 @@ def _unquoted(written: str, language: str) -> str:
     quoted = re.match(r"""(?s)\w{0,2}(?:["'`<]+|\[=*\[)([^"'`>\]]*)["'`>\]=]*(.*)""", written)
     if not quoted:
         return written
-    return quoted[1] + "*" * bool(re.match(r"\s*(?:\+|\.\.)", quoted[2]))
+    is_continued = re.match(r"\s*(?:\+|\.\.)", quoted[2])
+    return f"{quoted[1]}*" if is_continued else quoted[1]

@@ -79,11 +79,6 @@ _BY_EXTENSION = {
 }
 
 
-def language_of(path: str) -> str | None:
-    _, dot, extension = path.rpartition(".")
-    return _BY_EXTENSION.get(extension.lower()) if dot else None
-
-
 _MEDIA = re.compile(r"png|jpe?g|gif|webp|ico|pdf|zip|gz|jar|woff2?|[to]tf|mp[34]|wav")
 # Patterns are not meant for prose, data or settings, so these are skipped silently.
 _NOT_CODE = frozenset(
@@ -109,31 +104,6 @@ _INTERPRETERS = {
     "dash": "bash",
     "zsh": "bash",
 }
-
-
-def extension_of(path: str) -> str:
-    """Return the extension without its dot. A name such as `.gitignore` has none."""
-    stem, _, extension = path.rpartition("/")[2].rpartition(".")
-    return extension if stem else ""
-
-
-def may_be_unparsed_code(path: str) -> bool:
-    """Whether a file could hold code, though its name gives no language that lore parses."""
-    extension = extension_of(path)
-    template_of = path.removesuffix(f".{extension}")
-    if extension == "in" and language_of(template_of):
-        return True
-    return not (language_of(path) or is_media(path) or extension.lower() in _NOT_CODE)
-
-
-def is_media(path: str) -> bool:
-    return bool(_MEDIA.fullmatch(extension_of(path).lower()))
-
-
-def script_language(text: str) -> str | None:
-    """The language that a `#!` line names, if lore parses it."""
-    words = re.findall(r"[a-z]+", text.partition("\n")[0]) if text.startswith("#!") else []
-    return next((_INTERPRETERS[word] for word in words if word in _INTERPRETERS), None)
 
 
 _ATTRIBUTES = r"""(?:"[^"]*"|'[^']*'|[^>"'])*"""
@@ -170,6 +140,40 @@ _MARKUP_CODE = {
 _PHP = r"""<\?(?:php|=)((?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|.)*?)(?:\?>|\z)"""
 
 
+def language_of(path: str) -> str | None:
+    return _BY_EXTENSION.get(_ending(path))
+
+
+def contexts_of(language: str) -> tuple[str, ...]:
+    """Return the pieces of code in whose hole, `§`, a pattern may parse, the bare hole first."""
+    return ("§", *LANGUAGES[language].contexts)
+
+
+def extension_of(path: str) -> str:
+    """Return the extension without its dot. A name such as `.gitignore` has none."""
+    stem, _, extension = path.rpartition("/")[2].rpartition(".")
+    return extension if stem else ""
+
+
+def may_be_unparsed_code(path: str) -> bool:
+    """Say whether a file could hold code, though its name gives no language that lore parses."""
+    extension = extension_of(path)
+    template_of = path.removesuffix(f".{extension}")
+    if extension == "in" and language_of(template_of):
+        return True
+    return not (language_of(path) or is_media(path) or extension.lower() in _NOT_CODE)
+
+
+def is_media(path: str) -> bool:
+    return bool(_MEDIA.fullmatch(extension_of(path).lower()))
+
+
+def script_language(text: str) -> str | None:
+    """Return the language that a `#!` line names, if lore parses it."""
+    words = re.findall(r"[a-z]+", text.partition("\n")[0]) if text.startswith("#!") else []
+    return next((_INTERPRETERS[word] for word in words if word in _INTERPRETERS), None)
+
+
 def main_code(path: str, text: str, language: str) -> str:
     """Return the part of a file that is written in its own language."""
     blocks = _PHP if language == "php" else _SCRIPTS.get(_ending(path))
@@ -186,7 +190,8 @@ def markup_code(path: str, text: str) -> str:
 
 
 def _ending(path: str) -> str:
-    return path.rpartition(".")[2].lower()
+    _, dot, ending = path.rpartition(".")
+    return ending.lower() if dot else ""
 
 
 def _code_only(text: str, blocks: str) -> str:
@@ -199,4 +204,6 @@ def _code_only(text: str, blocks: str) -> str:
         gap = re.sub(r".", " ", text[at:start])
         kept += [gap.replace(" ", ";", 1) if at else gap, text[start:end]]
         at = end
-    return "".join(kept) + "\n;" * (at < len(text))
+    if at < len(text):
+        kept.append("\n;")
+    return "".join(kept)

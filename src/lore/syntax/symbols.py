@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
+from lore.syntax.call_syntax import of_kinds
 from lore.syntax.patterns import Code, span
 
 _SCRIPT = (
@@ -74,7 +76,7 @@ _ELIXIR_DEFINERS = re.compile(r"def(?:module|protocol|impl|(?:macro|guard|delega
 
 
 class Symbol(NamedTuple):
-    """`name` is qualified with dots, as in `Cart.total`. Lines count from 1 and are inclusive."""
+    """A definition, named with dots as in `Cart.total`. Lines count from 1 and are inclusive."""
 
     name: str
     first: int
@@ -90,7 +92,7 @@ def symbols_in(code: Code, language: str) -> list[Symbol]:
     kinds = _DEFINITIONS.get(language, "").split()
     names: dict[tuple[int, int, str], str] = {}
     found = []
-    for node in code.root.find_all(any=[{"kind": kind} for kind in kinds]) if kinds else ():
+    for node in of_kinds(code.root, kinds):
         if not (own := _own_name(node, language)) or _is_local(node):
             continue
         outer = next((names[key] for key in map(_key, node.ancestors()) if key in names), "")
@@ -107,8 +109,6 @@ def named(symbols: list[Symbol], typed: str) -> list[Symbol]:
 
 
 def nearest(symbols: list[Symbol], typed: str) -> str | None:
-    from difflib import SequenceMatcher
-
     wanted = dotted(typed).lower()
 
     def likeness(name: str) -> float:
@@ -182,7 +182,7 @@ def _dart_signature(node: SgNode) -> SgNode | None:
 
 
 def _declared_name(node: SgNode) -> str | None:
-    """C wraps a name in one declarator for each `*`, `&` and list of parameters."""
+    """Return the name that C wraps in a declarator for each `*`, `&` and parameter list."""
     inner = node.field("declarator")
     while inner and inner.kind().endswith("declarator"):
         parts = [child for child in inner.children() if child.is_named()]
@@ -218,7 +218,7 @@ def _lines(code: Code, node: SgNode) -> tuple[int, int]:
 
 
 def _is_alone(node: SgNode) -> bool:
-    """Whether no sibling is of its kind, as one is in `let a = 1, b = 2`."""
+    """Say whether no sibling is of its kind, as one is in `let a = 1, b = 2`."""
     for step in (SgNode.prev, SgNode.next):
         sibling = step(node)
         while sibling and sibling.kind() != node.kind():

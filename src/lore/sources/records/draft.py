@@ -16,42 +16,15 @@ from lore.text.plain import require_printable
 LONGEST_LINE = 100
 # Narrower than the limit, so that the lines still fit when `git merge --squash` indents them.
 _WIDTH = 88
-
-
-def folded(key: str, value: str, margin: str = "") -> str:
-    """Wrap `Key: value` only at spaces, since each line break is read back as a space."""
-    whole = f"{margin}{key}: {value}"
-    # Forges read a signature such as Co-authored-by from a single line.
-    if _size(whole) <= LONGEST_LINE or key.lower().endswith("-by"):
-        return whole
-    first, *rest = _unbreakable_runs(value)
-    lines = [f"{margin}{key}: {first}"]
-    for run in rest:
-        if _size(f"{lines[-1]} {run}") <= _WIDTH:
-            lines[-1] += f" {run}"
-        else:
-            lines.append(f"{margin}  {run}")
-    return "\n".join(lines)
-
-
-def _unbreakable_runs(value: str) -> list[str]:
-    """No line may start with a word that would open a code fence or pass for a key."""
-    runs: list[str] = []
-    for word in value.split(" "):
-        if runs and (not word or word.startswith(("```", "~~~", ":")) or word.endswith(":")):
-            runs[-1] += f" {word}"
-        else:
-            runs.append(word)
-    return runs
-
-
-def _size(line: str) -> int:
-    return len(line.encode(errors="replace"))
-
-
 Trailers = tuple[tuple[str, str], ...]
 # Git stops looking for trailers at these lines.
 _ENDS_MESSAGE = re.compile(r"^(?:---(?:\s|$)|\S -{24} >8 -{24}$)", re.MULTILINE)
+# One commit as `git log` prints it: a header, a blank line and the indented message.
+_QUOTE = re.compile(
+    r"^commit [0-9a-f]{7,64}\b.*\n(?:Author|Merge):.*\n(?:.+\n)*\n(?:(?: {4}.*)?\n)*", re.MULTILINE
+)
+_QUOTED_TRAILER = re.compile(rf"^((?: {{4}})+)({'|'.join(KEYS)}): (.+)$", re.MULTILINE)
+_NO_COMMIT = "0000000 (a message that git had prepared)"
 
 
 class Draft(NamedTuple):
@@ -70,6 +43,29 @@ class Draft(NamedTuple):
     def text(self) -> str:
         block = "\n".join(folded(key, value) for key, value in self.trailers)
         return "\n\n".join(filter(None, (self.intent, self.body, block))) + "\n"
+
+
+class Carried(NamedTuple):
+    """What a new message must keep. `quotes` are commits as `git log` prints them, newest first."""
+
+    quotes: str = ""
+    reverts: tuple[Revert, ...] = ()
+
+
+def folded(key: str, value: str, margin: str = "") -> str:
+    """Wrap `Key: value` only at spaces, since each line break is read back as a space."""
+    whole = f"{margin}{key}: {value}"
+    # Forges read a signature such as Co-authored-by from a single line.
+    if _size(whole) <= LONGEST_LINE or key.lower().endswith("-by"):
+        return whole
+    first, *rest = _unbreakable_runs(value)
+    lines = [f"{margin}{key}: {first}"]
+    for run in rest:
+        if _size(f"{lines[-1]} {run}") <= _WIDTH:
+            lines[-1] += f" {run}"
+        else:
+            lines.append(f"{margin}  {run}")
+    return "\n".join(lines)
 
 
 def new_id() -> str:
@@ -139,12 +135,6 @@ def tidy_trailer(key: str, value: str) -> tuple[str, str]:
     return key, value
 
 
-def _tidy_body(body: str) -> str:
-    body = re.sub(r"\r\n?", "\n", body)
-    require_printable(body, "body")
-    return "\n".join(line.rstrip() for line in body.split("\n")).strip("\n")
-
-
 def amended(old: Draft, new: Draft) -> Draft:
     """Replace each given key where it stood, so that other lines keep their numbers."""
     given: dict[str, list[tuple[str, str]]] = {}
@@ -189,15 +179,6 @@ def reads_back(draft: Draft) -> bool:
     )
 
 
-def _parts(draft: Draft) -> Iterable[tuple[str, Draft]]:
-    """Yield each part alone in a valid draft, to find the faulty one, and then the whole."""
-    sound = Draft("Intent", None, (("Lore-id", "0" * 8),))
-    yield "intent", sound._replace(intent=draft.intent)
-    for key, value in draft.trailers:
-        yield key, sound._replace(trailers=(*sound.trailers, (key, value)))
-    yield "body", draft
-
-
 def gathered(text: str) -> str | None:
     """Rewrite a loosely typed record as one closing block of trailers with its id.
 
@@ -208,24 +189,6 @@ def gathered(text: str) -> str | None:
         return None
     draft = draft_from_record(records[0])
     return draft.text if reads_back(draft) else None
-
-
-# They are quoted as `git merge --squash` quotes commits. So each record keeps its intent, its id
-# and its line numbers, and stays one decision with its original if the two ever meet.
-
-# One commit as `git log` prints it: a header, a blank line and the indented message.
-_QUOTE = re.compile(
-    r"^commit [0-9a-f]{7,64}\b.*\n(?:Author|Merge):.*\n(?:.+\n)*\n(?:(?: {4}.*)?\n)*", re.MULTILINE
-)
-_QUOTED_TRAILER = re.compile(rf"^((?: {{4}})+)({'|'.join(KEYS)}): (.+)$", re.MULTILINE)
-_NO_COMMIT = "0000000 (a message that git had prepared)"
-
-
-class Carried(NamedTuple):
-    """What a new message must keep. `quotes` are commits as `git log` prints them, newest first."""
-
-    quotes: str = ""
-    reverts: tuple[Revert, ...] = ()
 
 
 def quoted(message: str, commit: str | None, author: str) -> str:
@@ -240,7 +203,11 @@ def split_quotes(message: str) -> tuple[str, str]:
 
 
 def message_carrying(draft: Draft, carried: Carried, author: str) -> str:
-    """Write the draft's message, with the carried commits between its body and its trailers."""
+    """Write the draft's message, with the carried commits between its body and its trailers.
+
+    They are quoted as `git merge --squash` quotes commits. So each record keeps its intent, its id
+    and its line numbers, and stays one decision with its original if the two ever meet.
+    """
     for quotes in (_with_folded_trailers(carried.quotes), carried.quotes):
         text = _with_paragraphs(draft, quotes)
         lost = [each for each in carried.reverts if each not in read_message(text).reverts]
@@ -257,6 +224,36 @@ def message_carrying(draft: Draft, carried: Carried, author: str) -> str:
         "this message cannot also keep the records or reverts of the one that it would replace",
         hint="commit with git itself, and then add yours with `lore commit --allow-empty`",
     )
+
+
+def _unbreakable_runs(value: str) -> list[str]:
+    """Split at the spaces before words that neither open a code fence nor pass for a key."""
+    runs: list[str] = []
+    for word in value.split(" "):
+        if runs and (not word or word.startswith(("```", "~~~", ":")) or word.endswith(":")):
+            runs[-1] += f" {word}"
+        else:
+            runs.append(word)
+    return runs
+
+
+def _size(line: str) -> int:
+    return len(line.encode(errors="replace"))
+
+
+def _tidy_body(body: str) -> str:
+    body = re.sub(r"\r\n?", "\n", body)
+    require_printable(body, "body")
+    return "\n".join(line.rstrip() for line in body.split("\n")).strip("\n")
+
+
+def _parts(draft: Draft) -> Iterable[tuple[str, Draft]]:
+    """Yield each part alone in a valid draft, to find the faulty one, and then the whole."""
+    sound = Draft("Intent", None, (("Lore-id", "0" * 8),))
+    yield "intent", sound._replace(intent=draft.intent)
+    for key, value in draft.trailers:
+        yield key, sound._replace(trailers=(*sound.trailers, (key, value)))
+    yield "body", draft
 
 
 def _with_paragraphs(draft: Draft, *paragraphs: str) -> str:

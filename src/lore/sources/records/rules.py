@@ -20,9 +20,11 @@ from lore.sources.records.vocabulary import (
 )
 from lore.text.source import compile_pattern
 
+_MOST_OF_A_KEY = 5
+
 
 class Issue(NamedTuple):
-    """`severity` is `error` or `warning`."""
+    """One fault of a message. `severity` is `error` or `warning`."""
 
     severity: str
     rule: str
@@ -33,12 +35,13 @@ NO_RECORD = Issue("error", "lore-id-present", "the message holds no record, and 
 
 
 class Verdict(NamedTuple):
-    """`commit` is None for a message that is not committed yet. `exempt` is why it was skipped."""
+    """The issues of one message. `commit` is None if it is not committed yet."""
 
     commit: str | None
     lore_id: str | None
     subject: str
     issues: tuple[Issue, ...]
+    # Why it was skipped.
     exempt: str | None = None
     # Advice, which counts neither as an error nor as a warning.
     hints: tuple[str, ...] = ()
@@ -83,9 +86,6 @@ def skip_patterns(config: Config) -> list[Any]:
     return [compile_pattern(pattern, where) for pattern in config.hooks_skip_patterns]
 
 
-_MOST_OF_A_KEY = 5
-
-
 def record_issues(record: Record, config: Config) -> list[Issue]:
     rules = (_id, _levels, _values, _intent, _required, _references, _counts, _spelling)
     return [issue for rule in rules for issue in rule(record, config)]
@@ -98,7 +98,7 @@ def length_issues(message: str, config: Config) -> Iterator[Issue]:
 
 
 def hidden_issues(records: list[Record], seen_by_git: list[str]) -> Iterator[Issue]:
-    """`seen_by_git` holds the `Key: value` lines that git's own parser found."""
+    """Warn of trailers that are not among the lines which git's own parser found."""
     seen = Counter(" ".join(line.partition(":")[2].split()) for line in seen_by_git)
     # When the first record closes the message, the others are commits that it quotes on purpose.
     if records and records[0].written_id and records[0].written_id in seen:
@@ -112,6 +112,12 @@ def hidden_issues(records: list[Record], seen_by_git: list[str]) -> Iterator[Iss
             f"git's own parser misses {hidden} of {meant.total()} trailer lines; "
             "put them together in the last paragraph, one a line",
         )
+
+
+def only_withdraws(lower_keys: set[str]) -> bool:
+    """Say whether a record with these keys is one that `retire` would write."""
+    decides = {key.lower() for key in (*STATEMENTS, *SCALES)}
+    return bool(lower_keys & {"supersedes", "retires"}) and not lower_keys & decides
 
 
 def _id(record: Record, config: Config) -> Iterator[Issue]:
@@ -156,12 +162,6 @@ def _required(record: Record, config: Config) -> Iterator[Issue]:
     for key in config.trailers_required:
         if key.lower() not in present and key.lower() != "lore-id":
             yield Issue(severity, "required-trailer", f"{key} is required by trailers.required")
-
-
-def only_withdraws(lower_keys: set[str]) -> bool:
-    """Whether a record with these keys is one that `retire` would write."""
-    decides = {key.lower() for key in (*STATEMENTS, *SCALES)}
-    return bool(lower_keys & {"supersedes", "retires"}) and not lower_keys & decides
 
 
 def _references(record: Record, config: Config) -> Iterator[Issue]:
