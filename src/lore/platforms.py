@@ -1,10 +1,9 @@
-"""One `Platform` record for each coding agent. Every other table of agents is derived from these.
+"""Describe each coding agent in one `Platform`, from which every other table of them derives."""
 
-The hook loads this module on every call, so it imports nothing of lore's.
-"""
-
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
+
+from lore.errors import LoreError
 
 # The kinds of event that the hook answers.
 START, PROMPT, TOOL, COMPACTION, STOP = "start", "prompt", "tool", "compaction", "stop"
@@ -13,6 +12,7 @@ DELEGATION, RETURN = "delegation", "return"
 # The hook answers within 2 seconds. The rest is for a machine that is slow to start Python.
 TIMEOUT_SECONDS = 10
 
+SERVER_NAME = "lore"
 AGENTS_FILE = "AGENTS.md"
 AGENTS_OVERRIDE = "AGENTS.override.md"
 CLINE_RULES = ".clinerules"
@@ -38,6 +38,11 @@ class ServerList(NamedTuple):
     key: str
     is_typed: bool = True
     leniency: Leniency = ""
+
+    @property
+    def lores_entry(self) -> dict[str, Any]:
+        entry = {"command": "lore", "args": ["mcp"]}
+        return {"type": "stdio", **entry} if self.is_typed else entry
 
 
 class Registration(NamedTuple):
@@ -361,3 +366,32 @@ AGENTS = {
         ),
     ),
 }
+
+
+# The agents that `setup` can serve.
+AGENT_FILES = {name: agent for name, agent in AGENTS.items() if agent.parts or agent.scripts}
+
+
+def parse_agents(typed: Iterable[str], hint: str = "") -> tuple[str, ...]:
+    """Read names or titles, in any case and separated by commas. `none` chooses no agent."""
+    known = {agent.title.lower().replace(" ", "-"): name for name, agent in AGENTS.items()}
+    names = []
+    for word in filter(None, (w.strip().lower() for value in typed for w in value.split(","))):
+        name = known.get(word.replace(" ", "-"), word)
+        if name in AGENTS:
+            names.append(name)
+        elif name != "none":
+            hint = hint or f"choose from {', '.join(AGENTS)}, or none"
+            raise LoreError(f"there is no agent {word!r}", hint=hint, field="agents")
+    return tuple(dict.fromkeys(names))
+
+
+def is_lores_server(entry: Any) -> bool:
+    """Say whether `setup` wrote the entry. Another command, a folder or a setting is the user's."""
+    return (
+        isinstance(entry, dict)
+        and entry.keys() <= {"type", "command", "args"}
+        and entry.get("command") == "lore"
+        and isinstance(args := entry.get("args", []), list)
+        and not any(str(word).startswith("-C") for word in args)
+    )

@@ -24,7 +24,7 @@ START_UP_VARIABLES = ("PYTHON", "LANG", "LC_", "LD_")
 # Only the MCP server and terminals need these. Their libraries would make every fork slower.
 NOT_PRELOADED = ("lore.mcp", "lore.cli.guided", "lore.cli.prompts")
 # Lore imports these inside functions.
-LIBRARIES = ("difflib", "filelock", "markdown_it", "re2", "tomllib", "yaml")
+LIBRARIES = ("filelock", "markdown_it", "re2", "tomllib", "yaml")
 
 
 def start_up_settings(env):

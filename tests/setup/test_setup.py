@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import random
+import re
 import tomllib
 from importlib import resources
 
@@ -12,7 +13,8 @@ import pytest
 from support import LORE, Repo, record
 
 from lore import Project
-from lore.setup.plugins import AGENT_FILES, dialect_of
+from lore.platforms import AGENT_FILES
+from lore.text.json_spans import Dialect
 
 HOOK_PLATFORMS = {name: agent.hooks for name, agent in AGENT_FILES.items() if agent.hooks}
 
@@ -28,6 +30,12 @@ SERVERS = {
     "copilot": {".vscode/mcp.json": "servers", ".mcp.json": "mcpServers"},
 }
 LINT = {"type": "command", "command": "make lint"}
+
+
+def dialect_of(file):
+    parts = (part for agent in AGENT_FILES.values() for part in agent.parts)
+    leniency = next(part.leniency for part in parts if part.file == file)
+    return Dialect("comments" in leniency, "commas" in leniency)
 
 
 def tree(repo):
@@ -174,8 +182,17 @@ def is_within(old, new):
     return all(character in rest for character in "".join(old.split()))
 
 
+def without_idle_space(files):
+    """Uninstalling keeps no white space in an empty container, or in a file with no settings."""
+
+    def plain(text):
+        return re.sub(rb"([{[])\s+([]}])", rb"\1\2", text) if b"{" in text else text.rstrip()
+
+    return {name: (mode, text and plain(text)) for name, (mode, text) in files.items()}
+
+
 @pytest.mark.parametrize("seed", range(60))
-def test_any_settings_come_back_to_the_byte(repo, seed):
+def test_any_settings_come_back_as_they_were(repo, seed):
     dice = random.Random(seed)
     files = {f for each in SERVERS.values() for f in each}
     files |= {platform.file for platform in HOOK_PLATFORMS.values()}
@@ -196,11 +213,38 @@ def test_any_settings_come_back_to_the_byte(repo, seed):
         assert "\r" not in text or "\n" not in repo.read(file).replace("\r\n", "")
     for agent in dice.sample(AGENTS, 5):
         project.setup(agent, uninstall=True)
-    assert tree(repo) == before
+    assert without_idle_space(tree(repo)) == without_idle_space(before)
+    assert tree(repo).get(CODEX) == before.get(CODEX)
+
+
+@pytest.mark.parametrize(
+    ("entry", "rest"),
+    [
+        ('[mcp_servers.lore] # a\ncommand = "lore"\n# b\nargs = ["mcp"]\n', "# a\n# b\n"),
+        ('[mcp_servers]\nlore = {command = "lore"}\n# b\n', "[mcp_servers]\n# b\n"),
+        ('[mcp_servers]\nlore.command = "lore"\n# b\n', "[mcp_servers]\n# b\n"),
+    ],
+)
+def test_the_comments_and_formatting_of_toml_settings_stay(repo, entry, rest):
+    above, below = "# Ours\nmodel   = 'm'  # why\n", "\n# The screen\n  [ tui ]\nsize = [ 1,2, ]\n"
+    repo.write(CODEX, above + entry + below)
+    repo.out("setup", "codex", "--uninstall")
+    assert repo.read(CODEX) == above + rest + below
+    repo.out("setup", "codex")
+    added = '\n[mcp_servers.lore]\ncommand = "lore"\nargs = ["mcp"]\n'
+    assert repo.read(CODEX) == above + rest + below + added
+
+
+def test_notes_that_hold_white_space_still_open(repo):
+    repo.out("setup", "claude")
+    repo.write(".lore/setup.json", json.dumps({CLAUDE: {"/hooks": " "}, ".mcp.json": {"/": "\n"}}))
+    repo.out("setup", "claude", "--uninstall")
+    assert (load(repo, CLAUDE), load(repo, ".mcp.json")) == ({"hooks": {}}, {})
+    assert not (repo.path / ".lore").exists()
 
 
 def test_uninstall_in_a_fresh_clone(repo, tmp_path):
-    own = {CLAUDE: '{"hooks": { }}', ".mcp.json": "", CODEX: "", ".cursor/hooks.json": "{}\n"}
+    own = {CLAUDE: '{"hooks": {}}', ".mcp.json": "", CODEX: "", ".cursor/hooks.json": "{}\n"}
     start = repo.commit(own, "Start")
     repo.out("setup", *AGENTS)
     repo.commit([], "Set up")

@@ -18,9 +18,8 @@ from lore.init.init import (
     is_untouched,
 )
 from lore.init.output import init_document, init_text, scopes_text
-from lore.platforms import AGENTS
+from lore.platforms import AGENTS, parse_agents
 from lore.project.survey import Survey
-from lore.setup.plugins import parse_agents
 from lore.text.plain import fold
 from lore.tree import Tree
 

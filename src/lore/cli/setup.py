@@ -7,7 +7,7 @@ from lore.cli.main import bare_parser
 from lore.doctor.doctor import diagnosis_document, diagnosis_text, doctor
 from lore.doctor.overview import overview, overview_document, overview_text
 from lore.errors import NoRepositoryError
-from lore.setup.plugins import AGENT_FILES
+from lore.platforms import AGENT_FILES
 from lore.setup.setup import setup, setup_document, setup_text
 
 

@@ -17,10 +17,9 @@ from lore.memory.inventory import DocumentRead, decision_totals, totals_of
 from lore.memory.lifecycle import RecordState, newest_first, with_successors
 from lore.memory.records import contradictions
 from lore.memory.session import Memory
-from lore.platforms import Platform
+from lore.platforms import AGENT_FILES, Platform
 from lore.setup.json_settings import runs_hook, with_part
-from lore.setup.plugins import AGENT_FILES
-from lore.setup.settings import has_stamp, is_lores_script, plain_script, script_text
+from lore.setup.shipped import has_stamp, is_lores_script, plain, script_text
 from lore.sources.bank.entry import opt_out_name
 from lore.sources.records.record import Link
 from lore.sources.records.rules import only_withdraws
@@ -213,7 +212,7 @@ def _faults(root: str, name: str, texts: dict[str, str]) -> Iterator[str]:
             yield f"{file} is missing; {advice}"
         elif not text:
             yield f"{file} is your own, and does not call `lore hook`"
-        elif is_lores_script(text) and plain_script(text) != script_text(script):
+        elif is_lores_script(text) and plain(text) != script_text(script):
             yield f"{file} is out of date; {advice}"
         elif script.is_executable and not os.access(os.path.join(root, file), os.X_OK):
             yield f"{file} is switched off; `chmod +x` switches it on"

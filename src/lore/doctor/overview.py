@@ -9,8 +9,7 @@ from lore.init.draft_folder import draft_files
 from lore.memory.bank_edit import read_only
 from lore.memory.records import without_retirements
 from lore.memory.session import Memory, Session
-from lore.platforms import AGENTS
-from lore.setup.plugins import AGENT_FILES
+from lore.platforms import AGENT_FILES, AGENTS
 from lore.setup.settings import Settings
 from lore.sources.bank.layout import GLOBAL
 from lore.sync.state import SyncState, why_sync_is_due

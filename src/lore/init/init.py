@@ -29,9 +29,8 @@ from lore.memory.inventory import DocumentRead, documents_read
 from lore.memory.session import Memory, Session
 from lore.mirror.compress import compress
 from lore.mirror.mirror import MirrorOutcome, mirror, real_path
-from lore.platforms import AGENTS
+from lore.platforms import AGENTS, parse_agents
 from lore.project.survey import Survey
-from lore.setup.plugins import parse_agents
 from lore.sources.bank.entry import Entry
 from lore.sources.mirrors import MIRROR_TARGETS, read_layout
 from lore.transaction import Transaction

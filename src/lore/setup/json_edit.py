@@ -1,6 +1,6 @@
 """Change a JSON text in place, in its own style. `remove` undoes `add` to the byte.
 
-The one loss is the white space inside a blank container, which `blank_inside` tells beforehand.
+The one loss is the white space inside an empty container.
 """
 
 import json
@@ -37,13 +37,12 @@ class JsonText:
             raise self._fault(node.start, f"{name[1:] or 'the file'} must be {_SHAPES[shape]}")
         return node.value if node else shape()
 
-    def blank_inside(self, keys: Keys) -> str | None:
-        """Return the white space inside an empty container, or None if it has even a comment."""
+    def is_blank(self, keys: Keys) -> bool:
+        """Say whether it is a container with nothing in it, not even a comment."""
         node = self._find(keys)
         if not node or not isinstance(node.value, dict | list):
-            return None
-        inside = self.text[node.start + 1 : node.end - 1]
-        return None if inside.strip(SPACE) else inside
+            return False
+        return not self.text[node.start + 1 : node.end - 1].strip(SPACE)
 
     def set_inside(self, keys: Keys, inside: str) -> None:
         node = self._node(keys)
@@ -71,7 +70,7 @@ class JsonText:
         if last and self._starts_line(last.start):
             indent = self._indent_at(last.start)
 
-        if self.blank_inside(keys) is not None:
+        if self.is_blank(keys):
             if line_end or not keys or self._starts_line(self._member(keys).start):
                 item = self._spelled(key, value, indent)
                 self.set_inside(keys, newline + indent + item + newline + outer)
@@ -86,7 +85,7 @@ class JsonText:
         if last and last.comma is None:
             self._splice((last.node.end, last.node.end, ","), (at, at, item))
         else:
-            self._splice((at, at, item + "," * bool(last)))
+            self._splice((at, at, f"{item}," if last else item))
 
     def remove(self, keys: Keys) -> None:
         """Remove a member, and keep the comments around it."""
@@ -152,7 +151,7 @@ class JsonText:
 
     @property
     def _step(self) -> str:
-        """One level of indentation."""
+        """Return one level of indentation."""
         starts = [member.start for member in self._node(()).members]
         return next((self._indent_at(at) for at in starts if self._starts_line(at)), "  ")
 

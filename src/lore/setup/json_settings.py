@@ -1,17 +1,16 @@
 """Put lore's server and hooks into an agent's JSON settings, and take them out again."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from lore.platforms import Hooks, Part, ServerList
+from lore.platforms import SERVER_NAME, Hooks, Part, ServerList, is_lores_server
 from lore.setup.json_edit import SPACE, JsonText, Keys
-from lore.setup.plugins import SERVER_NAME, dialect_of, is_lores_server, lores_server
+from lore.text.json_spans import Dialect
 from lore.text.plain import newline_of
 
-# Marks note how a file was before lore's edit, so that removal can restore it to the byte.
-# `/` and `/KEY...` give the white space of a blank container, and BLANK_FILE that of a blank file.
-Marks = Mapping[str, str]
+# `users_own` names what would look like a leftover of lore's, but was there before and so stays.
+# An empty container is named as `/` or `/KEY...`, and the rest by these.
 BLANK_FILE = "blank file"
 _OWN_VERSION, _NO_VERSION = "had a version", "had no version"
 
@@ -24,8 +23,9 @@ def with_part(text: str, part: Part) -> str:
     settings = _opened(text, part)
     if not settings.root:
         newline = newline_of(text)
-        is_line_open = text.rpartition("\n")[2].strip(SPACE + "\ufeff")
-        settings = _opened(text + newline * bool(is_line_open) + "{}" + newline, part)
+        if text.rpartition("\n")[2].strip(SPACE + "\ufeff"):
+            text += newline
+        settings = _opened(text + "{}" + newline, part)
     if isinstance(part, ServerList):
         _put_server(settings, part)
     else:
@@ -33,31 +33,30 @@ def with_part(text: str, part: Part) -> str:
     return settings.text
 
 
-def without_part(text: str, part: Part, marks: Marks) -> str | None:
+def without_part(text: str, part: Part, users_own: Collection[str]) -> str | None:
     """Return the text without lore's part, or None if the file held nothing else."""
     settings = _opened(text, part)
     if isinstance(part, Hooks):
-        _remove_hooks(settings, part, marks)
+        _remove_hooks(settings, part, users_own)
     elif is_lores_server(settings.shaped((part.key,), dict).get(SERVER_NAME)):
         settings.remove((part.key, SERVER_NAME))
-        _prune(settings, (part.key,), marks)
-    if settings.text == text or not settings.root or settings.blank_inside(()) is None:
+        _prune(settings, (part.key,), users_own)
+    if settings.text == text or not settings.root or not settings.is_blank(()):
         return settings.text
     before, after = text[: settings.root.start], settings.text[settings.root.end :]
-    if BLANK_FILE in marks and not after.strip(SPACE):
-        return before.rstrip(SPACE) + marks[BLANK_FILE]
-    if "/" not in marks and not (before + after).strip(SPACE):
-        return None
-    settings.set_inside((), marks.get("/", ""))
-    return settings.text
+    if BLANK_FILE in users_own and not after.strip(SPACE):
+        return before
+    if "/" in users_own or (before + after).strip(SPACE):
+        return before + "{}" + after
+    return None
 
 
-def marks_of(text: str, parts: Sequence[Part]) -> dict[str, str]:
-    """Note the blank containers of settings that hold nothing of lore's yet."""
+def empty_parts(text: str, parts: Sequence[Part]) -> list[str]:
+    """Return the names for `users_own`, given settings that hold nothing of lore's yet."""
     settings = _opened(text, parts[0])
     if not settings.root:
-        return {BLANK_FILE: text[len(text.rstrip(SPACE)) :]}
-    marks = {}
+        return [BLANK_FILE]
+    names = []
     containers: list[Keys] = [()]
     for part in parts:
         if isinstance(part, ServerList):
@@ -65,9 +64,8 @@ def marks_of(text: str, parts: Sequence[Part]) -> dict[str, str]:
             continue
         containers += [("hooks",), *(("hooks", event) for event in part.kinds)]
         if part.is_flat:
-            marks[_OWN_VERSION if settings.has(("version",)) else _NO_VERSION] = ""
-    blanks = {_pointer(keys): settings.blank_inside(keys) for keys in containers}
-    return marks | {pointer: inside for pointer, inside in blanks.items() if inside is not None}
+            names.append(_OWN_VERSION if settings.has(("version",)) else _NO_VERSION)
+    return names + [_pointer(keys) for keys in containers if settings.is_blank(keys)]
 
 
 def server_entry(text: str, part: ServerList) -> Any:
@@ -75,7 +73,7 @@ def server_entry(text: str, part: ServerList) -> Any:
 
 
 def runs_hook(text: str) -> bool:
-    """Whether the text calls `lore hook` in any spelling, even if it is not valid JSON."""
+    """Say whether the text calls `lore hook` in any spelling, even if it is not valid JSON."""
     return any(
         _RUNS_HOOK.search(line.replace('\\"', '"'))
         for line in text.splitlines()
@@ -84,7 +82,8 @@ def runs_hook(text: str) -> bool:
 
 
 def _opened(text: str, part: Part) -> JsonText:
-    settings = JsonText(part.file, text, dialect_of(part.file))
+    dialect = Dialect("comments" in part.leniency, "commas" in part.leniency)
+    settings = JsonText(part.file, text, dialect)
     settings.shaped((), dict)
     return settings
 
@@ -92,9 +91,9 @@ def _opened(text: str, part: Part) -> JsonText:
 def _put_server(settings: JsonText, part: ServerList) -> None:
     keys = (part.key, SERVER_NAME)
     if SERVER_NAME not in settings.shaped(keys[:1], dict):
-        settings.put(keys, lores_server(part))
+        settings.put(keys, part.lores_entry)
     elif is_lores_server(settings.get(keys)):
-        for name, value in lores_server(part).items():
+        for name, value in part.lores_entry.items():
             settings.put((*keys, name), value)
 
 
@@ -105,7 +104,7 @@ def _put_hooks(settings: JsonText, platform: Hooks) -> None:
         _put_hook(settings, platform, event, matcher)
     for event in _events(settings):
         if event not in platform.kinds:
-            _remove_event(settings, platform, event, {})
+            _remove_event(settings, platform, event, ())
 
 
 def _put_hook(settings: JsonText, platform: Hooks, event: str, matcher: str | None) -> None:
@@ -143,35 +142,37 @@ def _put_hook(settings: JsonText, platform: Hooks, event: str, matcher: str | No
             settings.put(("hooks", event), [entry])
 
 
-def _remove_hooks(settings: JsonText, platform: Hooks, marks: Marks) -> None:
+def _remove_hooks(settings: JsonText, platform: Hooks, users_own: Collection[str]) -> None:
     before = settings.text
     for event in reversed(_events(settings)):
-        _remove_event(settings, platform, event, marks)
+        _remove_event(settings, platform, event, users_own)
     if settings.text == before:
         return
-    _prune(settings, ("hooks",), marks)
-    if platform.is_flat and settings.get(("version",)) == 1 and _OWN_VERSION not in marks:
+    _prune(settings, ("hooks",), users_own)
+    if platform.is_flat and settings.get(("version",)) == 1 and _OWN_VERSION not in users_own:
         is_alone = len(settings.get(())) == 1
-        if is_alone or _NO_VERSION in marks:
+        if is_alone or _NO_VERSION in users_own:
             settings.remove(("version",))
 
 
-def _remove_event(settings: JsonText, platform: Hooks, event: str, marks: Marks) -> None:
+def _remove_event(
+    settings: JsonText, platform: Hooks, event: str, users_own: Collection[str]
+) -> None:
     if lores := _lores_handlers(settings, platform, event):
         for keys in reversed(lores):
             _remove_handler(settings, keys)
-        _prune(settings, ("hooks", event), marks)
+        _prune(settings, ("hooks", event), users_own)
 
 
 def _remove_handler(settings: JsonText, keys: Keys) -> None:
     settings.remove(keys[:3] if len(settings.get(keys[:-1])) == 1 else keys)
 
 
-def _prune(settings: JsonText, keys: Keys, marks: Marks) -> None:
-    if settings.blank_inside(keys) is None:
+def _prune(settings: JsonText, keys: Keys, users_own: Collection[str]) -> None:
+    if not settings.is_blank(keys):
         return
-    if _pointer(keys) in marks:
-        settings.set_inside(keys, marks[_pointer(keys)])
+    if _pointer(keys) in users_own:
+        settings.set_inside(keys, "")
     else:
         settings.remove(keys)
 
@@ -202,6 +203,6 @@ def _lores_handlers(settings: JsonText, platform: Hooks, event: str) -> list[Key
 
 
 def _is_users_call(handler: Any) -> bool:
-    """Whether the user already calls the hook in their own way, such as `uv run lore hook`."""
+    """Say whether the user calls the hook in their own way, such as `uv run lore hook`."""
     values = handler.values() if isinstance(handler, dict) else ()
     return any(isinstance(value, str) and _RUNS_HOOK.search(value) for value in values)

@@ -1,107 +1,31 @@
-"""Add lore to the agents' settings and hook programs, and note what is needed to restore them."""
+"""Add lore to the agents' settings files, and note what is needed to take it out again."""
 
 import json
-import os
-import re
-import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from importlib import resources
 from types import ModuleType
 
 from lore.errors import LoreError
 from lore.files import contained, relative_path
-from lore.platforms import Part, Script, ServerList
+from lore.platforms import AGENT_FILES, Part, ServerList, is_lores_server
 from lore.setup import json_settings, toml_settings
-from lore.setup.json_edit import SPACE, JsonText
-from lore.setup.json_settings import Marks, runs_hook
-from lore.setup.plugins import AGENT_FILES, is_lores_server
+from lore.setup.json_edit import JsonText
+from lore.setup.json_settings import runs_hook
+from lore.setup.shipped import calls_lore
 from lore.sources.bank.layout import BANK
 from lore.text.json_spans import Dialect
 from lore.transaction import Transaction
 
-_STAMP = "Written by `lore setup`, which updates this file unless you edit it. Checksum:"
-_STAMP_LINE = rf"(?m)^(?:#|//) {re.escape(_STAMP)} ([0-9a-f]{{8}})\n"
-
-
-def script_text(script: Script) -> str:
-    source = resources.files("lore.setup") / "scripts" / script.source
-    body = source.read_text(encoding="utf-8")
-    comment = "//" if script.source.endswith(".js") else "#"
-    at = body.index("\n") + 1 if body.startswith("#!") else 0
-    return f"{body[:at]}{comment} {_STAMP} {_checksum(body)}\n{body[at:]}"
-
-
-def is_lores_script(text: str) -> bool:
-    """Whether some release of lore wrote the text, and nobody has edited it since."""
-    text = plain_script(text)
-    stamp = re.search(_STAMP_LINE, text)
-    return stamp is not None and stamp[1] == _checksum(text.replace(stamp[0], "", 1))
-
-
-def has_stamp(text: str) -> bool:
-    return _STAMP in text
-
-
-def plain_script(text: str) -> str:
-    """Line ends and a byte order mark do not count as edits."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
-
-
-def _checksum(body: str) -> str:
-    return f"{zlib.crc32(body.encode()):08x}"
-
-
-def install_script(files: Transaction, script: Script) -> dict[str, str]:
-    """Returns the file and the reason, if it was kept."""
-    old, new = _read(files, script), script_text(script)
-    if old is not None and not is_lores_script(old):
-        if calls_lore(files, script):
-            return {script.file: "it is your own or edited; delete it to get lore's"}
-        return {script.file: "it is your own, so lore misses its events until it calls `lore hook`"}
-    if old is None or plain_script(old) != new:
-        files.write(script.file, new)
-    return {}
-
-
-def remove_script(files: Transaction, script: Script) -> dict[str, str]:
-    """Returns the file and the reason, if it was kept."""
-    if (old := _read(files, script)) is None:
-        return {}
-    if not is_lores_script(old):
-        return {script.file: "it is your own or edited"}
-    files.write(script.file, None)
-    return {}
-
-
-def calls_lore(files: Transaction, script: Script) -> bool:
-    text = _read(files, script) or ""
-    return has_stamp(text) or runs_hook(text)
-
-
-def make_executable(root: str, script: Script) -> None:
-    path = contained(root, script.file)
-    mode = os.stat(path).st_mode
-    os.chmod(path, mode | (mode & 0o444) >> 2)
-
-
-def _read(files: Transaction, script: Script) -> str | None:
-    """What cannot be read as text, such as a compiled hook, counts as the user's own."""
-    try:
-        return files.read(script.file)
-    except LoreError:
-        return ""
-
-
 # This file is in the work tree, so that it reaches every clone with the settings that it describes.
-MARKS_FILE = f"{BANK}/setup.json"
+NOTES_FILE = f"{BANK}/setup.json"
 
 
 class Settings:
     def __init__(self, root: str, files: Transaction) -> None:
         self._root, self._files = root, files
-        self._saved_marks = _read_marks(files)
-        self._marks = dict(self._saved_marks)
+        # By file: the empty parts that the user had, which uninstalling must leave.
+        self._saved = _read_notes(files)
+        self._users_own = dict(self._saved)
 
     def add(self, part: Part) -> None:
         old = self._files.read(part.file)
@@ -111,28 +35,31 @@ class Settings:
         self._files.write(part.file, new)
         name = self.real_name(part.file)
         parts = [part, *(other for other in self._parts_in(name) if other != part)]
-        users_own = _without_parts(old, parts, self._marks.pop(name, {}))
-        if users_own is not None and _without_parts(new, parts, {}) != users_own:
-            self._marks[name] = _editor(part).marks_of(users_own, parts)
+        original = _without_parts(old, parts, self._users_own.pop(name, ()))
+        if original is None or _without_parts(new, parts, ()) == original:
+            return
+        if empty := _editor(part).empty_parts(original, parts):
+            self._users_own[name] = sorted(empty)
 
     def remove(self, part: Part) -> None:
         name = self.real_name(part.file)
-        new = _without_parts(self._files.read(part.file), [part], self._marks.get(name, {}))
+        new = _without_parts(self._files.read(part.file), [part], self._users_own.get(name, ()))
         self._files.write(part.file, new)
-        if _without_parts(new, self._parts_in(name), {}) == new:
-            self._marks.pop(name, None)
+        if _without_parts(new, self._parts_in(name), ()) == new:
+            self._users_own.pop(name, None)
 
-    def save_marks(self) -> None:
-        if self._marks != self._saved_marks:
-            text = json.dumps(self._marks, indent=2, sort_keys=True) + "\n"
-            self._files.write(MARKS_FILE, text if self._marks else None)
+    def save_notes(self) -> None:
+        if self._users_own != self._saved:
+            notes = {name: dict.fromkeys(own, "") for name, own in self._users_own.items()}
+            text = json.dumps(notes, indent=2, sort_keys=True) + "\n"
+            self._files.write(NOTES_FILE, text if notes else None)
 
     def has_users_server(self, part: Part) -> bool:
         entry = self._server(part)
         return entry is not None and not is_lores_server(entry)
 
     def is_set_up(self, agent: str) -> bool:
-        """Whether lore is in any settings or script that only this agent reads."""
+        """Say whether lore is in any settings or script that only this agent reads."""
         others = {
             self.place(part)
             for name, each in AGENT_FILES.items()
@@ -163,7 +90,7 @@ class Settings:
     def _holds(self, part: Part) -> bool:
         if isinstance(part, ServerList):
             return is_lores_server(self._server(part))
-        return json_settings.runs_hook(self._files.read(part.file) or "")
+        return runs_hook(self._files.read(part.file) or "")
 
     def _server(self, part: Part) -> object:
         if not isinstance(part, ServerList):
@@ -179,21 +106,15 @@ def _editor(part: Part) -> ModuleType:
     return toml_settings if part.file.endswith(".toml") else json_settings
 
 
-def _without_parts(text: str | None, parts: Sequence[Part], marks: Marks) -> str | None:
+def _without_parts(
+    text: str | None, parts: Sequence[Part], users_own: Collection[str]
+) -> str | None:
     for part in parts:
         if text is not None:
-            text = _editor(part).without_part(text, part, marks)
+            text = _editor(part).without_part(text, part, users_own)
     return text
 
 
-def _read_marks(files: Transaction) -> dict[str, Marks]:
-    document = JsonText(MARKS_FILE, files.read(MARKS_FILE) or "", Dialect())
-    # A mark is written into the settings, so it may be nothing but white space.
-    return {
-        name: {
-            key: mark
-            for key, mark in document.shaped((name,), dict).items()
-            if isinstance(mark, str) and not mark.strip(SPACE)
-        }
-        for name in document.shaped((), dict)
-    }
+def _read_notes(files: Transaction) -> dict[str, list[str]]:
+    notes = JsonText(NOTES_FILE, files.read(NOTES_FILE) or "", Dialect())
+    return {name: sorted(notes.shaped((name,), dict)) for name in notes.shaped((), dict)}

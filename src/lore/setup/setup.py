@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
+from difflib import unified_diff
 from typing import Any, Literal, NamedTuple
 
 from lore.errors import LoreError
@@ -11,10 +12,17 @@ from lore.git.process import find_program
 from lore.git.repo import Repo
 from lore.memory.bank_edit import locked
 from lore.memory.session import Session
-from lore.platforms import AGENTS, CLINE_RULES, Part, Script
-from lore.setup.plugins import AGENT_FILES, SERVER_NAME, parse_setup_agents
-from lore.setup.settings import Settings, has_stamp, install_script, make_executable, remove_script
-from lore.setup.skill import install_skill, remove_skill
+from lore.platforms import AGENT_FILES, AGENTS, CLINE_RULES, SERVER_NAME, Part, Script, parse_agents
+from lore.setup.settings import Settings
+from lore.setup.shipped import (
+    has_stamp,
+    install_script,
+    install_skill,
+    make_executable,
+    remove_script,
+    remove_skill,
+)
+from lore.text.plain import as_document
 from lore.text.screen import screened
 from lore.transaction import Transaction
 
@@ -23,6 +31,13 @@ Status = Literal["created", "updated", "removed", "unchanged", "kept"]
 # Git carries no empty folder, so which ones the user had is noted for this clone alone.
 _EMPTY_FOLDERS = "lore-setup-folders"
 _USERS_SERVER = f"the server named {SERVER_NAME} is your own"
+_DONE = {"created": "Created", "updated": "Updated", "removed": "Removed", "kept": "Kept"}
+_PLANNED = {
+    "created": "Would create",
+    "updated": "Would update",
+    "removed": "Would remove",
+    "kept": "Would keep",
+}
 
 
 class SetupFile(NamedTuple):
@@ -73,18 +88,17 @@ class _Plan(Transaction):
         self.before.setdefault(name, self.read(name))
         if text is not None and not os.path.isdir(blocker := nearest_above(path)):
             where = relative_path(blocker, self._root)
-            is_rules = where == CLINE_RULES
-            hint = f"make it a folder, with this file in it as {where}/rules.md" * is_rules
-            raise LoreError(
-                f"cannot write {name}: {where} is no folder", hint=hint or "move it away"
-            )
+            hint = "move it away"
+            if where == CLINE_RULES:
+                hint = f"make it a folder, with this file in it as {where}/rules.md"
+            raise LoreError(f"cannot write {name}: {where} is no folder", hint=hint)
         return super().write(name, text)
 
 
 def setup(
     session: Session, agents: Iterable[str], *, uninstall: bool = False, dry_run: bool = False
 ) -> SetUp:
-    """Files are named from the root. This takes the write lock, so call it outside `locked`."""
+    """Set the agents up, or undo that. This takes the write lock, so call it outside `locked`."""
     names, repo = parse_setup_agents(agents), session.repo
     # First, so that a history that cannot be read leaves nothing written.
     warnings = [] if uninstall or dry_run else list(session.ask(lambda memory: memory.warnings()))
@@ -93,7 +107,7 @@ def setup(
         plan = _Plan(repo)
         settings = Settings(repo.root, plan)
         kept = (_uninstall if uninstall else _install)(plan, settings, names)
-        settings.save_marks()
+        settings.save_notes()
         outcomes = _outcomes(plan, names, kept)
         if files:
             folders = _note_empty_folders(repo.root, files, outcomes)
@@ -116,8 +130,44 @@ def setup(
     return SetUp(names, uninstall, dry_run, outcomes, approvals, tuple(warnings))
 
 
+def setup_text(done: SetUp) -> str:
+    text = "".join(_file_text(file, done) for file in done.files if file.status != "unchanged")
+    if not done.changed:
+        text += "Nothing to remove\n" if done.uninstall else "Already set up; nothing to change\n"
+    elif done.approvals and not done.dry_run:
+        text += "\nLeft for you to do\n" + "".join(f"- {step}\n" for step in done.approvals)
+        text += "- Commit these files to share them\n"
+    return screened(text)
+
+
+def _file_text(file: SetupFile, done: SetUp) -> str:
+    verb = (_PLANNED if done.dry_run else _DONE)[file.status]
+    line = f"{verb} {file.file}" + (f": {file.detail}" if file.detail else "") + "\n"
+    # The skill and the scripts are long, and the same in every project.
+    is_stock = "/skills/" in file.file or has_stamp(file.diff)
+    if done.dry_run and not is_stock and file.status != "removed":
+        line += "".join(f"  {change}\n" for change in file.diff.splitlines())
+    return line
+
+
+def setup_document(done: SetUp) -> dict[str, Any]:
+    return {"success": True, "changed": done.changed, **as_document(done)}
+
+
+def parse_setup_agents(typed: Iterable[str]) -> tuple[str, ...]:
+    hint = f"choose from {', '.join(AGENT_FILES)}"
+    names = parse_agents(typed, hint)
+    for name in names:
+        if name not in AGENT_FILES:
+            hint += f"; `lore init --agents {name}` gives it a mirror"
+            raise LoreError(f"setup cannot serve {AGENTS[name].title}", hint=hint, field="agents")
+    if not names:
+        raise LoreError("no agent is named", hint=hint, field="agents")
+    return names
+
+
 def _install(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[str, str]:
-    """Returns what was kept, and why."""
+    """Return what was kept, and why."""
     kept = {}
     for part in _parts(names):
         settings.add(part)
@@ -132,7 +182,7 @@ def _install(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[str,
 
 
 def _uninstall(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[str, str]:
-    """Returns what was kept, and why."""
+    """Return what was kept, and why."""
     staying = [name for name in AGENT_FILES if name not in names and settings.is_set_up(name)]
     users = {
         place: f"{AGENTS[name].title} still uses it"
@@ -187,8 +237,6 @@ def _outcomes(plan: _Plan, names: Sequence[str], kept: dict[str, str]) -> tuple[
 
 
 def _diff(old: str | None, new: str | None) -> str:
-    from difflib import unified_diff
-
     # The diff has no context, since nearby lines may hold the user's tokens.
     lines = unified_diff((old or "").splitlines(), (new or "").splitlines(), n=0, lineterm="")
     return "".join(line + "\n" for line in list(lines)[2:])
@@ -214,37 +262,3 @@ def _warnings(repo: Repo, outcomes: Sequence[SetupFile]) -> list[str]:
     if ignored := sorted(repo.ignored([outcome.file for outcome in outcomes])):
         warnings.append(f"git ignores {', '.join(ignored)}, so other clones need `lore setup` too")
     return warnings
-
-
-_DONE = {"created": "Created", "updated": "Updated", "removed": "Removed", "kept": "Kept"}
-_PLANNED = {
-    "created": "Would create",
-    "updated": "Would update",
-    "removed": "Would remove",
-    "kept": "Would keep",
-}
-
-
-def setup_text(done: SetUp) -> str:
-    text = "".join(_file_text(file, done) for file in done.files if file.status != "unchanged")
-    if not done.changed:
-        text += "Nothing to remove\n" if done.uninstall else "Already set up; nothing to change\n"
-    elif done.approvals and not done.dry_run:
-        text += "\nLeft for you to do\n" + "".join(f"- {step}\n" for step in done.approvals)
-        text += "- Commit these files to share them\n"
-    return screened(text)
-
-
-def _file_text(file: SetupFile, done: SetUp) -> str:
-    verb = (_PLANNED if done.dry_run else _DONE)[file.status]
-    line = f"{verb} {file.file}" + (f": {file.detail}" if file.detail else "") + "\n"
-    # The skill and the scripts are long, and the same in every project.
-    is_stock = "/skills/" in file.file or has_stamp(file.diff)
-    if done.dry_run and not is_stock and file.status != "removed":
-        line += "".join(f"  {change}\n" for change in file.diff.splitlines())
-    return line
-
-
-def setup_document(done: SetUp) -> dict[str, Any]:
-    files = [file._asdict() for file in done.files]
-    return {"success": True, "changed": done.changed, **done._asdict(), "files": files}

@@ -1,48 +1,64 @@
-"""Put lore's server into an agent's TOML settings, and take it out again.
+"""Put lore's server into an agent's TOML settings, and take it out again."""
 
-A TOML writer moves blank lines and comments, so each edit is made in the text. It counts only if
-the result parses to the same settings, but for the server.
-"""
-
-import json
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
+import tomlkit
+from tomlkit.items import InlineTable, Table
+
 from lore.errors import LoreError
-from lore.platforms import Part, ServerList
-from lore.setup.json_settings import BLANK_FILE, Marks
-from lore.setup.plugins import SERVER_NAME, is_lores_server, lores_server
+from lore.platforms import SERVER_NAME, Part, ServerList, is_lores_server
+from lore.setup.json_settings import BLANK_FILE
 from lore.text.json_spans import line_of
 from lore.text.plain import newline_of
 
 _BOM = "\ufeff"
 _HINT = "correct it and run the command again"
-_NAME = rf"""["']?{SERVER_NAME}["']?"""
-_PAIR = r"""(?m)^[ \t]*["']?(?:type|command|args)["']?[ \t]*=[ \t]*(?:\[[^\]]*\]|"[^"]*"|'[^']*')"""
+_EMPTIED = "lore-has-emptied-this-table"
 
 
 def with_part(text: str, part: ServerList) -> str:
     entry = server_entry(text, part)
-    if entry is not None and (entry == lores_server(part) or not is_lores_server(entry)):
-        return text
     if entry is not None:
-        text = without_part(text, part, {}) or ""
-    return _checked(text, part, _additions(text, part), lores_server(part))
+        if entry == part.lores_entry or not is_lores_server(entry):
+            return text
+        text = without_part(text, part, ()) or ""
+    document, newline = tomlkit.parse(text.removeprefix(_BOM)), newline_of(text)
+    if isinstance(servers := document.get(part.key), InlineTable):
+        servers[SERVER_NAME] = part.lores_entry
+        return _checked(text, _bom_of(text) + document.as_string(), part, part.lores_entry)
+    # At the end of the file, the new table parts no comment from the table that it describes.
+    table = tomlkit.dumps({part.key: {SERVER_NAME: part.lores_entry}})
+    if text.removeprefix(_BOM):
+        table = f"\n{table}" if text.endswith("\n") else f"\n\n{table.rstrip()}"
+    return _checked(text, text + table.replace("\n", newline), part, part.lores_entry)
 
 
-def without_part(text: str, part: ServerList, marks: Marks) -> str | None:
+def without_part(text: str, part: ServerList, users_own: Collection[str]) -> str | None:
     """Return the text without lore's server, or None if the file held nothing else."""
     if not is_lores_server(server_entry(text, part)):
         return text
-    rest = _checked(text, part, _removals(text, part), None)
-    return rest if rest or BLANK_FILE in marks else None
+    document: Any = tomlkit.parse(text.removeprefix(_BOM))
+    entry = document[part.key][SERVER_NAME]
+    if isinstance(entry, Table) and not entry.is_super_table():
+        # Deleting the table would take along the user's comments in it and below it.
+        entry.clear()
+        entry.display_name = _EMPTIED
+        rest = _without_header(document.as_string())
+    else:
+        del document[part.key][SERVER_NAME]
+        rest = document.as_string()
+    if not text.endswith("\n"):
+        rest = re.sub(r"\r?\n\Z", "", rest)
+    rest = _checked(text, _bom_of(text) + rest, part, None)
+    return rest if rest or BLANK_FILE in users_own else None
 
 
-def marks_of(text: str, parts: Sequence[Part]) -> dict[str, str]:
-    return {} if text else {BLANK_FILE: ""}
+def empty_parts(text: str, parts: Sequence[Part]) -> list[str]:
+    return [] if text else [BLANK_FILE]
 
 
 def server_entry(text: str, part: ServerList) -> Any:
@@ -60,51 +76,19 @@ def server_entry(text: str, part: ServerList) -> Any:
     return servers.get(SERVER_NAME)
 
 
-def _additions(text: str, part: ServerList) -> Iterator[str]:
-    newline = newline_of(text)
-    pairs = [f"{name} = {json.dumps(value)}" for name, value in lores_server(part).items()]
-    table = newline.join([f"[{part.key}.{SERVER_NAME}]", *pairs])
-    if not text.removeprefix(_BOM):
-        yield text + table + newline
-    elif text.endswith("\n"):
-        yield text + newline + table + newline
-    else:
-        yield text + newline * 2 + table
-    # A table that is written inline cannot be continued under a header.
-    inline = f"{SERVER_NAME} = {{ {', '.join(pairs)} }}"
-    for found in re.finditer(rf"""{part.key}["']?[ \t]*=[ \t]*\{{""", text):
-        for item in (inline, inline + ","):
-            yield text[: found.end()] + item + text[found.end() :]
+def _without_header(text: str) -> str:
+    """Remove the emptied table's header, and the blank line that `with_part` put above it."""
+    return re.sub(rf"(?m)^(?:\r?\n)?[ \t]*\[{_EMPTIED}\][ \t]*(?:\r?\n)?", "", text)
 
 
-def _removals(text: str, part: ServerList) -> Iterator[str]:
-    table = rf"""["']?{part.key}["']?[ \t]*\.[ \t]*{_NAME}"""
-    for header in re.finditer(rf"[ \t]*\[[ \t]*{table}[ \t]*\]", text):
-        following = re.compile(r"(?m)^[ \t]*\[").search(text, header.end())
-        end = following.start() if following else len(text)
-        # The user's comments among these lines stay.
-        body = re.sub(_PAIR + r"[ \t]*(?:\r?\n)?", "", text[header.end() : end])
-        after = re.sub(r"\A[ \t]*(?:\r?\n)?", "", body) + text[end:]
-        before = text[: header.start()]
-        if not after and not text.endswith("\n"):
-            yield re.sub(r"(?:\r?\n){1,2}\Z", "", before)
-        else:
-            yield re.sub(r"(?<=\n)\r?\n\Z", "", before) + after
-    inline = rf"{_NAME}[ \t]*=[ \t]*\{{[^{{}}]*\}}"
-    for pattern in (rf"(?:{part.key}\.)?{inline},?", rf",[ \t]*{inline}"):
-        for found in re.finditer(pattern, text):
-            yield text[: found.start()] + text[found.end() :]
-    yield re.sub(rf"(?m)^[ \t]*(?:{table}|{_NAME})\.(?:type|command|args)\b.*\n?", "", text)
-
-
-def _checked(text: str, part: ServerList, edits: Iterator[str], entry: Any) -> str:
-    _, others = _split(text, part)
-    for edited in edits:
-        with suppress(tomllib.TOMLDecodeError):
-            if _split(edited, part) == (entry, others):
-                return edited
+def _checked(old: str, new: str, part: ServerList, entry: Any) -> str:
+    """Return the new text if it has this entry for lore, and all other settings as they were."""
+    _, others = _split(old, part)
+    with suppress(tomllib.TOMLDecodeError):
+        if _split(new, part) == (entry, others):
+            return new
     hint = f"write each server under a header of its own, as in [{part.key}.{SERVER_NAME}]"
-    raise LoreError(f"{_where(text, part)}: cannot edit {part.key} safely", hint=hint)
+    raise LoreError(f"{_where(old, part)}: cannot edit {part.key} safely", hint=hint)
 
 
 def _split(text: str, part: ServerList) -> tuple[Any, dict[str, Any]]:
@@ -116,6 +100,10 @@ def _split(text: str, part: ServerList) -> tuple[Any, dict[str, Any]]:
 def _parsed(text: str) -> dict[str, Any]:
     # Floats are kept as text, because a parsed `nan` would not equal itself.
     return tomllib.loads(text.removeprefix(_BOM), parse_float=str)
+
+
+def _bom_of(text: str) -> str:
+    return _BOM if text.startswith(_BOM) else ""
 
 
 def _where(text: str, part: ServerList) -> str:

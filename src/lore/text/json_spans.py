@@ -89,7 +89,8 @@ class _Reader:
             key = self._key() if opener == "{" else len(members)
             node = self.node(depth + 1)
             comma = self._at if self.peek() == "," else None
-            self._at += comma is not None
+            if comma is not None:
+                self._at += 1
             members.append(Member(key, begin, node, comma))
         if members and members[-1].comma is not None and not self._dialect.trailing_commas:
             self.fail("this file cannot hold a trailing comma", members[-1].comma)
@@ -111,8 +112,10 @@ class _Reader:
         if not (found := _SCALAR.match(self._text, self._at)):
             self.fail("expected a value")
         try:
-            value = json.loads(found[0], parse_int=float)
+            value = json.loads(found[0])
         except json.JSONDecodeError:
             self.fail("a string holds a bad escape or a control character")
+        except ValueError:
+            self.fail("a number is too long")
         self._at = found.end()
         return Node(found.start(), found.end(), value)
