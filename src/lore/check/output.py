@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from lore import __version__
 from lore.check.violation import Check, Tally, Violation
-from lore.text.plain import counted, given_fields, json_text, one_line
+from lore.text.plain import as_document, counted, json_text, one_line
 from lore.text.screen import masked_data
 
 ACTION = "follow the rule. Only the user may override or retire it."
@@ -86,11 +86,7 @@ def by_rule_text(found: Check) -> str:
 
 
 def check_document(found: Check) -> dict[str, Any]:
-    return found._asdict() | {
-        "violations": list(map(given_fields, found.violations)),
-        "allowed": list(map(given_fields, found.allowed)),
-        "by_rule": by_rule(found),
-    }
+    return as_document(found, omit_none=True) | {"by_rule": by_rule(found)}
 
 
 def annotations(found: Check) -> str:

@@ -34,7 +34,7 @@ from lore.sources.records.rules import (
     record_issues,
 )
 from lore.sources.records.vocabulary import GUIDANCE, may_hold_memory
-from lore.text.plain import counted, one_line
+from lore.text.plain import as_document, counted, one_line
 from lore.text.screen import find_credential
 from lore.text.style import Style, totals
 from lore.transaction import replace_file
@@ -130,11 +130,7 @@ def validation_document(validation: Validation) -> dict[str, Any]:
             "warnings": validation.count_of("warning"),
             "commits_checked": len(validation.results),
         },
-        "results": [
-            verdict._asdict()
-            | {"valid": verdict.valid, "issues": [issue._asdict() for issue in verdict.issues]}
-            for verdict in validation.results
-        ],
+        "results": [as_document(each) | {"valid": each.valid} for each in validation.results],
         "warnings": validation.warnings,
     }
 

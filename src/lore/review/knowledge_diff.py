@@ -108,41 +108,17 @@ class Counterparts:
 
 
 def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> KnowledgeDiff:
-    old, new = Counterparts(list(before.entries)), Counterparts(list(now.entries))
-    written = Counterparts(memory.bank.entries_and_shared())
-    added = [_remark(entry) for entry in now.entries if not old.of(entry)]
-    retired = [
-        _remark(entry, _dropped(memory, entry) or fate(memory, written.of(entry)))
-        for entry in before.entries
-        if not new.of(entry) and not _is_unread(memory, entry)
+    """Compare the entries and the records of two snapshots."""
+    added, changed, retired = _entry_changes(memory, before, now)
+    fresh = [
+        record
+        for _, record in _records(memory, [i for i in now.records if i not in before.records])
     ]
-    changed = [
-        _remark(entry, note)
-        for entry, globs in now.entries.items()
-        if (was := old.of(entry))
-        and (note := "; ".join(_differences(was, before.entries[was], entry, globs)))
-    ]
-    fresh = _records(memory, [each for each in now.records if each not in before.records])
-    gained = [
-        Remark(line.ref, "commit", promoted_text(line.key, line.text))
-        for _, record in fresh
-        for line in record.guidance
-        if not line.withdrawn and line.ref not in memory.status.promoted
-    ]
-    shrunk = [each for each, lines in before.records.items() if now.records.get(each) != lines]
-    lost = [
-        Remark(line.ref, "commit", promoted_text(line.key, line.text), _ending(record))
-        for identity, record in _records(memory, shrunk)
-        for number, line in enumerate(record.guidance, start=1)
-        if number not in before.records[identity] and (line.withdrawn or record.status != "active")
-    ]
-    # A line that a successor carries forward word for word is neither new nor gone.
-    carried = {each.text for each in gained} & {each.text for each in lost}
-    added += [each for each in gained if each.text not in carried]
-    retired += [each for each in lost if each.text not in carried]
-    at_risk = [_at_risk(memory, record) for _, record in fresh]
+    gained, lost = _line_changes(memory, before, now, fresh)
+    added, retired = added + gained, retired + lost
+    at_risk = [_at_risk(memory, record) for record in fresh]
     exposed = tuple(each for each in at_risk if each)
-    promote = _promote_command(memory, [record for _, record in fresh], exposed)
+    promote = _promote_command(memory, fresh, exposed)
     revived = _revived(memory, retired) if any(each.withdraws for each in exposed) else ()
     return KnowledgeDiff(tuple(added), tuple(changed), tuple(retired), exposed, promote, revived)
 
@@ -160,6 +136,49 @@ def fate(memory: Memory, remains: Entry | None) -> str:
 def _unfetched(memory: Memory) -> list[str]:
     sets = memory.unchecked_bank.shared.sets
     return [fault for each in sets if each.is_unfetched for fault in each.faults]
+
+
+def _entry_changes(
+    memory: Memory, before: Snapshot, now: Snapshot
+) -> tuple[list[Remark], list[Remark], list[Remark]]:
+    """Return the entries that were added, changed and retired."""
+    old, new = Counterparts(list(before.entries)), Counterparts(list(now.entries))
+    written = Counterparts(memory.bank.entries_and_shared())
+    added = [_remark(entry) for entry in now.entries if not old.of(entry)]
+    retired = [
+        _remark(entry, _dropped(memory, entry) or fate(memory, written.of(entry)))
+        for entry in before.entries
+        if not new.of(entry) and not _is_unread(memory, entry)
+    ]
+    changed = [
+        _remark(entry, note)
+        for entry, globs in now.entries.items()
+        if (was := old.of(entry))
+        and (note := "; ".join(_differences(was, before.entries[was], entry, globs)))
+    ]
+    return added, changed, retired
+
+
+def _line_changes(
+    memory: Memory, before: Snapshot, now: Snapshot, fresh: list[ListedRecord]
+) -> tuple[list[Remark], list[Remark]]:
+    """Return the lines of records that came into force, and those that ended."""
+    gained = [
+        Remark(line.ref, "commit", promoted_text(line.key, line.text))
+        for record in fresh
+        for line in record.guidance
+        if not line.withdrawn and line.ref not in memory.status.promoted
+    ]
+    shrunk = [each for each, lines in before.records.items() if now.records.get(each) != lines]
+    lost = [
+        Remark(line.ref, "commit", promoted_text(line.key, line.text), _ending(record))
+        for identity, record in _records(memory, shrunk)
+        for number, line in enumerate(record.guidance, start=1)
+        if number not in before.records[identity] and (line.withdrawn or record.status != "active")
+    ]
+    # A line that a successor carries forward word for word is neither new nor gone.
+    carried = {each.text for each in gained} & {each.text for each in lost}
+    return [e for e in gained if e.text not in carried], [e for e in lost if e.text not in carried]
 
 
 def _revived(memory: Memory, retired: Sequence[Remark]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from lore.check.violation import Violation
 from lore.review.knowledge_diff import AtRisk, Remark
 from lore.review.review import Review
 from lore.text.markdown import as_code, as_prose
-from lore.text.plain import counted, given_fields, one_line, shell_word
+from lore.text.plain import as_document, counted, one_line, shell_word
 from lore.text.screen import masked_data
 
 # GitHub cuts a comment at 65,536 characters, and a job's summary at 1 MiB.
@@ -18,13 +18,8 @@ _LONGEST_BLOCK = 20_000
 
 
 def review_document(review: Review) -> dict[str, Any]:
-    def plain(item: Any) -> Any:
-        return item if isinstance(item, str) else given_fields(item)
-
-    return {
-        name: list(map(plain, value)) if isinstance(value, tuple) else value
-        for name, value in review._asdict().items()
-    }
+    """Return the JSON of a review. Its own keys are always there, even if they are null."""
+    return dict.fromkeys(review._fields) | as_document(review, omit_none=True)
 
 
 def review_markdown(review: Review) -> str:
