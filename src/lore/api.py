@@ -12,7 +12,7 @@ from lore.audit.stale_entries import DEFAULT_DAYS
 from lore.brief.brief import Brief, brief
 from lore.brief.subject import DEFAULT_BUDGET
 from lore.check.check import check
-from lore.check.violation import Check
+from lore.check.result import Check
 from lore.config import Config
 from lore.curate.edit import Amendment, edit
 from lore.curate.entries import EntryChange, add, verify

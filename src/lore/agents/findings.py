@@ -22,7 +22,7 @@ from lore.platforms import STOP
 from lore.text.plain import shell_word
 
 if TYPE_CHECKING:
-    from lore.check.violation import Violation
+    from lore.check.result import Violation
 
 # This is under every platform's cap, with the JSON around it.
 MOST_BYTES = 9_000

@@ -12,7 +12,7 @@ from lore.platforms import STOP
 from lore.text.plain import one_line, shortened
 
 if TYPE_CHECKING:
-    from lore.check.violation import Violation
+    from lore.check.result import Violation
 
 _MOST_ALERT_BYTES = 4_000
 _LONGEST_RULE, _LONGEST_WITHDRAWN, _LONGEST_REASON = 500, 100, 200
@@ -151,7 +151,7 @@ def _alerts(conversation: Conversation, violations: "dict[str, list[Violation]]"
                 new.append(each)
     if not new:
         return ""
-    from lore.check.output import alerts_text
+    from lore.check.result import alerts_text
 
     shown: list[Violation] = []
     for each in new:

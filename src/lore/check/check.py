@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from lore.check.change import Change
-from lore.check.violation import Check
+from lore.check.result import Check
 from lore.config import CONFIG_FILE, parse_config
 from lore.errors import GitError, LoreError
 from lore.git.diff import fork_point

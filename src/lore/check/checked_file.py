@@ -5,8 +5,8 @@ from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from lore.check.result import Violation
 from lore.check.rules import Rule, names_dependency
-from lore.check.violation import Violation
 from lore.errors import LoreError
 from lore.memory.anchors import Outline
 from lore.project.manifests import read_manifest

@@ -9,8 +9,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from lore.check.judge import distinct, judge
+from lore.check.result import Tally
 from lore.check.rules import Rule, glob_list, require_sound
-from lore.check.violation import Tally
 from lore.errors import LoreError
 from lore.memory.bank_edit import find_scope_folders
 from lore.memory.session import Memory

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from lore.check.change import Change
 from lore.check.dead_checks import Gap, find_gaps
 from lore.check.judge import Judgement, judge
+from lore.check.result import Violation
 from lore.check.rules import Rule, following, rules_of, warn_of_moves
-from lore.check.violation import Violation
 from lore.memory.session import Memory
 from lore.sources.bank.entry import Entry
 from lore.tree import Tree

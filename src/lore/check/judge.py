@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from lore.check.change import Change, Earlier
 from lore.check.checked_file import Breach, CheckedFile, Finding
+from lore.check.result import Violation
 from lore.check.rules import Rule
 from lore.check.texts import Unread, read_texts
-from lore.check.violation import Violation
 from lore.git.checkout import attribute_values
 from lore.project.manifests import fetch_manifests, is_manifest
 from lore.syntax.languages import extension_of, is_media, language_of, may_be_unparsed_code

@@ -10,8 +10,7 @@ from lore.audit.duplicates import duplicates, duplicates_document, duplicates_te
 from lore.audit.finding import SEVERITIES
 from lore.audit.stale import stale, stale_document, stale_text
 from lore.audit.stale_entries import DEFAULT_DAYS
-from lore.check.output import annotations, sarif
-from lore.check.violation import Check
+from lore.check.result import Check, annotations, sarif
 from lore.cli.console import Console, Parser, whole_number
 from lore.git.process import search_variables
 from lore.language.contradiction import NEAR

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from lore.check.output import tallies_text
+from lore.check.result import tallies_text
 from lore.cli.console import Console, Parser
 from lore.cli.prompts import ask_text, ask_yes
 from lore.curate.edit import Amendment, edit, edit_in_editor

@@ -4,8 +4,7 @@ import sys
 from argparse import Namespace
 
 from lore.check.check import check
-from lore.check.output import annotations, by_rule_text, check_document, check_text, sarif
-from lore.check.violation import Check
+from lore.check.result import Check, annotations, by_rule_text, check_document, check_text, sarif
 from lore.cli.console import Console, Parser
 from lore.errors import LoreError
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lore.audit.audit import inferred
 from lore.audit.finding import ACCEPTED_TAG
 from lore.check.dead_checks import tally_checks
-from lore.check.violation import Tally
+from lore.check.result import Tally
 from lore.curate.placement import Placer, globs_from_root, require_active
 from lore.errors import LoreError
 from lore.files import exists

@@ -12,8 +12,7 @@ from lore.audit.stale_entries import DEFAULT_DAYS
 from lore.brief.brief import brief, brief_document
 from lore.brief.subject import DEFAULT_BUDGET
 from lore.check.check import check
-from lore.check.output import by_rule, check_document, check_text
-from lore.check.violation import Check
+from lore.check.result import Check, by_rule, check_document, check_text
 from lore.errors import LoreError, NoRepositoryError
 from lore.mcp import schemas
 from lore.mcp.results import PLAIN, Answer, failure, page, result

@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 
 from lore.audit import audit
 from lore.brief import brief
-from lore.check import violation
+from lore.check import result as check_result
 from lore.query import history, query
 from lore.query.why import PlainCommit
 
@@ -95,7 +95,7 @@ def _list_of(name: str, /, **keys: Any) -> Any:
 
 Brief = _output("Brief", **_keys(brief.Brief, "text"))
 Answer = _output("Answer", **_keys(query.Answer))
-Check = _paged("Check", **_keys(violation.Check))
+Check = _paged("Check", **_keys(check_result.Check))
 History = _paged("History", **_keys(history.History))
 Audit = _paged(
     "Audit",

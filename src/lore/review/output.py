@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lore.brief.render import BriefItem
-from lore.check.violation import Violation
+from lore.check.result import Violation
 from lore.review.knowledge_diff import AtRisk, Remark
 from lore.review.review import Review
 from lore.text.markdown import as_code, as_prose

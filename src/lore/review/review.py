@@ -14,8 +14,8 @@ from lore.check.check import base_named, warn_of_ended_checks
 from lore.check.checked_file import Breach
 from lore.check.gate import run_gate
 from lore.check.judge import distinct
+from lore.check.result import Violation
 from lore.check.rules import Rule
-from lore.check.violation import Violation
 from lore.errors import GitError, LoreError
 from lore.git.commit import current_branch
 from lore.git.diff import changed_since, fork_point

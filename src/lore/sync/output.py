@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from lore.check.output import WHICH_LINES
+from lore.check.result import WHICH_LINES
 from lore.curate.entries import entry_change_text
 from lore.record.commit import Committed
 from lore.sync.consent import Retiring

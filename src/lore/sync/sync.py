@@ -18,10 +18,12 @@ from lore.sources.bank.layout import SUMMARY_FILE
 from lore.sources.bank.reader import as_statement
 from lore.sources.bank.summary import last_compressed
 from lore.sources.bank.writer import Revision, faithful
-from lore.sync.from_squashes import Dropped, find_dropped, propose_dropped
 from lore.sync.from_tree import propose_from_tree
 from lore.sync.promotion import (
+    Dropped,
+    find_dropped,
     promote,
+    propose_dropped,
     propose_from_records,
     tag_older_copies,
 )

@@ -1,14 +1,13 @@
-"""Show a check's result as `[ALERT]` blocks, JSON, SARIF and GitHub's annotations."""
+"""What a check finds, and how it is shown: as alerts, JSON, SARIF or GitHub's annotations."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from lore import __version__
-from lore.check.violation import Check, Tally, Violation
 from lore.text.plain import as_document, counted, json_text, one_line
 from lore.text.screen import masked_data
 
@@ -18,6 +17,55 @@ WHICH_LINES = (
     "`lore check --all`, `lore audit` and `lore sync` report the old ones too."
 )
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+
+
+class Violation(NamedTuple):
+    """Code that breaks the entry `id`. Lines and columns count characters from 1."""
+
+    id: str
+    file: str
+    line: int
+    # The code, on one line and cut if it is long.
+    text: str
+    column: int
+    end_line: int
+    end_column: int
+    citation: str
+    # The entry's own words.
+    rule: str
+    # The reason in the `lore-allow` comment that lets it pass.
+    allowed: str | None = None
+    # In a review: what the branch did to the rule, if only the base's version catches this.
+    note: str | None = None
+
+
+class Tally(NamedTuple):
+    """The `lines` that a new check matches in the `files` it reads. `first` is a `FILE:LINE`."""
+
+    check: str
+    value: str
+    lines: int
+    files: int
+    first: str | None
+
+
+class Check(NamedTuple):
+    """`broken` names each check that cannot be run, and each given path that names no file.
+
+    `files` counts the files that a check read, and `idle` the checks that can match in none.
+    """
+
+    violations: tuple[Violation, ...]
+    allowed: tuple[Violation, ...]
+    broken: tuple[str, ...]
+    checks: int
+    files: int
+    warnings: tuple[str, ...]
+    idle: int = 0
+
+    @property
+    def passed(self) -> bool:
+        return not (self.violations or self.broken)
 
 
 def alerts_text(violations: Iterable[Violation]) -> str:
