@@ -7,8 +7,7 @@ from typing import Any, ParamSpec, Self, TypedDict, TypeVar, Unpack
 
 from lore.audit.audit import Audit, audit, audit_and_report
 from lore.audit.duplicates import Duplicates, duplicates
-from lore.audit.stale import Staleness, stale
-from lore.audit.stale_entries import DEFAULT_DAYS
+from lore.audit.stale import DEFAULT_DAYS, Staleness, stale
 from lore.brief.brief import Brief, brief
 from lore.brief.subject import DEFAULT_BUDGET
 from lore.check.check import check

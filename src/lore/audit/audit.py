@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lore.audit.copies import withdrawn_sources
 from lore.audit.drift import find_drift
@@ -17,7 +17,7 @@ from lore.audit.finding import (
     place_of,
 )
 from lore.audit.lost_anchors import lost_anchors, warn_of_records
-from lore.audit.stale_entries import DEFAULT_DAYS, stale_entries
+from lore.audit.stale import DEFAULT_DAYS, stale_entries
 from lore.check.gate import violations_of
 from lore.check.rules import warn_of_moves
 from lore.errors import LoreError, require_count
@@ -29,7 +29,7 @@ from lore.project.survey import Survey
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import BANK, GLOBAL
 from lore.text.markdown import as_code, as_prose
-from lore.text.plain import counted, one_line
+from lore.text.plain import Document, counted, one_line
 from lore.text.style import Style
 from lore.tree import Tree
 
@@ -99,7 +99,9 @@ def _failed_checks(memory: Memory, checked: Sequence[Entry], tree: Tree) -> Iter
         if own := [violation for violation in violations if violation.id == entry.id]:
             more = f" (and {counted(len(own) - 1, 'more line')})" if len(own) > 1 else ""
             evidence = f"{own[0].file}:{own[0].line} breaks its check{more}: {own[0].text}"
-            yield Finding(CONFLICT, entry, evidence, tuple({each.file: None for each in own}))
+            yield Finding(
+                CONFLICT, entry, evidence, tuple(dict.fromkeys(each.file for each in own))
+            )
 
 
 def _contradictions(memory: Memory) -> Iterator[Finding]:
@@ -184,7 +186,7 @@ def _report_text(found: Audit) -> str:
     return "\n".join([*lines, ""])
 
 
-def audit_document(found: Audit) -> dict[str, Any]:
+def audit_document(found: Audit) -> Document:
     findings = [
         {name: getattr(each, name) for name in ("severity", "id", "file", "evidence")}
         | {"line": each.entry.line, "text": each.entry.text}

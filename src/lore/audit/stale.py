@@ -1,25 +1,29 @@
-"""Find the active records that may no longer be true, with the signs of it."""
+"""Find the records and entries that may no longer be true, with the signs of it."""
 
 import os
 from bisect import bisect_right
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from lore.audit.stale_entries import DEFAULT_DAYS, StaleEntries, stale_entries
 from lore.errors import LoreError, require_count
 from lore.git.blame import blame
 from lore.index import record_rows
 from lore.index.commits import NamePeriod
 from lore.index.record_rows import Content
-from lore.memory.inventory import entry_line
+from lore.memory.bank import Bank
+from lore.memory.inventory import ListedEntry, entry_line, listed
 from lore.memory.lifecycle import RecordState, newest_first, with_successors
 from lore.memory.records import guidance_of, without_retirements
 from lore.memory.session import Memory
-from lore.memory.targets import Target, parse_target, records_for, records_of_commits
-from lore.text.globs import covers, fixed_folder, rooted
-from lore.text.plain import DAY, Document, counted, iso_time, one_line, parse_duration
+from lore.memory.targets import Target, files_of, parse_target, records_for, records_of_commits
+from lore.sources.bank.entry import Entry, day_in
+from lore.text.globs import covers, fixed_folder, rooted, selects
+from lore.text.plain import DAY, Document, as_document, counted, iso_time, one_line, parse_duration
 from lore.text.style import Style, heading, paragraphs
+
+DEFAULT_DAYS = 90
 
 
 class Reason(NamedTuple):
@@ -36,45 +40,38 @@ class StaleRecord(NamedTuple):
     reasons: tuple[Reason, ...]
 
 
+class BrokenChain(NamedTuple):
+    entry: ListedEntry
+    # What its `#superseded-by` names.
+    target: str
+    # `missing` or `loop`.
+    problem: str
+
+    @property
+    def description(self) -> str:
+        fault = "leads back to it" if self.problem == "loop" else "names no entry"
+        return f"#superseded-by:{self.target} {fault}"
+
+
+class StaleEntries(NamedTuple):
+    threshold_days: int
+    as_of: str
+    # Active, but unconfirmed for too long; the oldest first.
+    stale: tuple[ListedEntry, ...]
+    pending_review: tuple[ListedEntry, ...]
+    # A successor's id, and the ids that it replaced.
+    chains: dict[str, list[str]]
+    broken_chains: tuple[BrokenChain, ...]
+    # How many active entries were looked at.
+    checked: int
+
+
 class Staleness(NamedTuple):
     atoms: tuple[StaleRecord, ...]
     # How many active records were looked at.
     checked: int
     entries: StaleEntries
     warnings: tuple[str, ...]
-
-
-def stale(
-    memory: Memory,
-    typed: str | None = None,
-    older_than: str | None = None,
-    drift: int | None = None,
-    low_confidence: bool = False,
-    days: int = DEFAULT_DAYS,
-) -> Staleness:
-    require_count("days", days, least=0)
-    require_count("drift", drift, least=0)
-    target = None if typed is None else parse_target(memory, typed)
-    found = records_for(memory, target) if target else memory.lifecycle.settle_all()
-    records = newest_first(
-        without_retirements(memory, (record for record in found if record.is_active))
-    )
-    signals = _Signals(memory, records, target, older_than, drift)
-    asked = {
-        signals.age: older_than is not None,
-        signals.drift: drift is not None,
-        signals.low_confidence: low_confidence,
-    }
-    tests = [test for test, is_asked in asked.items() if is_asked]
-    tests = tests or [*asked, signals.expired_hint, signals.orphaned_dep, signals.code_gone]
-    findings = []
-    for record in records:
-        if reasons := tuple(reason for test in tests for reason in test(record)):
-            copy, content = record.shown, signals.content(record)
-            facts = (copy.commit, iso_time(copy.time), content.author, content.intent)
-            findings.append(StaleRecord(copy.lore_id, *facts, reasons))
-    entries = stale_entries(memory, days, target)
-    return Staleness(tuple(findings), len(records), entries, memory.warnings())
 
 
 class _Signals:
@@ -152,7 +149,7 @@ class _Signals:
                 yield Reason("code-gone", f"none of its lines survive in {self._target.typed}")
 
     def _has_files(self, record: RecordState) -> bool | None:
-        """Whether any of its own files is left. None if it never had one."""
+        """Say whether any of the record's files is left. Return None if it never had one."""
         periods = self._periods(record)
         if any(not self._tracked.isdisjoint(self._future(period)[0]) for period in periods):
             return True
@@ -196,7 +193,7 @@ class _Signals:
         }
 
     def _future(self, period: NamePeriod) -> tuple[list[str], list[int]]:
-        """What a file is called today, and the depths of its edits under this and later names."""
+        """Return what a file is called today, and the depths of its edits from then on."""
         if period not in self._futures:
             files = self._memory.files
             later = files.with_later_names([period])
@@ -213,7 +210,7 @@ class _Signals:
 
     @cached_property
     def _survivors(self) -> set[RecordState] | None:
-        """The records that still have a line in the target, if that is a file."""
+        """Return the records that still have a line in the target, if that is a file."""
         target = self._target
         if not target or target.kind != "file" or not target.exists:
             return None
@@ -224,6 +221,39 @@ class _Signals:
             return None
         commits = {span.commit for each in blames for span in each.spans}
         return with_successors(records_of_commits(self._memory, commits))
+
+
+def stale(
+    memory: Memory,
+    typed: str | None = None,
+    older_than: str | None = None,
+    drift: int | None = None,
+    low_confidence: bool = False,
+    days: int = DEFAULT_DAYS,
+) -> Staleness:
+    require_count("days", days, least=0)
+    require_count("drift", drift, least=0)
+    target = None if typed is None else parse_target(memory, typed)
+    found = records_for(memory, target) if target else memory.lifecycle.settle_all()
+    records = newest_first(
+        without_retirements(memory, (record for record in found if record.is_active))
+    )
+    signals = _Signals(memory, records, target, older_than, drift)
+    asked = {
+        signals.age: older_than is not None,
+        signals.drift: drift is not None,
+        signals.low_confidence: low_confidence,
+    }
+    tests = [test for test, is_asked in asked.items() if is_asked]
+    tests = tests or [*asked, signals.expired_hint, signals.orphaned_dep, signals.code_gone]
+    findings = []
+    for record in records:
+        if reasons := tuple(reason for test in tests for reason in test(record)):
+            copy, content = record.shown, signals.content(record)
+            facts = (copy.commit, iso_time(copy.time), content.author, content.intent)
+            findings.append(StaleRecord(copy.lore_id, *facts, reasons))
+    entries = stale_entries(memory, days, target)
+    return Staleness(tuple(findings), len(records), entries, memory.warnings())
 
 
 def stale_text(staleness: Staleness, style: Style) -> str:
@@ -237,6 +267,71 @@ def stale_text(staleness: Staleness, style: Style) -> str:
     checked = counted(staleness.checked, "active decision")
     summary = [f"{len(blocks):,} of {checked} may be stale."]
     return paragraphs([*blocks, summary, *_entry_blocks(staleness.entries, style)])
+
+
+def stale_document(staleness: Staleness) -> Document:
+    bank = staleness.entries
+    broken = [
+        as_document(each.entry) | {"target": each.target, "problem": each.problem}
+        for each in bank.broken_chains
+    ]
+    return as_document(
+        {
+            "stale_atoms": staleness.atoms,
+            "threshold_days": bank.threshold_days,
+            "as_of": bank.as_of,
+            "stale": bank.stale,
+            "pending_review": bank.pending_review,
+            "chains": bank.chains,
+            "broken_chains": broken,
+            "warnings": staleness.warnings,
+        }
+    )
+
+
+def stale_entries(memory: Memory, days: int, target: Target | None = None) -> StaleEntries:
+    bank = memory.bank
+    entries = bank.entries if target is None else _applying_to(memory, target)
+    active = [entry for entry in entries if bank.is_active(entry)]
+    inactive = [entry for entry in entries if not bank.is_active(entry)]
+    cutoff = date.fromordinal(max(1, date.fromisoformat(memory.today).toordinal() - days))
+    overdue = sorted((e for e in active if _confirmed(e) < cutoff.isoformat()), key=_confirmed)
+    chains: dict[str, list[str]] = {}
+    for entry in inactive:
+        if successor := bank.successor(entry):
+            chains.setdefault(successor.id, []).append(entry.id)
+    return StaleEntries(
+        threshold_days=days,
+        as_of=memory.today,
+        stale=tuple(listed(bank, entry) for entry in overdue),
+        pending_review=tuple(listed(bank, entry) for entry in inactive),
+        chains=chains,
+        broken_chains=tuple(broken_chains(bank, inactive)),
+        checked=len(active),
+    )
+
+
+def broken_chains(bank: Bank, entries: Sequence[Entry] | None = None) -> list[BrokenChain]:
+    """Return the entries (by default, of all) whose successor is missing or leads back to them."""
+    successor = cache(bank.successor)
+    seen: set[Entry] = set()
+    looping: set[Entry] = set()
+    found = []
+    for entry in bank.entries if entries is None else entries:
+        if not (target := entry.value("superseded-by")):
+            continue
+        walked = []
+        current: Entry | None = entry
+        while current and current not in seen:
+            seen.add(current)
+            walked.append(current)
+            current = successor(current)
+        if current and current in walked:
+            looping.update(walked[walked.index(current) :])
+        if entry in looping or not successor(entry):
+            problem = "loop" if entry in looping else "missing"
+            found.append(BrokenChain(listed(bank, entry), target, problem))
+    return found
 
 
 def _entry_blocks(found: StaleEntries, style: Style) -> Iterator[list[str]]:
@@ -262,22 +357,13 @@ def _entry_blocks(found: StaleEntries, style: Style) -> Iterator[list[str]]:
         yield [style.alarm("Broken chains:"), *lines]
 
 
-def stale_document(staleness: Staleness) -> Document:
-    records = [
-        record._asdict() | {"reasons": [reason._asdict() for reason in record.reasons]}
-        for record in staleness.atoms
-    ]
-    bank = staleness.entries
-    return {
-        "stale_atoms": records,
-        "threshold_days": bank.threshold_days,
-        "as_of": bank.as_of,
-        "stale": [entry._asdict() for entry in bank.stale],
-        "pending_review": [entry._asdict() for entry in bank.pending_review],
-        "chains": bank.chains,
-        "broken_chains": [
-            broken.entry._asdict() | {"target": broken.target, "problem": broken.problem}
-            for broken in bank.broken_chains
-        ],
-        "warnings": staleness.warnings,
-    }
+def _confirmed(entry: Entry) -> str:
+    """Return the last day it was added or verified. An empty string means never."""
+    days = [*entry.values("verified"), entry.added or ""]
+    return max(day_in(day) or "" for day in days)
+
+
+def _applying_to(memory: Memory, target: Target) -> list[Entry]:
+    paths = files_of(memory, [target])
+    reaches = cache(lambda globs: any(selects(globs, path) for path in paths))
+    return [entry for entry in memory.bank.entries if reaches(memory.bank.globs_of(entry))]

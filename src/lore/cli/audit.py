@@ -8,8 +8,7 @@ from pathlib import Path
 from lore.audit.audit import audit_and_report, audit_document, audit_text
 from lore.audit.duplicates import duplicates, duplicates_document, duplicates_text
 from lore.audit.finding import SEVERITIES
-from lore.audit.stale import stale, stale_document, stale_text
-from lore.audit.stale_entries import DEFAULT_DAYS
+from lore.audit.stale import DEFAULT_DAYS, stale, stale_document, stale_text
 from lore.check.result import Check, annotations, sarif
 from lore.cli.console import Console, Parser, whole_number
 from lore.git.process import search_variables

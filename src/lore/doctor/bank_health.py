@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lore.audit.stale_entries import broken_chains
+from lore.audit.stale import broken_chains
 from lore.config import BANK_CONFIG_FILE
 from lore.doctor.health import HealthCheck, check_of
 from lore.errors import LoreError

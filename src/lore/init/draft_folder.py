@@ -1,4 +1,4 @@
-"""`.lore/draft/`: written for the user to edit, read back, and moved into the bank."""
+"""Write `.lore/draft/` for the user to edit, read it back, and move it into the bank."""
 
 import os
 import re
@@ -105,7 +105,7 @@ def move_in(files: Transaction, draft: Draft, existing: Sequence[Entry]) -> None
 
 
 def archive_bank(root: str, files: Transaction, today: str) -> str | None:
-    """Returns the folder that now holds the entry files. Settings stay where they are."""
+    """Move the entry files to the archive and return its folder. Settings stay in place."""
     names = [
         f"{folder}/{name}"
         for folder in (GLOBAL, "scopes")

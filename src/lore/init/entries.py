@@ -2,8 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lore.audit.drift import find_drift
@@ -24,12 +23,26 @@ from lore.text.globs import is_within
 from lore.text.plain import fold
 from lore.text.screen import find_credential, has_controls
 
+# The most entries that each source contributes to a draft.
+_SHARES = {"stack": 12, "commands": 8, "tooling": 7, "guidance": 6}
+# A possible entry, and its evidence.
+_Offer = tuple[Candidate, str]
+_MOST_FOLDERS = 4
+# How many candidates are examined for each entry that a source may contribute.
+_SPARE = 3
+
 
 class DraftScope(NamedTuple):
     name: str
     # Folders, named from the root.
     paths: tuple[str, ...]
     description: str = ""
+
+
+class DraftEntry(NamedTuple):
+    entry: Entry
+    # This is empty for an entry that the user wrote.
+    evidence: str
 
 
 def detected_scopes(survey: Survey) -> list[DraftScope]:
@@ -41,7 +54,7 @@ def detected_scopes(survey: Survey) -> list[DraftScope]:
 
 
 def with_assignments(root: str, scopes: list[DraftScope], typed: Iterable[str]) -> list[DraftScope]:
-    """Each is `NAME=PATH`, or several paths with commas. A name may repeat."""
+    """Apply each `NAME=PATH`, which may have several paths with commas. A name may repeat."""
     wanted: dict[str, list[str]] = {}
     for assignment in typed:
         name, equals, paths = assignment.partition("=")
@@ -57,7 +70,7 @@ def with_assignments(root: str, scopes: list[DraftScope], typed: Iterable[str]) 
 def with_scope(
     root: str, scopes: list[DraftScope], typed_name: str, typed_folders: Sequence[str]
 ) -> list[DraftScope]:
-    """The name gets exactly these folders, and any scope within them gives way.
+    """Give the name exactly these folders, and take them from any scope within them.
 
     One folder renames its scope, several merge theirs, a subfolder splits off, and none drops it.
     """
@@ -77,7 +90,42 @@ def with_scope(
     return sorted(each for each in [*rest, DraftScope(name, folders, description)] if each.paths)
 
 
-def scope_holding(scopes: Iterable[DraftScope], folder: str) -> DraftScope | None:
+def draft_entries(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) -> list[DraftEntry]:
+    """Return the best facts and recurring guidance, less what an audit would already doubt."""
+    commands = command_facts(survey)
+    tooling = tooling_facts(survey, " ".join(each.text for each in commands))
+    guidance = [
+        (as_candidate(memory, lasting), lasting.evidence)
+        for lasting in lasting_guidance(memory, Baseline(None, False))
+        if len(lasting.atoms) > 1
+    ]
+    offers = {
+        "stack": _offers(stack_facts(survey), scopes),
+        "commands": _offers(commands, scopes),
+        "tooling": _offers(tooling, scopes),
+        "guidance": guidance,
+    }
+    entries: list[Entry] = []
+    examined: dict[str, list[DraftEntry]] = {source: [] for source in offers}
+    for source, drafted in examined.items():
+        for candidate, evidence in offers[source]:
+            if len(drafted) == _SHARES[source] * _SPARE:
+                break
+            entry = _as_entry(candidate, memory.today, {each.id for each in entries})
+            # Two wordings of one rule are one rule, but two facts may differ in a word.
+            if entry and not (source == "guidance" and _repeats(entry, entries)):
+                entries.append(entry)
+                drafted.append(DraftEntry(entry, evidence))
+    folders = {scope.name: scope.paths for scope in scopes}
+    doubted = {finding.entry for finding in find_drift(memory, entries, survey, folders=folders)}
+    return [
+        each
+        for source, drafted in examined.items()
+        for each in [each for each in drafted if each.entry not in doubted][: _SHARES[source]]
+    ]
+
+
+def _scope_holding(scopes: Iterable[DraftScope], folder: str) -> DraftScope | None:
     """Return the innermost scope that holds the folder."""
     homes = [(len(p), scope) for scope in scopes for p in scope.paths if is_within(folder, p)]
     return max(homes)[1] if homes else None
@@ -93,63 +141,7 @@ def _folder(root: str, typed: str) -> str:
     return folder
 
 
-MOST_ENTRIES = 40
-_MOST_FOLDERS = 4
-# How many candidates are examined for each entry that a source may contribute.
-_SPARE = 3
-
-
-class DraftEntry(NamedTuple):
-    entry: Entry
-    # This is empty for an entry that the user wrote.
-    evidence: str
-
-
-class _Offer(NamedTuple):
-    candidate: Candidate
-    evidence: str
-
-
-class _Source(NamedTuple):
-    most: int
-    # The best offer comes first.
-    offers: list[_Offer]
-    # Two wordings of one rule are one rule, but two facts may differ in a word.
-    is_prose: bool = False
-
-
-def draft_entries(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) -> list[DraftEntry]:
-    sources = _sources(memory, survey, scopes)
-    entries: list[Entry] = []
-    examined = [list(_admitted(source, entries, memory.today)) for source in sources]
-    folders = {scope.name: scope.paths for scope in scopes}
-    doubted = {finding.entry for finding in find_drift(memory, entries, survey, folders=folders)}
-    shares = [
-        [each for each in drafted if each.entry not in doubted][: source.most]
-        for source, drafted in zip(sources, examined, strict=True)
-    ]
-    # The sources take turns, so that none crowds out another.
-    chosen = [each for turn in zip_longest(*shares) for each in turn if each][:MOST_ENTRIES]
-    return [each for share in shares for each in share if each in chosen]
-
-
-def _sources(memory: Memory, survey: Survey, scopes: Sequence[DraftScope]) -> list[_Source]:
-    commands = command_facts(survey)
-    tooling = tooling_facts(survey, " ".join(each.text for each in commands))
-    guidance = [
-        _Offer(as_candidate(memory, lasting), lasting.evidence)
-        for lasting in lasting_guidance(memory, Baseline(None, False))
-        if len(lasting.atoms) > 1
-    ]
-    return [
-        _Source(12, _facts(stack_facts(survey), scopes)),
-        _Source(8, _facts(commands, scopes)),
-        _Source(7, _facts(tooling, scopes)),
-        _Source(6, guidance, is_prose=True),
-    ]
-
-
-def _facts(facts: Iterable[WordedFact], scopes: Sequence[DraftScope]) -> list[_Offer]:
+def _offers(facts: Iterable[WordedFact], scopes: Sequence[DraftScope]) -> list[_Offer]:
     """Merge facts that several folders share, and offer them before those of one folder."""
     by_text: dict[str, list[WordedFact]] = {}
     for fact in facts:
@@ -181,37 +173,24 @@ def _widened(folders: list[str], every_folder: set[str]) -> list[str]:
 
 
 def _placed(fact: WordedFact, folders: Sequence[str], scopes: Sequence[DraftScope]) -> _Offer:
-    homes = {scope_holding(scopes, folder) for folder in folders}
+    homes = {_scope_holding(scopes, folder) for folder in folders}
     home = homes.pop() if len(homes) == 1 else None
     is_whole = "" in folders or (home and set(home.paths) == set(folders))
     paths = () if is_whole else tuple(f"/{folder}/" for folder in folders)
     candidate = Candidate(fact.text, fact.layer, home.name if home else GLOBAL, paths)
-    return _Offer(candidate, str(fact.spot))
-
-
-def _admitted(source: _Source, entries: list[Entry], today: str) -> Iterator[DraftEntry]:
-    """Yield the source's usable offers, and append each to `entries`."""
-    room = len(entries) + source.most * _SPARE
-    for candidate, evidence in source.offers:
-        if len(entries) == room:
-            return
-        entry = _as_entry(candidate, today, {each.id for each in entries})
-        if not entry or (source.is_prose and _repeats(entry, entries)):
-            continue
-        if not find_credential(entry.written):
-            entries.append(entry)
-            yield DraftEntry(entry, evidence)
+    return candidate, str(fact.spot)
 
 
 def _as_entry(candidate: Candidate, today: str, taken: set[str]) -> Entry | None:
-    """Return None if the text would not read back unchanged or has hidden characters."""
+    """Return the entry, unless it has a secret or hidden characters, or would not read back."""
     if has_controls(candidate.text):
         return None
     try:
         tidy = tidied_candidate(candidate)
-        return new_entry(tidy, tidy.scope or GLOBAL, tidy.layer or "CONV", today, taken)
+        entry = new_entry(tidy, tidy.scope or GLOBAL, tidy.layer or "CONV", today, taken)
     except LoreError:
         return None
+    return None if find_credential(entry.written) else entry
 
 
 def _repeats(entry: Entry, entries: list[Entry]) -> bool:

@@ -36,16 +36,9 @@ from lore.sources.mirrors import MIRROR_TARGETS, read_layout
 from lore.transaction import Transaction
 from lore.tree import Tree
 
-
-def default_config_text() -> str:
-    """List every setting at its default, for the user to change."""
-    sections: dict[str, list[str]] = {}
-    for field, default in Config._field_defaults.items():
-        section, _, key = field.partition("_")
-        # These values are spelled alike in JSON and TOML.
-        sections.setdefault(section, []).append(f"{key} = {json.dumps(default)}\n")
-    tables = (f"\n[{section}]\n{''.join(lines)}" for section, lines in sections.items())
-    return "# Settings for lore. Each is optional.\n" + "".join(tables)
+T = TypeVar("T")
+Action = Literal["draft", "yes", "accept", "reject"]
+_STATE = "lore-init.json"
 
 
 class AgentChoices(NamedTuple):
@@ -56,65 +49,8 @@ class AgentChoices(NamedTuple):
     takeover: Sequence[str] | None = None
 
 
-class Targets(NamedTuple):
-    files: list[str]
-    preserved: list[str]
-    warnings: list[str]
-
-
-def foreign_files(root: str) -> list[str]:
-    """List the agent files that are not mirrors. A file with several names is listed once."""
-    names = sorted(_present(root), key=lambda name: is_link(root, name))
-    by_file: dict[str, str] = {}
-    for name in names:
-        if not _is_mirror(root, name):
-            by_file.setdefault(real_path(root, name), name)
-    return list(by_file.values())
-
-
-def agents_in_use(root: str, takeover: Sequence[str]) -> list[str]:
-    """Guess the agents from their files. Where several read one file, the first is chosen."""
-    readers = {file: name for name, agent in reversed(AGENTS.items()) for file in agent.files}
-    files = [file for file in _present(root) if file in takeover or _is_mirror(root, file)]
-    return [readers[file] for file in files if file in readers]
-
-
-def choose_targets(root: str, choices: AgentChoices, configured: Sequence[str] | None) -> Targets:
-    present = _present(root)
-    preserved = [name for name in foreign_files(root) if name not in (choices.takeover or ())]
-    untouchable = {real_path(root, name) for name in preserved}
-    wanted = [*(present if configured is None else configured), *(choices.takeover or ())]
-    warnings = []
-    for agent in (AGENTS[name] for name in choices.agents or ()):
-        file = next((file for file in agent.files if file in present), agent.files[0])
-        wanted.append(file)
-        if real_path(root, file) in untouchable:
-            warnings.append(
-                f"{file} is preserved, so {agent.title} gets no mirror; to change that, choose "
-                "--takeover, or later add it to mirror_targets and run `lore mirror --takeover`"
-            )
-    files = [name for name in dict.fromkeys(wanted) if real_path(root, name) not in untouchable]
-    return Targets(files, preserved, warnings)
-
-
-def _present(root: str) -> list[str]:
-    return [name for name in MIRROR_TARGETS if is_file(root, name)]
-
-
-def _is_mirror(root: str, name: str) -> bool:
-    try:
-        return not read_layout(read_text(root, name) or "").fault
-    except LoreError:
-        return False
-
-
-T = TypeVar("T")
-Action = Literal["draft", "yes", "accept", "reject"]
-_STATE = "lore-init.json"
-
-
 class Initialized(NamedTuple):
-    """`kept` means that a bank exists, and nothing was done."""
+    """What `init` did. `kept` means that a bank exists, and nothing was done."""
 
     status: Literal["drafted", "accepted", "rejected", "kept"]
     scopes: tuple[DraftScope, ...] = ()
@@ -154,8 +90,9 @@ def init(
     force: bool = False,
     allow_secret: bool = False,
 ) -> Initialized:
-    """`takeover` is for all agent files or those named, and each scope is `NAME=PATH`.
+    """Draft a bank, or accept or reject the draft.
 
+    `takeover` is for all agent files or those named, and each scope is `NAME=PATH`.
     A choice that is None stays as an earlier call made it. This takes the write lock.
     """
     root = session.repo.root
@@ -184,15 +121,8 @@ def init(
 
 
 def is_kept(session: Session, force: bool) -> bool:
-    """Whether a bank exists that `init` must leave alone. A waiting draft can still join it."""
+    """Say whether a bank exists that `init` must leave alone. A waiting draft can join it."""
     return not force and _has_bank(session) and not has_draft(session)
-
-
-def _interrupted(session: Session) -> _State | None:
-    if not _has_bank(session) or has_draft(session):
-        return None
-    state = _load(read_only(session))
-    return state if state.is_accepted else None
 
 
 def has_draft(session: Session) -> bool:
@@ -200,7 +130,7 @@ def has_draft(session: Session) -> bool:
 
 
 def is_untouched(session: Session) -> bool:
-    """Whether the draft is as `init` wrote it."""
+    """Say whether the draft is as `init` wrote it."""
     with locked(session) as files:
         waiting = draft_folder.read_draft(session.repo.root, files)
         return draft_folder.digest(waiting) == _load(files).digest
@@ -213,7 +143,7 @@ def draft(
     scopes: Sequence[DraftScope] | None,
     force: bool,
 ) -> Initialized:
-    """Keep a waiting draft with the user's edits, unless the scopes have changed."""
+    """Write a draft. A waiting one is kept with the user's edits, unless the scopes changed."""
     root = session.repo.root
     with locked(session) as files:
         waiting = draft_folder.read_draft(root, files)
@@ -234,12 +164,58 @@ def draft(
                 files.write(f"{DRAFT}/{file}", texts.get(file))
             state = state._replace(digest=draft_folder.digest(texts))
         if files.read(CONFIG_FILE) is None:
-            files.write(CONFIG_FILE, default_config_text())
+            files.write(CONFIG_FILE, _default_config_text())
             state = state._replace(wrote_config=True)
         files.write_state(_STATE, json.dumps(state._asdict()))
         replaces = state.force and _has_bank(session)
         drafted = _result(root, texts, state, warnings)._replace(replaces=replaces)
     return _with_documents(session, drafted)
+
+
+def foreign_files(root: str) -> list[str]:
+    """List the agent files that are not mirrors. A file with several names is listed once."""
+    names = sorted(_present(root), key=lambda name: is_link(root, name))
+    by_file: dict[str, str] = {}
+    for name in names:
+        if not _is_mirror(root, name):
+            by_file.setdefault(real_path(root, name), name)
+    return list(by_file.values())
+
+
+def agents_in_use(root: str, takeover: Sequence[str]) -> list[str]:
+    """Guess the agents from their files. Where several read one file, the first is chosen."""
+    readers = {file: name for name, agent in reversed(AGENTS.items()) for file in agent.files}
+    files = [file for file in _present(root) if file in takeover or _is_mirror(root, file)]
+    return [readers[file] for file in files if file in readers]
+
+
+def _default_config_text() -> str:
+    """List every setting at its default, for the user to change."""
+    sections: dict[str, list[str]] = {}
+    for field, default in Config._field_defaults.items():
+        section, _, key = field.partition("_")
+        # These values are spelled alike in JSON and TOML.
+        sections.setdefault(section, []).append(f"{key} = {json.dumps(default)}\n")
+    tables = (f"\n[{section}]\n{''.join(lines)}" for section, lines in sections.items())
+    return "# Settings for lore. Each is optional.\n" + "".join(tables)
+
+
+def _present(root: str) -> list[str]:
+    return [name for name in MIRROR_TARGETS if is_file(root, name)]
+
+
+def _is_mirror(root: str, name: str) -> bool:
+    try:
+        return not read_layout(read_text(root, name) or "").fault
+    except LoreError:
+        return False
+
+
+def _interrupted(session: Session) -> _State | None:
+    if not _has_bank(session) or has_draft(session):
+        return None
+    state = _load(read_only(session))
+    return state if state.is_accepted else None
 
 
 def _with_documents(session: Session, done: Initialized) -> Initialized:
@@ -309,7 +285,7 @@ def _reject(session: Session) -> Initialized:
         for name in names:
             files.write(f"{DRAFT}/{name}", None)
         if _load(files).wrote_config:
-            if files.read(CONFIG_FILE) in (None, default_config_text()):
+            if files.read(CONFIG_FILE) in (None, _default_config_text()):
                 files.write(CONFIG_FILE, None)
             else:
                 warnings.append(f"{CONFIG_FILE} has your edits, and stays")
@@ -318,15 +294,29 @@ def _reject(session: Session) -> Initialized:
 
 
 def _result(root: str, texts: Draft, state: _State, warnings: Sequence[str]) -> Initialized:
-    choices = AgentChoices(state.agents, state.takeover)
-    targets = choose_targets(root, choices, load_bank_config(root).mirror_targets)
+    """Describe the draft, and work out which agent files become mirrors and which are preserved."""
+    present, takeover = _present(root), state.takeover or ()
+    preserved = tuple(name for name in foreign_files(root) if name not in takeover)
+    untouchable = {real_path(root, name) for name in preserved}
+    configured = load_bank_config(root).mirror_targets
+    wanted = [*(present if configured is None else configured), *takeover]
+    warnings = list(warnings)
+    for agent in (AGENTS[name] for name in state.agents or ()):
+        file = next((file for file in agent.files if file in present), agent.files[0])
+        wanted.append(file)
+        if real_path(root, file) in untouchable:
+            warnings.append(
+                f"{file} is preserved, so {agent.title} gets no mirror; to change that, choose "
+                "--takeover, or later add it to mirror_targets and run `lore mirror --takeover`"
+            )
+    targets = [name for name in dict.fromkeys(wanted) if real_path(root, name) not in untouchable]
     return Initialized(
         "drafted",
         tuple(draft_folder.scopes_in(texts)),
         tuple(draft_folder.entries_in(texts)),
-        tuple(targets.files),
-        tuple(targets.preserved),
-        warnings=(*warnings, *targets.warnings),
+        tuple(targets),
+        preserved,
+        warnings=tuple(warnings),
     )
 
 

@@ -1,8 +1,7 @@
-"""What `init` drafted or did, as text and JSON."""
+"""Show what `init` drafted or did, as text and JSON."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any
 
 from lore.init.draft_folder import DRAFT
 from lore.init.entries import DraftScope
@@ -11,20 +10,20 @@ from lore.memory.inventory import totals_of
 from lore.mirror.mirror import Mirrored
 from lore.mirror.output import mirror_text
 from lore.sources.bank.layout import BANK, SUMMARY_FILE
-from lore.text.plain import counted, one_line
+from lore.text.plain import Document, as_document, counted, one_line
 from lore.text.style import Style
 
 _MOST_SCOPES_SHOWN = 12
 _NEXT = "Edit it as you like, then run `lore init --accept`, or `lore init --reject`."
 
 
-def init_document(done: Initialized) -> dict[str, Any]:
+def init_document(done: Initialized) -> Document:
     entries = [
         {"id": e.id, "layer": e.layer, "scope": e.scope, "file": e.file, "text": e.text}
         | {"paths": e.paths, "evidence": evidence}
         for e, evidence in done.entries
     ]
-    return {
+    document = {
         "success": True,
         "message": _message(done, tells_how_to_go_on=True),
         "status": done.status,
@@ -32,11 +31,12 @@ def init_document(done: Initialized) -> dict[str, Any]:
         "entries": entries,
         "mirror_targets": done.targets,
         "preserved": done.preserved,
-        "mirrors": [outcome._asdict() for outcome in done.mirrors],
+        "mirrors": done.mirrors,
         "archive": done.archive,
-        "documents": [each._asdict() for each in done.documents],
+        "documents": done.documents,
         "warnings": done.warnings,
     }
+    return as_document(document)
 
 
 def init_text(
@@ -89,8 +89,9 @@ def _message(done: Initialized, tells_how_to_go_on: bool) -> str:
         return f"Started an empty bank in {BANK}/. `lore add TEXT` records a rule."
     size = counted(len(done.entries), "entry", "entries")
     size += f" and {counted(len(done.scopes), 'scope')}" if done.scopes else ""
+    advice = f" {_NEXT}" if tells_how_to_go_on else ""
     return {
-        "drafted": f"The draft in {DRAFT}/ has {size}." + f" {_NEXT}" * tells_how_to_go_on,
+        "drafted": f"The draft in {DRAFT}/ has {size}.{advice}",
         "accepted": f"Moved {size} into {BANK}/ and wrote {SUMMARY_FILE}. "
         "Commit them; `lore add TEXT` records more.",
         "rejected": "Discarded the draft.",

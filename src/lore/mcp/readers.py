@@ -8,7 +8,7 @@ from mcp.types import CallToolResult
 
 from lore.audit.audit import Audit, audit_document, audit_existing, audit_text
 from lore.audit.finding import UNVERIFIED
-from lore.audit.stale_entries import DEFAULT_DAYS
+from lore.audit.stale import DEFAULT_DAYS
 from lore.brief.brief import brief, brief_document
 from lore.brief.subject import DEFAULT_BUDGET
 from lore.check.check import check
