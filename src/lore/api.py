@@ -35,7 +35,7 @@ from lore.record.commit import CommitOptions, Committed, commit
 from lore.record.squash import Squash, squash
 from lore.record.validate import Selection, validate
 from lore.report.html import report_html
-from lore.report.writing import Report, write_report
+from lore.report.html import Report, write_report
 from lore.review.review import Review, review
 from lore.setup.setup import SetUp, setup
 from lore.sources.bank.entry import CHECK_TAGS
@@ -148,7 +148,7 @@ class Project:
     @_screened
     def report(self, output: PathLike | None = None) -> Report:
         typed = _optional_path(output)
-        return write_report(self._session, typed, report_html)
+        return write_report(self._session, typed)
 
     @_screened
     def stale(

@@ -14,7 +14,7 @@ from lore.cli.console import Console, Parser, whole_number
 from lore.git.process import search_variables
 from lore.language.contradiction import NEAR
 from lore.report.html import report_html
-from lore.report.writing import write_report
+from lore.report.html import write_report
 from lore.review.output import review_document, review_markdown
 from lore.review.review import Review, review
 from lore.text.plain import one_line
@@ -128,7 +128,7 @@ def configure_report(parser: Parser) -> None:
 
 
 def run_report(args: Namespace, console: Console) -> None:
-    written = write_report(console.session, args.output, report_html)
+    written = write_report(console.session, args.output)
     console.show(
         lambda: written._asdict() | {"counts": written.counts._asdict()},
         lambda style: one_line(written.path) + "\n",

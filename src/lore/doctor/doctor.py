@@ -28,6 +28,8 @@ from lore.text.plain import counted, one_line
 from lore.text.style import Style, totals
 from lore.tree import Tree
 
+_DETAILS_SHOWN, _DOCUMENTS_SHOWN = 10, 50
+
 
 class Diagnosis(NamedTuple):
     checks: tuple[HealthCheck, ...]
@@ -40,7 +42,7 @@ class Diagnosis(NamedTuple):
 
 
 def doctor(session: Session, *, inactive_too: bool = False, fix: bool = False) -> Diagnosis:
-    """A broken config is a finding here, so the session must not depend on it."""
+    """Run every check. A broken config is a finding, so the session must not depend on it."""
     repo = session.repo
     fixed = []
     if not session.ask(lambda memory: memory.db.is_sound()):
@@ -66,6 +68,29 @@ def doctor(session: Session, *, inactive_too: bool = False, fix: bool = False) -
         _ignored(repo),
     ]
     return Diagnosis(tuple(checks), tuple(fixed), documents)
+
+
+def diagnosis_document(diagnosis: Diagnosis) -> dict[str, Any]:
+    counts = {"errors": "error", "warnings": "warning", "info": "info"}
+    return {
+        "checks": [check._asdict() for check in diagnosis.checks],
+        "summary": {name: diagnosis.count_of(status) for name, status in counts.items()},
+        "fixed": diagnosis.fixed,
+        "documents": [each._asdict() for each in diagnosis.documents],
+    }
+
+
+def diagnosis_text(diagnosis: Diagnosis, style: Style, in_full: bool) -> str:
+    lines = [f"{style.good('fixed')}    {one_line(repair)}" for repair in diagnosis.fixed]
+    for name, status, message, details in diagnosis.checks:
+        padding = " " * (9 - len(status))
+        lines.append(f"{style.severity(status)}{padding}{style.strong(name)}: {one_line(message)}")
+        most = _DOCUMENTS_SHOWN if name in DOCUMENT_CHECKS else _DETAILS_SHOWN
+        shown = details if in_full else details[:most]
+        lines += [f"         - {one_line(detail)}" for detail in shown]
+        if rest := len(details) - len(shown):
+            lines.append(f"         {rest:,} more: lore doctor --all")
+    return "\n".join([*lines, "", f"{totals(diagnosis.count_of)}.", ""])
 
 
 def _config(repo: Repo) -> HealthCheck:
@@ -122,27 +147,5 @@ def _ignored(repo: Repo) -> HealthCheck:
     return HealthCheck("Sharing", "ok", "git does not ignore .lore/")
 
 
-_DETAILS_SHOWN, _DOCUMENTS_SHOWN = 10, 50
 
 
-def diagnosis_document(diagnosis: Diagnosis) -> dict[str, Any]:
-    counts = {"errors": "error", "warnings": "warning", "info": "info"}
-    return {
-        "checks": [check._asdict() for check in diagnosis.checks],
-        "summary": {name: diagnosis.count_of(status) for name, status in counts.items()},
-        "fixed": diagnosis.fixed,
-        "documents": [each._asdict() for each in diagnosis.documents],
-    }
-
-
-def diagnosis_text(diagnosis: Diagnosis, style: Style, in_full: bool) -> str:
-    lines = [f"{style.good('fixed')}    {one_line(repair)}" for repair in diagnosis.fixed]
-    for name, status, message, details in diagnosis.checks:
-        padding = " " * (9 - len(status))
-        lines.append(f"{style.severity(status)}{padding}{style.strong(name)}: {one_line(message)}")
-        most = _DOCUMENTS_SHOWN if name in DOCUMENT_CHECKS else _DETAILS_SHOWN
-        shown = details if in_full else details[:most]
-        lines += [f"         - {one_line(detail)}" for detail in shown]
-        if rest := len(details) - len(shown):
-            lines.append(f"         {rest:,} more: lore doctor --all")
-    return "\n".join([*lines, "", f"{totals(diagnosis.count_of)}.", ""])

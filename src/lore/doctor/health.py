@@ -28,6 +28,8 @@ from lore.sources.shared import OPT_OUTS, read_opt_outs
 from lore.statement import Statement
 from lore.text.plain import counted
 
+READ, LEFT_OUT = DOCUMENT_CHECKS = "Documents", "Documents left out"
+
 
 class HealthCheck(NamedTuple):
     """One line of `doctor`. `status` is `ok`, `info`, `warning` or `error`."""
@@ -80,50 +82,8 @@ def record_checks(memory: Memory, inactive_too: bool) -> list[HealthCheck]:
     ]
 
 
-def _contradictions(memory: Memory) -> list[str]:
-    return [
-        f"{_quoted(later)} overturns {_quoted(earlier)}; if that is right, run "
-        f"`lore retire {earlier.ref} --reason 'Overturned by {later.ref}'`"
-        for earlier, later in contradictions(memory).items()
-    ]
-
-
-def _quoted(line: Statement) -> str:
-    return f'{line.ref} "{"Rejected: " * (line.kind == "rejected")}{line.text}"'
-
-
-def _shared_ids(records: list[RecordState]) -> list[str]:
-    commits: dict[str, list[str]] = {}
-    for record in records:
-        commits.setdefault(record.shown.lore_id, []).append(record.shown.commit[:7])
-    return [
-        f"{lore_id} is the id of different records, in {', '.join(holders)}; cite them by commit"
-        for lore_id, holders in commits.items()
-        if len(holders) > 1
-    ]
-
-
-def _orphaned(memory: Memory, record: RecordState, link: Link) -> Iterator[str]:
-    lifecycle = memory.lifecycle
-    needed = lifecycle.settle(lifecycle.resolve(link.target)) if link.kind == "Depends-on" else []
-    for each in needed:
-        heirs = [heir for heir in with_successors([each]) if heir.is_active]
-        contents = record_rows.contents(memory.db, (heir.shown.id for heir in heirs)).values()
-        # A commit that only retires a decision does not count as its successor.
-        bare = (only_withdraws({key.lower() for key, _ in c.trailers}) for c in contents)
-        with_files = memory.files.changed_by(heir.shown.commit_id for heir in heirs)
-        if not each.is_active and all(bare) and not with_files:
-            yield (
-                f"{record.shown.lore_id} depends on {link.target}, "
-                f"which was {each.status} and has no live successor"
-            )
-
-
-READ, LEFT_OUT = DOCUMENT_CHECKS = "Documents", "Documents left out"
-
-
 def document_checks(documents: Sequence[DocumentRead]) -> list[HealthCheck]:
-    """Neither check is ever an error, since lore works without these files."""
+    """Say what was read and left out. Neither is an error, since lore works without documents."""
     read = [each for each in documents if not each.is_left_out]
     folders: dict[str, list[DocumentRead]] = defaultdict(list)
     for each in read:
@@ -136,7 +96,7 @@ def document_checks(documents: Sequence[DocumentRead]) -> list[HealthCheck]:
     ]
     details += [
         f"{each.file}: {counted(each.in_force, 'rule')}"
-        + ", found only by `lore query`" * (each.genre == "on demand")
+        + (", found only by `lore query`" if (each.genre == "on demand") else "")
         for each in read
         if each.genre != "adr"
     ]
@@ -173,7 +133,7 @@ def shared_checks(memory: Memory) -> list[HealthCheck]:
 
 
 def agent_checks(repo: Repo) -> list[HealthCheck]:
-    """A hook can also fire without `setup`, when a plugin or the user's own settings run it."""
+    """Check each agent's hook, whether `setup`, a plugin or the user's own settings run it."""
     calls, checks = last_calls(repo.common_dir), []
     for name, agent in AGENT_FILES.items():
         texts = _files_that_call_lore(repo.root, agent)
@@ -188,6 +148,48 @@ def agent_checks(repo: Repo) -> list[HealthCheck]:
         faults = tuple(_faults(repo.root, name, texts)) if texts else ()
         checks.append(HealthCheck("Agent hook", "warning" if faults else status, message, faults))
     return checks
+
+
+def _contradictions(memory: Memory) -> list[str]:
+    return [
+        f"{_quoted(later)} overturns {_quoted(earlier)}; if that is right, run "
+        f"`lore retire {earlier.ref} --reason 'Overturned by {later.ref}'`"
+        for earlier, later in contradictions(memory).items()
+    ]
+
+
+def _quoted(line: Statement) -> str:
+    lead = "Rejected: " if line.kind == "rejected" else ""
+    return f'{line.ref} "{lead}{line.text}"'
+
+
+def _shared_ids(records: list[RecordState]) -> list[str]:
+    commits: dict[str, list[str]] = {}
+    for record in records:
+        commits.setdefault(record.shown.lore_id, []).append(record.shown.commit[:7])
+    return [
+        f"{lore_id} is the id of different records, in {', '.join(holders)}; cite them by commit"
+        for lore_id, holders in commits.items()
+        if len(holders) > 1
+    ]
+
+
+def _orphaned(memory: Memory, record: RecordState, link: Link) -> Iterator[str]:
+    lifecycle = memory.lifecycle
+    needed = lifecycle.settle(lifecycle.resolve(link.target)) if link.kind == "Depends-on" else []
+    for each in needed:
+        heirs = [heir for heir in with_successors([each]) if heir.is_active]
+        contents = record_rows.contents(memory.db, (heir.shown.id for heir in heirs)).values()
+        # A commit that only retires a decision does not count as its successor.
+        bare = (only_withdraws({key.lower() for key, _ in c.trailers}) for c in contents)
+        with_files = memory.files.changed_by(heir.shown.commit_id for heir in heirs)
+        if not each.is_active and all(bare) and not with_files:
+            yield (
+                f"{record.shown.lore_id} depends on {link.target}, "
+                f"which was {each.status} and has no live successor"
+            )
+
+
 
 
 def _files_that_call_lore(root: str, agent: Platform) -> dict[str, str]:

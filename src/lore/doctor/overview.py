@@ -51,6 +51,23 @@ def overview(session: Session) -> Overview:
     return Overview(os.path.basename(repo.root), counts, agents, step, warnings)
 
 
+def overview_document(found: Overview) -> dict[str, Any]:
+    rest = {"agents": found.agents, "next": found.next._asdict(), "warnings": found.warnings}
+    return found.counts._asdict() | rest
+
+
+def overview_text(found: Overview, style: Style) -> str:
+    agents = ", ".join(AGENTS[name].title for name in found.agents)
+    return (
+        f"{style.strong('Memory of ' + one_line(found.name))}\n"
+        f"  Decisions  {_decisions(found.counts)}\n"
+        f"  Bank       {_bank(found.counts)}\n"
+        f"  Agents     {agents or 'none set up'}\n\n"
+        f"Next: {style.key(found.next.command)}  ({one_line(found.next.reason)})\n"
+        f"{style.faint('`lore --help` lists every command.')}\n"
+    )
+
+
 def _count(memory: Memory) -> Counts:
     records = without_retirements(memory, memory.lifecycle.settle_all())
     decisions, bank = sum(record.is_active for record in records), memory.bank
@@ -88,28 +105,11 @@ def _next_step(session: Session, files: Transaction, counts: Counts, has_agent: 
     return Step("lore brief FILE", "before you change a file")
 
 
-def overview_document(found: Overview) -> dict[str, Any]:
-    rest = {"agents": found.agents, "next": found.next._asdict(), "warnings": found.warnings}
-    return found.counts._asdict() | rest
-
-
-def overview_text(found: Overview, style: Style) -> str:
-    agents = ", ".join(AGENTS[name].title for name in found.agents)
-    return (
-        f"{style.strong('Memory of ' + one_line(found.name))}\n"
-        f"  Decisions  {_decisions(found.counts)}\n"
-        f"  Bank       {_bank(found.counts)}\n"
-        f"  Agents     {agents or 'none set up'}\n\n"
-        f"Next: {style.key(found.next.command)}  ({one_line(found.next.reason)})\n"
-        f"{style.faint('`lore --help` lists every command.')}\n"
-    )
-
-
 def _decisions(counts: Counts) -> str:
     history = counted(counts.commits, "commit")
     if not counts.decisions + counts.withdrawn_decisions:
         return f"none in {history}; `lore commit -i` records one"
-    withdrawn = f", {counts.withdrawn_decisions:,} withdrawn" * bool(counts.withdrawn_decisions)
+    withdrawn = f", {counts.withdrawn_decisions:,} withdrawn" if counts.withdrawn_decisions else ""
     return f"{counts.decisions:,} in force{withdrawn}, from {history}"
 
 

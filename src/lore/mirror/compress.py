@@ -1,13 +1,14 @@
 """Write the bank's summary."""
 
 import os
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lore.errors import LoreError
 from lore.files import contained
 from lore.memory.bank_edit import back_up, reading_or_writing, require_bank
 from lore.memory.session import Memory, Session
-from lore.mirror.mirror import Mirrored, mirror
+from lore.mirror.mirror import Mirrored, mirror, mirror_text, wording
+from lore.text.plain import counted
 from lore.sources.bank.layout import BANK, SUMMARY_FILE
 from lore.sources.bank.reader import as_statement
 from lore.sources.bank.summary import is_edited, says_the_same, summary_text
@@ -61,6 +62,28 @@ def compress(session: Session, *, check: bool = False) -> Compressed:
     status: Status = "unchanged" if is_current else "created" if old is None else "updated"
     done = Compressed(status, wanted.entries, check, archive, None, wanted.warnings)
     return done.with_mirrors(mirror(session)) if wanted.auto_mirror and not check else done
+
+
+def compress_text(done: Compressed) -> str:
+    text = wording(done.status, done.check).format(file=SUMMARY_FILE, command="compress")
+    if not done.check:
+        text += f" ({counted(done.entries, 'active entry', 'active entries')})"
+    if done.archive:
+        text += f"\nThe old summary had edits, and is saved in {done.archive}"
+    return text + "\n" + (mirror_text(done.mirrors) if done.mirrors and done.mirrors.files else "")
+
+
+def compress_document(done: Compressed) -> dict[str, Any]:
+    return {
+        "success": done.success,
+        "check": done.check,
+        "file": SUMMARY_FILE,
+        "status": done.status,
+        "entries": done.entries,
+        "archive": done.archive,
+        "mirrors": [outcome._asdict() for outcome in done.mirrors.files] if done.mirrors else [],
+        "warnings": done.warnings,
+    }
 
 
 def _wanted(memory: Memory, check: bool) -> _Wanted:

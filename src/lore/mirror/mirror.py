@@ -1,5 +1,9 @@
 """Point agents' instruction files at the memory."""
 
+from typing import Any
+from lore.config import BANK_CONFIG_FILE
+from lore.sources.bank.layout import SUMMARY_FILE
+from lore.text.plain import as_document, one_line
 import os
 import posixpath
 from collections.abc import Collection, Sequence
@@ -38,6 +42,154 @@ from lore.sources.mirrors import (
 )
 from lore.text.plain import one_line
 from lore.transaction import Transaction
+
+
+Status = Literal[
+    "created", "updated", "taken-over", "wiped", "unchanged", "linked", "unstructured", "refused"
+]
+_DONE = {
+    "created": "Created {file}",
+    "updated": "Updated {file}",
+    "taken-over": "Took over {file}; its text is under My notes",
+    "wiped": "Wiped the notes of {file}; they are saved in {archive}",
+    "unchanged": "{file} is up to date",
+    "linked": "{file} is the same file as {detail}",
+    "unstructured": "Left {file} alone",
+    "refused": "Left {file} alone",
+}
+_FOUND = _DONE | {
+    "created": "{file} is missing; run `lore {command}`",
+    "updated": "{file} is out of date; run `lore {command}`",
+    "taken-over": "{file} would be taken over",
+    "unstructured": "{file} is no mirror",
+    "refused": "{file} cannot be a mirror",
+}
+
+
+class MirrorOutcome(NamedTuple):
+    """`detail` is why the file was left alone, or the target that is the same file."""
+
+    file: str
+    status: Status
+    detail: str = ""
+    archive: str | None = None
+
+    @property
+    def is_change(self) -> bool:
+        return self.status in ("created", "updated", "taken-over", "wiped")
+
+    @property
+    def is_left_alone(self) -> bool:
+        return self.status in ("unstructured", "refused")
+
+
+class Mirrored(NamedTuple):
+    """After a check, the outcomes are what a run would do. `warnings` names files left alone."""
+
+    files: tuple[MirrorOutcome, ...]
+    check: bool
+    warnings: tuple[str, ...]
+
+    @property
+    def success(self) -> bool:
+        return not any(f.is_left_alone or (self.check and f.is_change) for f in self.files)
+
+
+class _Wanted(NamedTuple):
+    index_text: str
+    configured: Sequence[str] | None
+    day: str
+    warnings: tuple[str, ...]
+
+
+def mirror(
+    session: Session,
+    *,
+    check: bool = False,
+    takeover: bool | Collection[str] = False,
+    wipe_notes: str | None = None,
+    targets: Sequence[str] | None = None,
+) -> Mirrored:
+    """Write the mirrors. This takes the write lock, so call it outside `locked`.
+
+    `takeover` is for all targets or those named, and `targets` stands in for the configured ones.
+    Files are named from the root.
+    """
+    root = session.repo.root
+    with reading_or_writing(session, check) as files:
+        wanted = session.ask(lambda memory: _wanted(memory, check))
+        names = target_names(root, wanted.configured if targets is None else targets)
+        if isinstance(takeover, bool):
+            takeover = names if takeover else ()
+        to_take = {real_path(root, spelled(root, name)) for name in takeover}
+        to_wipe = None if wipe_notes is None else wipe_target(root, wipe_notes, names)
+        outcomes = []
+        first_names: dict[str, str] = {}
+        # A file is written under its own name, and a link to it only reported.
+        for name in sorted(names, key=lambda name: is_link(root, name)):
+            try:
+                real = writable_path(root, name)
+                if first_names.setdefault(real, name) != name:
+                    outcomes.append(MirrorOutcome(name, "linked", first_names[real]))
+                    continue
+                notes = _first_notes(root, name, names)
+                outcome, text = _update(files, name, wanted.index_text, notes, real in to_take)
+                if outcome.is_change:
+                    require_checked_out(root, [] if check else [real])
+                    files.write(name, text)
+            except LoreError as error:
+                outcome = MirrorOutcome(name, "refused", str(error))
+            except OSError as error:
+                outcome = MirrorOutcome(name, "refused", f"cannot read {name}: {error.strerror}")
+            if to_wipe and not outcome.is_left_alone and real == real_path(root, to_wipe):
+                emptied, notes = without_notes(name, files.read(name) or "")
+                if notes:
+                    archive = back_up(files, root, to_wipe, wanted.day, notes)
+                    outcome = MirrorOutcome(name, "wiped", archive=archive)
+                    files.write(name, emptied)
+            outcomes.append(outcome)
+    left_alone = [one_line(outcome.detail) for outcome in outcomes if outcome.is_left_alone]
+    return Mirrored(tuple(outcomes), check, (*wanted.warnings, *left_alone))
+
+
+def mirror_problems(session: Session) -> list[str]:
+    """List faulty mirrors without writing. Agent files that were never mirrors are ignored."""
+    try:
+        is_detected = session.ask(lambda memory: memory.bank.config.mirror_targets is None)
+        outcomes = mirror(session, check=True).files
+    except LoreError:
+        # The bank is missing or faulty, which its own checks report.
+        return []
+    problems = []
+    for outcome in outcomes:
+        if is_detected and not _looks_like_a_mirror(session.repo.root, outcome.file):
+            continue
+        if outcome.is_left_alone:
+            problems.append(one_line(outcome.detail))
+        elif outcome.is_change:
+            state = "missing" if outcome.status == "created" else "out of date"
+            problems.append(f"{outcome.file} is {state}; run `lore mirror`")
+    return problems
+
+
+def mirror_text(done: Mirrored) -> str:
+    if not done.files:
+        example = '"mirror_targets": ["AGENTS.md"]'
+        return f"No agent file to mirror; name some in {BANK_CONFIG_FILE}, as in {example}\n"
+    lines = [
+        wording(each.status, done.check).format(command="mirror", **each._asdict())
+        for each in done.files
+    ]
+    return "".join(one_line(line) + "\n" for line in lines)
+
+
+def wording(status: Status, check: bool) -> str:
+    """Return the sentence for what was done to a file or, after a check, found in it."""
+    return _FOUND[status] if check else _DONE[status]
+
+
+def mirror_document(done: Mirrored) -> dict[str, Any]:
+    return {"success": done.success, **as_document(done)}
 
 
 def files_hidden_by(root: str, new_file: str) -> list[str]:
@@ -100,116 +252,6 @@ def wipe_target(root: str, typed: str, names: list[str]) -> str:
     return name
 
 
-Status = Literal[
-    "created", "updated", "taken-over", "wiped", "unchanged", "linked", "unstructured", "refused"
-]
-
-
-class MirrorOutcome(NamedTuple):
-    """`detail` is why the file was left alone, or the target that is the same file."""
-
-    file: str
-    status: Status
-    detail: str = ""
-    archive: str | None = None
-
-    @property
-    def is_change(self) -> bool:
-        return self.status in ("created", "updated", "taken-over", "wiped")
-
-    @property
-    def is_left_alone(self) -> bool:
-        return self.status in ("unstructured", "refused")
-
-
-class Mirrored(NamedTuple):
-    """After a check, the outcomes are what a run would do. `warnings` names files left alone."""
-
-    files: tuple[MirrorOutcome, ...]
-    check: bool
-    warnings: tuple[str, ...]
-
-    @property
-    def success(self) -> bool:
-        return not any(f.is_left_alone or (self.check and f.is_change) for f in self.files)
-
-
-class _Wanted(NamedTuple):
-    index_text: str
-    configured: Sequence[str] | None
-    day: str
-    warnings: tuple[str, ...]
-
-
-def mirror(
-    session: Session,
-    *,
-    check: bool = False,
-    takeover: bool | Collection[str] = False,
-    wipe_notes: str | None = None,
-    targets: Sequence[str] | None = None,
-) -> Mirrored:
-    """`takeover` is for all targets or those named; `targets` stands in for the configured ones.
-
-    Files are named from the root. This takes the write lock, so call it outside `locked`.
-    """
-    root = session.repo.root
-    with reading_or_writing(session, check) as files:
-        wanted = session.ask(lambda memory: _wanted(memory, check))
-        names = target_names(root, wanted.configured if targets is None else targets)
-        if isinstance(takeover, bool):
-            takeover = names if takeover else ()
-        to_take = {real_path(root, spelled(root, name)) for name in takeover}
-        to_wipe = None if wipe_notes is None else wipe_target(root, wipe_notes, names)
-        outcomes = []
-        first_names: dict[str, str] = {}
-        # A file is written under its own name, and a link to it only reported.
-        for name in sorted(names, key=lambda name: is_link(root, name)):
-            try:
-                real = writable_path(root, name)
-                if first_names.setdefault(real, name) != name:
-                    outcomes.append(MirrorOutcome(name, "linked", first_names[real]))
-                    continue
-                notes = _first_notes(root, name, names)
-                outcome, text = _update(files, name, wanted.index_text, notes, real in to_take)
-                if outcome.is_change:
-                    require_checked_out(root, [] if check else [real])
-                    files.write(name, text)
-            except LoreError as error:
-                outcome = MirrorOutcome(name, "refused", str(error))
-            except OSError as error:
-                outcome = MirrorOutcome(name, "refused", f"cannot read {name}: {error.strerror}")
-            if to_wipe and not outcome.is_left_alone and real == real_path(root, to_wipe):
-                emptied, notes = without_notes(name, files.read(name) or "")
-                if notes:
-                    archive = back_up(files, root, to_wipe, wanted.day, notes)
-                    outcome = MirrorOutcome(name, "wiped", archive=archive)
-                    files.write(name, emptied)
-            outcomes.append(outcome)
-    left_alone = [one_line(outcome.detail) for outcome in outcomes if outcome.is_left_alone]
-    return Mirrored(tuple(outcomes), check, (*wanted.warnings, *left_alone))
-
-
-def mirror_problems(session: Session) -> list[str]:
-    """List faulty mirrors without writing. Agent files that were never mirrors are ignored."""
-    try:
-        is_detected = session.ask(lambda memory: memory.bank.config.mirror_targets is None)
-        outcomes = mirror(session, check=True).files
-    except LoreError:
-        # The bank is missing or faulty, which its own checks report.
-        return []
-    problems = []
-    for outcome in outcomes:
-        if is_detected and not _has_marks(session.repo.root, outcome.file):
-            continue
-        if outcome.is_left_alone:
-            problems.append(one_line(outcome.detail))
-        elif outcome.is_change:
-            state = "missing" if outcome.status == "created" else "out of date"
-            problems.append(f"{outcome.file} is {state}; run `lore mirror`")
-    return problems
-
-
 def _wanted(memory: Memory, check: bool) -> _Wanted:
     bank = require_bank(memory, check)
     if (mode := bank.config.mirror_mode) != "index":
@@ -249,8 +291,10 @@ def _update(
     return MirrorOutcome(name, "unstructured", detail), text
 
 
-def _has_marks(root: str, name: str) -> bool:
+def _looks_like_a_mirror(root: str, name: str) -> bool:
     try:
-        return is_file(root, name) and read_layout(read_text(root, name) or "").has_marks
+        return is_file(root, name) and read_layout(read_text(root, name) or "").is_lores
     except LoreError:
         return False
+
+

@@ -8,7 +8,7 @@ from squarify import normalize_sizes, squarify
 
 from lore.git.log import recent_changes
 from lore.memory.session import Memory
-from lore.report.places import Card, Cards, Places
+from lore.report.places import Origin, Origins, Places
 from lore.text.globs import ancestors
 
 RECENT_COMMITS = 1000
@@ -16,6 +16,10 @@ _MOST_AREAS = 40
 _MOST_GAPS = 8
 # Fewer commits than this do not make a folder busy.
 _BUSY = 3
+# Width over height, as in the style sheet. A narrow screen gets a layout of its own.
+_WIDE, _NARROW = 12 / 5, 2 / 3
+
+Box = tuple[float, ...]
 
 
 class Area(NamedTuple):
@@ -36,12 +40,21 @@ class FolderMap(NamedTuple):
     commits: int
 
 
-def folder_map(memory: Memory, places: Places, counted: set[Card]) -> FolderMap:
-    """`counted` are the cards that count as knowledge."""
+class Tile(NamedTuple):
+    area: Area
+    # 0 where nothing is known, and else 1 to 3.
+    shade: int
+    # Left, top, width and height, in percent.
+    wide: Box
+    narrow: Box
+
+
+def folder_map(memory: Memory, places: Places, counted: set[Origin]) -> FolderMap:
+    """Measure the folders by their recent commits, and by how many of `counted` hold there."""
     folders = {_folder_of(place.path) for place in places.each if place.is_tracked}
     changes = recent_changes(memory.repo, RECENT_COMMITS)
     commits = _tally(folders & set(map(_folder_of, paths)) for paths in changes)
-    knowledge = _tally(_folders_of_cards(places, counted))
+    knowledge = _tally(_folders_of_origins(places, counted))
     measured = [Area(*key, count, knowledge[key]) for key, count in commits.items()]
     measured.sort(key=lambda area: (-area.commits, area.folder, area.is_whole))
     parts = _parts(measured)
@@ -50,21 +63,27 @@ def folder_map(memory: Memory, places: Places, counted: set[Card]) -> FolderMap:
     return FolderMap(areas[:_MOST_AREAS], omitted, _gaps(parts), len(changes))
 
 
-def _folders_of_cards(places: Places, counted: set[Card]) -> Iterable[list[str]]:
-    groups: dict[str, set[Cards]] = defaultdict(set)
+def tiles(areas: Sequence[Area]) -> list[Tile]:
+    most = max((area.knowledge for area in areas), default=0)
+    shades = [sum(area.knowledge > most * share for share in (0, 0.2, 0.5)) for area in areas]
+    return list(map(Tile, areas, shades, _boxes(areas, _WIDE), _boxes(areas, _NARROW)))
+
+
+def _folders_of_origins(places: Places, counted: set[Origin]) -> Iterable[list[str]]:
+    groups: dict[str, set[Origins]] = defaultdict(set)
     for place in places.each:
         own = groups[_folder_of(place.path)]
         own.update([] if place.has_moved else [place.history])
         own.update(place.named if place.is_tracked else [])
-    found: dict[Card, list[str]] = defaultdict(list)
+    found: dict[Origin, list[str]] = defaultdict(list)
     for folder, own in groups.items():
-        for card in counted & set().union(*own):
-            found[card].append(folder)
+        for origin in counted & set().union(*own):
+            found[origin].append(folder)
     return found.values()
 
 
 def _tally(groups: Iterable[Iterable[str]]) -> Counter[tuple[str, bool]]:
-    """How many of these groups of folders reach each area."""
+    """Count how many of these groups of folders reach each area."""
     counts: Counter[tuple[str, bool]] = Counter()
     for folders, count in Counter(map(frozenset, groups)).items():
         whole = {(above, True) for folder in folders for above in ancestors(folder)}
@@ -74,7 +93,7 @@ def _tally(groups: Iterable[Iterable[str]]) -> Counter[tuple[str, bool]]:
 
 
 def _parts(areas: Iterable[Area]) -> dict[str, list[Area]]:
-    """For each folder: its subfolders, and its own files."""
+    """Return each folder's parts: its subfolders, and its own files."""
     parts: dict[str, list[Area]] = defaultdict(list)
     for area in areas:
         if not area.is_whole:
@@ -102,7 +121,7 @@ def _divide(parts: Mapping[str, list[Area]]) -> list[Area]:
 
 
 def _split(parts: Mapping[str, list[Area]], area: Area) -> list[Area]:
-    """Its first branching, past folders that only lead to another, as in `com/example`."""
+    """Return its first branching, past folders that only lead on, as in `com/example`."""
     while area.is_whole:
         if len(inner := parts[area.folder]) > 1:
             return inner
@@ -111,7 +130,7 @@ def _split(parts: Mapping[str, list[Area]], area: Area) -> list[Area]:
 
 
 def _gaps(parts: Mapping[str, list[Area]]) -> list[Area]:
-    """The widest busy areas in which nothing is in force."""
+    """Return the widest busy areas in which nothing is in force."""
     waiting, gaps = list(parts.get("", ())), []
     while waiting:
         area = waiting.pop()
@@ -126,25 +145,6 @@ def _folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 
 
-# Width over height, as in the style sheet. A narrow screen gets a layout of its own.
-_WIDE, _NARROW = 12 / 5, 2 / 3
-
-Box = tuple[float, ...]
-
-
-class Tile(NamedTuple):
-    area: Area
-    # 0 where nothing is known, and else 1 to 3.
-    shade: int
-    # Left, top, width and height, in percent.
-    wide: Box
-    narrow: Box
-
-
-def tiles(areas: Sequence[Area]) -> list[Tile]:
-    most = max((area.knowledge for area in areas), default=0)
-    shades = [sum(area.knowledge > most * share for share in (0, 0.2, 0.5)) for area in areas]
-    return list(map(Tile, areas, shades, _boxes(areas, _WIDE), _boxes(areas, _NARROW)))
 
 
 def _boxes(areas: Sequence[Area], aspect: float) -> list[Box]:

@@ -11,6 +11,7 @@ from lore.report.report import Edge
 _MOST_DRAWN, _MOST_NODES, _MOST_LINKS = 30, 12, 20
 # In pixels: a box, and the distance from one box to the next.
 _WIDTH, _HEIGHT, _ACROSS, _DOWN = 216, 76, 232, 132
+_APART = 40
 
 Point = tuple[float, float]
 
@@ -72,7 +73,9 @@ def _draw(group: list[int], neighbours: dict[int, list[Edge]]) -> Drawing:
     for (source, target), verbs in kinds.items():
         route = routes.get((source, target)) or routes[target, source][::-1]
         # Two items that name each other get an arrow each, side by side.
-        shift = 40 * (1 if source < target else -1) * ((target, source) in kinds)
+        shift = 0
+        if (target, source) in kinds:
+            shift = _APART if source < target else -_APART
         arrows.append(_arrow([(x + shift, y) for x, y in route], ", ".join(verbs)))
     boxes = {
         item: (x - _WIDTH / 2, y - _HEIGHT / 2, _WIDTH, _HEIGHT)

@@ -10,46 +10,21 @@ from lore.git.repo import Repo
 from lore.index.commits import NamePeriod
 from lore.language import model
 from lore.memory.lifecycle import RecordState
-from lore.memory.records import ListedRecord, without_retirements
+from lore.memory.records import Guidance, ListedRecord, without_retirements
 from lore.memory.reverts import reverted_changes
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import BANK
+from lore.brief.render import first_few
 from lore.statement import Statement
 from lore.text.screen import masked_data
-
-
-def one_off_refs(repo: Repo, records: Iterable[ListedRecord]) -> list[list[str]]:
-    """For each record, the refs of its one-off lines."""
-    # Another release may judge differently.
-    stamp = [os.path.getmtime(file) for file in (model.__file__, model.FILE)]
-    kept = load_kept(repo, "one-off", "lines")
-    known: dict[str, list[str]] = kept[1] if kept and kept[0] == stamp else {}
-    judged, found = {}, []
-    for record in records:
-        key = f"{record.commit} {record.lore_id}"
-        if (refs := known.get(key)) is None:
-            refs = [line.ref for line in record.guidance if model.is_one_off(line.key, line.text)]
-        judged[key] = refs
-        found.append(refs)
-    if judged != known:
-        keep(repo, "one-off", "lines", [stamp, judged])
-    return found
 
 
 DECISION, RETIREMENT = "Decision", "Retirement"
 # Each revert costs a look at its files, to see whether the change came back.
 _MOST_REVERTS = 50
-
-
-class Line(NamedTuple):
-    kind: str
-    text: str
-    ref: str
-    withdrawn: bool
-    expired: str | None
-    is_one_off: bool
+_MOST_FILES_NAMED = 3
 
 
 class Item(NamedTuple):
@@ -67,7 +42,7 @@ class Item(NamedTuple):
     facts: Sequence[tuple[str, str]]
     author: str = ""
     body: str = ""
-    lines: Sequence[Line] = ()
+    lines: Sequence[Guidance] = ()
     files: Sequence[str] = ()
     # The names that those files were given afterwards.
     later_names: Sequence[str] = ()
@@ -78,56 +53,32 @@ class Item(NamedTuple):
         return self.status != "active" or any(line.withdrawn for line in self.lines)
 
 
-class _Renames:
-    def __init__(self, memory: Memory) -> None:
-        self._files, self._ids = memory.files, memory.files.below("")
-        self._after = cache(self._names_after)
-        self._was_renamed = cache(self._has_rename)
-
-    def later_names(self, paths: Sequence[str], depth: int) -> list[str]:
-        """For the files that had these names at a depth of the history."""
-        renamed = filter(self._was_renamed, paths)
-        periods = (self._files.period_at(self._ids[path], depth) for path in renamed)
-        return sorted({name for each in periods for name in self._after(each)}.difference(paths))
-
-    def _has_rename(self, path: str) -> bool:
-        return any(map(self._files.renamed_to, self._files.all_periods(self._ids[path])))
-
-    def _names_after(self, period: NamePeriod) -> list[str]:
-        later = self._files.with_later_names([period])
-        return [self._files.path_of(each.path_id) for each in later]
-
-
 def record_items(
-    memory: Memory, standings: Sequence[RecordState], records: Sequence[ListedRecord]
+    memory: Memory, states: Sequence[RecordState], records: Sequence[ListedRecord]
 ) -> Iterator[tuple[RecordState, Item]]:
-    decisions = set(without_retirements(memory, standings))
-    renames, judged = _Renames(memory), one_off_refs(memory.repo, records)
-    for standing, record, one_off in zip(standings, records, judged, strict=True):
-        lines = [
-            Line(g.key, g.text, g.ref, g.withdrawn, g.expired, g.ref in one_off)
-            for g in record.guidance
-        ]
-        shown = {line.kind for line in lines}
+    decisions = set(without_retirements(memory, states))
+    renames = _Renames(memory)
+    for state, record in zip(states, records, strict=True):
+        shown = {line.key for line in record.guidance}
         trailers = masked_data(record.trailers)
         facts = [(k, v) for k, values in trailers.items() if k not in shown for v in values]
         facts += [("Note", flag) for flag in record.flags]
-        commits = dict.fromkeys([record.commit, *(copy.commit for copy in standing.copies)])
+        commits = dict.fromkeys([record.commit, *(copy.commit for copy in state.copies)])
         item = Item(
             id=record.lore_id,
             source="commit",
-            kind=DECISION if standing in decisions else RETIREMENT,
+            kind=DECISION if state in decisions else RETIREMENT,
             status=record.status,
             day=record.date[:10],
             title=record.intent,
             facts=[*facts, *(("Commit", commit) for commit in commits)],
             author=record.author,
             body=record.body,
-            lines=lines,
+            lines=record.guidance,
             files=record.files_changed,
-            later_names=renames.later_names(record.files_changed, standing.shown.depth),
+            later_names=renames.later_names(record.files_changed, state.shown.depth),
         )
-        yield standing, item
+        yield state, item
 
 
 def statement_item(memory: Memory, statement: Statement, entry: Entry | None) -> Item:
@@ -155,26 +106,45 @@ def statement_item(memory: Memory, statement: Statement, entry: Entry | None) ->
 
 
 def reverted_items(memory: Memory) -> Iterator[tuple[int, Item]]:
-    """The changes that were tried and reverted. Such an item is active while the revert stands."""
+    """Yield the changes that were tried and reverted. Each is active while its revert stands."""
     reverts = memory.lasting_reverts(None)[:_MOST_REVERTS]
     changed = memory.files.changed_by(each.commit_id for each in reverts)
     renames = _Renames(memory)
     for told in reverted_changes(memory, reverts):
         revert = next(each for each in reverts if each.hash.startswith(told.ref))
         files = sorted(changed.get(revert.commit_id, ()))
-        where = ", ".join(files[:3]) + f" and {len(files) - 3:,} more" * (len(files) > 3)
+        where = first_few(files, _MOST_FILES_NAMED)
         item = Item(
             id=told.ref,
             source="revert",
             kind="Tried and reverted",
             status="active",
             day=told.day,
-            author="",
             title=told.text,
-            body="",
-            lines=(),
             facts=[("Applies-to", where or "no file"), ("Reverted by", revert.hash)],
             files=files,
             later_names=renames.later_names(files, revert.depth),
         )
         yield revert.commit_id, item
+
+
+class _Renames:
+    def __init__(self, memory: Memory) -> None:
+        self._files, self._ids = memory.files, memory.files.below("")
+        self._after = cache(self._names_after)
+        self._was_renamed = cache(self._has_rename)
+
+    def later_names(self, paths: Sequence[str], depth: int) -> list[str]:
+        """Return the later names of the files that had these at a depth of the history."""
+        renamed = filter(self._was_renamed, paths)
+        periods = (self._files.period_at(self._ids[path], depth) for path in renamed)
+        return sorted({name for each in periods for name in self._after(each)}.difference(paths))
+
+    def _has_rename(self, path: str) -> bool:
+        return any(map(self._files.renamed_to, self._files.all_periods(self._ids[path])))
+
+    def _names_after(self, period: NamePeriod) -> list[str]:
+        later = self._files.with_later_names([period])
+        return [self._files.path_of(each.path_id) for each in later]
+
+

@@ -1,4 +1,4 @@
-"""What holds in each file and folder, in pieces that the page joins for the place that is chosen.
+"""Find what holds in each file and folder, in pieces that the page joins for the chosen place.
 
 Asking `lore context` about every folder would read each record once for every folder above it.
 So each name is asked about once, and `page/places.js` joins the answers as `covered_files` would.
@@ -20,9 +20,9 @@ from lore.memory.targets import CoveredFiles, covered_files, parse_target, recor
 from lore.statement import Statement
 from lore.text.globs import ancestors, fixed_folder, from_ignore_style, inclusions, selects
 
-# What the page shows as one card. A revert goes by the row of its commit.
-Card = RecordState | Statement | int
-Cards = frozenset[Card]
+# What one item of the page was made from. A revert goes by the row of its commit.
+Origin = RecordState | Statement | int
+Origins = frozenset[Origin]
 
 
 class Place(NamedTuple):
@@ -33,17 +33,17 @@ class Place(NamedTuple):
     # The file has gone by a rename, and its history went with it.
     has_moved: bool
     # From the commits that changed it, under this name or an earlier one.
-    history: Cards
+    history: Origins
     # Groups whose paths select this name.
-    named: list[Cards]
+    named: list[Origins]
     # Groups that hold here, but not therefore in the folders above.
-    private: list[Cards]
+    private: list[Origins]
 
 
 class Places(NamedTuple):
     # Sorted by path. The first is the root.
     each: list[Place]
-    everywhere: Cards
+    everywhere: Origins
 
 
 def find_places(memory: Memory, stored: Iterable[Statement]) -> Places:
@@ -55,7 +55,7 @@ def find_places(memory: Memory, stored: Iterable[Statement]) -> Places:
     names |= {path for path in ids.keys() - names if files.has_history([ids[path]])}
     kept = {above for path in indexed for above in ancestors(path)}
     paths = sorted(kept.union([""], *map(ancestors, names - indexed)))
-    groups: dict[tuple[str, ...], list[Card]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[Origin]] = defaultdict(list)
     for statement in stored:
         groups[memory.scopes.globs_of(statement.paths, statement.scope)].append(statement)
     everywhere = frozenset(groups.pop(EVERYWHERE, ()))
@@ -69,7 +69,7 @@ def find_places(memory: Memory, stored: Iterable[Statement]) -> Places:
         last = [files.period_at(ids[path])] if path in ids else []
         has_moved = not is_present and any(map(files.renamed_to, last))
         history = (
-            _cards_in(memory, CoveredFiles([], files.with_earlier_names(last))) if last else None
+            _origins_in(memory, CoveredFiles([], files.with_earlier_names(last))) if last else None
         )
         if has_claims:
             named[path].append(frozenset(records_in(memory, CoveredFiles([path], set()))))
@@ -77,21 +77,21 @@ def find_places(memory: Memory, stored: Iterable[Statement]) -> Places:
         private = _through_link(memory, path, groups) if os.path.islink(on_disk) else []
         if (old := staged.get(path)) and not files.has_history(each.path_id for each in last):
             before = [files.period_at(ids[old])] if old in ids else []
-            private.append(_cards_in(memory, CoveredFiles([old], files.with_earlier_names(before))))
+            private.append(_origins_in(memory, CoveredFiles([old], files.with_earlier_names(before))))
         places.append(Place(path, *flags, history or frozenset(), named[path], private))
     return Places(places, everywhere)
 
 
-def _cards_in(memory: Memory, covered: CoveredFiles) -> Cards:
+def _origins_in(memory: Memory, covered: CoveredFiles) -> Origins:
     return frozenset(
         [*records_in(memory, covered), *memory.files.reverts_touching(covered.lineage)]
     )
 
 
 def _by_path(
-    groups: Mapping[tuple[str, ...], list[Card]], paths: Sequence[str]
-) -> dict[str, list[Cards]]:
-    found: dict[str, list[Cards]] = defaultdict(list)
+    groups: Mapping[tuple[str, ...], list[Origin]], paths: Sequence[str]
+) -> dict[str, list[Origins]]:
+    found: dict[str, list[Origins]] = defaultdict(list)
     for globs, members in groups.items():
         group = frozenset(members)
         for path in {path for glob in inclusions(globs) for path in _candidates(glob, paths)}:
@@ -101,7 +101,7 @@ def _by_path(
 
 
 def _candidates(glob: str, paths: Sequence[str]) -> Iterator[str]:
-    """The sorted paths that have the glob's fixed parts. Matching costs far more than this."""
+    """Yield the sorted paths that have the glob's fixed parts, since matching costs far more."""
     pattern = from_ignore_style(glob)
     start = fixed_folder(pattern)
     part = max(re.split(r"[*?/]", re.split(r"[\[{]", pattern)[0]), key=len)
@@ -111,8 +111,8 @@ def _candidates(glob: str, paths: Sequence[str]) -> Iterator[str]:
 
 
 def _through_link(
-    memory: Memory, path: str, groups: Mapping[tuple[str, ...], list[Card]]
-) -> list[Cards]:
+    memory: Memory, path: str, groups: Mapping[tuple[str, ...], list[Origin]]
+) -> list[Origins]:
     try:
         target = parse_target(memory, memory.repo.on_disk(path))
     except GitError:
@@ -121,5 +121,5 @@ def _through_link(
         # A link can lead out of the repository.
         return []
     found = [frozenset(each) for globs, each in groups.items() if selects(globs, target.path)]
-    reached = _cards_in(memory, covered_files(memory, target))
+    reached = _origins_in(memory, covered_files(memory, target))
     return [*found, reached.union(records_for(memory, target))]

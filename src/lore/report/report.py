@@ -1,4 +1,4 @@
-"""`report`: the whole memory, with its links, its places and its faults."""
+"""Collect the whole memory, with its links, its places and its faults."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -21,7 +21,7 @@ from lore.report.items import (
     reverted_items,
     statement_item,
 )
-from lore.report.places import Card, Places, find_places
+from lore.report.places import Origin, Places, find_places
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import BANK
 from lore.sources.records.vocabulary import WITHDRAWALS, split_line_ref
@@ -57,7 +57,7 @@ class Contents(NamedTuple):
     counts: Counts
     # Newest first.
     items: list[Item]
-    positions: Mapping[Card, int]
+    positions: Mapping[Origin, int]
     edges: list[Edge]
     places: Places
     folders: FolderMap
@@ -69,24 +69,24 @@ class Contents(NamedTuple):
 
 
 def report(memory: Memory) -> Contents:
-    standings = newest_first(memory.lifecycle.settle_all())
-    records = present(memory, standings, show_withdrawn=True)
+    states = newest_first(memory.lifecycle.settle_all())
+    records = present(memory, states, show_withdrawn=True)
     ignored = ignored_bank_files(memory)
     stored = [s for s in statements.every(memory.db) if s.source != "bank" or s.file not in ignored]
     # The bank's entries as they are written, which have more to show than their statements.
     written = {(entry.file, entry.line): entry for entry in memory.bank.entries}
     entries = {written[s.file, s.line]: s for s in stored if s.source == "bank"}
-    items: dict[Card, Item] = {}
+    items: dict[Origin, Item] = {}
     for each in stored:
         entry = written[each.file, each.line] if each.source == "bank" else None
         items[each] = statement_item(memory, each, entry)
-    items.update(record_items(memory, standings, records))
+    items.update(record_items(memory, states, records))
     items.update(reverted_items(memory))
     told = [each for each in stored if not (each.is_on_demand or memory.status.entry_for(each))]
     places = find_places(memory, told)
     order = sorted(items, key=lambda each: items[each].day, reverse=True)
     position = {each: at for at, each in enumerate(order)}
-    links = *_record_links(memory, standings, items), *_entry_links(memory, entries)
+    links = *_record_links(memory, states, items), *_entry_links(memory, entries)
     edges = {
         Edge(position[source], kind, position[target])
         for source, kind, target in links
@@ -121,17 +121,17 @@ def report(memory: Memory) -> Contents:
     )
 
 
-def _is_mapped(memory: Memory, card: Card, item: Item) -> bool:
-    if isinstance(card, Statement):
+def _is_mapped(memory: Memory, origin: Origin, item: Item) -> bool:
+    if isinstance(origin, Statement):
         # A rule for every file would hide each gap.
-        is_local = memory.scopes.globs_of(card.paths, card.scope)[:1] != EVERYWHERE
+        is_local = memory.scopes.globs_of(origin.paths, origin.scope)[:1] != EVERYWHERE
         return is_local and item.status == "active"
     return item.kind == DECISION and item.status == "active"
 
 
 def _record_links(
-    memory: Memory, records: list[RecordState], items: Mapping[Card, Item]
-) -> Iterator[tuple[Card, str, Card]]:
+    memory: Memory, records: list[RecordState], items: Mapping[Origin, Item]
+) -> Iterator[tuple[Origin, str, Origin]]:
     links = record_rows.links_from(memory.db, (record.shown for record in records))
     for record in records:
         for kind, name, line in links.get(record.shown.id, ()):
@@ -151,7 +151,7 @@ def _record_links(
 
 def _entry_links(
     memory: Memory, entries: dict[Entry, Statement]
-) -> Iterator[tuple[Card, str, Card]]:
+) -> Iterator[tuple[Origin, str, Origin]]:
     for entry, statement in entries.items():
         later = memory.bank.successor(entry) if statement.successor else None
         if later in entries:

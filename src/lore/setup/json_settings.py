@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from lore.platforms import SERVER_NAME, Hooks, Part, ServerList, is_lores_server
-from lore.setup.json_edit import SPACE, JsonText, Keys
+from lore.text.json_spans import SPACE, JsonText, Keys
 from lore.text.json_spans import Dialect
 from lore.text.plain import newline_of
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lore.platforms import AGENTS, FIRST_MATCH_ORDERS
 from lore.sources.bank.layout import BANK, GLOBAL, SUMMARY_FILE
+from lore.sources.records.lines import fenced_lines
 from lore.text.plain import one_line
 
 MIRROR_TARGETS = tuple(
@@ -25,6 +26,15 @@ POINTERS = {
     for file in order
 }
 
+INDEX_BYTES = 600
+_DESCRIPTION_BYTES = (240, 120, 80, 60, 40, 24)
+_INTRODUCTION = f"""\
+Before you edit a file, run `lore brief PATH` for the rules that hold there and what was rejected.
+To look something up, run `lore query WORDS`.
+
+- Summary: `{SUMMARY_FILE}`
+- Whole project: `{BANK}/{GLOBAL}/`
+"""
 _BOM = "\ufeff"
 
 
@@ -36,7 +46,8 @@ class Layout(NamedTuple):
     managed: slice | None = None
     after_end: int = 0
     notes_heading: slice | None = None
-    has_marks: bool = True
+    # Whether it has a marker or the heading, and so was once a mirror.
+    is_lores: bool = True
 
 
 def read_layout(text: str) -> Layout:
@@ -59,40 +70,15 @@ def read_layout(text: str) -> Layout:
             break
     if not starts and not ends:
         older = "is an older mirror, without" if has_heading else "has no"
-        return Layout(f"{older} LORE:START and LORE:END markers", has_marks=has_heading)
+        return Layout(f"{older} LORE:START and LORE:END markers", is_lores=has_heading)
     for marker, found in ((START, starts), (END, ends)):
         if len(found) != 1:
             return Layout(f"has {len(found) or 'no'} `{marker}` lines above the notes")
     if ends[0].start < starts[0].start:
         return Layout("has LORE:END before LORE:START")
-    missing = NOTES_HEADING if not heading else "" if has_separator else SEPARATOR
-    fault = missing and f"has no `{missing}` line after LORE:END"
+    missing = SEPARATOR if heading else NOTES_HEADING
+    fault = "" if heading and has_separator else f"has no `{missing}` line after LORE:END"
     return Layout(fault, slice(starts[0].stop, ends[0].start), ends[0].stop, heading)
-
-
-def _structural_lines(text: str) -> list[tuple[str, slice]]:
-    """Return each line with its offsets, leaving out front matter and code."""
-    # The hook imports this module for its constants, and should not load the commit parser.
-    from lore.sources.records.lines import fenced_lines
-
-    found = list(re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+").finditer(text, _body_start(text)))
-    fenced = fenced_lines([line[0] for line in found])
-    return [
-        (line[0].strip(), slice(*line.span()))
-        for number, line in enumerate(found)
-        if number not in fenced and not line[0].startswith(("    ", "\t"))
-    ]
-
-
-def _body_start(text: str) -> int:
-    """Return the offset after the byte order mark and front matter, which must stay first."""
-    start = len(_BOM) if text.startswith(_BOM) else 0
-    block = re.compile(r"(?ms)---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)").match(text, start)
-    if not block or START in block[1].splitlines():
-        return start
-    # Prose between two horizontal rules is not front matter.
-    settings = [line for line in map(str.strip, block[1].splitlines()) if line[:1] not in "#"]
-    return block.end() if not settings or re.match(r"[\w\"'.-]+ *:", settings[0]) else start
 
 
 def refreshed(text: str, managed: slice, index: str) -> str:
@@ -138,43 +124,12 @@ def without_notes(target: str, text: str) -> tuple[str, str]:
 
 
 def has_own_text(target: str, text: str) -> bool:
-    """Whether the file says more than a new mirror does."""
+    """Say whether the file says more than a new mirror does."""
     layout = read_layout(text)
     if layout.managed:
         text = text[: layout.managed.start] + text[layout.managed.stop :]
     lores = {START, END, SEPARATOR, NOTES_HEADING, AGENTS_IMPORTS.get(target)}
     return not lores.issuperset(_filled_lines(text.removeprefix(_BOM)))
-
-
-def _front_matter(target: str) -> str:
-    for agent in AGENTS.values():
-        for pattern, settings in agent.front_matter.items():
-            if re.fullmatch(pattern, target):
-                return f"---\n{settings}\n---\n"
-    return ""
-
-
-def _filled_lines(text: str) -> list[str]:
-    return [line.rstrip() for line in text.splitlines() if line.strip()]
-
-
-def _newline(text: str) -> str:
-    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
-
-
-def _ended(text: str, newline: str) -> str:
-    return text if text.endswith(("\n", "\r")) else text + newline
-
-
-INDEX_BYTES = 600
-_DESCRIPTION_BYTES = (240, 120, 80, 60, 40, 24)
-_INTRODUCTION = f"""\
-Before you edit a file, run `lore brief PATH` for the rules that hold there and what was rejected.
-To look something up, run `lore query WORDS`.
-
-- Summary: `{SUMMARY_FILE}`
-- Whole project: `{BANK}/{GLOBAL}/`
-"""
 
 
 def index_text(scopes: Sequence[tuple[str, str]]) -> str:
@@ -196,6 +151,48 @@ def index_text(scopes: Sequence[tuple[str, str]]) -> str:
             break
         index = longer
     return index
+
+
+def _structural_lines(text: str) -> list[tuple[str, slice]]:
+    """Return each line with its offsets, leaving out front matter and code."""
+    found = list(re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+").finditer(text, _body_start(text)))
+    fenced = fenced_lines([line[0] for line in found])
+    return [
+        (line[0].strip(), slice(*line.span()))
+        for number, line in enumerate(found)
+        if number not in fenced and not line[0].startswith(("    ", "\t"))
+    ]
+
+
+def _body_start(text: str) -> int:
+    """Return the offset after the byte order mark and front matter, which must stay first."""
+    start = len(_BOM) if text.startswith(_BOM) else 0
+    block = re.compile(r"(?ms)---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)").match(text, start)
+    if not block or START in block[1].splitlines():
+        return start
+    # Prose between two horizontal rules is not front matter.
+    settings = [line for line in map(str.strip, block[1].splitlines()) if line[:1] not in "#"]
+    return block.end() if not settings or re.match(r"[\w\"'.-]+ *:", settings[0]) else start
+
+
+def _front_matter(target: str) -> str:
+    for agent in AGENTS.values():
+        for pattern, settings in agent.front_matter.items():
+            if re.fullmatch(pattern, target):
+                return f"---\n{settings}\n---\n"
+    return ""
+
+
+def _filled_lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.splitlines() if line.strip()]
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+
+
+def _ended(text: str, newline: str) -> str:
+    return text if text.endswith(("\n", "\r")) else text + newline
 
 
 def _code(name: str) -> str:
