@@ -34,7 +34,6 @@ from lore.query.why import Why, why
 from lore.record.commit import CommitOptions, Committed, commit
 from lore.record.squash import Squash, squash
 from lore.record.validate import Selection, validate
-from lore.report.html import report_html
 from lore.report.html import Report, write_report
 from lore.review.review import Review, review
 from lore.setup.setup import SetUp, setup

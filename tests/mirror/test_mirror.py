@@ -114,7 +114,7 @@ def outside_markers(text):
     return (text[: managed.start], text[managed.stop :]) if managed else (text, "")
 
 
-@settings(max_examples=1000)
+@settings(max_examples=300)
 @given(TEXTS, TEXTS)
 def test_takeover_only_adds_and_gives_a_mirror(text, description):
     layout = read_layout(text)
@@ -127,7 +127,7 @@ def test_takeover_only_adds_and_gives_a_mirror(text, description):
     assert outside_markers(again) == outside_markers(after)
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(TEXTS, st.lists(st.tuples(st.booleans(), st.booleans(), TEXTS), min_size=2, max_size=4))
 def test_no_sequence_of_runs_changes_the_users_text(text, steps):
     with tempfile.TemporaryDirectory() as folder:

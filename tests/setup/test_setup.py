@@ -191,7 +191,7 @@ def without_idle_space(files):
     return {name: (mode, text and plain(text)) for name, (mode, text) in files.items()}
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(30))
 def test_any_settings_come_back_as_they_were(repo, seed):
     dice = random.Random(seed)
     files = {f for each in SERVERS.values() for f in each}

@@ -13,7 +13,6 @@ from lore.check.result import Check, annotations, sarif
 from lore.cli.console import Console, Parser, whole_number
 from lore.git.process import search_variables
 from lore.language.contradiction import NEAR
-from lore.report.html import report_html
 from lore.report.html import write_report
 from lore.review.output import review_document, review_markdown
 from lore.review.review import Review, review

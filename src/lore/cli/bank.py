@@ -15,10 +15,8 @@ from lore.curate.entries import (
 )
 from lore.errors import LoreError
 from lore.memory.inventory import list_entries
-from lore.mirror.compress import Compressed, compress
-from lore.mirror.mirror import mirror
-from lore.mirror.compress import compress_document, compress_text
-from lore.mirror.mirror import mirror_document, mirror_text
+from lore.mirror.compress import Compressed, compress, compress_document, compress_text
+from lore.mirror.mirror import mirror, mirror_document, mirror_text
 from lore.sources.bank.entry import CHECK_TAGS, text_hash
 from lore.sources.bank.tags import split_tags
 from lore.sources.bank.writer import Candidate, tidy_text

@@ -145,7 +145,3 @@ def _ignored(repo: Repo) -> HealthCheck:
             "Sharing", "warning", f"git ignores .lore/ ({rule}), so no other clone gets it"
         )
     return HealthCheck("Sharing", "ok", "git does not ignore .lore/")
-
-
-
-

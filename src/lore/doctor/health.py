@@ -190,8 +190,6 @@ def _orphaned(memory: Memory, record: RecordState, link: Link) -> Iterator[str]:
             )
 
 
-
-
 def _files_that_call_lore(root: str, agent: Platform) -> dict[str, str]:
     texts = {}
     for file in [agent.hooks.file] if agent.hooks else [each.file for each in agent.scripts]:

@@ -7,8 +7,7 @@ from lore.init.draft_folder import DRAFT
 from lore.init.entries import DraftScope
 from lore.init.init import Initialized
 from lore.memory.inventory import totals_of
-from lore.mirror.mirror import Mirrored
-from lore.mirror.mirror import mirror_text
+from lore.mirror.mirror import Mirrored, mirror_text
 from lore.sources.bank.layout import BANK, SUMMARY_FILE
 from lore.text.plain import Document, as_document, counted, one_line
 from lore.text.style import Style

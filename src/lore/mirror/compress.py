@@ -8,11 +8,11 @@ from lore.files import contained
 from lore.memory.bank_edit import back_up, reading_or_writing, require_bank
 from lore.memory.session import Memory, Session
 from lore.mirror.mirror import Mirrored, mirror, mirror_text, wording
-from lore.text.plain import counted
 from lore.sources.bank.layout import BANK, SUMMARY_FILE
 from lore.sources.bank.reader import as_statement
 from lore.sources.bank.summary import is_edited, says_the_same, summary_text
 from lore.statement import importance
+from lore.text.plain import counted
 
 Status = Literal["created", "updated", "unchanged"]
 

@@ -1,14 +1,10 @@
 """Point agents' instruction files at the memory."""
 
-from typing import Any
-from lore.config import BANK_CONFIG_FILE
-from lore.sources.bank.layout import SUMMARY_FILE
-from lore.text.plain import as_document, one_line
 import os
 import posixpath
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lore.config import BANK_CONFIG_FILE
 from lore.errors import LoreError
@@ -40,9 +36,8 @@ from lore.sources.mirrors import (
     taken_over,
     without_notes,
 )
-from lore.text.plain import one_line
+from lore.text.plain import as_document, one_line
 from lore.transaction import Transaction
-
 
 Status = Literal[
     "created", "updated", "taken-over", "wiped", "unchanged", "linked", "unstructured", "refused"
@@ -296,5 +291,3 @@ def _looks_like_a_mirror(root: str, name: str) -> bool:
         return is_file(root, name) and read_layout(read_text(root, name) or "").is_lores
     except LoreError:
         return False
-
-

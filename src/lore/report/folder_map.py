@@ -145,8 +145,6 @@ def _folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 
 
-
-
 def _boxes(areas: Sequence[Area], aspect: float) -> list[Box]:
     sizes = normalize_sizes([area.commits for area in areas], 100 * aspect, 100)
     return [

@@ -1,35 +1,32 @@
 """Fill the page's template, inline its data, style and scripts, and write it."""
 
-import os
-from collections.abc import Callable
-from typing import NamedTuple
-from lore.errors import LoreError
-from lore.files import name_in
-from lore.memory.inventory import for_others
-from lore.memory.session import Session
-from lore.report.report import Contents, Counts, report
-from lore.transaction import replace_file
 import json
+import os
 from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from hashlib import sha256
 from importlib.resources import files
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from lore.report.folder_map import Area, tiles
+from lore.errors import LoreError
+from lore.files import name_in
 from lore.language.model import is_one_off
+from lore.memory.inventory import for_others
+from lore.memory.session import Session
+from lore.report.folder_map import Area, tiles
 from lore.report.graph import drawings
 from lore.report.items import DECISION, Item
 from lore.report.places import Origins
-from lore.report.report import Contents
+from lore.report.report import Contents, Counts, report
 from lore.text.markdown import code_spans
 from lore.text.plain import counted
 from lore.text.screen import masked_data, screened
+from lore.transaction import replace_file
 
 _STYLES = ("base.css", "browse.css", "figures.css")
 # They share one scope, in this order.
@@ -165,8 +162,6 @@ def _row(item: Item, names: Mapping[str, int]) -> list[Any]:
         [names[path] for path in item.later_names],
         int(item.is_pinned),
     ]
-
-
 
 
 def _choice(area: Area) -> str:

@@ -1,14 +1,11 @@
 """Give records, statements and reverted changes in the one shape that the page shows."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from lore.cache import keep, load_kept
-from lore.git.repo import Repo
+from lore.brief.render import first_few
 from lore.index.commits import NamePeriod
-from lore.language import model
 from lore.memory.lifecycle import RecordState
 from lore.memory.records import Guidance, ListedRecord, without_retirements
 from lore.memory.reverts import reverted_changes
@@ -16,10 +13,8 @@ from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import BANK
-from lore.brief.render import first_few
 from lore.statement import Statement
 from lore.text.screen import masked_data
-
 
 DECISION, RETIREMENT = "Decision", "Retirement"
 # Each revert costs a look at its files, to see whether the change came back.
@@ -146,5 +141,3 @@ class _Renames:
     def _names_after(self, period: NamePeriod) -> list[str]:
         later = self._files.with_later_names([period])
         return [self._files.path_of(each.path_id) for each in later]
-
-

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from lore.errors import GitError, LoreError
 from lore.git.diff import staged_renames
+from lore.index.commits import NamePeriod
 from lore.memory.lifecycle import RecordState
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
@@ -68,24 +69,25 @@ def find_places(memory: Memory, stored: Iterable[Statement]) -> Places:
         is_folder = os.path.isdir(on_disk) if is_present else path not in names
         last = [files.period_at(ids[path])] if path in ids else []
         has_moved = not is_present and any(map(files.renamed_to, last))
-        history = (
-            _origins_in(memory, CoveredFiles([], files.with_earlier_names(last))) if last else None
-        )
+        history = _origins_in(memory, [], last) if last else frozenset()
         if has_claims:
             named[path].append(frozenset(records_in(memory, CoveredFiles([path], set()))))
         flags = is_folder, is_present or path in kept, path in tracked, has_moved
         private = _through_link(memory, path, groups) if os.path.islink(on_disk) else []
         if (old := staged.get(path)) and not files.has_history(each.path_id for each in last):
             before = [files.period_at(ids[old])] if old in ids else []
-            private.append(_origins_in(memory, CoveredFiles([old], files.with_earlier_names(before))))
-        places.append(Place(path, *flags, history or frozenset(), named[path], private))
+            private.append(_origins_in(memory, [old], before))
+        places.append(Place(path, *flags, history, named[path], private))
     return Places(places, everywhere)
 
 
-def _origins_in(memory: Memory, covered: CoveredFiles) -> Origins:
-    return frozenset(
-        [*records_in(memory, covered), *memory.files.reverts_touching(covered.lineage)]
-    )
+def _origins_in(memory: Memory, paths: list[str], periods: list[NamePeriod]) -> Origins:
+    return _covering(memory, CoveredFiles(paths, memory.files.with_earlier_names(periods)))
+
+
+def _covering(memory: Memory, covered: CoveredFiles) -> Origins:
+    reverts = memory.files.reverts_touching(covered.lineage)
+    return frozenset([*records_in(memory, covered), *reverts])
 
 
 def _by_path(
@@ -121,5 +123,5 @@ def _through_link(
         # A link can lead out of the repository.
         return []
     found = [frozenset(each) for globs, each in groups.items() if selects(globs, target.path)]
-    reached = _origins_in(memory, covered_files(memory, target))
+    reached = _covering(memory, covered_files(memory, target))
     return [*found, reached.union(records_for(memory, target))]

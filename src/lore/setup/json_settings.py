@@ -5,8 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from lore.platforms import SERVER_NAME, Hooks, Part, ServerList, is_lores_server
-from lore.text.json_spans import SPACE, JsonText, Keys
-from lore.text.json_spans import Dialect
+from lore.text.json_spans import SPACE, Dialect, JsonText, Keys
 from lore.text.plain import newline_of
 
 # `users_own` names what would look like a leftover of lore's, but was there before and so stays.

@@ -9,11 +9,10 @@ from lore.errors import LoreError
 from lore.files import contained, relative_path
 from lore.platforms import AGENT_FILES, Part, ServerList, is_lores_server
 from lore.setup import json_settings, toml_settings
-from lore.text.json_spans import JsonText
 from lore.setup.json_settings import runs_hook
 from lore.setup.shipped import calls_lore
 from lore.sources.bank.layout import BANK
-from lore.text.json_spans import Dialect
+from lore.text.json_spans import Dialect, JsonText
 from lore.transaction import Transaction
 
 # This file is in the work tree, so that it reaches every clone with the settings that it describes.

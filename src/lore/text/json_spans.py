@@ -2,14 +2,10 @@
 
 import json
 import re
-from typing import Any
-from lore.errors import LoreError
-from lore.text.plain import newline_of
-import json
-import re
 from typing import Any, NamedTuple, NoReturn
 
 from lore.errors import LoreError
+from lore.text.plain import newline_of
 
 Keys = tuple[str | int, ...]
 SPACE = " \t\r\n"
