@@ -3,13 +3,14 @@
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
 
 from lore.errors import LoreError
 from lore.files import LinkError, contained, decoded
 from lore.git.checkout import Tracked, left_out, read_blobs, staged_blobs, tree_blobs
+from lore.git.renames import pair_moved
 from lore.git.repo import Repo
 
 STAGED = ":staged"
@@ -22,6 +23,22 @@ _VENDORED = frozenset(
 
 def is_vendored(path: str) -> bool:
     return not _VENDORED.isdisjoint(path.split("/")[:-1])
+
+
+def moved_files(
+    before: "Tree", deleted: Collection[str], after: "Tree", added: Collection[str]
+) -> dict[str, str]:
+    """Return the old name of each added file that is one of the deleted ones, moved.
+
+    Git shows a move as a deletion until the new file is tracked.
+    """
+    if not (deleted and added):
+        return {}
+    return pair_moved(_readable(before, deleted), _readable(after, added))
+
+
+def _readable(tree: "Tree", paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    return ((path, content) for path, content in tree.contents(paths) if isinstance(content, bytes))
 
 
 def too_large(largest: int) -> str:

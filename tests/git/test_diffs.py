@@ -1,6 +1,7 @@
 """A whole clone needs none of the slower work that a partial one does."""
 
-from lore.git.log import diff_commits
+from lore.git.diff import FileChange
+from lore.git.renames import diff_commits
 from lore.memory.session import Session
 
 
@@ -12,5 +13,5 @@ def test_one_git_process_finds_an_edited_rename(repo, tmp_path, monkeypatch):
     opened, trace = Session(str(repo.path)).repo, tmp_path / "trace"
     monkeypatch.setenv("GIT_TRACE", str(trace))
     changes, gaps = diff_commits(opened, [f"{head} {parent}"])
-    assert (list(changes), gaps) == ([[("R", "new.py", "old.py")]], {})
+    assert (list(changes), gaps) == ([[FileChange("R", "new.py", "old.py")]], {})
     assert trace.read_text().count("git diff-tree") == 1

@@ -1,6 +1,6 @@
 """The files of a change, and their earlier names."""
 
-from lore.git.diff import touched_since
+from lore.git.renames import touched_since
 from lore.git.repo import locate
 
 

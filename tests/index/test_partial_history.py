@@ -6,6 +6,8 @@ import pytest
 from every_command import readers, tell_story, told_by_hook
 from support import Repo, partial_clone, record
 
+from lore.git.renames import pair_moved
+
 
 def text(name, count=20):
     return "".join(f"{name}_{n} = {n}\n" for n in range(count))
@@ -79,8 +81,6 @@ def test_a_rename_is_found_in_a_commit_over_gits_limit(repo):
 
 
 def test_files_are_paired_by_their_lines():
-    from lore.git.log import lines_of, pair_alike
-
     rng = random.Random(1)
     old = {f"o{n}": ["import os", *(str(rng.random()) for _ in range(20))] for n in range(60)}
     kept = {name: rng.choice([0, 5, 15, 20]) for name in old}
@@ -89,10 +89,9 @@ def test_files_are_paired_by_their_lines():
         for name, lines in old.items()
     }
     deleted, added = (
-        {name: lines_of("\n".join(lines).encode()) for name, lines in side.items()}
-        for side in (old, new)
+        [(name, "\n".join(lines).encode()) for name, lines in side.items()] for side in (old, new)
     )
-    assert pair_alike(deleted, added.items()) == {f"n{n}": n for n in old if kept[n] > 10}
+    assert pair_moved(deleted, added) == {f"n{n}": n for n in old if kept[n] > 10}
 
 
 def test_grafts_and_replacements_are_followed(repo):

@@ -1,13 +1,13 @@
 """A change: the files that it touches, and what each of them was before."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from lore.check.texts import read_texts
-from lore.git.diff import commits_being_merged, touched_since
+from lore.git.commit import commits_being_merged
 from lore.git.line_diff import kept_lines
-from lore.git.log import lines_of, pair_alike
+from lore.git.renames import pair_moved, touched_since
 from lore.git.repo import Repo
 from lore.text.globs import is_within
 from lore.tree import STAGED, Tree
@@ -38,7 +38,8 @@ class Change:
         """Return the earlier versions of each file. `texts` maps each path to its text now."""
         origins = {path: self._touched.origins[path] for path in texts}
         if self.deleted and (new := {p: texts[p] for p, origin in origins.items() if not origin}):
-            origins.update(_moves(_texts(self._before, self.deleted), new))
+            # These are the texts as they are judged, which a filter may have changed.
+            origins.update(pair_moved(_encoded(_texts(self._before, self.deleted)), _encoded(new)))
         found: dict[str, list[Earlier]] = {path: [] for path in texts}
         same: dict[str, str | None] = {path: path for path in texts}
         for tree in (self._before, *self._merged):
@@ -56,12 +57,12 @@ class Change:
 
     @cached_property
     def former_names(self) -> list[str]:
-        """The names of the files that the change deleted or renamed."""
+        """Return the names of the files that the change deleted or renamed."""
         origins = self._touched.origins
         return [*self.deleted, *(old for new, old in origins.items() if old and old != new)]
 
     def moved_with(self, folder: str, old: str, new: str) -> bool:
-        """Whether a file got its new name because another folder was renamed to this one."""
+        """Say whether a file got its new name because another folder was renamed to this one."""
         below = new.removeprefix(folder)
         if not (folder and is_within(new, folder) and old.endswith(below)):
             return False
@@ -69,21 +70,8 @@ class Change:
         return is_fresh and old.removesuffix(below) not in self.tree.folders
 
 
-def _moves(deleted: dict[str, str], new: dict[str, str]) -> dict[str, str]:
-    """Pair new files with the deleted ones that they came from, which git has left unpaired.
-
-    A deleted file explains one new file at most, since a second copy adds its lines again.
-    """
-    moves: dict[str, str] = {}
-    twins: dict[str, list[str]] = {}
-    for path in sorted(deleted, reverse=True):
-        twins.setdefault(deleted[path], []).append(path)
-    for path in sorted(new):
-        if twins.get(new[path]):
-            moves[path] = twins[new[path]].pop()
-    left = {path: lines_of(text.encode()) for text, paths in twins.items() for path in paths}
-    changed = ((path, lines_of(new[path].encode())) for path in new if new[path] not in twins)
-    return moves | pair_alike(left, changed)
+def _encoded(texts: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+    return ((path, text.encode()) for path, text in texts.items())
 
 
 def _texts(tree: Tree, paths: Collection[str]) -> dict[str, str]:

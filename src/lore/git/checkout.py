@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ from lore.git.process import (
 from lore.git.repo import Repo, git_dir_of, locate, may_be_sparse
 
 _REGULAR_FILE = "100"
+# An empty file's blob, in SHA-1 and in SHA-256.
+_EMPTY = ("e69de29bb2d1d643", "473a0f4c3be8a936")
 
 
 def tree_blobs(repo: Repo, commit: str) -> dict[str, str]:
@@ -30,6 +32,19 @@ def tree_blobs(repo: Repo, commit: str) -> dict[str, str]:
 
 def staged_blobs(repo: Repo) -> dict[str, str]:
     return _by_path(repo.paths("ls-files", "-z", "--stage"), hash_field=1)
+
+
+def filled_files(repo: Repo, commit: str, place: str) -> list[str]:
+    """Return the files that a commit has at or below a path, less the empty ones."""
+    listed = repo.paths("ls-tree", "-r", "-z", commit, "--", *repo.pathspec([place]))
+    pairs = (line.split("\t", 1) for line in listed)
+    return [path for facts, path in pairs if not facts.split()[2].startswith(_EMPTY)]
+
+
+def folders_below(repo: Repo, places: Sequence[str]) -> list[str]:
+    """Return HEAD's folders at, above and below these paths."""
+    shape = ("-r", "-d", "-z", "--name-only")
+    return repo.paths("ls-tree", *shape, repo.head, "--", *repo.pathspec(places))
 
 
 def read_blobs(repo: Repo, blobs: Iterable[str], largest: int) -> dict[str, bytes]:

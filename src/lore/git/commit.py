@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lore.errors import GitError, LoreError, in_git_directory
+from lore.git.log import read_named
 from lore.git.process import (
     FILE_LISTS,
     MissingObjectError,
-    as_input,
     ask,
     attempt,
     decode,
@@ -124,6 +124,10 @@ def commit_being_picked(repo: Repo) -> str | None:
 COMMITTING_IN = "LORE_COMMITTING_IN"
 
 
+def commits_being_merged(repo: Repo) -> list[str]:
+    return repo.state_file("MERGE_HEAD").split()
+
+
 def is_merging(repo: Repo) -> bool:
     return os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))
 
@@ -205,11 +209,8 @@ def trailers_of_message(repo: Repo, message: str) -> list[str]:
 
 
 def trailers_of_commits(repo: Repo, hashes: Sequence[str]) -> dict[str, list[str]]:
-    if not hashes:
-        return {}
-    args = ["log", "-z", "--no-walk", "--stdin", "--format=%H%n%(trailers:only,unfold)"]
-    found = decode(repo.read(*args, stdin=as_input(hashes))).split("\0")
-    return {lines[0]: lines[1:] for lines in (each.split("\n") for each in found)}
+    rows = read_named(repo, "%H %(trailers:only,unfold)", hashes)
+    return {commit: trailers.split("\n") for commit, trailers in rows}
 
 
 def author_of(repo: Repo, commit: str) -> str:

@@ -1,4 +1,4 @@
-"""Read what a commit or the work tree changed, by file and by line."""
+"""Read git's diffs, as lists of files and as patches."""
 
 import os
 import re
@@ -6,17 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lore.errors import GitError
-from lore.git.log import RawChange, read_raw
 from lore.git.process import (
+    FILE_LISTS,
     OLD_TEXT,
-    RENAMES,
     MissingObjectError,
     as_input,
     ask,
     decode,
     decode_path,
-    meanwhile,
-    note_loss,
     read_available,
 )
 from lore.git.repo import Repo
@@ -29,10 +26,35 @@ PATCH_FLAGS = (
     *("--no-relative", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules"),
     "--diff-algorithm=myers",
 )
+_RAW_FLAGS = ("-z", "--raw", "--no-abbrev", "--no-relative", "--no-ext-diff", "--no-textconv")
+_SUBMODULE, _ABSENT = "160000", "000000"
+_MOST_COUNTED = 1 << 20
+
+
+class FileChange(NamedTuple):
+    """One file in a diff. Its blob is all zeros if only the disk has the content."""
+
+    # Git's letter.
+    status: str
+    path: str
+    # Empty unless the file was renamed.
+    old_path: str
+    # These are empty if git was asked for `--name-status`.
+    old_mode: str = ""
+    new_mode: str = ""
+    old_blob: str = ""
+    new_blob: str = ""
+
+    @property
+    def is_submodule(self) -> bool:
+        return {self.old_mode, self.new_mode} <= {_SUBMODULE, _ABSENT}
 
 
 class Hunk(NamedTuple):
-    """`start` is the first removed line, counted from 1, or the line after which it only adds."""
+    """Some lines in a row that changed.
+
+    `start` is the first removed line, counted from 1, or the line after which it only adds.
+    """
 
     start: int
     removed: list[str]
@@ -50,7 +72,7 @@ class Patch(NamedTuple):
     text: str
 
     def hunks(self) -> list[Hunk]:
-        """Lines of context are passed over. `GIT_DIFF_OPTS` can add them, whatever the flags."""
+        """Parse the text. `GIT_DIFF_OPTS` can add lines of context, which are passed over."""
         hunks: list[Hunk] = []
         passed, is_open, heading = 0, False, ""
         for line in self.text.split("\n"):
@@ -74,10 +96,118 @@ class Patch(NamedTuple):
         return self._replace(text="@@" + "\n@@".join(own)) if own else self
 
 
+def read_changes(output: bytes) -> Iterator[tuple[str, list[FileChange]]]:
+    """Parse `-z` with `--raw` or `--name-status` into each commit's hash and changes.
+
+    A diff of two sides comes under an empty hash.
+    """
+    commit, changes = "", list[FileChange]()
+    fields = iter(decode_path(output).split("\0")[:-1])
+    for field in fields:
+        facts: Sequence[str] = ()
+        if field[0] in "0123456789abcdef":
+            if commit or changes:
+                yield commit, changes
+            commit, changes = field, []
+            continue
+        if field[0] == ":":
+            *facts, field = field[1:].split()
+        old_path = next(fields) if field[0] == "R" else ""
+        changes.append(FileChange(field[0], next(fields), old_path, *facts))
+    if commit or changes:
+        yield commit, changes
+
+
+def compare(
+    repo: Repo, command: str, args: Sequence[str], paths: Sequence[str] = ()
+) -> list[FileChange]:
+    """Return the files in which two sides differ, by `diff`, `diff-index` or `diff-tree`."""
+    output = repo.read(command, *_RAW_FLAGS, *args, "--", *paths)
+    return [change for _, changes in read_changes(output) for change in changes]
+
+
+def differing_files(repo: Repo, args: Sequence[str]) -> list[FileChange]:
+    """Compare the work tree or the index with a commit, and pair no renames."""
+    try:
+        return compare(repo, "diff", ["--no-renames", *args])
+    except MissingObjectError:
+        # This one reads no blob, so it also lists a file that was only touched.
+        return compare(repo, "diff-index", ["--no-renames", *args])
+
+
+def changed_since(repo: Repo, base: str) -> list[str]:
+    """List committed, staged, unstaged and new files. A renamed one comes under both names."""
+    if base == "HEAD" and not repo.head:
+        return sorted({*repo.paths("ls-files", "-z"), *repo.untracked_files()})
+    start = repo.head if base == "HEAD" else fork_point(repo, base)
+    tracked = [change.path for change in differing_files(repo, [start])]
+    return sorted({*tracked, *repo.untracked_files()})
+
+
+def lines_changed_since(repo: Repo, commit: str) -> dict[str, int]:
+    """Count the changed lines of each file that differs. With no commit, every file is new."""
+    counts = {}
+    listing = ("-z", "--others", "--exclude-standard", *([] if commit else ["--cached"]))
+    for path in repo.paths("ls-files", *listing):
+        full = repo.on_disk(path)
+        if os.path.isfile(full) and not os.path.islink(full):
+            with open(full, "rb") as file:
+                start = file.read(_MOST_COUNTED)
+            counts[path] = 0 if b"\0" in start else start.count(b"\n")
+    shape = ("-z", "--numstat", "--no-renames", "--no-ext-diff", "--no-textconv")
+    try:
+        lines = repo.paths("diff", *shape, commit, "--") if commit else []
+    except MissingObjectError:
+        # Lines cannot be counted if a blob is missing, but the files are still known.
+        return {change.path: 0 for change in differing_files(repo, [commit])} | counts
+    for line in lines:
+        added, removed, path = line.split("\t", 2)
+        counts[path] = int(added) + int(removed) if added.isdigit() else 0
+    return counts
+
+
+def staged_renames(repo: Repo) -> dict[str, str]:
+    """Return the name that HEAD has for each file whose rename is staged."""
+    if not repo.head:
+        return {}
+    changes = compare(repo, "diff-index", ["--cached", repo.rename_flag(), repo.head])
+    return {each.path: each.old_path for each in changes if each.old_path}
+
+
+def name_before_staging(repo: Repo, path: str) -> str | None:
+    return staged_renames(repo).get(path)
+
+
+def renamed_since(repo: Repo, commit: str) -> dict[str, str]:
+    """Return the name in HEAD of each of the commit's files that has moved."""
+    changes = compare(repo, "diff-tree", ["-r", repo.rename_flag(), commit, repo.head])
+    return {each.old_path: each.path for each in changes if each.old_path}
+
+
+def recent_changes(repo: Repo, most: int) -> list[list[str]]:
+    """Return the files that each of the newest commits changed. Merges are not edits."""
+    if not repo.head:
+        return []
+    hashes = repo.read("rev-list", "--no-merges", f"--max-count={most}", repo.head, "--")
+    args = ("diff-tree", "--stdin", "-r", "-z", "--root", "--name-status", "--no-renames")
+    output, _ = read_available(repo.root, args, FILE_LISTS, hashes)
+    return [[change.path for change in changes] for _, changes in read_changes(output)]
+
+
+def fork_point(repo: Repo, base: str) -> str:
+    """Return the commit at which HEAD and `base` parted."""
+    commit = repo.commit(base)
+    output = ask(repo.root, ["merge-base", commit, repo.head]) if repo.head else None
+    if not output:
+        hint = "if this is a shallow clone, fetch more of it"
+        raise GitError(f"{base} and HEAD share no history", hint=hint)
+    return decode(output).strip()
+
+
 def commit_patches(
     repo: Repo, commits: Sequence[str], paths: Sequence[str] = (), seconds: float | None = None
 ) -> dict[str, list[Patch]]:
-    """Each commit against its first parent. One whose objects are missing is left out.
+    """Compare each commit with its first parent. One whose objects are missing is left out.
 
     Raises TimeoutError after `seconds`.
     """
@@ -99,7 +229,7 @@ def commit_patches(
 
 
 def working_patches(repo: Repo, base: str, paths: Sequence[str] = ()) -> list[Patch]:
-    """The tracked files in the work tree, against a commit."""
+    """Compare the tracked files in the work tree with a commit."""
     names = map(repo.real_name, paths)
     args = [*PATCH_SETTINGS, "diff-index", repo.rename_flag(), *PATCH_FLAGS, base, "--", *names]
     output, _ = read_available(repo.root, args, OLD_TEXT)
@@ -114,167 +244,8 @@ def read_patches(text: str) -> Iterator[Patch]:
 
 
 def _name(printed: str) -> str:
-    """Git ends a name that has spaces with a tab, and quotes one that has unusual characters."""
+    """Return the path in a header. Git may end it with a tab, or quote it."""
     printed = printed.removesuffix("\t")
     if printed.startswith('"'):
         printed = decode_path(printed[1:-1].encode().decode("unicode_escape").encode("latin-1"))
     return "" if printed == "/dev/null" else printed[2:]
-
-
-# Each of these overrides a setting of the user's.
-_PLAIN_DIFF = (
-    "-z",
-    "--raw",
-    "--no-abbrev",
-    "--no-relative",
-    "--no-ext-diff",
-    "--no-textconv",
-    "-l1000",
-)
-# So many paths fit on any command line.
-_MOST_NAMED = 200
-
-
-class Touched(NamedTuple):
-    # By its name now, the name that a file had; None if it is new.
-    origins: dict[str, str | None]
-    deleted: list[str]
-    # Git pairs none of these with a deleted file, so one may still be a rename.
-    untracked: list[str]
-
-
-def touched_since(repo: Repo, commit: str, *, staged: bool) -> Touched:
-    """`commit` is empty in a repository that has none."""
-    untracked = [] if staged else repo.untracked_files()
-    origins: dict[str, str | None] = dict.fromkeys(untracked)
-    # With no input, that is the empty tree.
-    start = commit or repo.lines("hash-object", "-t", "tree", "--stdin")[0]
-    sides = [*["--cached"] * staged, start]
-    try:
-        found = _differences(repo, "diff", "--no-renames", *sides, "--")
-    except MissingObjectError:
-        # This one reads no blob, so it also lists a file that was only touched.
-        found = _differences(repo, "diff-index", "--no-renames", *sides, "--")
-    renames = _renames(repo, sides, found)
-    moved = set(renames.values())
-    deleted = []
-    for status, path, *_ in found:
-        if status == "A":
-            origins[path] = renames.get(path)
-        elif status != "D" or path in origins:
-            origins[path] = path
-        elif path not in moved:
-            deleted.append(path)
-    return Touched(origins, deleted, [path for path in untracked if not origins[path]])
-
-
-def _renames(repo: Repo, sides: list[str], found: list[RawChange]) -> dict[str, str]:
-    """Old names by new. Git takes quadratic time over equal files, so those are paired here."""
-    gone = [each for each in found if each.status == "D"]
-    added = [each for each in found if each.status == "A"]
-    renames: dict[str, str] = {}
-    # Among equal files, the one whose path ends most alike is the source.
-    for depth in (3, 2, 1, 0):
-        sources: dict[tuple[str, ...], list[str]] = {}
-        for each in reversed(gone if added else ()):
-            sources.setdefault(_likeness(each, depth), []).append(each.path)
-        for each in added:
-            if same := sources.get(_likeness(each, depth)):
-                renames[each.path] = same.pop()
-        taken = set(renames.values())
-        gone = [each for each in gone if each.path not in taken]
-        added = [each for each in added if each.path not in renames]
-    if gone and added:
-        rest = {each.path for each in (*gone, *added)}
-        only = map(repo.real_name, rest) if len(rest) <= _MOST_NAMED else ()
-        try:
-            alike = _differences(repo, "diff", repo.rename_flag(), *sides, "--", *only)
-        except MissingObjectError:
-            # Git cannot say how alike two files are. The exact renames stand.
-            note_loss(RENAMES)
-            return renames
-        for each in alike:
-            if each.status == "R" and each.path in rest:
-                renames[each.path] = each.old_path
-    return renames
-
-
-def _likeness(difference: RawChange, depth: int) -> tuple[str, ...]:
-    blob = difference.old_blob if difference.status == "D" else difference.new_blob
-    return blob, *difference.path.split("/")[::-1][:depth]
-
-
-def _differences(repo: Repo, command: str, *args: str) -> list[RawChange]:
-    output = repo.read(command, *_PLAIN_DIFF, "--ignore-submodules", *args)
-    return [change for _, changes in read_raw(output) for change in changes]
-
-
-def commits_being_merged(repo: Repo) -> list[str]:
-    return repo.state_file("MERGE_HEAD").split()
-
-
-_MOST_COUNTED = 1 << 20
-
-
-def fork_point(repo: Repo, base: str) -> str:
-    """The commit at which HEAD and `base` parted."""
-    commit = repo.commit(base)
-    output = ask(repo.root, ["merge-base", commit, repo.head]) if repo.head else None
-    if not output:
-        hint = "if this is a shallow clone, fetch more of it"
-        raise GitError(f"{base} and HEAD share no history", hint=hint)
-    return decode(output).strip()
-
-
-def name_before_staging(repo: Repo, path: str) -> str | None:
-    """What HEAD calls a file whose rename is staged."""
-    return staged_renames(repo).get(path)
-
-
-def staged_renames(repo: Repo) -> dict[str, str]:
-    """The name that HEAD has for each file whose rename is staged."""
-    if not repo.head:
-        return {}
-    args = ["diff-index", "--cached", "-z", "--name-status", "--diff-filter=R"]
-    fields = repo.paths(*args, repo.rename_flag(), repo.head, "--")
-    return dict(zip(fields[2::3], fields[1::3], strict=True))
-
-
-def lines_changed_since(repo: Repo, commit: str) -> dict[str, int]:
-    """For each file that differs, new ones too. With no commit, every file is new."""
-    counts = {}
-    listing = ("-z", "--others", "--exclude-standard", *([] if commit else ["--cached"]))
-    for path in repo.paths("ls-files", *listing):
-        full = repo.on_disk(path)
-        if os.path.isfile(full) and not os.path.islink(full):
-            with open(full, "rb") as file:
-                start = file.read(_MOST_COUNTED)
-            counts[path] = 0 if b"\0" in start else start.count(b"\n")
-    shape = ("-z", "--numstat", "--no-renames", "--no-ext-diff", "--no-textconv")
-    try:
-        lines = repo.paths("diff", *shape, commit, "--") if commit else []
-    except MissingObjectError:
-        # Lines cannot be counted if a blob is missing, but the files are still known.
-        return dict.fromkeys(_differing(repo, commit), 0) | counts
-    for line in lines:
-        added, removed, path = line.split("\t", 2)
-        counts[path] = int(added) + int(removed) if added.isdigit() else 0
-    return counts
-
-
-def changed_since(repo: Repo, base: str) -> list[str]:
-    """Committed, staged, unstaged and new files. A renamed one comes under both names."""
-    if base == "HEAD" and not repo.head:
-        return sorted({*repo.paths("ls-files", "-z"), *repo.untracked_files()})
-    start = repo.head if base == "HEAD" else fork_point(repo, base)
-    with meanwhile(repo.root, ["ls-files", "-z", "--others", "--exclude-standard"]) as untracked:
-        return sorted({*_differing(repo, start), *map(decode_path, untracked())})
-
-
-def _differing(repo: Repo, commit: str) -> list[str]:
-    args = ("-z", "--name-only", "--no-renames", "--no-ext-diff", commit, "--")
-    try:
-        return repo.paths("diff", *args)
-    except MissingObjectError:
-        # This one reads no blob, so it also lists a file that was only touched.
-        return repo.paths("diff-index", *args)

@@ -1,29 +1,33 @@
 """Ask git which lines two versions of a text share."""
 
 import os
-import re
 from collections.abc import Sequence
 from tempfile import TemporaryDirectory
 
+from lore.git.diff import PATCH_FLAGS, Hunk, read_patches
 from lore.git.process import attempt, failure
 from lore.git.repo import Repo
 
-# Each of these overrides a setting of the user's.
-_PLAIN_DIFF = ("--patience", "--text", "--no-ext-diff", "--no-textconv", "--no-renames", "-U0")
-_HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
+_FLAGS = (*PATCH_FLAGS, "--patience", "--text", "--no-renames")
 
 
 def kept_lines(repo: Repo, pairs: Sequence[tuple[str, str]]) -> list[dict[int, int]]:
     """Map each line of a new text that was not added to its line in the old one, from 1."""
     edited = {number: pair for number, pair in enumerate(pairs) if pair[0] != pair[1]}
-    changed = _changed_lines(_diff(repo, edited)) if edited else {}
-    kept = []
-    for number, (old, new) in enumerate(pairs):
-        removed, added = changed.get(number, ((), ()))
-        before = (line for line in range(1, old.count("\n") + 2) if line not in removed)
-        after = (line for line in range(1, new.count("\n") + 2) if line not in added)
-        kept.append(dict(zip(after, before, strict=True)))
-    return kept
+    patches = read_patches(_diff(repo, edited)) if edited else ()
+    hunks = {int(os.path.basename(patch.path)): patch.hunks() for patch in patches}
+    return [_kept(hunks.get(at, []), old.count("\n") + 1) for at, (old, _) in enumerate(pairs)]
+
+
+def _kept(hunks: list[Hunk], old_length: int) -> dict[int, int]:
+    kept: dict[int, int] = {}
+    next_old, shift = 1, 0
+    for hunk in hunks:
+        first_changed = hunk.start if hunk.removed else hunk.start + 1
+        kept |= {line + shift: line for line in range(next_old, first_changed)}
+        next_old = first_changed + len(hunk.removed)
+        shift += len(hunk.added) - len(hunk.removed)
+    return kept | {line + shift: line for line in range(next_old, old_length + 1)}
 
 
 def _diff(repo: Repo, pairs: dict[int, tuple[str, str]]) -> str:
@@ -37,28 +41,8 @@ def _diff(repo: Repo, pairs: dict[int, tuple[str, str]]) -> str:
                 lines = (numbers.setdefault(line, len(numbers)) for line in text.split("\n"))
                 with open(os.path.join(folder, side, str(name)), "wb") as file:
                     file.writelines(b"%d\n" % line for line in lines)
-        args = ["-C", folder, "diff", "--no-index", *_PLAIN_DIFF, "old", "new"]
+        args = ["-C", folder, "diff", "--no-index", *_FLAGS, "old", "new"]
         _, output, complaint = attempt(repo.root, args)
     if not output:
         raise failure("diff", complaint)
     return output.decode()
-
-
-def _changed_lines(diff: str) -> dict[int, tuple[set[int], set[int]]]:
-    """Return the removed and the added lines of each pair."""
-    changed: dict[int, tuple[set[int], set[int]]] = {}
-    old = new = 0
-    for line in diff.splitlines():
-        if line.startswith("+++ "):
-            removed, added = changed.setdefault(int(line.rpartition("/")[2]), (set(), set()))
-        elif hunk := _HUNK.match(line):
-            old, new = int(hunk[1]), int(hunk[2])
-        elif line.startswith("+"):
-            added.add(new)
-            new += 1
-        elif line.startswith("-") and not line.startswith("--- "):
-            removed.add(old)
-            old += 1
-        elif line.startswith(" "):
-            old, new = old + 1, new + 1
-    return changed

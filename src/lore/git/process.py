@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
@@ -145,9 +145,7 @@ def start(folder: str, args: Sequence[str], **options: Any) -> subprocess.Popen[
 
 
 @contextmanager
-def _reader(
-    folder: str, args: Sequence[str], has_input: bool = False
-) -> Iterator[subprocess.Popen[bytes]]:
+def _reader(folder: str, args: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
     environment = {name: text for name, text in os.environ.items() if name not in _RIVAL_VARIABLES}
     environment |= search_variables() | _READER_ENVIRONMENT
     settings = [word for setting in _READER_SETTINGS for word in ("-c", setting)]
@@ -160,7 +158,7 @@ def _reader(
         with start(
             folder,
             [*settings, *args],
-            stdin=subprocess.PIPE if has_input else subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=environment,
@@ -199,7 +197,7 @@ def attempt(
 
     The caller must raise `failure` for every exit code that it cannot explain.
     """
-    with _reader(folder, args, has_input=True) as process:
+    with _reader(folder, args) as process:
         try:
             output, complaint = process.communicate(stdin, seconds)
         except subprocess.TimeoutExpired:
@@ -235,24 +233,15 @@ def read_available(
     return output, not code
 
 
-@contextmanager
-def meanwhile(folder: str, args: Sequence[str]) -> Iterator[Callable[[], list[bytes]]]:
-    """Let git work beside the caller. The function waits for its NUL-terminated records."""
-
-    def records() -> list[bytes]:
-        output, complaint = process.communicate()
-        if process.returncode:
-            raise failure(args[0], complaint)
-        return output.split(b"\0")[:-1]
-
-    with _reader(folder, args) as process:
-        yield records
-
-
-def stream(folder: str, args: Sequence[str], longest: int) -> Iterator[list[bytes]]:
+def stream(
+    folder: str, args: Sequence[str], longest: int, stdin: bytes = b""
+) -> Iterator[list[bytes]]:
     """Batches of NUL-terminated records. Only the start of one above `longest` is kept."""
     with _reader(folder, args) as process:
-        assert process.stdout and process.stderr
+        assert process.stdin and process.stdout and process.stderr
+        # Git reads all of its input before it answers. If it fails first, its exit code says so.
+        with suppress(OSError), process.stdin:
+            process.stdin.write(stdin)
         unfinished = b""
         while chunk := process.stdout.read(1 << 18):
             records = chunk.split(b"\0")

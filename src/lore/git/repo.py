@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from lore.errors import GitError, LoreError, NoRepositoryError
@@ -19,6 +19,8 @@ from lore.git.process import (
     read,
 )
 
+# So many paths fit on any command line.
+_MOST_NAMED = 200
 _SPARSE_SETTING = rb"(?im)^\s*sparsecheckout\s*=\s*(\w+)"
 
 
@@ -58,6 +60,11 @@ class Repo(NamedTuple):
         spelled = rb"\\x([89a-f][0-9a-f])"
         raw = re.sub(spelled, lambda found: bytes([int(found[1], 16)]), os.fsencode(path))
         return os.fsdecode(raw) if decode_path(raw) == path else path
+
+    def pathspec(self, paths: Collection[str]) -> list[str]:
+        """Return arguments that limit git to these paths, or none if they would not fit."""
+        is_everything = "" in paths or len(paths) > _MOST_NAMED
+        return [] if is_everything else list(map(self.real_name, paths))
 
     def on_disk(self, path: str) -> str:
         return os.path.join(self.root, self.real_name(path))

@@ -1,11 +1,13 @@
 """Find branches that were merged by squash. Git keeps no link to them, so content is the proof."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from lore.git.process import OLD_TEXT, as_input, ask, attempt, decode, decode_path, read_available
+from lore.git.diff import read_changes
+from lore.git.log import read_log
+from lore.git.process import OLD_TEXT, as_input, ask, attempt, decode, read_available
 from lore.git.repo import Repo
 
 _SECONDS_FOR_UNREACHABLE = 5
@@ -76,13 +78,6 @@ def find_squashed(
         own = tuple(repo.lines("rev-list", tip, f"^{repo.head}", "--"))
         found.append(Squashed(commit, tip, own, tuple(landed[commit]), is_reverted))
     return found
-
-
-def renamed_since(repo: Repo, commit: str) -> dict[str, str]:
-    """Return the name in HEAD of each of the commit's files that has moved."""
-    options = ("-r", "-z", repo.rename_flag(), "--diff-filter=R", "--name-status")
-    fields = repo.paths("diff-tree", *options, commit, repo.head)
-    return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 
 class _Proof:
@@ -156,10 +151,9 @@ class _Versions:
 
 def _moves(repo: Repo) -> list[_Move]:
     """Return what the reflog says of HEAD, oldest first."""
-    options = "--walk-reflogs", "--date=unix", "--format=%H %gd %gs"
+    rows = read_log(repo, "%H %gd %gs", ["--walk-reflogs", "--date=unix", "HEAD"])
     moves, old = [], ""
-    for line in reversed(repo.lines("log", *options, "HEAD", "--")):
-        new, selector, action = line.split(" ", 2)
+    for new, selector, action in reversed(rows):
         moves.append(_Move(old, new, int(selector.rpartition("{")[2].rstrip("}")), action))
         old = new
     return moves
@@ -178,10 +172,8 @@ def _dangling(repo: Repo, warn: Callable[[str], None]) -> list[str]:
 
 
 def _log(repo: Repo, *revisions: str, stdin: bytes = b"") -> dict[str, _Commit]:
-    """Parents come before their children."""
-    options = ("-z", "--no-notes", "--topo-order", "--reverse", "--format=%H%n%P%n%ct%n%B")
-    output = decode(repo.read("log", *options, *revisions, "--", stdin=stdin))
-    rows = (record.split("\n", 3) for record in output.split("\0")[:-1])
+    """Return some commits by hash, parents before their children."""
+    rows = read_log(repo, "%H %P %ct %B", ["--topo-order", "--reverse", *revisions], stdin=stdin)
     return {name: _Commit(up.split(), int(time or 0), text) for name, up, time, text in rows}
 
 
@@ -214,14 +206,5 @@ def _merge_base(repo: Repo, *args: str) -> str:
 def _changes(repo: Repo, commits: Iterable[str]) -> dict[str, Changes]:
     """Compare each commit with its parent, or with the commit named after it on its line."""
     args = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--no-renames")
-    output = decode_path(repo.read(*args, stdin=as_input(commits)))
-    fields: Iterator[str] = iter(output.split("\0")[:-1])
-    found: dict[str, Changes] = {}
-    current: Changes = {}
-    for field in fields:
-        if field.startswith(":"):
-            old, new = field.split()[2:4]
-            current[next(fields)] = old, new
-        else:
-            current = found.setdefault(field, {})
-    return found
+    diffs = read_changes(repo.read(*args, stdin=as_input(commits)))
+    return {commit: {c.path: (c.old_blob, c.new_blob) for c in files} for commit, files in diffs}

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from lore.git.log import Diffs, RawCommit, diff_commits, is_oversized, stream_commits
+from lore.git.log import RawCommit, is_oversized, stream_commits
+from lore.git.renames import Diffs, diff_commits
 from lore.git.repo import Repo
 from lore.index import graph, schema
 from lore.index.graph import Stretches
@@ -96,7 +97,7 @@ class ChangeLoader:
         for (commit_id, _, parents), changes in zip(part, diffs.changes, strict=True):
             is_merge = " " in parents
             _, depth, has_record = facts[commit_id]
-            for status, path, old_path in () if commit_id in unwanted else changes:
+            for status, path, old_path, *_ in () if commit_id in unwanted else changes:
                 path_id = path_ids[path]
                 old_id = path_ids[old_path] if old_path else 0
                 letter = status.lower() if is_merge else status

@@ -9,14 +9,8 @@ from glob import escape
 from typing import NamedTuple
 
 from lore.errors import LoreError, UnknownEntryError
-from lore.git.file_log import (
-    Described,
-    Selection,
-    commits_to,
-    deleted_files,
-    describe,
-    first_to_write,
-)
+from lore.git.file_log import Selection, commits_to, deleted_files
+from lore.git.log import Described, describe, first_to_write
 from lore.git.process import MissingObjectError, note_loss
 from lore.index import record_rows
 from lore.memory.copies import is_document_source, source_lines

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from squarify import normalize_sizes, squarify
 
-from lore.git.log import recent_changes
+from lore.git.diff import recent_changes
 from lore.memory.session import Memory
 from lore.report.places import Origin, Origins, Places
 from lore.text.globs import ancestors

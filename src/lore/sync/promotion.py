@@ -9,7 +9,8 @@ from typing import NamedTuple
 from lore.audit.copies import untagged_copies
 from lore.errors import LoreError
 from lore.files import exists, name_in
-from lore.git.squashes import Squashed, find_squashed, renamed_since
+from lore.git.diff import renamed_since
+from lore.git.squashes import Squashed, find_squashed
 from lore.index import record_rows, statements
 from lore.language.contradiction import wording
 from lore.language.model import is_one_off
