@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from lore.errors import LoreError
@@ -16,9 +17,51 @@ _BANK_SECTIONS = {
     "compress_thresholds": ("max_entries", "max_days_since_compress"),
     "sync_thresholds": ("min_lines_changed", "min_directories_changed"),
 }
+CONFIG_FILE = ".lore/config.toml"
+_Rule = tuple[str, Callable[[Any], bool]]
+_BY_TYPE: dict[type, _Rule] = {
+    bool: ("true or false", lambda value: isinstance(value, bool)),
+    int: ("a whole number, 0 or more", lambda value: type(value) is int and value >= 0),
+    str: ("text in quotes", lambda value: isinstance(value, str)),
+    tuple: (
+        'a list of texts, such as ["a", "b"]',
+        lambda value: isinstance(value, list) and all(isinstance(item, str) for item in value),
+    ),
+}
+_BY_FIELD: dict[str, _Rule] = {
+    "stale_older_than": (
+        'a duration such as "30d", "2w", "6m" or "1y"',
+        lambda value: isinstance(value, str) and parse_duration(value) is not None,
+    ),
+    "output_default_format": ('"text" or "json"', lambda value: value in ("text", "json")),
+}
+
+
+class Config(NamedTuple):
+    """The settings of `.lore/config.toml`. Each field is named `section_key`."""
+
+    protocol_version: str = "1.0"
+    trailers_required: tuple[str, ...] = ()
+    trailers_custom: tuple[str, ...] = ()
+    validation_strict: bool = False
+    validation_max_message_lines: int = 50
+    validation_intent_max_length: int = 72
+    stale_older_than: str = "6m"
+    stale_drift_threshold: int = 20
+    output_default_format: str = "text"
+    follow_max_depth: int = 3
+    hooks_enforce: bool = False
+    hooks_allow_fixup: bool = True
+    hooks_skip_authors: tuple[str, ...] = ()
+    hooks_skip_patterns: tuple[str, ...] = ()
+    documents_include: tuple[str, ...] = ()
+    documents_exclude: tuple[str, ...] = ()
+    shared_include: tuple[str, ...] = ()
 
 
 class BankConfig(NamedTuple):
+    """The settings of `.lore/.config.json`."""
+
     schema_version: int = SCHEMA_VERSION
     sync_trust: str = "medium"
     auto_mirror: bool = False
@@ -34,11 +77,23 @@ class BankConfig(NamedTuple):
 
     @property
     def too_new(self) -> str | None:
+        """Return a warning if a later version of lore wrote the settings."""
         if self.schema_version <= SCHEMA_VERSION:
             return None
         return (
             f"{BANK_CONFIG_FILE} has schema_version {self.schema_version}, newer than this lore's"
         )
+
+
+def load_config(root: str) -> Config:
+    text = read_text(root, CONFIG_FILE)
+    if text is None:
+        return Config()
+    return parse_config(text, lambda folder: is_folder(root, f"{folder}/.lore"))
+
+
+def load_bank_config(root: str) -> BankConfig:
+    return parse_bank_config(read_text(root, BANK_CONFIG_FILE) or "")
 
 
 def parse_bank_config(text: str) -> BankConfig:
@@ -78,80 +133,8 @@ def with_setting(text: str | None, key: str, value: object) -> str:
     return mark + (written + "\n").replace("\n", newline_of(text))
 
 
-def _document(text: str) -> dict[str, Any]:
-    try:
-        document = json.loads(text) if text.strip() else {}
-    except json.JSONDecodeError as error:
-        where = f"{BANK_CONFIG_FILE}, line {error.lineno}"
-        raise LoreError(f"{where}: {error.msg}", hint="correct it or remove the file") from None
-    except (RecursionError, ValueError):
-        document = None
-    if not isinstance(document, dict):
-        raise LoreError(f"{BANK_CONFIG_FILE}, line 1: it must hold one JSON object")
-    return document
-
-
-def _expectation(key: str, value: Any, default: Any) -> str | None:
-    """Return a description of the expected value, or None if the value is valid."""
-    if key in _CHOICES:
-        return None if value in _CHOICES[key] else " or ".join(map(json.dumps, _CHOICES[key]))
-    if key == "mirror_targets":
-        is_list = isinstance(value, list) and all(isinstance(each, str) for each in value)
-        return None if is_list else 'a list such as ["AGENTS.md"]'
-    if type(value) is type(default):
-        return None
-    return {bool: "true or false", int: "a whole number", str: "text in quotes"}[type(default)]
-
-
-def _wrong_bank_value(text: str, key: str, expected: str) -> LoreError:
-    line = text.count("\n", 0, max(0, text.find(f'"{key}"'))) + 1
-    return LoreError(f"{BANK_CONFIG_FILE}, line {line}: {key} must be {expected}", field=key)
-
-
-CONFIG_FILE = ".lore/config.toml"
-
-
-class Config(NamedTuple):
-    """Each field is `section_key`."""
-
-    protocol_version: str = "1.0"
-    trailers_required: tuple[str, ...] = ()
-    trailers_custom: tuple[str, ...] = ()
-    validation_strict: bool = False
-    validation_max_message_lines: int = 50
-    validation_intent_max_length: int = 72
-    stale_older_than: str = "6m"
-    stale_drift_threshold: int = 20
-    output_default_format: str = "text"
-    follow_max_depth: int = 3
-    hooks_enforce: bool = False
-    hooks_allow_fixup: bool = True
-    hooks_skip_authors: tuple[str, ...] = ()
-    hooks_skip_patterns: tuple[str, ...] = ()
-    documents_include: tuple[str, ...] = ()
-    documents_exclude: tuple[str, ...] = ()
-    shared_include: tuple[str, ...] = ()
-
-
 # `[documents]` has an `include` of its own, so a key like it there is no sign of a shared set.
 _SECTIONS = {field.partition("_")[0] for field in Config._fields} - {"documents"}
-_Rule = tuple[str, Callable[[Any], bool]]
-_BY_TYPE: dict[type, _Rule] = {
-    bool: ("true or false", lambda value: isinstance(value, bool)),
-    int: ("a whole number, 0 or more", lambda value: type(value) is int and value >= 0),
-    str: ("text in quotes", lambda value: isinstance(value, str)),
-    tuple: (
-        'a list of texts, such as ["a", "b"]',
-        lambda value: isinstance(value, list) and all(isinstance(item, str) for item in value),
-    ),
-}
-_BY_FIELD: dict[str, _Rule] = {
-    "stale_older_than": (
-        'a duration such as "30d", "2w", "6m" or "1y"',
-        lambda value: isinstance(value, str) and parse_duration(value) is not None,
-    ),
-    "output_default_format": ('"text" or "json"', lambda value: value in ("text", "json")),
-}
 
 
 def parse_config(text: str, is_rule_set: Callable[[str], bool] = lambda _: False) -> Config:
@@ -183,6 +166,36 @@ def parse_config(text: str, is_rule_set: Callable[[str], bool] = lambda _: False
         if _is_misplaced_set(names, value, config, is_rule_set):
             raise _wrong_value(text, names, "named include, in a section named [shared]")
     return config
+
+
+def _document(text: str) -> dict[str, Any]:
+    try:
+        document = json.loads(text) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        where = f"{BANK_CONFIG_FILE}, line {error.lineno}"
+        raise LoreError(f"{where}: {error.msg}", hint="correct it or remove the file") from None
+    except (RecursionError, ValueError):
+        document = None
+    if not isinstance(document, dict):
+        raise LoreError(f"{BANK_CONFIG_FILE}, line 1: it must hold one JSON object")
+    return document
+
+
+def _expectation(key: str, value: Any, default: Any) -> str | None:
+    """Return a description of the expected value, or None if the value is valid."""
+    if key in _CHOICES:
+        return None if value in _CHOICES[key] else " or ".join(map(json.dumps, _CHOICES[key]))
+    if key == "mirror_targets":
+        is_list = isinstance(value, list) and all(isinstance(each, str) for each in value)
+        return None if is_list else 'a list such as ["AGENTS.md"]'
+    if type(value) is type(default):
+        return None
+    return {bool: "true or false", int: "a whole number", str: "text in quotes"}[type(default)]
+
+
+def _wrong_bank_value(text: str, key: str, expected: str) -> LoreError:
+    line = text.count("\n", 0, max(0, text.find(f'"{key}"'))) + 1
+    return LoreError(f"{BANK_CONFIG_FILE}, line {line}: {key} must be {expected}", field=key)
 
 
 def _leaves(table: dict[str, Any], above: list[str]) -> Iterator[tuple[list[str], Any]]:
@@ -217,8 +230,6 @@ def _is_misplaced_set(
 
 
 def _has_near(words: list[str], meant: str) -> bool:
-    from difflib import get_close_matches
-
     return bool(get_close_matches(meant, words, cutoff=0.75))
 
 
@@ -231,15 +242,3 @@ def _wrong_value(text: str, names: list[str], expected: str) -> LoreError:
         number = next((at for at, line in later if written.match(line)), number)
     field = ".".join(names)
     return LoreError(f"{CONFIG_FILE}, line {number}: {field} must be {expected}", field=field)
-
-
-def load_config(root: str) -> Config:
-    text = read_text(root, CONFIG_FILE)
-    if text is None:
-        return Config()
-    return parse_config(text, lambda folder: is_folder(root, f"{folder}/.lore"))
-
-
-def load_bank_config(root: str) -> "BankConfig":
-
-    return parse_bank_config(read_text(root, BANK_CONFIG_FILE) or "")

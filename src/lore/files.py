@@ -23,16 +23,28 @@ from lore.git.process import read
 from lore.text.globs import ancestors
 
 LARGEST_FILE = 20 << 20
-
-
 _LONGEST_TARGET = 1024
 _MOST_LINKS = 40
 # One line that is no JSON, TOML or Markdown. Only then is git asked whether the file is a link.
 _TARGET = rb'(?![-*+] |\[)[^\x00\r\n{}=#<>"]+\r?\n?'
+# A second edit this soon after the first may get the same time. Some file systems count in seconds.
+_FINE_NANOSECONDS, _COARSE_NANOSECONDS = 20_000_000, 2_000_000_000
+
+
+class LeftOutError(LoreError):
+    """The work needs a file that is outside the sparse checkout."""
+
+
+class LinkError(LoreError):
+    """A path leads where lore does not follow. `cause` says so, without naming the path."""
+
+    def __init__(self, relative: str, cause: str) -> None:
+        super().__init__(f"{relative} {cause}", hint="replace the link with a real file")
+        self.cause = cause
 
 
 def exists(root: str, relative: str) -> bool:
-    """A tracked path that a sparse checkout leaves out also counts as existing."""
+    """Say whether a path exists. A tracked one that a sparse checkout leaves out does."""
     return os.path.lexists(os.path.join(root, relative)) or bool(left_out(root, relative))
 
 
@@ -56,12 +68,13 @@ def is_link(root: str, relative: str) -> bool:
 
 
 def could_be_link(content: bytes) -> bool:
+    """Say whether a file's content looks like a link that was checked out as text."""
     is_one_line = len(content) <= _LONGEST_TARGET and b"\n" not in content[:-1]
     return is_one_line and bool(re.fullmatch(_TARGET, content))
 
 
 def resolved(root: str, relative: str) -> str:
-    """Like `os.path.realpath`, and it also follows the links that only git knows as such."""
+    """Return a path's real path, following also the links that only git knows as such."""
     real = os.path.realpath(os.path.join(root, relative))
     for _ in range(_MOST_LINKS):
         link = real
@@ -75,7 +88,7 @@ def resolved(root: str, relative: str) -> str:
 
 
 def name_in(root: str, path: str) -> str:
-    """What git calls an absolute path. It is empty for the root, and for a path outside it."""
+    """Return git's name for an absolute path. It is empty for the root, and outside it."""
     top = os.path.join(root, "")
     if not os.path.normcase(path).startswith(os.path.normcase(top)):
         top = os.path.join(os.path.realpath(root), "")
@@ -95,28 +108,6 @@ def leads_outside(name: str) -> bool:
     return name.partition("/")[0] == ".." or os.path.isabs(name)
 
 
-def _recorded_target(root: str, path: str) -> str | None:
-    """Where a link leads that was checked out as text, or not at all."""
-    if os.path.isdir(path) or not (name := name_in(root, path)):
-        return None
-    if os.path.isfile(path):
-        # No file outside the work tree is opened, not even to see what it is.
-        name = name_in(root, os.path.realpath(path))
-        if not name or ".git" in name.lower().split("/"):
-            return None
-        try:
-            with open(path, "rb") as file:
-                content = file.read(_LONGEST_TARGET + 1)
-        except OSError:
-            return None
-        if could_be_link(content) and is_recorded_as_link(root, name):
-            return os.fsdecode(content.rstrip(b"\r\n"))
-    elif (tracked := left_out_at(root, name)) and tracked.is_link:
-        target = tracked_contents(root, [tracked], _LONGEST_TARGET).get(tracked.blob)
-        return os.fsdecode(target) if target else None
-    return None
-
-
 def true_case(root: str, path: str) -> str:
     """Return an absolute path with the letter case that git has, or else that the disk has."""
     on_disk = _case_on_disk(root, path)
@@ -130,25 +121,8 @@ def true_case(root: str, path: str) -> str:
     return os.path.join(root, *tracked[0].split("/"))
 
 
-def _case_on_disk(root: str, path: str) -> str:
-    folder, name = os.path.split(path)
-    if path == root or not name:
-        return path
-    folder = _case_on_disk(root, folder)
-    # Where case counts, the other spelling is seldom there, which spares listing the folder.
-    if all(os.path.lexists(os.path.join(folder, each)) for each in (name, name.swapcase())):
-        names = os.listdir(folder) if os.access(folder, os.R_OK) else []
-        if name not in names:
-            name = next((each for each in names if each.casefold() == name.casefold()), name)
-    return os.path.join(folder, name)
-
-
-class LeftOutError(LoreError):
-    """The work needs a file that is outside the sparse checkout."""
-
-
 def contents_from_git(root: str, files: dict[str, Tracked]) -> dict[str, bytes | str]:
-    """Each file's bytes, or the reason why there are none."""
+    """Return each file's bytes, or the reason why there are none."""
     blobs = tracked_contents(root, files.values(), LARGEST_FILE) if files else {}
     lacking = next((path for path, file in files.items() if file.blob not in blobs), None)
     advice = how_to_check_out(root, lacking) if lacking else ""
@@ -157,7 +131,7 @@ def contents_from_git(root: str, files: dict[str, Tracked]) -> dict[str, bytes |
 
 
 def read_left_out(root: str, real: str) -> bytes | None:
-    """None unless the file at this absolute path is tracked and left out."""
+    """Return the content of the file at an absolute path, if a sparse checkout leaves it out."""
     name = name_in(root, real)
     if not name or not (tracked := left_out_at(root, name)):
         return None
@@ -168,7 +142,7 @@ def read_left_out(root: str, real: str) -> bytes | None:
 
 
 def require_checked_out(root: str, reals: Iterable[str]) -> None:
-    """`git add` would pass over a file written outside the checkout, so the change would be lost.
+    """Raise if a file lies outside the sparse checkout, where `git add` would pass over it.
 
     A new file is outside if the closest folder above it that git knows is left out.
     """
@@ -179,14 +153,6 @@ def require_checked_out(root: str, reals: Iterable[str]) -> None:
                 hint = f"{how_to_check_out(root, name)}, and try again"
                 raise LeftOutError(f"{name} is outside this sparse checkout", hint=hint)
             place = place.rpartition("/")[0]
-
-
-class LinkError(LoreError):
-    """A path leads where lore does not follow. `cause` says so, without naming the path."""
-
-    def __init__(self, relative: str, cause: str) -> None:
-        super().__init__(f"{relative} {cause}", hint="replace the link with a real file")
-        self.cause = cause
 
 
 def contained(root: str, relative: str) -> str:
@@ -203,25 +169,13 @@ def contained(root: str, relative: str) -> str:
     return real
 
 
-def _exposes(root: str, written: str, real_name: str) -> bool:
-    """Say whether a link that a branch may have brought leads to a file of this machine alone."""
-    link = next((path for path in ancestors(written) if path and is_link(root, path)), None)
-    if link is None:
-        return False
-    if is_ignored(root, real_name):
-        # A link that is itself ignored, like a package manager's, came from no branch.
-        return not is_ignored(root, link)
-    # The branch that brought the link may also have taken the file out of `.gitignore`.
-    return link == written and not is_tracked(root, real_name) and is_tracked(root, link)
-
-
 def is_inside(path: str, folder: str) -> bool:
     """Return whether a path lies below a folder. Links are not followed."""
     return os.path.normcase(path).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
 def nearest_above(path: str) -> str:
-    """The closest of a path's parents that exists. It need not be a folder."""
+    """Return the closest of a path's parents that exists. It need not be a folder."""
     parent = os.path.dirname(path)
     while not os.path.lexists(parent):
         parent = os.path.dirname(parent)
@@ -236,7 +190,7 @@ def require_small(path: str, name: str) -> str:
 
 
 def read_text(root: str, relative: str) -> str | None:
-    """A file's text less its byte order mark, or None if there is no such file."""
+    """Return a file's text less its byte order mark, or None if there is no such file."""
     if not os.path.lexists(real := resolved(root, relative)):
         if (content := read_left_out(root, real)) is not None:
             return decoded(content, relative).removeprefix("\ufeff")
@@ -258,16 +212,12 @@ def decoded(content: bytes, relative: str) -> str:
 
 
 def journal_file(git_dir: str) -> str:
-    """Where a change to several files is noted until it is complete."""
+    """Return the file in which a change to several files is noted until it is complete."""
     return os.path.join(git_dir, "lore-journal.json")
 
 
-# A second edit this soon after the first may get the same time. Some file systems count in seconds.
-_FINE_NANOSECONDS, _COARSE_NANOSECONDS = 20_000_000, 2_000_000_000
-
-
 def marks(root: str, paths: Iterable[str]) -> list[int]:
-    """For each path a number that changes when it does. It is 0 for one that is not there."""
+    """Return for each path a number that changes when it does, or 0 if it is not there."""
     found, top = [], os.path.join(root, "")
     for path in paths:
         try:
@@ -278,7 +228,7 @@ def marks(root: str, paths: Iterable[str]) -> list[int]:
 
 
 def settled_mark(root: str, path: str) -> int:
-    """As `marks` gives it, or -1, which matches no mark, if the path changed a moment ago."""
+    """Return a path's number as `marks` does, or -1 if the path changed a moment ago."""
     now = time.time_ns()
     try:
         status = os.stat(os.path.join(root, path))
@@ -289,12 +239,8 @@ def settled_mark(root: str, path: str) -> int:
     return -1 if abs(now - changed) < doubt else _mark(status)
 
 
-def _mark(status: os.stat_result) -> int:
-    return status.st_mtime_ns + status.st_ctime_ns + status.st_size + status.st_ino
-
-
 def names_mark(root: str, folder: str, ignored: str) -> int:
-    """It changes only when a name in the folder does, and not when an editor replaces a file."""
+    """Return a number that changes with the names in a folder, and not with their content."""
     real = os.path.realpath(os.path.join(root, folder))
     try:
         names = os.listdir(real) if is_inside(os.path.join(real, ""), root) else ()
@@ -304,7 +250,7 @@ def names_mark(root: str, folder: str, ignored: str) -> int:
 
 
 def mark_of(names: Iterable[str], ignored: str) -> int:
-    """A number for a list of names, less those that match an expression."""
+    """Return a checksum of the names that do not match the expression `ignored`."""
     return zlib.crc32(os.fsencode("\0".join(filterfalse(re.compile(ignored).search, names))))
 
 
@@ -313,3 +259,54 @@ def has_changed_since(root: str, path: str, nanoseconds: int) -> bool:
         return nanoseconds <= os.stat(os.path.join(root, path)).st_mtime_ns <= time.time_ns()
     except OSError:
         return False
+
+
+def _recorded_target(root: str, path: str) -> str | None:
+    """Return where a link leads that was checked out as text, or not at all."""
+    if os.path.isdir(path) or not (name := name_in(root, path)):
+        return None
+    if os.path.isfile(path):
+        # No file outside the work tree is opened, not even to see what it is.
+        name = name_in(root, os.path.realpath(path))
+        if not name or ".git" in name.lower().split("/"):
+            return None
+        try:
+            with open(path, "rb") as file:
+                content = file.read(_LONGEST_TARGET + 1)
+        except OSError:
+            return None
+        if could_be_link(content) and is_recorded_as_link(root, name):
+            return os.fsdecode(content.rstrip(b"\r\n"))
+    elif (tracked := left_out_at(root, name)) and tracked.is_link:
+        target = tracked_contents(root, [tracked], _LONGEST_TARGET).get(tracked.blob)
+        return os.fsdecode(target) if target else None
+    return None
+
+
+def _case_on_disk(root: str, path: str) -> str:
+    folder, name = os.path.split(path)
+    if path == root or not name:
+        return path
+    folder = _case_on_disk(root, folder)
+    # Where case counts, the other spelling is seldom there, which spares listing the folder.
+    if all(os.path.lexists(os.path.join(folder, each)) for each in (name, name.swapcase())):
+        names = os.listdir(folder) if os.access(folder, os.R_OK) else []
+        if name not in names:
+            name = next((each for each in names if each.casefold() == name.casefold()), name)
+    return os.path.join(folder, name)
+
+
+def _exposes(root: str, written: str, real_name: str) -> bool:
+    """Say whether a link that a branch may have brought leads to a file of this machine alone."""
+    link = next((path for path in ancestors(written) if path and is_link(root, path)), None)
+    if link is None:
+        return False
+    if is_ignored(root, real_name):
+        # A link that is itself ignored, like a package manager's, came from no branch.
+        return not is_ignored(root, link)
+    # The branch that brought the link may also have taken the file out of `.gitignore`.
+    return link == written and not is_tracked(root, real_name) and is_tracked(root, link)
+
+
+def _mark(status: os.stat_result) -> int:
+    return status.st_mtime_ns + status.st_ctime_ns + status.st_size + status.st_ino

@@ -71,7 +71,7 @@ class Statement(NamedTuple):
 
     @property
     def citation(self) -> str:
-        """An entry's id is cited with its file. Every other ref is complete as it is."""
+        """Return how it is cited: an entry's id with its file, and any other ref as it is."""
         return f"{self.file}#{self.ref}" if self.source == "bank" else self.ref
 
 
@@ -86,14 +86,14 @@ class Source(Protocol):
     """Reads statements from units, which are usually files. It neither filters nor ranks them."""
 
     def versions(self) -> Mapping[str, str]:
-        """For each unit, a text that changes when the unit does. This runs on every call."""
+        """Return for each unit a text that changes when it does. This runs on every call."""
 
     def read(self, unit: str) -> Reading:
-        """Called only for a unit that is new, or whose version has changed."""
+        """Return what a unit holds. It is called only for one that is new or has changed."""
 
 
 def stamp_of(versions: Mapping[str, Mapping[str, str]]) -> str:
-    """A text that is equal while every unit of every source is."""
+    """Return a text that is equal while every unit of every source is."""
     written = repr(versions).encode(errors="backslashreplace")
     return f"{zlib.crc32(written)} {zlib.adler32(written)}"
 

@@ -1,4 +1,8 @@
-"""Change files so that a kill or a full disk leaves each whole, and several as one."""
+"""Change files so that a kill or a full disk leaves each whole, and several as one.
+
+New content is staged beside each file. A journal under the git directory first names the staged
+files, so that they can be removed, and is then marked ready, so that they can all be moved in.
+"""
 
 import json
 import os
@@ -23,10 +27,114 @@ from lore.files import (
 
 TEMPORARY_SUFFIX = ".lore-new"
 _RETRY_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
+T = TypeVar("T")
+_LOCK = "lore-write.lock"
+_LOCK_WAIT_SECONDS = 120
+
+
+class Transaction:
+    """Changes to several files, which are made together.
+
+    Files are named from the root. Text is exact: its byte order mark and line ends stay.
+    """
+
+    def __init__(self, root: str, git_dir: str) -> None:
+        self._root, self._git_dir = root, git_dir
+        self._before: dict[str, bytes | None] = {}
+        self._after: dict[str, bytes | None] = {}
+
+    def read(self, relative: str) -> str | None:
+        """Read a file, including what this transaction has written to it."""
+        content = self._current(self._path(relative))
+        return None if content is None else decoded(content, relative)
+
+    def write(self, relative: str, text: str | None) -> bool:
+        """Set a file's text, or delete it with None. Return whether this changes it."""
+        return self._set(self._path(relative), text)
+
+    def read_state(self, name: str) -> str | None:
+        """Read one of lore's own files under the git directory."""
+        content = self._current(os.path.join(self._git_dir, name))
+        return None if content is None else content.decode(errors="replace")
+
+    def load_state(self, name: str, parse: Callable[[Any], T], default: object) -> T:
+        """Read a state file as JSON. `parse` is given `default` if there is none."""
+        text = self.read_state(name)
+        try:
+            return parse(json.loads(text) if text else default)
+        except (ValueError, TypeError, AttributeError):
+            path = os.path.join(self._git_dir, name)
+            raise LoreError(f"{path} is damaged", hint="delete it") from None
+
+    def write_state(self, name: str, text: str | None) -> None:
+        self._set(os.path.join(self._git_dir, name), text)
+
+    def _path(self, relative: str) -> str:
+        return require_small(contained(self._root, relative), relative)
+
+    def _current(self, path: str) -> bytes | None:
+        if path not in self._before:
+            content = _content(path)
+            is_absent = content is None and os.path.dirname(path) != self._git_dir
+            self._before[path] = read_left_out(self._root, path) if is_absent else content
+        return self._after.get(path, self._before[path])
+
+    def _set(self, path: str, text: str | None) -> bool:
+        old = self._current(path)
+        self._after[path] = None if text is None else text.encode()
+        return self._after[path] != old
+
+    def apply(self) -> None:
+        """Write all the changes, or none."""
+        changed = {path: new for path, new in self._after.items() if new != self._before[path]}
+        if not changed:
+            return
+        require_checked_out(self._root, (p for p in changed if os.path.dirname(p) != self._git_dir))
+        steps = [_Step(p, _digest(self._before[p]), new is None) for p, new in changed.items()]
+        # Text is in its new place, such as a backup, before it leaves the old one.
+        steps.sort(key=lambda step: (step.is_deletion, bool(step.before)))
+        try:
+            _write_journal(self._root, self._git_dir, steps, is_ready=False)
+            for path, content in changed.items():
+                if content is not None:
+                    stage_file(path, content)
+            for path in changed:
+                if _content(path) != self._before[path]:
+                    name = relative_path(path, self._root)
+                    raise LoreError(f"{name} changed meanwhile", hint="run the command again")
+            _write_journal(self._root, self._git_dir, steps, is_ready=True)
+        finally:
+            _settle(self._root, self._git_dir)
+
+
+@contextmanager
+def writing(root: str, git_dir: str) -> Iterator[Transaction]:
+    """Lock the repository for a transaction, and apply that if the block ends without an error.
+
+    Blocks cannot nest.
+    """
+    with _lock(git_dir):
+        _settle(root, git_dir)
+        transaction = Transaction(root, git_dir)
+        yield transaction
+        transaction.apply()
+
+
+def finish_interrupted(root: str, git_dir: str) -> None:
+    """Finish or undo an interrupted change, so that no reader sees half of it."""
+    if not os.access(git_dir, os.W_OK):
+        return
+    try:
+        with _lock(git_dir):
+            _settle(root, git_dir)
+    except OSError as error:
+        # Some sandboxes deny a write that `access` allows.
+        if not (is_denial(error) and error.filename == git_dir):
+            raise
 
 
 def replace_file(path: str, content: bytes, mode: int | None = None) -> None:
-    """The file keeps its mode unless one is given."""
+    """Write a file whole or not at all. It keeps its mode unless one is given."""
     move_into_place(stage_file(path, content, mode), path)
 
 
@@ -66,14 +174,6 @@ def stage_file(path: str, content: bytes, mode: int | None = None) -> str:
     return staged
 
 
-# New content is staged beside each file. A journal under the git directory first names the staged
-# files, so that they can be removed, and is then marked ready, so that they can all be moved in.
-
-T = TypeVar("T")
-_LOCK = "lore-write.lock"
-_LOCK_WAIT_SECONDS = 120
-
-
 class _Step(NamedTuple):
     path: str
     # The digest of what was there.
@@ -86,102 +186,8 @@ class _Step(NamedTuple):
 
     @property
     def is_spoilt(self) -> bool:
-        """Since the kill, the user has edited the file or cleaned its replacement away."""
+        """Say whether the user has since edited the file or cleaned its replacement away."""
         return not self.is_deletion and self.is_due != os.path.exists(self.path + TEMPORARY_SUFFIX)
-
-
-class Transaction:
-    """Files are named from the root. Text is exact: its byte order mark and line ends stay."""
-
-    def __init__(self, root: str, git_dir: str) -> None:
-        self._root, self._git_dir = root, git_dir
-        self._before: dict[str, bytes | None] = {}
-        self._after: dict[str, bytes | None] = {}
-
-    def read(self, relative: str) -> str | None:
-        """Read a file, including what this transaction has written to it."""
-        content = self._current(self._path(relative))
-        return None if content is None else decoded(content, relative)
-
-    def write(self, relative: str, text: str | None) -> bool:
-        """None deletes the file. Returns whether this changes it."""
-        return self._set(self._path(relative), text)
-
-    def read_state(self, name: str) -> str | None:
-        """Read one of lore's own files under the git directory."""
-        content = self._current(os.path.join(self._git_dir, name))
-        return None if content is None else content.decode(errors="replace")
-
-    def load_state(self, name: str, parse: Callable[[Any], T], default: object) -> T:
-        """Read a state file as JSON. `parse` is given `default` if there is none."""
-        text = self.read_state(name)
-        try:
-            return parse(json.loads(text) if text else default)
-        except (ValueError, TypeError, AttributeError):
-            path = os.path.join(self._git_dir, name)
-            raise LoreError(f"{path} is damaged", hint="delete it") from None
-
-    def write_state(self, name: str, text: str | None) -> None:
-        self._set(os.path.join(self._git_dir, name), text)
-
-    def _path(self, relative: str) -> str:
-        return require_small(contained(self._root, relative), relative)
-
-    def _current(self, path: str) -> bytes | None:
-        if path not in self._before:
-            content = _content(path)
-            is_absent = content is None and os.path.dirname(path) != self._git_dir
-            self._before[path] = read_left_out(self._root, path) if is_absent else content
-        return self._after.get(path, self._before[path])
-
-    def _set(self, path: str, text: str | None) -> bool:
-        old = self._current(path)
-        self._after[path] = None if text is None else text.encode()
-        return self._after[path] != old
-
-    def apply(self) -> None:
-        changed = {path: new for path, new in self._after.items() if new != self._before[path]}
-        if not changed:
-            return
-        require_checked_out(self._root, (p for p in changed if os.path.dirname(p) != self._git_dir))
-        steps = [_Step(p, _digest(self._before[p]), new is None) for p, new in changed.items()]
-        # Text is in its new place, such as a backup, before it leaves the old one.
-        steps.sort(key=lambda step: (step.is_deletion, bool(step.before)))
-        try:
-            _write_journal(self._root, self._git_dir, steps, is_ready=False)
-            for path, content in changed.items():
-                if content is not None:
-                    stage_file(path, content)
-            for path in changed:
-                if _content(path) != self._before[path]:
-                    name = relative_path(path, self._root)
-                    raise LoreError(f"{name} changed meanwhile", hint="run the command again")
-            _write_journal(self._root, self._git_dir, steps, is_ready=True)
-        finally:
-            _settle(self._root, self._git_dir)
-
-
-@contextmanager
-def writing(root: str, git_dir: str) -> Iterator[Transaction]:
-    """Nothing is written unless the block ends without an error. Blocks cannot nest."""
-    with _lock(git_dir):
-        _settle(root, git_dir)
-        transaction = Transaction(root, git_dir)
-        yield transaction
-        transaction.apply()
-
-
-def finish_interrupted(root: str, git_dir: str) -> None:
-    """Finish or undo an interrupted change, so that no reader sees half of it."""
-    if not os.access(git_dir, os.W_OK):
-        return
-    try:
-        with _lock(git_dir):
-            _settle(root, git_dir)
-    except OSError as error:
-        # Some sandboxes deny a write that `access` allows.
-        if not (is_denial(error) and error.filename == git_dir):
-            raise
 
 
 @contextmanager
@@ -211,6 +217,7 @@ def _write_journal(root: str, git_dir: str, steps: list[_Step], is_ready: bool) 
 
 
 def _settle(root: str, git_dir: str) -> None:
+    """Carry out the journal's change if it is ready and unspoilt, and else undo it."""
     journal = journal_file(git_dir)
     if (content := _content(journal)) is None:
         return

@@ -8,7 +8,6 @@ from lore.cli.prompts import ask_text, ask_yes
 from lore.curate.edit import Amendment, edit, edit_in_editor
 from lore.curate.entries import (
     add,
-    entry_change_document,
     entry_change_text,
     entry_list_text,
     verify,
@@ -24,6 +23,7 @@ from lore.sync.output import proposal_document, proposal_text
 from lore.sync.proposal import FORMS, Request, accepted_by, request_from_json
 from lore.sync.sync import Proposal, sync
 from lore.text.json_input import read_json
+from lore.text.plain import as_document
 
 _CHECK_FLAGS = {
     "forbid": ("PATTERN", "code that breaks the rule, as an ast-grep pattern"),
@@ -58,7 +58,7 @@ def run_add(args: Namespace, console: Console) -> None:
     done = add(console.session, candidate, args.allow_secret, args.allow_unmatched)
     lead = "That is known already. " if done.action == "verified" else ""
     console.show(
-        lambda: entry_change_document(done),
+        lambda: as_document(done),
         lambda style: lead + entry_change_text(done) + tallies_text(done.matches),
         done.warnings,
     )
@@ -94,7 +94,7 @@ def run_edit(args: Namespace, console: Console) -> None:
     else:
         done = edit(console.session, args.id, amendment, *allowances)
     console.show(
-        lambda: entry_change_document(done),
+        lambda: as_document(done),
         lambda style: entry_change_text(done) + tallies_text(done.matches),
         done.warnings,
     )

@@ -30,6 +30,14 @@ from lore.sources.bank.writer import (
 from lore.text.screen import refuse_credentials
 from lore.transaction import Transaction
 
+_EDITABLE = ("paths", *CHECK_TAGS, "pin")
+_HELP = """
+# Change the entry's text and tags above. Lines that start with "# " are ignored.
+# The tags are #pin, #paths:`GLOB`, #forbid:`PATTERN`, #forbid-text:`REGEX`,
+# #forbid-dep:NAME and #forbid-import:NAME. An empty file changes nothing.
+"""
+_FLAGS = "give the new text or flags, as `lore edit --help` lists them"
+
 
 class Amendment(NamedTuple):
     """What to change. None keeps a part, and an empty tuple clears it.
@@ -51,7 +59,7 @@ def edit(
     allow_unmatched: bool = False,
     seen: Entry | None = None,
 ) -> EntryChange:
-    """`seen` is the entry as the user saw it. If it has changed since, nothing is written."""
+    """Change an entry. If it differs from `seen`, which the user saw, nothing is written."""
     if amendment == Amendment() and not seen:
         raise LoreError("there is nothing to change", hint="give a text, paths, a check or a pin")
 
@@ -98,6 +106,42 @@ def editable(memory: Memory, ref: str) -> Entry:
         hint = f"edit it in the repository that {rule_set} comes from, or `lore add` your own rule"
         raise LoreError(f"{ref} names an entry of a shared rule set", hint=hint, field="id")
     return require_active(memory.bank, ref)
+
+
+def edit_in_editor(
+    session: Session, ref: str, has_terminal: bool, allow_secret: bool, allow_unmatched: bool
+) -> EntryChange:
+    repo = session.repo
+    entry = session.ask(lambda memory: editable(memory, ref))
+    editor = find_editor(repo, has_terminal, _FLAGS)
+    below = sub_bullet_text(entry, read_text(repo.root, f"{BANK}/{entry.file}") or "")
+    shown = entry._replace(text=entry.text.removesuffix(below).strip())
+    tags = [tag.written for tag in entry.tags if tag.name in _EDITABLE]
+    # The indent keeps a text that starts with "# " from being read as a comment.
+    lead = " " if shown.text.startswith("# ") else ""
+    form = "\n".join([lead + shown.text, *tags, _HELP]).encode()
+    handle, name = tempfile.mkstemp(".txt", "LORE_EDIT_", repo.git_dir)
+    os.close(handle)
+    draft = Path(name)
+    draft.write_bytes(form)
+    try:
+        run_editor(repo, editor, name)
+        if draft.read_bytes() == form:
+            done = EntryChange(entry.id, entry.file, "unchanged")
+        else:
+            wanted = _amendment(shown, draft.read_text("utf-8-sig"))
+            done = edit(session, entry.citation, wanted, allow_secret, allow_unmatched, entry)
+    except (LoreError, OSError, UnicodeDecodeError) as error:
+        cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
+        if isinstance(error, UnicodeDecodeError):
+            cause = "the file was not saved as UTF-8"
+        is_typed = draft.exists() and draft.read_bytes() != form
+        if not is_typed:
+            draft.unlink(missing_ok=True)
+        hint = f"what you typed is kept in {name}" if is_typed else ""
+        raise LoreError(cause, hint=hint, field=getattr(error, "field", None)) from None
+    draft.unlink()
+    return done
 
 
 def _substance(entry: Entry) -> tuple[object, ...]:
@@ -157,51 +201,6 @@ def _warn_of_effects(memory: Memory, old: Entry, new: Entry) -> None:
         memory.warn(f'it is close to {other.id}: "{other.text}"; see `lore duplicates`')
     if f"{old.citation}]" in (read_text(memory.repo.root, SUMMARY_FILE) or ""):
         memory.warn(f"{SUMMARY_FILE} still has the old text; run `lore compress`")
-
-
-_EDITABLE = ("paths", *CHECK_TAGS, "pin")
-_HELP = """
-# Change the entry's text and tags above. Lines that start with "# " are ignored.
-# The tags are #pin, #paths:`GLOB`, #forbid:`PATTERN`, #forbid-text:`REGEX`,
-# #forbid-dep:NAME and #forbid-import:NAME. An empty file changes nothing.
-"""
-_FLAGS = "give the new text or flags, as `lore edit --help` lists them"
-
-
-def edit_in_editor(
-    session: Session, ref: str, has_terminal: bool, allow_secret: bool, allow_unmatched: bool
-) -> EntryChange:
-    repo = session.repo
-    entry = session.ask(lambda memory: editable(memory, ref))
-    editor = find_editor(repo, has_terminal, _FLAGS)
-    below = sub_bullet_text(entry, read_text(repo.root, f"{BANK}/{entry.file}") or "")
-    shown = entry._replace(text=entry.text.removesuffix(below).strip())
-    tags = [tag.written for tag in entry.tags if tag.name in _EDITABLE]
-    # The indent keeps a text that starts with "# " from being read as a comment.
-    lead = " " * shown.text.startswith("# ")
-    form = "\n".join([lead + shown.text, *tags, _HELP]).encode()
-    handle, name = tempfile.mkstemp(".txt", "LORE_EDIT_", repo.git_dir)
-    os.close(handle)
-    draft = Path(name)
-    draft.write_bytes(form)
-    try:
-        run_editor(repo, editor, name)
-        if draft.read_bytes() == form:
-            done = EntryChange(entry.id, entry.file, "unchanged")
-        else:
-            wanted = _amendment(shown, draft.read_text("utf-8-sig"))
-            done = edit(session, entry.citation, wanted, allow_secret, allow_unmatched, entry)
-    except (LoreError, OSError, UnicodeDecodeError) as error:
-        cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
-        if isinstance(error, UnicodeDecodeError):
-            cause = "the file was not saved as UTF-8"
-        is_typed = draft.exists() and draft.read_bytes() != form
-        if not is_typed:
-            draft.unlink(missing_ok=True)
-        hint = f"what you typed is kept in {name}" if is_typed else ""
-        raise LoreError(cause, hint=hint, field=getattr(error, "field", None)) from None
-    draft.unlink()
-    return done
 
 
 def _amendment(shown: Entry, saved: str) -> Amendment:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from lore.audit.audit import inferred
 from lore.audit.finding import ACCEPTED_TAG
@@ -14,7 +14,7 @@ from lore.errors import LoreError
 from lore.files import exists
 from lore.memory.anchors import require_symbols
 from lore.memory.bank_edit import BankEdit, edit_bank
-from lore.memory.inventory import entry_line
+from lore.memory.inventory import ListedEntry, entry_line
 from lore.memory.session import Memory, Session
 from lore.project.survey import Survey
 from lore.sources.bank.entry import CHECK_TAGS, Entry
@@ -33,12 +33,9 @@ from lore.text.screen import refuse_credentials
 from lore.text.style import Style
 from lore.tree import Tree
 
-if TYPE_CHECKING:
-    from lore.memory.inventory import ListedEntry
-
 
 class EntryChange(NamedTuple):
-    """`action` is `added`, `edited`, `unchanged`, `verified` or `retired`.
+    """What was done to an entry: `added`, `edited`, `unchanged`, `verified` or `retired`.
 
     `file` is named from `.lore/`. `matches` says how often each new check matches today.
     """
@@ -56,6 +53,8 @@ def add(
     allow_secret: bool = False,
     allow_unmatched: bool = False,
 ) -> EntryChange:
+    """Add an entry, or confirm the one that says the same already."""
+
     def plan(memory: Memory, edit: BankEdit) -> EntryChange:
         today = memory.today
         paths = globs_from_root(memory.repo, candidate.paths)
@@ -138,6 +137,8 @@ def warn_of_writing(memory: Memory, edit: BankEdit, written: Sequence[Entry]) ->
 
 
 def verify(session: Session, refs: Sequence[str]) -> tuple[EntryChange, ...]:
+    """Confirm entries, and accept what an audit finds about them today."""
+
     def plan(memory: Memory, edit: BankEdit) -> tuple[EntryChange, ...]:
         found = list(dict.fromkeys(require_active(memory.bank, ref) for ref in refs))
         # A day cannot say whether a setting changed before or after, so the findings are recorded.
@@ -156,14 +157,7 @@ def verify(session: Session, refs: Sequence[str]) -> tuple[EntryChange, ...]:
     return edit_bank(session, plan)
 
 
-def _verified(today: str, fingerprints: set[str], entry: Entry) -> Entry:
-    entry = entry.with_tag("verified", today)
-    if not fingerprints:
-        return entry.without(ACCEPTED_TAG)
-    return entry.with_tag(ACCEPTED_TAG, "+".join(sorted(fingerprints)))
-
-
-def entry_list_text(entries: Iterable["ListedEntry"], style: Style) -> str:
+def entry_list_text(entries: Iterable[ListedEntry], style: Style) -> str:
     blocks = [
         "\n".join([style.strong(one_line(file)), *(f"  {entry_line(e, style)}" for e in group), ""])
         for file, group in groupby(entries, lambda entry: entry.file)
@@ -171,11 +165,14 @@ def entry_list_text(entries: Iterable["ListedEntry"], style: Style) -> str:
     return "\n".join(blocks) or "No entries. `lore add TEXT` writes one.\n"
 
 
-def entry_change_document(change: "EntryChange") -> dict[str, Any]:
-    return change._asdict() | {"matches": [tally._asdict() for tally in change.matches]}
-
-
-def entry_change_text(change: "EntryChange") -> str:
+def entry_change_text(change: EntryChange) -> str:
     if change.action == "unchanged":
         return one_line(f"Nothing changed in {change.id}.") + "\n"
     return one_line(f"{change.action.capitalize()} {change.id} in {BANK}/{change.file}") + "\n"
+
+
+def _verified(today: str, fingerprints: set[str], entry: Entry) -> Entry:
+    entry = entry.with_tag("verified", today)
+    if not fingerprints:
+        return entry.without(ACCEPTED_TAG)
+    return entry.with_tag(ACCEPTED_TAG, "+".join(sorted(fingerprints)))

@@ -8,54 +8,15 @@ from typing import NamedTuple
 from lore.errors import LoreError, UnknownScopeError
 from lore.git.repo import Repo
 from lore.language.contradiction import Wording, is_near, similarity, wording
+from lore.language.sentences import infer_layer
 from lore.memory.bank import Bank
 from lore.sources.bank.entry import CHECK_TAGS, Entry, new_entry_id
 from lore.sources.bank.layout import GLOBAL, file_for, parse_scope
 from lore.sources.bank.tags import damaged_names
-from lore.sources.bank.writer import Candidate, faithful, infer_layer, tidied_candidate, with_extras
+from lore.sources.bank.writer import Candidate, faithful, tidied_candidate, with_extras
 from lore.text.globs import ancestors, fixed_folder, inclusions, selects, split_globs, split_symbol
 
 _ELSEWHERE = re.compile(r"[A-Za-z]:/|~/|//")
-
-
-def globs_from_root(repo: Repo, typed: Sequence[str]) -> tuple[str, ...]:
-    """Accept backslashes, `./` and absolute paths, and refuse a path outside the repository."""
-    globs = []
-    for glob in (each.strip() for value in typed for each in split_globs(value)):
-        file, symbol = split_symbol(glob.removeprefix("!"))
-        sign, ending = "!" if glob.startswith("!") else "", f"::{symbol}" if symbol else ""
-        globs.append(sign + _from_root(repo, _with_slashes(file)) + ending)
-    # An empty glob between commas is harmless, but an empty value is refused later.
-    return tuple(filter(None, globs)) or tuple(typed)
-
-
-def _with_slashes(glob: str) -> str:
-    """In `app/\\[id\\]`, the backslashes are escapes, which a name in brackets does not need."""
-    return re.sub(r"\\\[([^\]\\]*)\\\]", r"[\1]", glob).replace("\\", "/")
-
-
-def _from_root(repo: Repo, glob: str) -> str:
-    if glob.startswith("./"):
-        here = repo.prefix + glob.removeprefix("./")
-        is_here = repo.prefix and os.path.lexists(repo.on_disk(fixed_folder(here)))
-        return f"/{here}" if is_here else glob
-    if not (glob.startswith("/") or _ELSEWHERE.match(glob)):
-        return glob
-    whole = os.path.expanduser(glob).replace("\\", "/")
-    folders = [each for each in ancestors(fixed_folder(whole)) if each and os.path.exists(each)]
-    is_ours = glob.startswith("/") and os.path.lexists(repo.on_disk(fixed_folder(glob[1:])))
-    if is_ours and fixed_folder(glob[1:]):
-        return glob
-    for folder in folders:
-        if os.path.samefile(folder, repo.root):
-            return "/" + (whole.removeprefix(folder).lstrip("/") or "**")
-    # `/lib/**` names a folder at the root, though the machine has a /lib as well.
-    if _ELSEWHERE.match(glob) or (
-        folders[1:] and not os.path.lexists(repo.on_disk(folders[0][1:]))
-    ):
-        hint = "name it from the repository's root, as in src/**"
-        raise LoreError(f"the path {glob} is outside the repository", hint=hint, field="paths")
-    return glob
 
 
 class Placement(NamedTuple):
@@ -78,7 +39,7 @@ class Placer:
         self._worded: list[tuple[Entry, Wording]] = [(e, wording(e.text)) for e in bank.active]
 
     def place(self, candidate: Candidate, leaving: Container[str] = ()) -> Placement:
-        """`leaving` cites entries that are about to go stale, which a candidate may contradict."""
+        """Make an entry of a candidate. `leaving` cites entries that are about to go stale."""
         candidate = tidied_candidate(candidate)
         ref = candidate.replaces or candidate.refines
         target = require_active(self._bank, ref) if ref else None
@@ -133,15 +94,15 @@ class Placer:
         return homes[0] if len(homes) == 1 else GLOBAL
 
 
-def _inheriting(candidate: Candidate, old: Entry) -> Candidate:
-    """Add the old entry's pin, paths and checks, except for the kinds that the candidate gives."""
-    given = {name for name, _ in candidate.tags} | ({"paths"} if candidate.paths else set())
-    for name, fault in damaged_names(old).items():
-        if name not in given:
-            hint = f"correct the tag in .lore/{old.file}, or give --{name} anew with `lore add`"
-            raise LoreError(f"{old.id} has a damaged tag: {fault}", hint=hint, field="replaces")
-    kept = [tag[:2] for tag in old.tags if tag.name in {"pin", *CHECK_TAGS} - given]
-    return candidate._replace(paths=candidate.paths or old.paths, tags=(*candidate.tags, *kept))
+def globs_from_root(repo: Repo, typed: Sequence[str]) -> tuple[str, ...]:
+    """Accept backslashes, `./` and absolute paths, and refuse a path outside the repository."""
+    globs = []
+    for glob in (each.strip() for value in typed for each in split_globs(value)):
+        file, symbol = split_symbol(glob.removeprefix("!"))
+        sign, ending = "!" if glob.startswith("!") else "", f"::{symbol}" if symbol else ""
+        globs.append(sign + _from_root(repo, _with_slashes(file)) + ending)
+    # An empty glob between commas is harmless, but an empty value is refused later.
+    return tuple(filter(None, globs)) or tuple(typed)
 
 
 def new_entry(candidate: Candidate, scope: str, layer: str, today: str, taken: set[str]) -> Entry:
@@ -159,3 +120,43 @@ def require_active(bank: Bank, ref: str) -> Entry:
         )
         raise LoreError(f"{entry.id} is no longer active", hint=hint, field="id")
     return entry
+
+
+def _with_slashes(glob: str) -> str:
+    """Turn backslashes into slashes, except those that escape the brackets of a name."""
+    return re.sub(r"\\\[([^\]\\]*)\\\]", r"[\1]", glob).replace("\\", "/")
+
+
+def _from_root(repo: Repo, glob: str) -> str:
+    if glob.startswith("./"):
+        here = repo.prefix + glob.removeprefix("./")
+        is_here = repo.prefix and os.path.lexists(repo.on_disk(fixed_folder(here)))
+        return f"/{here}" if is_here else glob
+    if not (glob.startswith("/") or _ELSEWHERE.match(glob)):
+        return glob
+    whole = os.path.expanduser(glob).replace("\\", "/")
+    folders = [each for each in ancestors(fixed_folder(whole)) if each and os.path.exists(each)]
+    is_ours = glob.startswith("/") and os.path.lexists(repo.on_disk(fixed_folder(glob[1:])))
+    if is_ours and fixed_folder(glob[1:]):
+        return glob
+    for folder in folders:
+        if os.path.samefile(folder, repo.root):
+            return "/" + (whole.removeprefix(folder).lstrip("/") or "**")
+    # `/lib/**` names a folder at the root, though the machine has a /lib as well.
+    if _ELSEWHERE.match(glob) or (
+        folders[1:] and not os.path.lexists(repo.on_disk(folders[0][1:]))
+    ):
+        hint = "name it from the repository's root, as in src/**"
+        raise LoreError(f"the path {glob} is outside the repository", hint=hint, field="paths")
+    return glob
+
+
+def _inheriting(candidate: Candidate, old: Entry) -> Candidate:
+    """Add the old entry's pin, paths and checks, except for the kinds that the candidate gives."""
+    given = {name for name, _ in candidate.tags} | ({"paths"} if candidate.paths else set())
+    for name, fault in damaged_names(old).items():
+        if name not in given:
+            hint = f"correct the tag in .lore/{old.file}, or give --{name} anew with `lore add`"
+            raise LoreError(f"{old.id} has a damaged tag: {fault}", hint=hint, field="replaces")
+    kept = [tag[:2] for tag in old.tags if tag.name in {"pin", *CHECK_TAGS} - given]
+    return candidate._replace(paths=candidate.paths or old.paths, tags=(*candidate.tags, *kept))

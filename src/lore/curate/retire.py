@@ -25,47 +25,6 @@ from lore.text.plain import fold
 from lore.text.screen import refuse_credentials
 
 
-def opt_out(session: Session, ref: str, reason: str, allow_secret: bool) -> EntryChange:
-    reason = tidy_text(reason, "reason")
-    if not allow_secret:
-        refuse_credentials(reason, "the reason")
-    with locked(session) as files:
-        full_ref, warnings = session.ask(lambda memory: (_active(memory, ref), memory.warnings()))
-        files.write(_file_of(full_ref), f"{reason}\n")
-    return EntryChange(full_ref, _file_of(full_ref).removeprefix(f"{BANK}/"), "retired", warnings)
-
-
-def _file_of(ref: str) -> str:
-    return f"{OPT_OUTS}/{opt_out_name(ref)}"
-
-
-def _active(memory: Memory, ref: str) -> str:
-    """The whole ref of the shared entry that is meant, which must still hold."""
-    memory.bank.require_writable()
-    shared = memory.bank.shared
-    found = {entry.id: entry for entry in shared.named(ref)}
-    if not found:
-        folders = ", ".join(each.folder for each in shared.sets) or "no folder"
-        hint = "; ".join(shared.faults) or f"`[shared] include` names {folders}"
-        raise UnknownEntryError(f"no shared entry has the id {ref}", hint=hint, field="id")
-    if len(found) > 1:
-        hint = f"give one of {', '.join(found)}"
-        raise UnknownEntryError(f"{ref} names {len(found)} entries", hint=hint, field="id")
-    (entry,) = found.values()
-    if any(entry.id in each.opted_out for each in shared.sets):
-        hint = f"delete {_file_of(entry.id)} to make it hold again"
-        raise LoreError(f"{entry.id} is already retired here", hint=hint, field="ref")
-    if entry.is_marked_inactive:
-        raise LoreError(f"{entry.id} is already withdrawn in its set", field="ref")
-    return entry.id
-
-
-def names_entry(root: str, ref: str) -> bool:
-    """Whether `ref` names an entry. Record ids and commit hashes have more hex digits."""
-    names_record = re.fullmatch(r"(?i)\[?(?:[0-9a-f]{5,64}|r-[\w-]+)(?:\.[0-9]+)?\]?", ref.strip())
-    return not names_record and ("-" in ref or ":" in ref or is_folder(root, BANK))
-
-
 def retire(
     session: Session, ref: str, reason: str, allow_secret: bool = False
 ) -> Committed | EntryChange:
@@ -81,28 +40,20 @@ def retire(
     return done
 
 
-def _retire_record(session: Session, ref: str, reason: str, allow_secret: bool) -> Committed:
-    reason = tidy_line(" ".join(reason.split()), "reason")
+def opt_out(session: Session, ref: str, reason: str, allow_secret: bool) -> EntryChange:
+    reason = tidy_text(reason, "reason")
     if not allow_secret:
         refuse_credentials(reason, "the reason")
-    with turn_to_commit(session) as current:
-        return _commit_retirement(current, ref, reason)
+    with locked(session) as files:
+        full_ref, warnings = session.ask(lambda memory: (_active(memory, ref), memory.warnings()))
+        files.write(_file_of(full_ref), f"{reason}\n")
+    return EntryChange(full_ref, _file_of(full_ref).removeprefix(f"{BANK}/"), "retired", warnings)
 
 
-def _commit_retirement(session: Session, ref: str, reason: str) -> Committed:
-    links, warnings = session.ask(lambda memory: plan_record_retirement(memory, ref))
-    title = "Retire " + ", ".join(target for _, target in links)
-    # The retired words are not quoted, or a search would find them again.
-    draft = Draft(f"{title}: {reason}", None, (("Lore-id", new_id()), *links))
-    is_too_long = len(draft.intent or "") > session.config.validation_intent_max_length
-    if is_too_long or not reads_back(draft):
-        draft = draft._replace(intent=title, body=reason)
-        lines = textwrap.wrap(reason, 72, break_long_words=False, break_on_hyphens=False)
-        wrapped = draft._replace(body="\n".join(lines))
-        if len(reason.encode()) > LONGEST_LINE and reads_back(wrapped):
-            draft = wrapped
-    # With no path, `--only` commits nothing of what is staged.
-    return commit_draft(session, draft, ["--allow-empty", "--only"], warnings)
+def names_entry(root: str, ref: str) -> bool:
+    """Say whether `ref` names an entry. Record ids and commit hashes have more hex digits."""
+    names_record = re.fullmatch(r"(?i)\[?(?:[0-9a-f]{5,64}|r-[\w-]+)(?:\.[0-9]+)?\]?", ref.strip())
+    return not names_record and ("-" in ref or ":" in ref or is_folder(root, BANK))
 
 
 def plan_record_retirement(memory: Memory, ref: str) -> tuple[list[tuple[str, str]], list[str]]:
@@ -130,6 +81,55 @@ def plan_record_retirement(memory: Memory, ref: str) -> tuple[list[tuple[str, st
         raise LoreError(f"{ref} is already {state}", hint=f"see `lore trace {name}`", field="ref")
     links = [(key, target) for target in catalog.lasting_refs(ref)]
     return links, _repeats(memory, record, line)
+
+
+def _file_of(ref: str) -> str:
+    return f"{OPT_OUTS}/{opt_out_name(ref)}"
+
+
+def _active(memory: Memory, ref: str) -> str:
+    """Return the whole ref of the shared entry that is meant, or raise unless it still holds."""
+    memory.bank.require_writable()
+    shared = memory.bank.shared
+    found = {entry.id: entry for entry in shared.named(ref)}
+    if not found:
+        folders = ", ".join(each.folder for each in shared.sets) or "no folder"
+        hint = "; ".join(shared.faults) or f"`[shared] include` names {folders}"
+        raise UnknownEntryError(f"no shared entry has the id {ref}", hint=hint, field="id")
+    if len(found) > 1:
+        hint = f"give one of {', '.join(found)}"
+        raise UnknownEntryError(f"{ref} names {len(found)} entries", hint=hint, field="id")
+    (entry,) = found.values()
+    if any(entry.id in each.opted_out for each in shared.sets):
+        hint = f"delete {_file_of(entry.id)} to make it hold again"
+        raise LoreError(f"{entry.id} is already retired here", hint=hint, field="ref")
+    if entry.is_marked_inactive:
+        raise LoreError(f"{entry.id} is already withdrawn in its set", field="ref")
+    return entry.id
+
+
+def _retire_record(session: Session, ref: str, reason: str, allow_secret: bool) -> Committed:
+    reason = tidy_line(" ".join(reason.split()), "reason")
+    if not allow_secret:
+        refuse_credentials(reason, "the reason")
+    with turn_to_commit(session) as current:
+        return _commit_retirement(current, ref, reason)
+
+
+def _commit_retirement(session: Session, ref: str, reason: str) -> Committed:
+    links, warnings = session.ask(lambda memory: plan_record_retirement(memory, ref))
+    title = "Retire " + ", ".join(target for _, target in links)
+    # The retired words are not quoted, or a search would find them again.
+    draft = Draft(f"{title}: {reason}", None, (("Lore-id", new_id()), *links))
+    is_too_long = len(draft.intent or "") > session.config.validation_intent_max_length
+    if is_too_long or not reads_back(draft):
+        draft = draft._replace(intent=title, body=reason)
+        lines = textwrap.wrap(reason, 72, break_long_words=False, break_on_hyphens=False)
+        wrapped = draft._replace(body="\n".join(lines))
+        if len(reason.encode()) > LONGEST_LINE and reads_back(wrapped):
+            draft = wrapped
+    # With no path, `--only` commits nothing of what is staged.
+    return commit_draft(session, draft, ["--allow-empty", "--only"], warnings)
 
 
 def _repeats(memory: Memory, record: RecordState, line: int | None) -> list[str]:

@@ -102,7 +102,7 @@ def near(db: Database, folders: Iterable[str], scopes: Iterable[str]) -> list[St
 
 def places_of_entries(db: Database) -> list[tuple[tuple[str, ...], str]]:
     """Return each pair of paths and scope that an unended entry has."""
-    sql = "SELECT DISTINCT paths, scope FROM statements WHERE owner != 'document' AND ended IS NULL"
+    sql = "SELECT DISTINCT paths, scope FROM statements WHERE is_added AND ended IS NULL"
     return [(tuple(paths.split("\n")) if paths else (), scope) for paths, scope in db.execute(sql)]
 
 

@@ -4,21 +4,22 @@ import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from lore.errors import LoreError
 from lore.git.checkout import content_at
 from lore.git.process import OLD_TEXT, MissingObjectError, ask, decode_path, note_loss
 from lore.git.repo import Repo
 from lore.syntax.languages import language_of, script_language
+from lore.syntax.patterns import Code
+from lore.syntax.symbols import Symbol, has_symbols, named, nearest, symbols_in
 from lore.text.globs import is_glob, selects, split_symbol
 from lore.text.source import as_text
 from lore.tree import Tree
 
-if TYPE_CHECKING:
-    from lore.syntax.symbols import Symbol
-
 Lines = tuple[int, int]
+_MOST_FILES, _MOST_TOKENS = 300, 2000
+# The share of its tokens that a symbol must keep to count as the same one under a new name.
+_ALIKE = 0.7
 
 
 class Outline:
@@ -31,29 +32,22 @@ class Outline:
 
     @classmethod
     def read(cls, tree: Tree, path: str) -> "Outline":
-        """A file that cannot be read has no symbols, so its rules hold for all of it."""
+        """Read a file's outline. One that cannot be read has no symbols."""
         ((_, content),) = tree.contents([path])
         return cls(path, as_text(content) if isinstance(content, bytes) else "")
 
     @cached_property
-    def symbols(self) -> "list[Symbol]":
-        from lore.syntax.patterns import Code
-        from lore.syntax.symbols import symbols_in
-
+    def symbols(self) -> list[Symbol]:
         language = self.language
         return symbols_in(Code(self.path, self.text, language), language) if language else []
 
-    def named(self, name: str) -> "list[Symbol]":
-        from lore.syntax.symbols import named
-
+    def named(self, name: str) -> list[Symbol]:
         return named(self.symbols, name)
 
     def spans(self, name: str) -> list[Lines]:
         return sorted({(each.first, each.last) for each in self.named(name)})
 
     def require(self, name: str, field: str) -> list[Lines]:
-        from lore.syntax.symbols import has_symbols, nearest
-
         if spans := self.spans(name):
             return spans
         if not has_symbols(self.language):
@@ -69,7 +63,7 @@ class Outline:
         return [name for is_wanted, name in own if is_wanted and name and not self.spans(name)]
 
     def holds(self, globs: Iterable[str], line: int) -> bool:
-        """The last glob that takes in the line decides. A lost symbol stands for the whole file."""
+        """Say whether the globs hold on a line. A lost symbol stands for the whole file."""
         is_held = False
         for is_wanted, name in self._own(globs):
             lines = self._lines_of(name) if name else set()
@@ -78,7 +72,7 @@ class Outline:
         return is_held
 
     def holds_in(self, globs: Sequence[str], lines: Lines) -> bool:
-        """Whether the globs hold on any of these lines. That changes only at a symbol's edge."""
+        """Say whether the globs hold on any of these lines, by trying each symbol's edges."""
         first, last = lines
         edges = {line for each in self.symbols for line in (each.first, each.last + 1)}
         return any(self.holds(globs, line) for line in {first, *edges} if first <= line <= last)
@@ -128,11 +122,6 @@ def require_symbols(repo: Repo, globs: Sequence[str], field: str = "paths") -> N
             raise LoreError(f"{shown} stands for several symbols", hint=hint, field=field)
 
 
-_MOST_FILES, _MOST_TOKENS = 300, 2000
-# The share of its tokens that a symbol must keep to count as the same one under a new name.
-_ALIKE = 0.7
-
-
 def new_home(tree: Tree, globs: Sequence[str], name: str) -> tuple[str, str] | None:
     """Return the file and name of a symbol that has left the files of these globs for another."""
     paths = [path for path in tree.files if selects(globs, path)]
@@ -144,10 +133,6 @@ def new_home(tree: Tree, globs: Sequence[str], name: str) -> tuple[str, str] | N
             found = successor_of(tree, *last, name, keeps_its_name=True)
             return found if found and found[0] not in paths else None
     return None
-
-
-def _at(tree: Tree, revision: str, path: str) -> Outline:
-    return Outline(path, as_text(content_at(tree.repo, revision, path)))
 
 
 def last_seen(tree: Tree, path: str, name: str) -> tuple[str, Outline] | None:
@@ -203,6 +188,10 @@ def successor_of(
             if matcher.quick_ratio() + bonus > best and matcher.ratio() + bonus > best:
                 best, found = matcher.ratio() + bonus, (outline.path, name if new == lost else new)
     return found
+
+
+def _at(tree: Tree, revision: str, path: str) -> Outline:
+    return Outline(path, as_text(content_at(tree.repo, revision, path)))
 
 
 def _is_akin(path: str, other: str) -> bool:

@@ -14,7 +14,6 @@ from lore.memory.scope import Scope, Scopes
 from lore.memory.status import Statuses
 from lore.sources.bank.entry import Entry, SharedEntry, as_entries, split_citation
 from lore.sources.bank.layout import BANK, GLOBAL, Problem, bare_scope
-from lore.sources.bank.reader import as_statement
 from lore.sources.bank.tags import split_tags
 from lore.statement import Statement
 from lore.text.globs import selects
@@ -48,7 +47,7 @@ class SharedSets:
 
     @cached_property
     def entries(self) -> list[SharedEntry]:
-        """Inactive ones too."""
+        """Return the entries of all sets, inactive ones too."""
         return _as_written(statements.every(self._db, "shared")) if self.sets else []
 
     @property
@@ -56,12 +55,12 @@ class SharedSets:
         return [entry for entry in self.entries if not entry.is_marked_inactive]
 
     def with_checks(self) -> list[SharedEntry]:
-        """The active ones, even with a damaged check."""
+        """Return the active entries that have a check, even a damaged one."""
         found = statements.with_checks(self._db) if self.sets else []
         return _as_written([each for each in found if each.source == "shared" and not each.ended])
 
     def named(self, ref: str) -> list[SharedEntry]:
-        """Whatever an id or the end of one could mean, with or without its set's folder."""
+        """Return whatever an id or the end of one could mean, with or without its set's folder."""
         folder, _, name = split_citation(ref)[1].lower().rpartition(":")
         return [
             entry
@@ -70,23 +69,17 @@ class SharedSets:
             and f"-{entry.own_id.lower()}".endswith(f"-{name}")
         ]
 
-    def replacement(self, statement: Statement) -> Statement | None:
-        """The active entry in which a shared entry's chain of successors ends."""
-        seen: set[str] = set()
-        while statement.successor and statement.successor not in seen:
-            seen.add(statement.successor)
-            statement = next(iter(statements.named(self._db, statement.successor)), statement)
-        return None if statement.ended else statement
-
 
 class Bank:
+    """The entries of `.lore/`, for the commands that list, check or edit them."""
+
     def __init__(
         self, repo: Repo, db: Database, status: Statuses, scopes: Scopes, problems: list[Problem]
     ) -> None:
         self._root, self._db, self._status, self._scopes = repo.root, db, status, scopes
         self.files = list(statements.notes(db, "bank"))
         self.problems = problems
-        self._replacements: dict[Entry, Entry | None] = {}
+        self._replacements: dict[Statement, Statement | None] = {}
 
     @property
     def exists(self) -> bool:
@@ -98,7 +91,7 @@ class Bank:
 
     @cached_property
     def shared(self) -> SharedSets:
-        """They stay out of `entries`, `active` and `with_checks`, so that no writer meets them."""
+        """Return the shared sets. They stay out of `entries`, so that no writer meets them."""
         return SharedSets(self._db)
 
     def require_writable(self) -> None:
@@ -107,7 +100,7 @@ class Bank:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """Inactive ones too, by file and line."""
+        """Return all entries by file and line, inactive ones too."""
         return as_entries(statements.every(self._db, "bank"))
 
     @cached_property
@@ -119,7 +112,7 @@ class Bank:
         return not (entry.is_marked_inactive or is_orphan)
 
     def named(self, ref: str) -> list[Entry]:
-        """Whatever a citation, an id or the end of one could mean."""
+        """Return whatever a citation, an id or the end of one could mean."""
         file, name = split_citation(ref.encode(errors="replace").decode())
         exact = [each for each in statements.named(self._db, name) if each.source == "bank"]
         found = as_entries(exact) or self._ending_in(name) if name else []
@@ -132,13 +125,14 @@ class Bank:
 
     @cached_property
     def _by_hash(self) -> dict[str, list[Entry]]:
-        """A search for each of many missing successors would take quadratic time."""
+        """Group the entries by the end of their id, so that many searches stay quick."""
         found: dict[str, list[Entry]] = {}
         for entry in self.entries:
             found.setdefault(entry.id.rpartition("-")[2].lower(), []).append(entry)
         return found
 
     def find(self, ref: str) -> Entry:
+        """Return the one entry that a reference means, or raise."""
         found = {entry.citation: entry for entry in self.named(ref)}
         if len(found) > 1:
             hint = f"give one of {', '.join(found)}"
@@ -156,30 +150,38 @@ class Bank:
         return found.popitem()[1]
 
     def successor(self, entry: Entry) -> Entry | None:
-        """The entry that its `#superseded-by` names; one in the same scope if there are several."""
+        """Return the entry that its `#superseded-by` names, if possible in the same scope."""
         found = self.named(entry.value("superseded-by") or "")
         return min(found, key=lambda each: each.scope != entry.scope, default=None)
 
     def chain(self, entry: Entry) -> list[Entry]:
-        """The entry and its successors in turn, up to a missing one or a loop."""
+        """Return the entry and its successors in turn, up to a missing one or a loop."""
         found = {entry: None}
         while (later := self.successor(entry)) and later not in found:
             found[entry := later] = None
         return list(found)
 
     def replacement(self, statement: Statement) -> Statement | None:
-        """The active entry in which an entry's chain of successors ends."""
-        if statement.source == "shared":
-            return self.shared.replacement(statement)
+        """Return the statement in force in which a chain of successors ends."""
         # The ends are remembered, so that no link of a long chain is walked twice.
-        walked: dict[Entry, None] = {}
-        at = as_entries([statement])[0] if statement.source == "bank" else None
-        while at and at not in self._replacements and at not in walked and not self.is_active(at):
-            walked[at] = None
-            at = self.successor(at)
-        end = None if not at or at in walked else self._replacements.get(at, at)
+        walked: set[Statement] = set()
+        at: Statement | None = statement
+        while at and at not in walked and not self._status.holds(at):
+            walked.add(at)
+            at = self._replacements[at] if at in self._replacements else self._next(at)
+        end = None if at in walked else at
         self._replacements.update(dict.fromkeys(walked, end))
-        return as_statement(end) if end else None
+        return end
+
+    def _next(self, statement: Statement) -> Statement | None:
+        """Return the successor. People may name that of an entry by the end of its id."""
+        if not statement.successor:
+            return None
+        if statement.source != "bank":
+            return next(iter(statements.named(self._db, statement.successor)), None)
+        later = self.successor(as_entries([statement])[0])
+        found = statements.named(self._db, later.id) if later else []
+        return next((each for each in found if as_entries([each]) == [later]), None)
 
     @property
     def scopes(self) -> dict[str, Scope]:
@@ -189,7 +191,7 @@ class Bank:
         return self._scopes.doubt_about(scope)
 
     def find_scope(self, typed: str) -> str:
-        """An existing scope's name, in any letter case."""
+        """Return the name of an existing scope that was typed in any letter case."""
         names = {fold(name): name for name in (*self.scopes, GLOBAL)}
         wanted = fold(bare_scope(typed))
         if found := names.get(wanted) or names.get(f"_{wanted}"):
@@ -208,11 +210,11 @@ class Bank:
         return selects(self.globs_of(entry), path)
 
     def enforced(self) -> list[Entry]:
-        """The entries whose checks the gates run: this bank's and the shared ones."""
+        """Return the entries whose checks the gates run: this bank's and the shared ones."""
         return [*self.with_checks(), *self.shared.with_checks()]
 
     def entries_and_shared(self) -> list[Entry]:
-        """Inactive ones too."""
+        """Return this bank's entries and the shared ones, inactive ones too."""
         return [*self.entries, *self.shared.entries]
 
     def _checked(self) -> list[Statement]:
@@ -222,7 +224,7 @@ class Bank:
         return as_entries([each for each in self._checked() if each.successor])
 
     def with_checks(self) -> list[Entry]:
-        """The active ones, even with a damaged check. A line with a check and no id comes too."""
+        """Return the active entries that have a check, even a damaged one or one with no id."""
         found = as_entries(list(filter(self._status.holds, self._checked())))
         for problem in (each for each in self.problems if each.unnamed_check):
             found.append(Entry("", problem.file, problem.line, *split_tags(problem.unnamed_check)))

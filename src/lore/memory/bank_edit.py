@@ -26,26 +26,11 @@ from lore.sources.bank.layout import (
 from lore.sources.bank.writer import Revision
 from lore.transaction import Transaction, writing
 
-
-def back_up(files: Transaction, root: str, name: str, day: str, text: str) -> str:
-    """Returns the backup's path."""
-    path = free_archive_path(root, f"{name.replace('/', '__')}-{day}", ".md")
-    files.write(path, text)
-    return path
-
-
-def free_archive_path(root: str, stem: str, suffix: str = "") -> str:
-    """Numbered if need be, so that no earlier backup is overwritten."""
-    stems = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    paths = (f"{BANK}/.archive/{each}{suffix}" for each in stems)
-    return next(path for path in paths if not exists(root, path))
-
-
 T = TypeVar("T")
 
 
 class BankEdit:
-    """A plan. Making it changes no file."""
+    """A plan of changes to the bank. Making it changes no file."""
 
     def __init__(self, memory: Memory) -> None:
         memory.bank.require_writable()
@@ -60,14 +45,14 @@ class BankEdit:
         self._added.setdefault(entry.file, []).append(writer.faithful(entry))
 
     def add_scope(self, name: str, description: str = "", paths: tuple[str, ...] = ()) -> None:
-        """A new scope gets its three files, which name its folder if that can be found."""
+        """Plan the three files of a scope if it is new. They name its folder if that is found."""
         if name not in self._known_scopes and name not in self._new_scopes:
             found = paths or tuple(find_scope_folders(self._repo, [name]).get(name, ()))
             self._new_scopes[name] = description, found
             rivals = namesakes(self._repo.root, [] if paths else [name]).get(name, [])
             doubt = None if paths else Home(list(found), rivals).doubt(name)
         else:
-            doubt = self._memory.bank.doubt_about(name)
+            doubt = self._memory.scopes.doubt_about(name)
         if doubt:
             self._memory.warn(doubt)
 
@@ -99,8 +84,35 @@ class BankEdit:
             ensure_attributes(files)
 
 
+def edit_bank(session: Session, plan: Callable[[Memory, BankEdit], T]) -> T:
+    """Make a plan under the lock, write it, and return what `plan` returned."""
+
+    def planned(memory: Memory) -> tuple[BankEdit, T]:
+        edit = BankEdit(memory)
+        return edit, plan(memory, edit)
+
+    with locked(session) as files:
+        edit, result = session.ask(planned)
+        edit.write(files)
+    return result
+
+
+def back_up(files: Transaction, root: str, name: str, day: str, text: str) -> str:
+    """Write a copy of a text into the archive, and return its path."""
+    path = free_archive_path(root, f"{name.replace('/', '__')}-{day}", ".md")
+    files.write(path, text)
+    return path
+
+
+def free_archive_path(root: str, stem: str, suffix: str = "") -> str:
+    """Return a path in the archive, numbered if need be so that no backup is overwritten."""
+    stems = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    paths = (f"{BANK}/.archive/{each}{suffix}" for each in stems)
+    return next(path for path in paths if not exists(root, path))
+
+
 def find_scope_folders(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
-    """For new scopes: by a folder's name, or else by that of a workspace or package."""
+    """Find the folders of new scopes by their name, or else by that of a workspace or package."""
     found = folders_named(repo.root, names)
     if missing := [name for name in names if name not in found]:
         found |= folders_of_packages(repo, missing)
@@ -112,17 +124,17 @@ def ensure_attributes(files: Transaction) -> bool:
 
 
 def locked(session: Session) -> AbstractContextManager[Transaction]:
-    """What `session.ask` reads inside this block, no other lore can change."""
+    """Start a transaction. No other lore can change what `session.ask` reads inside it."""
     return writing(session.repo.root, session.repo.git_dir)
 
 
 def read_only(session: Session) -> Transaction:
-    """It takes no lock, and is never applied."""
+    """Return a transaction that takes no lock, and is never applied."""
     return Transaction(session.repo.root, session.repo.git_dir)
 
 
 def reading_or_writing(session: Session, check: bool) -> AbstractContextManager[Transaction]:
-    """A check plans like a real run."""
+    """Start a transaction, which for a check plans like a real run and writes nothing."""
     return nullcontext(read_only(session)) if check else locked(session)
 
 
@@ -132,14 +144,3 @@ def require_bank(memory: Memory, check: bool) -> Bank:
     if not check:
         memory.bank.require_writable()
     return memory.bank
-
-
-def edit_bank(session: Session, plan: Callable[[Memory, BankEdit], T]) -> T:
-    def planned(memory: Memory) -> tuple[BankEdit, T]:
-        edit = BankEdit(memory)
-        return edit, plan(memory, edit)
-
-    with locked(session) as files:
-        edit, result = session.ask(planned)
-        edit.write(files)
-    return result

@@ -23,7 +23,7 @@ from lore.text.plain import counted, iso_time
 
 
 class RecordSummary(NamedTuple):
-    """`status` is `unmerged` for a record that only other branches or tags hold."""
+    """A record in short. `status` is `unmerged` if only other branches or tags hold it."""
 
     lore_id: str
     commit: str
@@ -34,6 +34,8 @@ class RecordSummary(NamedTuple):
 
 
 class FoundRecord(NamedTuple):
+    """A record on any branch, with the references that it makes."""
+
     summary: RecordSummary
     # Key and target: an id, a line of one, a hash prefix or only text.
     references: tuple[tuple[str, str], ...]
@@ -49,38 +51,38 @@ class Catalog:
         self._memory = memory
 
     def find(self, ref: str) -> list[FoundRecord]:
-        """The records that a reference names or, failing those, that it was squashed into."""
+        """Return the records that a reference names, or else those it was squashed into."""
         return self.find_exactly(ref) or self.squashed_into(ref)
 
     def find_exactly(self, ref: str) -> list[FoundRecord]:
         name = split_line_ref(ref)[0]
         lifecycle = self._memory.lifecycle
         if identities := lifecycle.resolve(name) or lifecycle.resolve(name.lower()):
-            return self.cards(lifecycle.settle(identities))
-        return [card for card in self._elsewhere if _names(name.lower(), card.summary)]
+            return self._described(lifecycle.settle(identities))
+        return [each for each in self._elsewhere if _names(name.lower(), each.summary)]
 
     def squashed_into(self, ref: str) -> list[FoundRecord]:
         link = ("Squashes", split_line_ref(ref)[0].lower())
-        return [card for card in self._mentioning([link[1]]) if link in card.references]
+        return [each for each in self._mentioning([link[1]]) if link in each.references]
 
     def pointing_at(self, target: FoundRecord) -> list[tuple[FoundRecord, str, str]]:
-        """Each record that refers to this one, with the key and the reference."""
+        """Return each record that refers to this one, with the key and the reference."""
         squashed = [ref for key, ref in target.references if key == "Squashes"]
         names = [target.summary.lore_id, target.summary.commit, *squashed]
         return [
-            (card, key, ref)
-            for card in self._mentioning(names)
-            for key, ref in card.references
-            if card != target and target in self.find(ref)
+            (each, key, ref)
+            for each in self._mentioning(names)
+            for key, ref in each.references
+            if each != target and target in self.find(ref)
         ]
 
     def is_commit(self, name: str) -> bool:
         return self._memory.repo.find_commit(name) is not None
 
     def lasting_refs(self, ref: str) -> list[str]:
-        """A reference by Lore-id, unless only the commit hash tells its record from another."""
+        """Return a reference by Lore-id, unless only the commit hash tells records apart."""
         name, line = split_line_ref(ref)
-        ids = [card.summary.lore_id for card in self.find_exactly(name)]
+        ids = [each.summary.lore_id for each in self.find_exactly(name)]
         if not ids or any(len(self.find_exactly(lore_id)) > 1 for lore_id in ids):
             return [ref]
         return [lore_id if line is None else f"{lore_id}.{line}" for lore_id in ids]
@@ -90,9 +92,9 @@ class Catalog:
         starting = sorted(lore_id for lore_id in known if len(ref) > 2 and lore_id.startswith(ref))
         return starting[:3] or get_close_matches(ref, set(known), n=3, cutoff=0.75)
 
-    def cards(self, records: list[RecordState]) -> list[FoundRecord]:
+    def _described(self, records: list[RecordState]) -> list[FoundRecord]:
         contents = record_rows.contents(self._memory.db, (record.shown.id for record in records))
-        cards = []
+        found = []
         for record in newest_first(records):
             copy, content = record.shown, contents[record.shown.id]
             facts = (
@@ -102,24 +104,24 @@ class Catalog:
                 content.intent,
                 record.status,
             )
-            cards.append(_card(RecordSummary(copy.lore_id, *facts), content.trailers))
-        return cards
+            found.append(_found(RecordSummary(copy.lore_id, *facts), content.trailers))
+        return found
 
     def _mentioning(self, names: list[str]) -> list[FoundRecord]:
         links = record_rows.links_towards(self._memory.db, names)
-        here = self.cards(self._memory.lifecycle.settle(link.identity for link in links))
+        here = self._described(self._memory.lifecycle.settle(link.identity for link in links))
         handles = tuple(name[:HANDLE_LENGTH] for name in names)
         return here + [
-            card
-            for card in self._elsewhere
-            if any(ref.startswith(handles) for _, ref in card.references)
+            each
+            for each in self._elsewhere
+            if any(ref.startswith(handles) for _, ref in each.references)
         ]
 
     @cached_property
     def _elsewhere(self) -> list[FoundRecord]:
         repo = self._memory.repo
         revisions = ["--branches", "--remotes", "--tags", *([f"^{repo.head}"] if repo.head else [])]
-        cards = {}
+        found = {}
         for batch in stream_commits(repo, revisions):
             for commit, _, time, author, text in batch:
                 if is_oversized(text) or not may_hold_memory(text):
@@ -127,24 +129,11 @@ class Catalog:
                 for record in read_message(text).records:
                     if record.identity not in record_rows.with_id(self._memory.db, record.lore_id):
                         facts = (commit, iso_time(int(time or 0)), author, record.intent)
-                        cards[record.identity] = _card(
+                        found[record.identity] = _found(
                             RecordSummary(record.lore_id, *facts, "unmerged"),
                             [(key, value) for key, value, _ in record.trailers if value],
                         )
-        return list(cards.values())
-
-
-def _names(name: str, record: RecordSummary) -> bool:
-    return name == record.lore_id or (len(name) >= HANDLE_LENGTH and record.commit.startswith(name))
-
-
-def _card(summary: RecordSummary, trailers: list[tuple[str, str]]) -> FoundRecord:
-    links = (
-        (key, ref) for key, value in trailers if key in LINKS for ref in ids_in(value) or [value]
-    )
-    return FoundRecord(
-        summary, tuple(dict.fromkeys(links)), sum(key in GUIDANCE for key, _ in trailers)
-    )
+        return list(found.values())
 
 
 def no_such_record(catalog: Catalog, ref: str) -> str:
@@ -162,25 +151,39 @@ def broken_links(catalog: Catalog, links: Iterable[Link]) -> Iterator[str]:
 
 
 def problem_with(catalog: Catalog, key: str, ref: str) -> str | None:
+    """Say what is wrong with the reference in a trailer, if anything."""
     name, line = split_line_ref(ref)
-    cards = catalog.find_exactly(ref)
+    found = catalog.find_exactly(ref)
     if key in WITHDRAWALS and (merged := only_squashed_into(catalog, ref)):
         into = merged.summary.lore_id
         return (
             f"{name} was squashed into {into}, so naming it withdraws nothing; "
             f"`lore retire {into}.N` withdraws a line, and `lore search` shows their numbers"
         )
-    if not cards:
+    if not found:
         is_known = catalog.squashed_into(ref) or (key == "Related" and catalog.is_commit(name))
         return None if is_known else no_such_record(catalog, name)
-    most = max(card.guidance_lines for card in cards)
+    most = max(each.guidance_lines for each in found)
     if line is not None and not 0 < line <= most:
         return f"there is no {ref}: that record has {counted(most, 'line')}"
     return None
 
 
 def only_squashed_into(catalog: Catalog, ref: str) -> FoundRecord | None:
-    """The record that stands in for one which HEAD knows only through `Squashes`."""
-    if any(card.is_merged for card in catalog.find_exactly(ref)):
+    """Return the record that stands in for one which HEAD knows only through `Squashes`."""
+    if any(each.is_merged for each in catalog.find_exactly(ref)):
         return None
-    return next((card for card in catalog.squashed_into(ref) if card.is_merged), None)
+    return next((each for each in catalog.squashed_into(ref) if each.is_merged), None)
+
+
+def _names(name: str, record: RecordSummary) -> bool:
+    return name == record.lore_id or (len(name) >= HANDLE_LENGTH and record.commit.startswith(name))
+
+
+def _found(summary: RecordSummary, trailers: list[tuple[str, str]]) -> FoundRecord:
+    links = (
+        (key, ref) for key, value in trailers if key in LINKS for ref in ids_in(value) or [value]
+    )
+    return FoundRecord(
+        summary, tuple(dict.fromkeys(links)), sum(key in GUIDANCE for key, _ in trailers)
+    )

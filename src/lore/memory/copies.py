@@ -47,7 +47,7 @@ class Documents:
 
     @cached_property
     def unread(self) -> dict[str, str]:
-        """For each document that cannot be read, a warning that names it."""
+        """Return, for each document that cannot be read, a warning that names it."""
         return {
             file: f"{file} cannot be read, so its rules are left out: {problems[0]}"
             for file, (genre, problems) in self._notes.items()
@@ -99,7 +99,7 @@ def trace_to_records(
 
 
 def promoted_text(key: str, value: str) -> str:
-    """A guidance line as an entry, where no key says that it is a rejection."""
+    """Return a guidance line as the text of an entry, where no key says that it is a rejection."""
     if key != "Rejected":
         return value
     alternative, reason = split_rejection(value)
@@ -121,7 +121,7 @@ def withdraw_sources(db: Database, lifecycle: Lifecycle) -> None:
 def source_lines(
     db: Database, lifecycle: Lifecycle, promoted: Sequence[Entry]
 ) -> list[list[GuidanceLine]]:
-    """For each promoted entry, its original line and the identical lines in superseding commits.
+    """Return for each promoted entry its original line, and equal lines in superseding commits.
 
     The list is empty if HEAD's history does not hold the source.
     """
@@ -176,6 +176,7 @@ def is_document_source(source: str | None) -> bool:
 
 
 def fate_of(ended: Statement) -> str | None:
+    """Say how a statement ended, in words that follow "it is"."""
     return f"superseded by {ended.successor}" if ended.successor else ended.ended
 
 
@@ -184,7 +185,7 @@ def _words(text: str) -> str:
 
 
 def _was_named_after(entry: Entry, text: str) -> bool:
-    """An id keeps the hash of the entry's first text, through any refinement."""
+    """Say whether this was the entry's first text, whose hash its id keeps for good."""
     return entry.id.endswith(f"-{text_hash(text)}")
 
 

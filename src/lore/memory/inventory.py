@@ -40,6 +40,20 @@ class EntryList(NamedTuple):
     warnings: tuple[str, ...]
 
 
+class DocumentRead(NamedTuple):
+    """A document that was read. If that failed, `genre` is empty and `problems` say why."""
+
+    file: str
+    genre: str
+    in_force: int
+    not_in_force: int
+    problems: tuple[str, ...]
+
+    @property
+    def is_left_out(self) -> bool:
+        return bool(self.problems) and not (self.in_force or self.not_in_force)
+
+
 def list_entries(memory: Memory, scope: str | None = None, layer: str | None = None) -> EntryList:
     bank = memory.bank
     scope = None if scope is None else bank.find_scope(scope)
@@ -90,20 +104,6 @@ def entry_line(entry: ListedEntry, style: Style) -> str:
     return f"{line}  {style.alarm(one_line(f'[{state}{reason}]'))}"
 
 
-class DocumentRead(NamedTuple):
-    """`genre` is empty for a file that could not be read. `problems` say what was left out."""
-
-    file: str
-    genre: str
-    in_force: int
-    not_in_force: int
-    problems: tuple[str, ...]
-
-    @property
-    def is_left_out(self) -> bool:
-        return bool(self.problems) and not (self.in_force or self.not_in_force)
-
-
 def documents_read(memory: Memory) -> tuple[DocumentRead, ...]:
     counts = Counter((s.file, bool(s.ended)) for s in statements.every(memory.db, "document"))
     return tuple(
@@ -113,7 +113,7 @@ def documents_read(memory: Memory) -> tuple[DocumentRead, ...]:
 
 
 def totals_of(documents: Sequence[DocumentRead]) -> str:
-    """As in "12 ADRs in force (3 not in force) and 40 rules in 2 files". It may be empty."""
+    """Describe the totals, as in "12 ADRs in force and 40 rules in 2 files". It may be empty."""
     records = [each for each in documents if each.genre == "adr"]
     rules = [each.in_force for each in documents if each.genre != "adr" and each.in_force]
     parts = [decision_totals(records)] if any(e.in_force or e.not_in_force for e in records) else []
@@ -128,20 +128,10 @@ def decision_totals(records: Sequence[DocumentRead]) -> str:
 
 
 def withdrawn_in_summary(memory: Memory) -> list[str]:
-    """Agents read the summary, so it must not keep a rule that has ended."""
+    """Return the ids of the ended entries that the summary still lists for agents to read."""
     bank, summary = memory.unchecked_bank, read_text(memory.repo.root, SUMMARY_FILE)
     ended = (entry for entry in (bank.entries if summary else ()) if not bank.is_active(entry))
     return [entry.id for entry in ended if f"{entry.citation}]" in (summary or "")]
-
-
-def _untracked_documents(memory: Memory) -> list[str]:
-    """Return the documents that were not added to git, and those that are links to such a file."""
-    root = memory.repo.root
-    files = {each.file for each in statements.every(memory.db, "document")}
-    tracked = set(memory.repo.paths("ls-files", "-z")) if files else set()
-    return sorted(
-        file for file in files if not {file, name_in(root, resolved(root, file))} <= tracked
-    )
 
 
 def for_others(session: Session) -> tuple[Session, list[str]]:
@@ -163,3 +153,13 @@ def ignored_bank_files(memory: Memory) -> set[str]:
     return {
         file for file in files if is_ignored(root, name_in(root, resolved(root, f"{BANK}/{file}")))
     }
+
+
+def _untracked_documents(memory: Memory) -> list[str]:
+    """Return the documents that were not added to git, and those that are links to such a file."""
+    root = memory.repo.root
+    files = {each.file for each in statements.every(memory.db, "document")}
+    tracked = set(memory.repo.paths("ls-files", "-z")) if files else set()
+    return sorted(
+        file for file in files if not {file, name_in(root, resolved(root, file))} <= tracked
+    )

@@ -14,11 +14,6 @@ from lore.sources.records.vocabulary import WITHDRAWALS
 class RecordState:
     """One record and what has become of it."""
 
-    __slots__ = (
-        *("copies", "correctors", "in_cycle", "live"),
-        *("shown", "successors", "superseders", "withdrawn"),
-    )
-
     def __init__(self, copies: list[Copy], live: list[Copy]) -> None:
         self.copies = copies
         self.live = live
@@ -41,7 +36,7 @@ class RecordState:
         return "reverted" if not self.live else "superseded" if self.superseders else "active"
 
     def holds(self, number: int) -> bool:
-        """Whether its guidance line of this number is in force. Lines count from 1."""
+        """Say whether its guidance line of this number is in force. Lines count from 1."""
         return self.is_active and number > 0 and number not in self.withdrawn
 
     def status_of(self, number: int) -> str:
@@ -57,7 +52,7 @@ def newest_first(records: Iterable[RecordState]) -> list[RecordState]:
 
 
 def with_successors(records: Iterable[RecordState]) -> set[RecordState]:
-    """A record also applies wherever those that it supersedes did. They must have been settled."""
+    """Add all that supersede these settled records, since they apply in the same files."""
     found = set(records)
     queue = list(found)
     while queue:
@@ -69,6 +64,8 @@ def with_successors(records: Iterable[RecordState]) -> set[RecordState]:
 
 
 class Lifecycle:
+    """The states of the records, which are loaded as they are asked for."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
         self._records: dict[str, RecordState] = {}
@@ -77,7 +74,7 @@ class Lifecycle:
         self._resolved: dict[str, list[str]] = {}
 
     def settle(self, identities: Iterable[str]) -> list[RecordState]:
-        """These records with their final status."""
+        """Return these records with their final status."""
         asked = self.load(identities)
         fresh: list[RecordState] = []
         frontier = [record for record in asked if record not in self._settled]
@@ -103,7 +100,7 @@ class Lifecycle:
         return self.settle(record_rows.matching(self._db))
 
     def load(self, identities: Iterable[str]) -> list[RecordState]:
-        """These records, knowing only whether they were reverted."""
+        """Return these records, knowing only whether they were reverted."""
         wanted = dict.fromkeys(identities)
         if unknown := [identity for identity in wanted if identity not in self._records]:
             copies = sorted(record_rows.copies_of(self._db, unknown), key=_by_ancestry)
@@ -116,7 +113,7 @@ class Lifecycle:
         return [self._records[identity] for identity in wanted]
 
     def resolve(self, ref: str) -> list[str]:
-        """The identities that a Lore-id, or else a unique commit hash prefix, names."""
+        """Return the identities that a Lore-id, or else a unique commit hash prefix, names."""
         if ref not in self._resolved:
             found = record_rows.with_id(self._db, ref) or record_rows.in_commit_starting(
                 self._db, ref
@@ -127,7 +124,7 @@ class Lifecycle:
     def incoming(
         self, records: Iterable[RecordState], kinds: tuple[str, ...]
     ) -> list[tuple[RecordState, IncomingLink, RecordState]]:
-        """Each link of these kinds to one of the records: its target, itself and its source."""
+        """Return each link of these kinds to the records: its target, itself and its source."""
         targets = {record.shown.identity: record for record in records}
         copies = [copy for record in targets.values() for copy in record.copies]
         names = [copy.lore_id for copy in copies] + [copy.commit for copy in copies]
@@ -141,7 +138,7 @@ class Lifecycle:
         ]
 
     def is_reverted(self, commit_id: int) -> bool:
-        """For a commit given to `load_reverts`."""
+        """Say whether a commit is reverted. It must have been given to `load_reverts`."""
         return bool(self._reverters.get(commit_id))
 
     def load_reverts(self, commit_ids: Iterable[int]) -> None:
@@ -159,7 +156,7 @@ class Lifecycle:
                 self._reverters[target].append(reverter)
 
     def _live(self, copies: list[Copy]) -> list[Copy]:
-        """A revert of one copy withdraws the record. Only a copy made after it brings it back."""
+        """Return the copies that stand. A revert of one ends all but those made after it."""
         reverts = [found for copy in copies for found in self._reverters.get(copy.commit_id, ())]
         if not reverts:
             return [copy for copy in copies if not copy.undone]

@@ -25,10 +25,7 @@ from lore.text.plain import fold, iso_day, iso_time, parse_moment
 
 
 def guidance_of(copy: Copy, content: Content) -> list[Statement]:
-    """Every guidance line of a record in message order, withdrawn ones too.
-
-    A statement's `line` is its number among them, and its `detail` is the record's identity.
-    """
+    """Return every guidance line of a record in message order, withdrawn ones too."""
     day = iso_day(copy.time)
     found = []
     for number, key, value in content.guidance():
@@ -105,7 +102,7 @@ class ListedRecord(NamedTuple):
 def present(
     memory: Memory, records: Sequence[RecordState], *, show_withdrawn: bool
 ) -> list[ListedRecord]:
-    """Settled records, in full."""
+    """Return settled records in full, as results show them."""
     contents = record_rows.contents(memory.db, (record.shown.id for record in records))
     changed = memory.files.changed_by(
         copy.commit_id for record in records for copy in record.copies
@@ -153,7 +150,7 @@ def present(
 
 
 def without_retirements(memory: Memory, records: Iterable[RecordState]) -> list[RecordState]:
-    """What `retire` commits only withdraws, and is no decision to count or to review."""
+    """Leave out the records that only withdraw another, which are no decisions to count."""
     records = list(records)
     links = record_rows.links_from(
         memory.db, (a.shown for a in records if not a.shown.guidance_lines)
@@ -217,7 +214,7 @@ def _places(memory: Memory, records: Sequence[RecordState]) -> dict[RecordState,
 
 
 class Filters(NamedTuple):
-    """`since` and `until` take a date or a revision; `limit` counts results."""
+    """What narrows a list of records. `since` and `until` take a date or a revision."""
 
     all: bool = False
     scope: str | None = None
@@ -231,7 +228,10 @@ class Filters(NamedTuple):
 def apply_filters(
     memory: Memory, records: Iterable[RecordState], filters: Filters, paths: Sequence[str] = ()
 ) -> list[RecordState]:
-    """All but `all` and `limit`, which come after the lifecycle. `paths` narrow `max_commits`."""
+    """Return the records that pass all filters but `all` and `limit`, which the caller applies.
+
+    `paths` narrow the commits that `max_commits` counts.
+    """
     for name in ("limit", "max_commits"):
         require_count(name, getattr(filters, name))
     kept = list(records)

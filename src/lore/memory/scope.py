@@ -8,9 +8,9 @@ finds those.
 import re
 from collections.abc import Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lore.cache import keep, load_kept
+from lore.cache import cached
 from lore.files import marks
 from lore.git.repo import Repo
 from lore.index import statements
@@ -19,19 +19,16 @@ from lore.index.schema import Database
 from lore.sources.bank.layout import GLOBAL, anchored
 from lore.statement import Statement
 from lore.text.globs import ancestors, fixed_folder, from_ignore_style, inclusions, selects
+from lore.tree import Tree
 
 if TYPE_CHECKING:
     from lore.memory.moves import Moves
     from lore.memory.scope_homes import Home
-    from lore.tree import Tree
-
 EVERYWHERE = ("**",)
-# No file has this name, so it is no file's key.
-_KEY = "\0moved"
 
 
 class Scope(NamedTuple):
-    """`paths` are gitignore-style globs, and empty if the scope's folder was not found."""
+    """A scope of the bank. `paths` are gitignore globs, and empty if its folder was not found."""
 
     name: str
     description: str
@@ -48,7 +45,7 @@ class Scopes:
         globs = self.as_written(paths, scope)
         return self._moved.get(globs, globs)
 
-    def moves_in(self, tree: "Tree") -> "Moves":
+    def moves_in(self, tree: Tree) -> "Moves":
         """Return what follows globs to their code in the work tree, or in the index."""
         from lore.memory.moves import Moves
 
@@ -73,7 +70,7 @@ class Scopes:
         return all(selects(globs, path) or selects(globs, f"{path}/x") for path in samples)
 
     def reaching(self, files: Sequence[str]) -> list[Statement]:
-        """The statements from files that have not ended, and that hold in any of these files."""
+        """Return the statements that have not ended, and that hold in any of these files."""
 
         @cache
         def reaches(globs: tuple[str, ...]) -> bool:
@@ -89,34 +86,34 @@ class Scopes:
 
     @cached_property
     def _written(self) -> list[tuple[str, ...]]:
-        """The globs of the scopes, and of the entries that have not ended."""
+        """Return the globs of the scopes, and of the entries that have not ended."""
         found = [self.as_written(*each) for each in statements.places_of_entries(self._db)]
         found += [scope.paths for scope in self.by_name.values()]
         return sorted({globs for globs in found if set(inclusions(globs)) - set(EVERYWHERE)})
 
     @cached_property
     def _moved(self) -> dict[tuple[str, ...], tuple[str, ...]]:
-        """Where the code of some written globs is now. It is kept until a watched path changes."""
+        """Map written globs to where their code has moved, until a watched path changes."""
         repo, db = self._repo, self._db
-        if not repo.head or set(statements.sources_with_units(db)) <= {"document"}:
+        if not (repo.head and self._written):
             return {}
-        stamp = [repo.head, db.state("sources"), history_stamp(db), *marks(repo.git_dir, ["index"])]
-        kept_stamp, watched, seen, moved = load_kept(repo, "pasts", _KEY) or (None, [], [], [])
-        if kept_stamp != stamp or seen != marks(repo.root, watched):
-            watched, moved = self._follow() if self._written else ([], [])
-            keep(repo, "pasts", _KEY, [stamp, watched, marks(repo.root, watched), moved])
-        return {tuple(old): tuple(now) for old, now in moved}
 
-    def _follow(self) -> tuple[list[str], list[tuple[tuple[str, ...], tuple[str, ...]]]]:
-        from lore.tree import Tree
+        def follow() -> dict[str, Any]:
+            moves = self.moves_in(Tree(repo))
+            moved = [(old, now) for old in self._written if (now := moves.followed(old).now) != old]
+            watched = moves.watched()
+            return {"moved": moved, "watched": watched, "seen": marks(repo.root, watched)}
 
-        moves = self.moves_in(Tree(self._repo))
-        moved = [(old, now) for old in self._written if (now := moves.followed(old).now) != old]
-        return moves.watched(), moved
+        def update(kept: dict[str, Any]) -> dict[str, Any]:
+            return kept if kept["seen"] == marks(repo.root, kept["watched"]) else follow()
+
+        state = repo.head, db.state("sources"), history_stamp(db), marks(repo.git_dir, ["index"])
+        found = cached(repo, "moves", "globs", follow, depends_on=state, update=update)
+        return {tuple(old): tuple(now) for old, now in found["moved"]}
 
     @cached_property
     def by_name(self) -> dict[str, Scope]:
-        """The bank's scopes, sorted, and without `_global`."""
+        """Return the bank's scopes, sorted, and without `_global`."""
         found = {name: tuple(map(anchored, home.folders)) for name, home in self._homes.items()}
         return {
             name: Scope(name, description, paths or found.get(name, ()))
@@ -124,7 +121,7 @@ class Scopes:
         }
 
     def doubt_about(self, scope: str) -> str | None:
-        """A warning, if several folders could be the scope's."""
+        """Return a warning if several folders could be the scope's."""
         return self._homes[scope].doubt(scope) if scope in self._homes else None
 
     @cached_property
@@ -137,7 +134,7 @@ class Scopes:
 
     @cached_property
     def _scope_notes(self) -> dict[str, tuple[str, tuple[str, ...]]]:
-        """Each scope's description and paths, as its files give them."""
+        """Return each scope's description and paths, as its files give them."""
         notes: dict[str, tuple[str, tuple[str, ...]]] = {}
         for file in statements.notes(self._db, "bank").values():
             if file["layer"] == "ARCH" or file["scope"] not in notes:

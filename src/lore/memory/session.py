@@ -1,14 +1,13 @@
 """Open a project's memory at one moment, and run a query on it."""
 
 import time
-import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from lore.cache import keep, load_kept
+from lore.cache import cached
 from lore.config import CONFIG_FILE, Config, load_bank_config, load_config, parse_config
 from lore.errors import LoreError
 from lore.git.checkout import content_at
@@ -76,14 +75,15 @@ class Memory:
         is_whole: Callable[[], bool] = lambda: True,
     ) -> Any:
         """Return a slow result, which is kept as JSON while `stamp` and `depends_on` stay equal."""
-        stamp = f"{self.stamp} {zlib.crc32(ascii(depends_on).encode())}"
-        if (kept := load_kept(self.repo, kind, key)) and kept[0] == stamp:
-            return kept[1]
-        value = compute()
-        # A partial answer must be worked out again, to give its warning or to become whole.
-        if is_whole() and not self.losses:
-            keep(self.repo, kind, key, [stamp, value])
-        return value
+        return cached(
+            self.repo,
+            kind,
+            key,
+            compute,
+            depends_on=(self.stamp, depends_on),
+            # A partial answer must be worked out again, to give its warning or to become whole.
+            is_whole=lambda: is_whole() and not self.losses,
+        )
 
     @cached_property
     def lifecycle(self) -> Lifecycle:
@@ -139,7 +139,7 @@ class Memory:
         self._warnings.append(warning)
 
     def partial_history(self) -> list[str]:
-        """The warnings that say which part of the history could not be seen."""
+        """Return the warnings that say which part of the history could not be seen."""
         repo, db = self.repo, self.db
         found = []
         if commits.depths(db, repo.shallow_boundary()):
@@ -163,7 +163,7 @@ class Memory:
         return found
 
     def warnings(self) -> tuple[str, ...]:
-        """Every reason why the answer may not be the whole truth."""
+        """Return every reason why the answer may not be the whole truth."""
         found = [*self._warnings, *self.partial_history()]
         found += [
             f"commit {commit[:7]} was skipped: its message is over 1 MiB"
@@ -183,7 +183,7 @@ class Session:
         self._progress = progress
 
     def at(self, commit: str) -> "Session":
-        """The same repository as if HEAD were another commit."""
+        """Return the same repository as if HEAD were another commit."""
         session = Session(self.repo.root, self._progress, self.config)
         session.repo = self.repo._replace(head=commit)
         return session

@@ -86,7 +86,7 @@ class Statuses:
         return "named by a later commit" if any(map(label.search, later)) else None
 
     def flags(self, record: RecordState, squashed_ids: Sequence[str]) -> list[str]:
-        """Warnings about a whole record. `squashed_ids` are the values of its `Squashes` lines."""
+        """Return warnings about a whole record, given the values of its `Squashes` lines."""
         flags = ["it is in a Supersedes cycle, which retires nothing"] if record.in_cycle else []
         for link in record_rows.links_towards(self._db, squashed_ids) if squashed_ids else ():
             if link.kind in WITHDRAWALS and link.target in squashed_ids:
@@ -173,7 +173,7 @@ class Statuses:
 
     @cached_property
     def _tags(self) -> dict[str, str]:
-        """Each tag's commit. Git lists an annotated tag twice, the second time with its commit."""
+        """Return each tag's commit. Git lists an annotated tag twice, the second time with that."""
         listed = decode(ask(self._repo.root, ["show-ref", "--tags", "--dereference"]) or b"")
         pairs = (line.split(" refs/tags/", 1) for line in listed.splitlines())
         return {name.removesuffix("^{}"): commit for commit, name in pairs}

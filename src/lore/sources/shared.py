@@ -37,7 +37,7 @@ class SetFiles(NamedTuple):
 
 
 class SharedSource:
-    """Each set is one unit."""
+    """The shared rule sets, each of which is one unit."""
 
     def __init__(self, sets: dict[str, SetFiles], opt_outs: dict[str, str]) -> None:
         self._sets, self._opt_outs = sets, opt_outs
@@ -85,6 +85,19 @@ def set_folders(typed: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(posixpath.normpath(t.strip().replace("\\", "/")) for t in typed))
 
 
+def read_opt_outs(repo: Repo, revision: str | None) -> dict[str, str]:
+    """Return each opt-out's reason, by its file's name."""
+    if revision:
+        blobs = _blobs(repo, [], revision, OPT_OUTS) or {}
+        return {name: decode(_blob(repo, [], blob) or b"") for name, blob in blobs.items()}
+    names = set()
+    with suppress(OSError, LoreError):
+        names.update(os.listdir(contained(repo.root, OPT_OUTS)))
+    if may_be_sparse(repo.root):
+        names.update(path.rpartition("/")[2] for path in left_out(repo.root, OPT_OUTS))
+    return {name: _reason(repo.root, name) for name in sorted(names) if name.endswith(".md")}
+
+
 def _read_set(repo: Repo, folder: str, revision: str | None) -> SetFiles:
     if folder.partition("/")[0] in ("", ".", "..") or "\0" in folder or os.path.isabs(folder):
         return SetFiles({}, _OUTSIDE)
@@ -98,19 +111,6 @@ def _read_set(repo: Repo, folder: str, revision: str | None) -> SetFiles:
         above = folder.removesuffix(f"/{BANK}")
         return SetFiles({}, f"a set is the folder that holds a bank, here {above}; {_CORRECT}")
     return SetFiles({}, f"it has no bank in {folder}/{BANK}/; add one there, or {_CORRECT}")
-
-
-def read_opt_outs(repo: Repo, revision: str | None) -> dict[str, str]:
-    """Each opt-out's reason, by its file's name."""
-    if revision:
-        blobs = _blobs(repo, [], revision, OPT_OUTS) or {}
-        return {name: decode(_blob(repo, [], blob) or b"") for name, blob in blobs.items()}
-    names = set()
-    with suppress(OSError, LoreError):
-        names.update(os.listdir(contained(repo.root, OPT_OUTS)))
-    if may_be_sparse(repo.root):
-        names.update(path.rpartition("/")[2] for path in left_out(repo.root, OPT_OUTS))
-    return {name: _reason(repo.root, name) for name in sorted(names) if name.endswith(".md")}
 
 
 def _reason(root: str, name: str) -> str:
@@ -161,7 +161,7 @@ def _as_pinned(repo: Repo, folder: str) -> SetFiles | None:
 
 
 def _in_commit(repo: Repo, folder: str, revision: str) -> SetFiles:
-    """A set in a submodule is read from the submodule's commit that the revision pins."""
+    """Read a set as a commit has it. In a submodule, that is the commit which it pins."""
     places = [place for place in ancestors(folder) if place]
     rows = (row.split(None, 3) for row in repo.paths("ls-tree", "-z", revision, "--", *places))
     pins = {path: commit for _, kind, commit, path in rows if kind == "commit" and path in places}
@@ -181,7 +181,7 @@ def _in_commit(repo: Repo, folder: str, revision: str) -> SetFiles:
 
 
 def _git_dirs(repo: Repo, module: str, revision: str) -> Iterable[str]:
-    """Git keeps a submodule's objects under its name, even after a branch has removed it."""
+    """Yield the places of a submodule's objects, which stay after a branch has removed it."""
     yield os.path.join(repo.root, module, ".git")
     args = ["config", "-z", "--blob", f"{revision}:.gitmodules", "--get-regexp", r"\.path$"]
     for setting in decode_path(ask(repo.root, args) or b"").split("\0"):
@@ -192,7 +192,7 @@ def _git_dirs(repo: Repo, module: str, revision: str) -> Iterable[str]:
 
 
 def _bank_in(repo: Repo, where: list[str], commit: str, bank: str) -> BankFiles | None:
-    """None if git cannot supply all of it."""
+    """Return a bank's files in a commit, or None if git cannot supply all of them."""
     if (blobs := _blobs(repo, where, commit, bank)) is None:
         return None
     files: BankFiles = {}

@@ -30,7 +30,7 @@ def names_symbols(globs: Iterable[str]) -> bool:
 
 
 def split_globs(text: str) -> list[str]:
-    """Commas part globs. Braces, which gitignore lacks and people write, are spelled out."""
+    """Split a list of globs at its commas, and spell out braces, which gitignore lacks."""
     if "{" not in text:
         return text.split(",")
     globs: list[str] = []
@@ -47,7 +47,7 @@ def split_globs(text: str) -> list[str]:
 
 
 def ancestors(path: str) -> list[str]:
-    """The root (the empty string), each folder on the way, and the path itself."""
+    """Return the root (the empty string), each folder on the way, and the path itself."""
     parts = path.split("/") if path else []
     return ["/".join(parts[:depth]) for depth in range(len(parts) + 1)]
 
@@ -57,14 +57,14 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def fixed_folder(pattern: str) -> str:
-    """The leading part of a pattern that holds no wildcard, and no symbol."""
+    """Return the leading part of a pattern that holds no wildcard, and no symbol."""
     parts = split_symbol(pattern)[0].split("/")
     first_wild = next((n for n, part in enumerate(parts) if is_glob(part)), len(parts))
     return "/".join(parts[:first_wild])
 
 
 def rooted(pattern: str) -> str:
-    """A recorded pattern in one spelling. A lone wildcard name, `*.sql`, holds in every folder."""
+    """Return a record's pattern in one spelling. A lone `*.sql` holds in every folder."""
     file, name = split_symbol(pattern)
     if name:
         return f"{rooted(file)}::{name}"
@@ -74,7 +74,7 @@ def rooted(pattern: str) -> str:
 
 
 def covers(pattern: str, path: str) -> bool:
-    """Whether a rooted pattern names the path, or a folder that holds it.
+    """Say whether a rooted pattern names the path, or a folder that holds it.
 
     Every syntax of glob is turned into a rooted pattern, and matched here. `FILE::NAME` covers
     its file; `memory/anchors.py` knows which lines.
@@ -83,6 +83,41 @@ def covers(pattern: str, path: str) -> bool:
     if "{" in pattern and (spellings := split_globs(pattern)) != [pattern]:
         return any(_covers(each, path) for each in (pattern, *spellings))
     return _covers(pattern, path)
+
+
+def selects(globs: Iterable[str], path: str) -> bool:
+    """Say whether globs take in a path. As in a `.gitignore`, the last match decides."""
+    is_selected = False
+    for glob in globs:
+        is_wanted = not glob.startswith("!")
+        # Leaving out one symbol leaves the rest of its file in.
+        if not is_wanted and split_symbol(glob)[1]:
+            continue
+        if is_wanted != is_selected and covers(from_ignore_style(glob.removeprefix("!")), path):
+            is_selected = is_wanted
+    return is_selected
+
+
+def inclusions(globs: Iterable[str]) -> list[str]:
+    """Return the globs that do not start with `!`."""
+    return [glob for glob in globs if not glob.startswith("!")]
+
+
+def included_folders(globs: Iterable[str]) -> list[str]:
+    """Return the folder, or the file, at which each inclusion starts."""
+    return [fixed_folder(glob.strip("/")) for glob in inclusions(globs)]
+
+
+def from_ignore_style(glob: str) -> str:
+    """Return a gitignore glob as a rooted pattern. With no inner slash, it holds at any depth."""
+    glob = split_symbol(glob)[0]
+    parts = [part for part in glob.split("/") if part not in ("", ".")]
+    return "/".join(parts if "/" in glob.rstrip("/") else ["**", *parts])
+
+
+def matches_pathspec(pattern: str, path: str) -> bool:
+    """Say whether a typed glob matches a path. As in git, a star also crosses folders."""
+    return any(fnmatchcase(path, each) for each in split_globs(pattern)) or covers(pattern, path)
 
 
 def _covers(pattern: str, path: str) -> bool:
@@ -100,38 +135,3 @@ def _covers(pattern: str, path: str) -> bool:
 
 def _fits(name: str, part: str) -> bool:
     return name == part or (len(part) <= _LONGEST_NAME and fnmatchcase(name, part))
-
-
-def selects(globs: Iterable[str], path: str) -> bool:
-    """As in a `.gitignore` at the root: the last match decides, and `!` excludes."""
-    is_selected = False
-    for glob in globs:
-        is_wanted = not glob.startswith("!")
-        # Leaving out one symbol leaves the rest of its file in.
-        if not is_wanted and split_symbol(glob)[1]:
-            continue
-        if is_wanted != is_selected and covers(from_ignore_style(glob.removeprefix("!")), path):
-            is_selected = is_wanted
-    return is_selected
-
-
-def inclusions(globs: Iterable[str]) -> list[str]:
-    """Less those that exclude."""
-    return [glob for glob in globs if not glob.startswith("!")]
-
-
-def included_folders(globs: Iterable[str]) -> list[str]:
-    """The folder, or the file, at which each inclusion starts."""
-    return [fixed_folder(glob.strip("/")) for glob in inclusions(globs)]
-
-
-def from_ignore_style(glob: str) -> str:
-    """As a rooted pattern. With no slash but a closing one, a name holds at any depth."""
-    glob = split_symbol(glob)[0]
-    parts = [part for part in glob.split("/") if part not in ("", ".")]
-    return "/".join(parts if "/" in glob.rstrip("/") else ["**", *parts])
-
-
-def matches_pathspec(pattern: str, path: str) -> bool:
-    """A glob typed as a target: as in `git log -- GLOB`, a star also crosses folders."""
-    return any(fnmatchcase(path, each) for each in split_globs(pattern)) or covers(pattern, path)

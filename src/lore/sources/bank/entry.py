@@ -23,7 +23,7 @@ _PLAIN_VALUE = r"(?:[^\W_]|[./@:+!-])*(?:[^\W_]|/)"
 
 
 class Tag(NamedTuple):
-    """`written` is its spelling in the file. A comment after the text is a tag with no name."""
+    """A tag, with its spelling in the file. A comment after the text is a tag with no name."""
 
     name: str
     value: str
@@ -31,7 +31,7 @@ class Tag(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """`file` is named from `.lore/`, as in `scopes/web/DECISIONS.md`."""
+    """An entry as its file has it. `file` is named from `.lore/`, as in `_global/DECISIONS.md`."""
 
     id: str
     file: str
@@ -68,12 +68,12 @@ class Entry(NamedTuple):
 
     @property
     def is_marked_inactive(self) -> bool:
-        """Whether one of its own tags ends it. The withdrawal of its source can do that too."""
+        """Say whether one of its own tags ends it. The withdrawal of its source can do that too."""
         return any(tag.name in ("stale", "superseded-by") for tag in self.tags)
 
     @property
     def ending(self) -> str | None:
-        """The status that those tags give it."""
+        """Return the status that its own tags give it, if they end it."""
         if not self.is_marked_inactive:
             return None
         return "superseded" if self.value("superseded-by") else "stale"
@@ -91,7 +91,7 @@ class Entry(NamedTuple):
         return tuple(glob for tag in self.tags if tag.name == "paths" for glob in _globs(tag))
 
     def with_tag(self, name: str, value: str = "") -> "Entry":
-        """In the place of the tag of that name, unless such tags repeat."""
+        """Return it with a tag, which replaces any of that name unless such tags repeat."""
         tag = make_tag(name, value, self.text)
         if name in REPEATING_TAGS:
             is_there = value in self.values(name)
@@ -109,7 +109,7 @@ class Entry(NamedTuple):
         return self._replace(tags=(*self.without("paths").tags, *tags))
 
     def respelled(self) -> "Entry":
-        """With its paths and checks in the spelling that formatters leave alone."""
+        """Return it with its paths and checks in the spelling that formatters leave alone."""
         tags: list[Tag] = []
         for tag in self.tags:
             if tag.name not in REPEATING_TAGS or tag.written.startswith(f"#{tag.name}:`"):
@@ -125,21 +125,42 @@ class Entry(NamedTuple):
 
     @property
     def written(self) -> str:
-        """All that follows the id."""
+        """Return all that follows the id on its line."""
         return " ".join(filter(None, [self.text, *(tag.written for tag in self.tags)]))
 
 
-def _globs(tag: Tag) -> list[str]:
-    """A bare value may hold several. A code span holds one, unless it is plainly a list."""
-    globs = split_globs(tag.value)
-    if tag.written.endswith("`") and len(globs) > 1:
-        is_list = "{" in tag.value or all(re.search(r"[/*]|::", glob) for glob in globs)
-        globs = [glob.strip() for glob in globs] if is_list else [tag.value]
-    return [glob for glob in globs if glob]
+class SharedEntry(Entry):
+    """An entry of a shared set. Its id is `FOLDER:ID`, and its file is named from the root.
+
+    Its `#paths` already include those of its scope, since that scope is not one of this bank's.
+    """
+
+    __slots__ = ()
+
+    @property
+    def folder(self) -> str:
+        return self.id.rpartition(":")[0]
+
+    @property
+    def own_id(self) -> str:
+        """Return the id that it has in its own set."""
+        return self.id.rpartition(":")[2]
+
+    @property
+    def layer(self) -> str:
+        return Entry(self.own_id, *self[1:]).layer
+
+    @property
+    def scope(self) -> str:
+        return GLOBAL
+
+    @property
+    def citation(self) -> str:
+        return self.id
 
 
 def make_tag(name: str, value: str, beside: str = "") -> Tag:
-    """`beside` is the entry's text, whose stray backtick must not pair with the tag's."""
+    """Spell a tag so that no stray backtick in `beside`, the entry's text, pairs with its own."""
     if not value:
         return Tag(name, "", f"#{name}")
     if name not in ("reason", "forbid", "forbid-text") and re.fullmatch(_PLAIN_VALUE, value):
@@ -157,7 +178,7 @@ def day_in(text: str) -> str | None:
 
 
 def text_hash(text: str, digits: int = 4) -> str:
-    """A stored format: the last part of every id that lore makes."""
+    """Return the last part of an id. It is stored, so the recipe must not change."""
     from hashlib import sha256
 
     return sha256(text.encode()).hexdigest()[:digits]
@@ -177,39 +198,9 @@ def new_entry_id(layer: str, day: str, text: str, taken: Collection[str]) -> str
 
 
 def split_citation(ref: str) -> tuple[str, str]:
-    """The file, if any, and the id or the end of one, in whatever form it was typed."""
+    """Return the file, if any, and the id or the end of one, in whatever form it was typed."""
     file, _, name = ref.lstrip(" \t[`*").rstrip(" \t]`*.,").rpartition("#")
     return file.replace("\\", "/").rpartition(".lore/")[2].removeprefix("./"), name
-
-
-class SharedEntry(Entry):
-    """Its id is `FOLDER:ID`, and its file is named from the repository's root.
-
-    Its `#paths` already include those of its scope, since that scope is not one of this bank's.
-    """
-
-    __slots__ = ()
-
-    @property
-    def folder(self) -> str:
-        return self.id.rpartition(":")[0]
-
-    @property
-    def own_id(self) -> str:
-        """The id that it has in its own set."""
-        return self.id.rpartition(":")[2]
-
-    @property
-    def layer(self) -> str:
-        return Entry(self.own_id, *self[1:]).layer
-
-    @property
-    def scope(self) -> str:
-        return GLOBAL
-
-    @property
-    def citation(self) -> str:
-        return self.id
 
 
 def as_entries(statements: Sequence[Statement]) -> list[Entry]:
@@ -222,10 +213,19 @@ def as_entries(statements: Sequence[Statement]) -> list[Entry]:
 
 
 def path_of(entry: Entry) -> str:
-    """The entry's file, named from the repository's root."""
+    """Return the entry's file, named from the repository's root."""
     return entry.file if isinstance(entry, SharedEntry) else f"{BANK}/{entry.file}"
 
 
 def opt_out_name(ref: str) -> str:
-    """A stored format: the name of the file that opts out of `FOLDER:ID`."""
+    """Return the name of the file that opts out of `FOLDER:ID`. It is a stored format."""
     return ref.replace("/", "+").replace(":", ".") + ".md"
+
+
+def _globs(tag: Tag) -> list[str]:
+    """Return a tag's globs. A code span holds only one, unless it is plainly a list."""
+    globs = split_globs(tag.value)
+    if tag.written.endswith("`") and len(globs) > 1:
+        is_list = "{" in tag.value or all(re.search(r"[/*]|::", glob) for glob in globs)
+        globs = [glob.strip() for glob in globs] if is_list else [tag.value]
+    return [glob for glob in globs if glob]

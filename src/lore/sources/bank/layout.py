@@ -10,9 +10,22 @@ GLOBAL = "_global"
 SUMMARY_FILE = f"{BANK}/SUMMARY.md"
 LAYER_FILES = {"ARCH": "ARCHITECTURE", "DEC": "DECISIONS", "CONV": "CONVENTIONS"}
 KINDS = {"ARCH": "architecture", "DEC": "decision", "CONV": "convention"}
-
 ATTRIBUTES_FILE = f"{BANK}/.gitattributes"
 ATTRIBUTES = "".join(f"{name}.md merge=union\n" for name in LAYER_FILES.values())
+
+
+class Problem(NamedTuple):
+    """A fault in a file. It is an `error` if the file cannot be relied on. Line 0 is all of it."""
+
+    severity: str
+    file: str
+    line: int
+    message: str
+    # The text and tags of a line that has a check and no id, so that the gates can name it.
+    unnamed_check: str = ""
+
+    def __str__(self) -> str:
+        return f"{BANK}/{self.file}{f', line {self.line}' if self.line else ''}: {self.message}"
 
 
 def folder_for(scope: str) -> str:
@@ -28,7 +41,7 @@ def scope_of(file: str) -> str:
 
 
 def layer_of(file: str) -> str | None:
-    """None for a file that is not one of the three."""
+    """Return the layer of a file, or None if it is not one of the three."""
     name = file.rpartition("/")[2].removesuffix(".md").upper()
     return next((layer for layer, stem in LAYER_FILES.items() if stem == name), None)
 
@@ -42,12 +55,12 @@ def parse_layer(typed: str) -> str:
 
 
 def bare_scope(typed: str) -> str:
-    """People also type a scope's folder, as in `scopes/web/`."""
+    """Return a scope's name, which may have been typed as its folder, as in `scopes/web/`."""
     return typed.strip().removeprefix("scopes/").rstrip("/")
 
 
 def parse_scope(typed: str) -> str:
-    """A name that is safe as one folder."""
+    """Return the name for a new scope, or raise if it is not safe as one folder."""
     name = bare_scope(typed)
     if name.lower() in (GLOBAL, "global"):
         return GLOBAL
@@ -63,6 +76,7 @@ def anchored(glob: str) -> str:
 
 
 def new_file(file: str, description: str = "", paths: tuple[str, ...] = ()) -> str:
+    """Return the text with which an entry file starts."""
     scope, layer = scope_of(file), layer_of(file) or "ARCH"
     notes = {"description": description, "paths": ", ".join(paths)}
     comments = [
@@ -70,17 +84,3 @@ def new_file(file: str, description: str = "", paths: tuple[str, ...] = ()) -> s
     ]
     title = LAYER_FILES[layer].capitalize() + ("" if scope == GLOBAL else f": {scope}")
     return "".join(comments if layer == "ARCH" else ()) + f"# {title}\n\n"
-
-
-class Problem(NamedTuple):
-    """`severity` is `error` where the file cannot be relied on. `line` is 0 for the whole file."""
-
-    severity: str
-    file: str
-    line: int
-    message: str
-    # The text and tags of a line that has a check and no id, so that the gates can name it.
-    unnamed_check: str = ""
-
-    def __str__(self) -> str:
-        return f"{BANK}/{self.file}{f', line {self.line}' if self.line else ''}: {self.message}"

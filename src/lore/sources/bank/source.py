@@ -20,13 +20,41 @@ from lore.git.checkout import left_out
 from lore.git.repo import Repo, may_be_sparse
 from lore.sources.bank.layout import BANK, GLOBAL
 from lore.statement import Reading
+from lore.transaction import finish_interrupted
+from lore.tree import Tree
 
 # By name from `.lore/`: the content, or why it cannot be had.
 BankFiles = dict[str, bytes | str]
+_MOST_READS = 10
+
+
+class BankSource:
+    def __init__(self, files: BankFiles) -> None:
+        self._files = files
+
+    def versions(self) -> dict[str, str]:
+        """Return a checksum of each file, because its size and time do not show every edit."""
+        return {
+            name: content if isinstance(content, str) else f"{len(content)}:{zlib.crc32(content)}"
+            for name, content in self._files.items()
+        }
+
+    def read(self, unit: str) -> Reading:
+        from lore.sources.bank.reader import read_statements
+
+        return read_statements(unit, self._files[unit])
+
+
+def open_source(repo: Repo, config: Config, revision: str | None) -> BankSource:
+    if revision is None:
+        return BankSource(read_settled_bank(repo.root, repo.git_dir))
+    tree, top = Tree(repo, revision), f"{BANK}/"
+    paths = [p for p in tree.files if p.startswith(top) and is_entry_file(p.removeprefix(top))]
+    return BankSource({path.removeprefix(top): content for path, content in tree.contents(paths)})
 
 
 def read_bank_files(root: str, base: str = BANK) -> BankFiles:
-    """Read whole on every call: a file's size and time do not show every edit."""
+    """Return the content of every entry file of a bank, those outside a sparse checkout too."""
     files = _on_disk(root, base) if os.path.lexists(os.path.join(root, base)) else {}
     if may_be_sparse(root):
         for folder in (GLOBAL, "scopes"):
@@ -35,13 +63,25 @@ def read_bank_files(root: str, base: str = BANK) -> BankFiles:
 
 
 def is_entry_file(name: str) -> bool:
-    """For a file that is named from `.lore/`."""
+    """Say whether a file that is named from `.lore/` holds entries."""
     return (
         name.startswith((f"{GLOBAL}/", "scopes/"))
         and name.lower().endswith(".md")
         and name.rpartition("/")[0] != "scopes"
         and "/." not in name
     )
+
+
+def read_settled_bank(root: str, git_dir: str) -> BankFiles:
+    """Read the bank with no lock, and again if a change to it began or ended meanwhile."""
+    for _ in range(_MOST_READS):
+        stamp = os.stat(git_dir).st_mtime_ns
+        if os.path.exists(journal_file(git_dir)):
+            finish_interrupted(root, git_dir)
+        bank = read_bank_files(root)
+        if os.stat(git_dir).st_mtime_ns == stamp:
+            break
+    return bank
 
 
 def _left_out(root: str, base: str, folder: str, seen: tuple[str, ...] = ()) -> BankFiles:
@@ -114,47 +154,3 @@ def _content(path: str) -> bytes | str:
             return file.read()
     except OSError as error:
         return f"it cannot be read: {error.strerror}"
-
-
-_MOST_READS = 10
-
-
-def read_settled_bank(root: str, git_dir: str) -> BankFiles:
-    """Read with no lock, and again if the folder's time shows that a journal came or went."""
-    for _ in range(_MOST_READS):
-        stamp = os.stat(git_dir).st_mtime_ns
-        if os.path.exists(journal_file(git_dir)):
-            from lore.transaction import finish_interrupted
-
-            finish_interrupted(root, git_dir)
-        bank = read_bank_files(root)
-        if os.stat(git_dir).st_mtime_ns == stamp:
-            break
-    return bank
-
-
-class BankSource:
-    def __init__(self, files: BankFiles) -> None:
-        self._files = files
-
-    def versions(self) -> dict[str, str]:
-        """The content is hashed, because a file's size and time do not show every edit."""
-        return {
-            name: content if isinstance(content, str) else f"{len(content)}:{zlib.crc32(content)}"
-            for name, content in self._files.items()
-        }
-
-    def read(self, unit: str) -> Reading:
-        from lore.sources.bank.reader import read_statements
-
-        return read_statements(unit, self._files[unit])
-
-
-def open_source(repo: Repo, config: Config, revision: str | None) -> BankSource:
-    if revision is None:
-        return BankSource(read_settled_bank(repo.root, repo.git_dir))
-    from lore.tree import Tree
-
-    tree, top = Tree(repo, revision), f"{BANK}/"
-    paths = [p for p in tree.files if p.startswith(top) and is_entry_file(p.removeprefix(top))]
-    return BankSource({path.removeprefix(top): content for path, content in tree.contents(paths)})

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
+from hashlib import sha256
 
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import GLOBAL, LAYER_FILES
@@ -14,7 +16,7 @@ _SEAL = "<!-- Written by `lore compress`; checksum {} -->"
 
 
 def summary_text(active: Sequence[Entry], day: str) -> str:
-    """`active` has the most important entries first."""
+    """Return the summary of some entries, which must come with the most important first."""
     by_scope: dict[str, list[Entry]] = {}
     for entry in active:
         by_scope.setdefault(entry.scope, []).append(entry)
@@ -31,9 +33,7 @@ def summary_text(active: Sequence[Entry], day: str) -> str:
 
 
 def last_compressed(text: str) -> str | None:
-    """The day, if the text names a real one."""
-    from datetime import date
-
+    """Return the day on which a summary was written, if it names a real one."""
     found = re.search(_DAY_LINE, text)
     try:
         return date.fromisoformat(found[1]).isoformat() if found else None
@@ -46,20 +46,18 @@ def says_the_same(one: str, other: str) -> bool:
 
 
 def is_edited(text: str) -> bool:
-    """Whether it holds anything that `compress` did not write."""
+    """Say whether a summary holds anything that `compress` did not write."""
     lines = _substance(text)
     return bool(lines) and lines[-1] != _seal(lines[:-1])
 
 
 def _substance(text: str) -> list[str]:
-    """The lines, less the date and what an editor or a checkout changes unasked."""
+    """Return the lines, less the date and what an editor or a checkout changes unasked."""
     undated = re.sub(_DAY_LINE, "> Last compressed:", text.removeprefix("\ufeff"), count=1)
     return [line.rstrip() for line in undated.splitlines() if line.strip()]
 
 
 def _seal(lines: list[str]) -> str:
-    from hashlib import sha256
-
     return _SEAL.format(sha256("\n".join(lines).encode()).hexdigest()[:12])
 
 
@@ -80,7 +78,7 @@ def _scope_lines(scope: str, entries: list[Entry]) -> Iterator[str]:
 
 
 def _inert(text: str) -> str:
-    """One line in which HTML is text. Code spans and escapes are that already."""
+    """Return the text as one line in which HTML is escaped, outside code spans."""
     return re.sub(
         r"\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<(?=[A-Za-z/!?])",
         lambda found: r"\<" if found[0] == "<" else found[0],

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from lore.sources.bank.entry import (
     CHECK_TAGS,
@@ -37,6 +38,64 @@ _BOLD_NAME = re.compile(
     r"\*\*(init|main|tests?|mocks|snapshots|fixtures|generated|pycache|future)\*\*"
 )
 _LONGEST_BARE_CODE = 2000
+_MARKS = re.compile(r"`+|<!--|#([A-Za-z][A-Za-z_-]*)(:?)")
+_TAG_START = re.compile(r"(?<![^\s。.;])|(?<=[^\x00-\x7f])")
+_OTHER_COLON = re.compile(r" ?[:=：]")
+_TAG_OPENING = re.compile(r"\s#[a-z-]+:`+$")
+_WORD = re.compile(r"\S*")
+_SPACED_VALUE = re.compile(rf" +(?:[0-9]{{4}}-[0-9-]{{5}}|{ID})(?!\S)")
+_EXAMPLES = {
+    "paths": "#paths:`src/**`, with one tag for each glob",
+    "forbid": "#forbid:`print($$$)`",
+    "forbid-text": "#forbid-text:`REGEX`",
+    "forbid-dep": "#forbid-dep:`NAME`",
+    "forbid-import": "#forbid-import:`NAME`",
+}
+_LOOKALIKE = re.compile(
+    r"#(?P<name>[A-Za-z][\w-]{2,30})(?P<colon> ?[:=：])?"
+    r"|(?<![\w#-])(?P<unmarked>forbid(?:-[a-z]+)?):(?=[`¤])"
+)
+_LONGEST_QUOTE = 60
+
+
+def split_tags(written: str) -> tuple[str, tuple[Tag, ...]]:
+    """Return the text and the tags. Known tags with a value count anywhere, others at the end."""
+    found = list(_candidates(written))
+    end = len(written)
+    first_known = next((start for start, _, tag in found if tag.name in VALUED_TAGS), end)
+    closing: set[int] = set()
+    for start, stop, tag in reversed(found):
+        is_hashtag = tag.name not in ("", "pin", "stale") and ":" not in tag.written
+        if written[stop:end].strip() or (is_hashtag and start <= first_known):
+            break
+        closing.add(start)
+        end = start
+    pieces, tags, at = [], [], 0
+    for start, stop, tag in found:
+        if start in closing or (tag.name in VALUED_TAGS and tag.value):
+            pieces.append(written[at:start].strip())
+            tags.append(tag)
+            at = stop
+    return " ".join(filter(None, [*pieces, written[at:].strip()])), tuple(tags)
+
+
+def tag_faults(entry: Entry) -> list[str]:
+    """Return one sentence for each damaged check or `#paths` tag, with the fix."""
+    faults = [sentence for _, sentence in _faults(entry)]
+    if not entry.id and is_meant_to_check(entry):
+        fix = "put it on its entry's line, or run `lore doctor --fix` to give a bullet an id"
+        faults.append(f"this check is on a line with no entry id; {fix}")
+    return faults
+
+
+def is_meant_to_check(entry: Entry) -> bool:
+    """Say whether it has a check, or a damaged tag that looks like one."""
+    return bool(entry.checks) or any(name in CHECK_TAGS for name, _ in _faults(entry))
+
+
+def damaged_names(entry: Entry) -> dict[str, str]:
+    """Map the name of each damaged kind of tag to one of its faults."""
+    return dict(_faults(entry))
 
 
 def meant_name(typed: str) -> str | None:
@@ -79,6 +138,11 @@ def read_value(name: str, line: str, after: int, closers: dict[int, int]) -> tup
     return _restored(name, value), end
 
 
+def has_odd_underscore(globs: str) -> bool:
+    """Say whether an underscore stands where emphasis would end, as it seldom does in a name."""
+    return bool(re.search(r"__|_(?![\w*?\[{])", re.sub(r"__[^_/,][\w*]{0,80}?__|__\*", "x", globs)))
+
+
 def _bare_end(name: str, line: str, start: int) -> int | None:
     """Return where an unquoted value ends: code at its last bracket, paths after the list."""
     if name == "paths":
@@ -112,40 +176,6 @@ def _restored(name: str, value: str) -> str:
     return starred if count > 1 and count % 2 == 0 and not has_odd_underscore(starred) else value
 
 
-def has_odd_underscore(globs: str) -> bool:
-    """Whether an underscore stands where emphasis would end, and a file's name seldom has one."""
-    return bool(re.search(r"__|_(?![\w*?\[{])", re.sub(r"__[^_/,][\w*]{0,80}?__|__\*", "x", globs)))
-
-
-_MARKS = re.compile(r"`+|<!--|#([A-Za-z][A-Za-z_-]*)(:?)")
-_TAG_START = re.compile(r"(?<![^\s。.;])|(?<=[^\x00-\x7f])")
-_OTHER_COLON = re.compile(r" ?[:=：]")
-_TAG_OPENING = re.compile(r"\s#[a-z-]+:`+$")
-_WORD = re.compile(r"\S*")
-_SPACED_VALUE = re.compile(rf" +(?:[0-9]{{4}}-[0-9-]{{5}}|{ID})(?!\S)")
-
-
-def split_tags(written: str) -> tuple[str, tuple[Tag, ...]]:
-    """Return the text and the tags. Known tags with a value count anywhere, others at the end."""
-    found = list(_candidates(written))
-    end = len(written)
-    first_known = next((start for start, _, tag in found if tag.name in VALUED_TAGS), end)
-    closing: set[int] = set()
-    for start, stop, tag in reversed(found):
-        is_hashtag = tag.name not in ("", "pin", "stale") and ":" not in tag.written
-        if written[stop:end].strip() or (is_hashtag and start <= first_known):
-            break
-        closing.add(start)
-        end = start
-    pieces, tags, at = [], [], 0
-    for start, stop, tag in found:
-        if start in closing or (tag.name in VALUED_TAGS and tag.value):
-            pieces.append(written[at:start].strip())
-            tags.append(tag)
-            at = stop
-    return " ".join(filter(None, [*pieces, written[at:].strip()])), tuple(tags)
-
-
 def _candidates(written: str) -> Iterator[tuple[int, int, Tag]]:
     closers = span_closers(written) if "`" in written else {}
     last_comment_end = written.rfind("-->")
@@ -176,7 +206,7 @@ def _candidates(written: str) -> Iterator[tuple[int, int, Tag]]:
 
 
 def _is_stray(written: str, start: int, closers: dict[int, int]) -> bool:
-    """Whether the backtick that would close this one opens the value of a tag."""
+    """Say whether the backtick that would close this one opens the value of a tag."""
     end = closers[start]
     opening = _TAG_OPENING.search(written, max(start, end - 40), end)
     value_end = opening and closers.get(opening.start() + opening[0].index("`"))
@@ -199,39 +229,6 @@ def _tag(name: str, value: str, written: str) -> Tag:
     elif name == "source" and "@" not in value:
         value = value.strip("[].,;").lower()
     return Tag(name, value, written)
-
-
-_EXAMPLES = {
-    "paths": "#paths:`src/**`, with one tag for each glob",
-    "forbid": "#forbid:`print($$$)`",
-    "forbid-text": "#forbid-text:`REGEX`",
-    "forbid-dep": "#forbid-dep:`NAME`",
-    "forbid-import": "#forbid-import:`NAME`",
-}
-_LOOKALIKE = re.compile(
-    r"#(?P<name>[A-Za-z][\w-]{2,30})(?P<colon> ?[:=：])?"
-    r"|(?<![\w#-])(?P<unmarked>forbid(?:-[a-z]+)?):(?=[`¤])"
-)
-_LONGEST_QUOTE = 60
-
-
-def tag_faults(entry: Entry) -> list[str]:
-    """Return one sentence for each damaged check or `#paths` tag, with the fix."""
-    faults = [sentence for _, sentence in _faults(entry)]
-    if not entry.id and is_meant_to_check(entry):
-        fix = "put it on its entry's line, or run `lore doctor --fix` to give a bullet an id"
-        faults.append(f"this check is on a line with no entry id; {fix}")
-    return faults
-
-
-def is_meant_to_check(entry: Entry) -> bool:
-    """Whether it has a check, or a damaged tag that looks like one."""
-    return bool(entry.checks) or any(name in CHECK_TAGS for name, _ in _faults(entry))
-
-
-def damaged_names(entry: Entry) -> dict[str, str]:
-    """Map the name of each damaged kind of tag to one of its faults."""
-    return dict(_faults(entry))
 
 
 def _faults(entry: Entry) -> Iterator[tuple[str, str]]:
@@ -316,8 +313,6 @@ def _why_unread(word_before: str, rest: str) -> str:
 
 
 def _nearest_name(typed: str) -> str | None:
-    from difflib import get_close_matches
-
     typed = typed.lower()
     if close := get_close_matches(typed, CHECK_TAGS, n=1, cutoff=0.8):
         return close[0]

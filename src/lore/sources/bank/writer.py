@@ -23,17 +23,7 @@ from lore.text.plain import require_printable
 
 LONGEST_ENTRY = 10_000
 COMFORTABLE_ENTRY = 240
-_CHOICE = (
-    r"(?i)^(?:we )?(?:chose|picked|decided|rejected|selected|switched|adopted|opted)\b"
-    r"|\b(?:chosen|picked) over\b|选择了?.*而(?:不|非)|选用|採用|선택"
-)
-_RULE = (
-    r"(?i)\b(?:never|always|must|should|shall|don[’']?t|do not|avoid|forbidden|may not)\b"
-    r"|^(?:all|every|no|only|prefer|keep|run|write|put|name|follow|call|add|make|ensure|require"
-    r"|validate|wrap|return|log|import|format|sort|test|commit|update|treat|pin)\b"
-    r"|必须|禁止|不要|不得|应该|始终|总是|必ず|べき|こと。?$|반드시|금지|해야|항상"
-)
-_REASON = r"(?i)\b(?:because|instead of|rather than|trade-?off|in favou?r of)\b|\bover \w.*reason"
+Revision = Callable[[Entry], Entry]
 
 
 class Candidate(NamedTuple):
@@ -73,30 +63,11 @@ def tidy_text(text: str, field: str) -> str:
     return text
 
 
-def infer_layer(text: str) -> str:
-    if re.search(_CHOICE, text):
-        return "DEC"
-    return "CONV" if re.search(_RULE, text) else "DEC" if re.search(_REASON, text) else "ARCH"
-
-
 def with_extras(entry: Entry, candidate: Candidate) -> Entry:
     entry = entry.with_paths(candidate.paths) if set(candidate.paths) - set(entry.paths) else entry
     for name, value in candidate.tags:
         entry = entry.with_tag(name, value)
     return entry
-
-
-def _globs(typed: Iterable[str]) -> Iterator[str]:
-    for value in typed:
-        for glob in map(str.strip, split_globs(tidy_text(value, "paths"))):
-            if ".." in glob.lstrip("!").split("/"):
-                hint = "paths are named from the repository's root"
-                raise LoreError(f"the path {glob} holds `..`", hint=hint, field="paths")
-            if glob:
-                yield glob
-
-
-Revision = Callable[[Entry], Entry]
 
 
 def revise(
@@ -127,39 +98,6 @@ def sub_bullet_text(entry: Entry, text: str) -> str:
             below = " ".join(line.strip() for line in _sub_bullets(lines, bullet))
             return below if entry.text.endswith(below) else ""
     return ""
-
-
-def _sub_bullets(lines: list[str], bullet: Bullet) -> list[str]:
-    """Return the bullet's lines from its first sub-bullet on, without the entry's tags."""
-    rest = lines[bullet.entry.line : bullet.entry.line - 1 + bullet.length]
-    nested = (n for n, line in enumerate(rest) if re.match(r"\s+(?:[-*+]|[0-9]+[.)])\s", line))
-    bare = []
-    for line in rest[next(nested, len(rest)) :]:
-        words, tags = split_tags(line.strip())
-        if not set(tags) & set(bullet.entry.tags):
-            bare.append(line)
-        elif words:
-            bare.append(line[: len(line) - len(line.lstrip())] + words + _ending(line))
-    return bare
-
-
-def _put_nested(lines: list[str], bullet: Bullet, entry: Entry) -> bool:
-    """Replace a bullet above its sub-bullets. Return whether that could be done."""
-    below = _sub_bullets(lines, bullet)
-    if not below:
-        return False
-    first = bullet.entry.line - 1
-    text = entry.text.removesuffix(" ".join(line.strip() for line in below)).strip()
-    # A tag such as `#pin` is read only at the very end of an entry.
-    upper = entry._replace(text=text, tags=tuple(t for t in entry.tags if t.name in VALUED_TAGS))
-    if closing := [tag.written for tag in entry.tags if tag.name not in VALUED_TAGS]:
-        below[-1] = " ".join([below[-1].rstrip(), *closing]) + _ending(below[-1])
-    written = [f"{bullet.head} {upper.written}{_ending(lines[first])}", *below]
-    read = read_bullets(entry.file, written)[0].entry
-    if read.text != entry.text or {t[:2] for t in read.tags} != {t[:2] for t in entry.tags}:
-        return False
-    lines[first : first + bullet.length] = [*written, *[""] * (bullet.length - len(written))]
-    return True
 
 
 def append(text: str, entries: Sequence[Entry]) -> str:
@@ -205,21 +143,10 @@ def repair(file: str, text: str, today: str, taken: set[str]) -> str:
 
 
 def needs_respelling(entry: Entry) -> bool:
-    """Whether to respell its tags. Damaged tags are left alone, as that would hide the damage."""
+    """Say whether to respell its tags. Damaged ones stay, as that would hide the damage."""
     if not entry.id or entry.is_marked_inactive or (respelled := entry.respelled()) == entry:
         return False
     return not tag_faults(entry) and _reads_back(respelled)
-
-
-def _can_fold(copies: list[Entry]) -> bool:
-    """Whether the copies fold safely. A stray backtick or `<!--` could swallow a copy's tags."""
-    folded = fold_copies(copies)
-    return len(folded) < len(copies) and all(map(_reads_back, folded))
-
-
-def _reads_back(entry: Entry) -> bool:
-    text, tags = split_tags(entry.written)
-    return text == entry.text and [tag[:2] for tag in tags] == [tag[:2] for tag in entry.tags]
 
 
 def faithful(entry: Entry) -> Entry:
@@ -233,12 +160,70 @@ def faithful(entry: Entry) -> Entry:
     return entry
 
 
-def _put(lines: list[str], bullet: Bullet, entry: Entry | None) -> None:
-    """Replace a bullet. Spare lines are emptied, not removed, so line numbers stay valid."""
+def _globs(typed: Iterable[str]) -> Iterator[str]:
+    for value in typed:
+        for glob in map(str.strip, split_globs(tidy_text(value, "paths"))):
+            if ".." in glob.lstrip("!").split("/"):
+                hint = "paths are named from the repository's root"
+                raise LoreError(f"the path {glob} holds `..`", hint=hint, field="paths")
+            if glob:
+                yield glob
+
+
+def _sub_bullets(lines: list[str], bullet: Bullet) -> list[str]:
+    """Return the bullet's lines from its first sub-bullet on, without the entry's tags."""
+    rest = lines[bullet.entry.line : bullet.entry.line - 1 + bullet.length]
+    nested = (n for n, line in enumerate(rest) if re.match(r"\s+(?:[-*+]|[0-9]+[.)])\s", line))
+    bare = []
+    for line in rest[next(nested, len(rest)) :]:
+        words, tags = split_tags(line.strip())
+        if not set(tags) & set(bullet.entry.tags):
+            bare.append(line)
+        elif words:
+            bare.append(line[: len(line) - len(line.lstrip())] + words + _ending(line))
+    return bare
+
+
+def _put_nested(lines: list[str], bullet: Bullet, entry: Entry) -> bool:
+    """Replace a bullet above its sub-bullets. Return whether that could be done."""
+    below = _sub_bullets(lines, bullet)
+    if not below:
+        return False
     first = bullet.entry.line - 1
-    ending = _ending(lines[first + bullet.length - 1])
-    written = f"{bullet.head} {entry.written}{ending}" if entry else ""
-    lines[first : first + bullet.length] = [written, *[""] * (bullet.length - 1)]
+    text = entry.text.removesuffix(" ".join(line.strip() for line in below)).strip()
+    # A tag such as `#pin` is read only at the very end of an entry.
+    upper = entry._replace(text=text, tags=tuple(t for t in entry.tags if t.name in VALUED_TAGS))
+    if closing := [tag.written for tag in entry.tags if tag.name not in VALUED_TAGS]:
+        below[-1] = " ".join([below[-1].rstrip(), *closing]) + _ending(below[-1])
+    written = [f"{bullet.head} {upper.written}{_ending(lines[first])}", *below]
+    read = read_bullets(entry.file, written)[0].entry
+    if read.text != entry.text or {t[:2] for t in read.tags} != {t[:2] for t in entry.tags}:
+        return False
+    _overwrite(lines, bullet, written)
+    return True
+
+
+def _can_fold(copies: list[Entry]) -> bool:
+    """Say whether the copies fold safely. A stray backtick or `<!--` could swallow a tag."""
+    folded = fold_copies(copies)
+    return len(folded) < len(copies) and all(map(_reads_back, folded))
+
+
+def _reads_back(entry: Entry) -> bool:
+    text, tags = split_tags(entry.written)
+    return text == entry.text and [tag[:2] for tag in tags] == [tag[:2] for tag in entry.tags]
+
+
+def _put(lines: list[str], bullet: Bullet, entry: Entry | None) -> None:
+    """Replace a bullet with an entry on one line, or with nothing."""
+    ending = _ending(lines[bullet.entry.line + bullet.length - 2])
+    _overwrite(lines, bullet, [f"{bullet.head} {entry.written}{ending}"] if entry else [])
+
+
+def _overwrite(lines: list[str], bullet: Bullet, written: list[str]) -> None:
+    """Replace a bullet's lines. Spare ones are emptied, not removed, so line numbers stay valid."""
+    for offset in range(bullet.length):
+        lines[bullet.entry.line - 1 + offset] = written[offset] if offset < len(written) else ""
 
 
 def _ending(line: str) -> str:
