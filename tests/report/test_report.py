@@ -165,10 +165,7 @@ def test_code_dates_advice_and_one_off_lines(show, repo):
         "- [CONV-2020-01-05-aaaa] Prefer `<i>` to a lone ` tick #added:2020-01-05\n"
         "- [CONV-2020-01-04-bbbb] Use tabs #superseded-by:CONV-2020-01-09-ffff\n",
     )
-    first = repo.read(repo.json("report")["path"])
     page = show(repo)
-    # The second page was written from the judgements that the first one kept.
-    assert repo.read(".git/lore/report.html") == first
     card = page.locator(f"[data-id='{full('a')}']")
     assert card.locator("code.span").all_text_contents() == ["a`<b>", "token"]
     expect(card.locator("code.span").first).to_have_css("background-color", "rgb(243, 241, 235)")

@@ -34,7 +34,7 @@ _SCRIPTS = (
     "dom.js",
     "places.js",
     "search.js",
-    "origin.js",
+    "card.js",
     "timeline.js",
     "browse.js",
     "address.js",
@@ -69,8 +69,9 @@ def write_report(session: Session, output: str | None) -> Report:
         raise LoreError(f"{path} exists, and is no report of lore's", hint=hint, field="output")
     team_session, untracked = for_others(session)
     contents = team_session.ask(report)
+    page = report_html(contents).encode()
     try:
-        replace_file(path, report_html(contents).encode())
+        replace_file(path, page)
     except OSError as error:
         raise LoreError(f"cannot write {path}: {error.strerror}", hint=hint) from None
     # The page has its warnings in it, and must not even name these files.
