@@ -8,13 +8,17 @@ import atexit
 import gc
 import importlib
 import os
+import pickle
 import pkgutil
+import re
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle, send_handle
@@ -127,20 +131,29 @@ def _become_lore(command, cwd, env, descriptors):
     return int(code or 0)
 
 
+def _patterns():
+    """The arguments of each `re.compile` that Python has cached. It has no public way to ask."""
+    return {(pattern, flags) for _, pattern, flags in re._cache}
+
+
 def _serve(connection):
     _preload()
+    # Compiling patterns is half of a short command, so the next fork inherits those of the last.
+    re._MAXCACHE = sys.maxsize
     while True:
         try:
             request = connection.recv()
         except EOFError:
             return
         descriptors = [recv_handle(connection) for _ in range(3)]
+        known, notes = _patterns(), tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         child = os.fork()
         if not child:
             code = 1
             try:
                 connection.close()
                 code = _become_lore(*request, descriptors)
+                notes.write(pickle.dumps(_patterns() - known))
             except BaseException:
                 traceback.print_exc()
             finally:
@@ -149,6 +162,10 @@ def _serve(connection):
         for descriptor in descriptors:
             os.close(descriptor)
         connection.send(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+        with notes, suppress(EOFError):
+            notes.seek(0)
+            for pattern, flags in pickle.load(notes):
+                re.compile(pattern, flags)
 
 
 if __name__ == "__main__":
