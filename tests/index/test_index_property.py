@@ -7,7 +7,7 @@ import pytest
 from support import full, record
 
 from lore import Project
-from lore.index import load_commits
+from lore.index import refresh
 
 FILES = ["a.py", "b.py", "pkg/c.py", "pkg/d.py", "lib/e.py"]
 BRANCHES = ["main", "one", "two"]
@@ -116,5 +116,5 @@ def test_a_history_read_in_several_walks_answers_alike(repo, seed, monkeypatch):
     at_once = answers(project)
     assert len(at_once[0].atoms) > 3
     repo.index_file.unlink()
-    monkeypatch.setattr(load_commits, "_LONGEST_WALK", 2)
+    monkeypatch.setattr(refresh, "_LONGEST_WALK", 2)
     assert answers(project) == at_once

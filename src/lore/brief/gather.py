@@ -123,7 +123,7 @@ def _reverted(subject: Subject, reverts: list[RevertCommit]) -> list[Candidate]:
         return []
 
     def read() -> list[Candidate]:
-        from lore.memory.reverts import reverted_changes
+        from lore.memory.history import reverted_changes
 
         found = reverted_changes(subject.memory, reverts)
         return [Candidate(each, Evidence.REVERTED_HERE) for each in found]

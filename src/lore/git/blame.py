@@ -20,7 +20,7 @@ from lore.git.repo import Repo, cut_points
 
 # Inclusive ranges of lines.
 Lines = tuple[tuple[int, int], ...]
-_IGNORE_FILE = ".git-blame-ignore-revs"
+IGNORE_FILE = ".git-blame-ignore-revs"
 _MOST_READ = 1 << 20
 
 
@@ -103,7 +103,7 @@ def line_origins(repo: Repo, path: str, stop: str, seconds: float | None) -> lis
 
 def _command(repo: Repo) -> list[str]:
     args = ["blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", "-w"]
-    ignore_file = os.path.join(repo.root, _IGNORE_FILE)
+    ignore_file = os.path.join(repo.root, IGNORE_FILE)
     if os.path.isfile(ignore_file) and not os.path.islink(ignore_file):
         args += [f"--ignore-rev={commit}" for commit in _ignored_commits(repo, ignore_file)]
     return args

@@ -10,8 +10,6 @@ from lore.git.repo import Repo
 from lore.index.schema import LISTED, TEXT_END, Database, listed
 from lore.text.globs import ancestors, covers
 
-# Every query looks for these on disk. More than this many arrive in a pack, which is always seen.
-_MOST_AWAITED = 200
 _FOREVER = 1 << 62
 _IN_PERIODS = """json_each(?) AS period CROSS JOIN changes
     ON changes.path_id = json_extract(period.value, '$[0]')
@@ -102,25 +100,6 @@ def may_be_filled(db: Database, repo: Repo) -> bool:
     if awaited is None:
         return False
     return bool(db.state("arrivals") != arrival_stamp(repo.common_dir, awaited.split()))
-
-
-def reopen(db: Database) -> list[int]:
-    """Forget what these commits changed, and return their rows."""
-    commit_ids = db.column("SELECT commit_id FROM gaps")
-    db.execute("DELETE FROM changes WHERE commit_id IN (SELECT commit_id FROM gaps)")
-    db.execute("DELETE FROM gaps")
-    return commit_ids
-
-
-def watch(db: Database, repo: Repo, packs_before: int) -> None:
-    """`packs_before` is the `arrival_stamp` of no objects from before the commits were read."""
-    rows = db.column("SELECT objects FROM gaps LIMIT ?", _MOST_AWAITED)
-    awaited = " ".join(rows).split()[:_MOST_AWAITED]
-    db.set_state("awaited", " ".join(awaited) if rows else None)
-    if rows:
-        stamp = arrival_stamp(repo.common_dir, awaited)
-        is_settled = arrival_stamp(repo.common_dir, ()) == packs_before
-        db.set_state("arrivals", stamp if is_settled else None)
 
 
 class NamePeriod(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 import zlib
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
@@ -39,15 +40,12 @@ class NotReadyError(Exception):
     """The index has commits to read, or another process is writing it."""
 
 
-class BehindError(Exception):
-    """A query needs a part of the index that is kept up only on demand. It is then run again."""
-
-    def __init__(self, catch_up: Callable[[Database, Progress], None]) -> None:
-        self.catch_up = catch_up
+class _MovedError(Exception):
+    """Another process changed what the index describes while a query had to let go of it."""
 
 
 def index_file(repo: Repo) -> str:
-    """Each worktree has its own, as each has its own HEAD."""
+    """Return the index's path. Each worktree has its own, as each has its own HEAD."""
     return os.path.join(repo.git_dir, _FILE)
 
 
@@ -88,8 +86,25 @@ def with_index(
     return _ask_at(":memory:", repo, sources, ask, progress, waits=True)
 
 
+def write_during_query(db: Database, write: Callable[[], None]) -> None:
+    """Let a query add to the index, and then go on with the same view of it."""
+    seen = db.state("refreshed_at")
+
+    def begin(statement: str) -> None:
+        db.execute(statement)
+        if db.state("refreshed_at") != seen:
+            raise _MovedError
+
+    # A reader that asked for the write lock could block the very writer that it waits for.
+    db.execute("ROLLBACK")
+    begin("BEGIN IMMEDIATE")
+    write()
+    _commit(db)
+    begin("BEGIN")
+
+
 def history_stamp(db: Database) -> int:
-    """It changes when the same HEAD gets another history, as by a graft or a fetch."""
+    """Return a number that changes when a graft or a fetch gives HEAD another history."""
     gap_count = db.value("SELECT count(*) FROM gaps")
     return zlib.crc32(f"{db.state('boundary')} {gap_count}".encode())
 
@@ -114,7 +129,7 @@ def _seal(path: str) -> None:
 
 
 def _verify(path: str, waits: bool) -> None:
-    """SQLite takes a page that is partly zeroed for one with fewer rows, and raises nothing."""
+    """Check a file that another program wrote to. SQLite reads a zeroed page as fewer rows."""
     with closing(_connect(path, waits)) as db:
         db.execute("BEGIN")
         # Reading waits for a writer, which then seals the file.
@@ -140,49 +155,50 @@ def _ask_at(
     progress: Progress,
     waits: bool,
 ) -> T:
-    boundary = history_shape(repo)
+    shape = history_shape(repo)
     versions = {name: source.versions() for name, source in sources.items()}
     with closing(_connect(path, waits)) as db:
+        db.progress = progress
         # The journal still undoes a killed write. Flushing to disk buys a cache nothing.
         db.execute("PRAGMA synchronous = OFF")
         # Another process, at another HEAD, may write between our refresh and our read.
         for _ in range(_MOST_REFRESHES):
-            catch_up = None
             db.execute("BEGIN")
-            is_current = _is_current(db, repo, boundary)
+            is_current = _is_current(db, repo, shape)
             if not (is_current or waits):
                 raise NotReadyError
             if is_current and db.state("sources") == stamp_of(versions):
-                try:
+                with suppress(_MovedError):
                     return ask(db)
-                except BehindError as behind:
-                    catch_up = behind.catch_up
             db.execute("ROLLBACK")
             db.execute("BEGIN IMMEDIATE")
-            if not _is_current(db, repo, boundary):
+            if not _is_current(db, repo, shape):
                 from lore.index.refresh import refresh
 
-                refresh(db, repo, boundary, progress)
+                refresh(db, repo, shape)
             statements.refresh_statements(db, sources, versions)
-            if catch_up:
-                catch_up(db, progress)
-            db.execute("COMMIT")
-            if path != ":memory:":
-                _seal(path)
+            db.set_state("refreshed_at", time.time_ns())
+            _commit(db)
     raise sqlite3.DatabaseError("the index does not keep what is written to it")
 
 
-def _is_current(db: Database, repo: Repo, boundary: str) -> bool:
+def _commit(db: Database) -> None:
+    db.execute("COMMIT")
+    if file := db.file():
+        _seal(file)
+
+
+def _is_current(db: Database, repo: Repo, shape: str) -> bool:
     version = db.value("PRAGMA user_version")
     if version not in (0, VERSION):
         raise OtherVersionError
-    if not (version and db.state("head") == repo.head and db.state("boundary") == boundary):
+    if not (version and db.state("head") == repo.head and db.state("boundary") == shape):
         return False
     return not commits.may_be_filled(db, repo)
 
 
 def _start_from_main_worktree(repo: Repo, path: str) -> None:
-    """A new worktree is seldom far from the main one, so it pays only for the difference."""
+    """Copy the main worktree's index, so that a new worktree pays only for the difference."""
     source = os.path.join(repo.common_dir, _FILE)
     if source != path and os.path.exists(source):
         with (

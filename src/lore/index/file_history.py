@@ -1,111 +1,41 @@
-"""Keep which commit wrote each line of a file, and what each commit did to it."""
+"""Keep which commit wrote each line of a file, and what each commit did to it.
+
+Each is read when it is first asked for, and later calls read only the commits that are new.
+Uncommitted edits do not count: someone who rewrites lines needs their guidance most.
+"""
 
 import json
 import os
-from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from array import array
+from binascii import a2b_base64, b2a_base64
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
-from lore.cache import keep, load_kept
+from lore.cache import cached
+from lore.git.blame import IGNORE_FILE, line_origins
+from lore.git.diff import Patch
 from lore.git.process import OLD_TEXT, MissingObjectError, arrival_stamp, note_loss
 from lore.git.repo import Repo
 from lore.index import commits
 from lore.index.connect import history_stamp
 from lore.index.schema import Database
+from lore.text.line_prints import function_print, line_print, rewrapped
 from lore.text.plain import shortened
 
-if TYPE_CHECKING:
-    from lore.git.diff import Patch
-
-# Uncommitted edits do not count: the lines that someone is rewriting are those whose guidance they
-# need most.
+_LONGEST_MESSAGE = 2500
+# A hunk with more lines than this is not looked at for rewrapped lines.
+_MOST_REWRAPPED = 400
+# No line has this print. The commits that may revert another are filed under it.
+_REVERTS = 0
+_PLACE_BITS = 32
 
 # A commit, and how many lines in a row it wrote. It is empty for lines older than blame looked.
 Run = tuple[str, int]
 
 
-class _Kept(NamedTuple):
-    path: str
-    # What else the answer depends on: where blame stops, and which commits it ignores.
-    terms: str
-    # Equal while no commit has changed the file.
-    state: str
-    head: str
-    runs: list[Run]
-    # If blame failed for lack of objects: those objects, and their `arrival_stamp`.
-    awaited: tuple[list[str], int] | None = None
-
-
-def blamed_runs(
-    repo: Repo, path: str, state: str, oldest: str, seconds: float | None
-) -> list[Run] | None:
-    """None if HEAD has no such file, or its past is missing.
-
-    Nothing before the commit `oldest` is looked at. Raises TimeoutError after `seconds`.
-    """
-    terms = f"{oldest} {_ignore_stamp(repo)}"
-    fields = load_kept(repo, "blame", path)
-    kept = _Kept(*fields) if fields and fields[1] == terms else None
-    if kept and kept.awaited:
-        objects, stamp = kept.awaited
-        if kept.state == state and stamp == arrival_stamp(repo.common_dir, objects):
-            note_loss(OLD_TEXT)
-            return None
-        kept = None
-    if kept and (kept.state == state or kept.head == repo.head):
-        return kept.runs
-    try:
-        runs = _brought_forward(repo, kept, seconds) if kept else None
-        if runs is None:
-            from lore.git.blame import line_origins
-
-            if (origins := line_origins(repo, path, f"{oldest}^@", seconds)) is None:
-                return None
-            runs = [("" if each.is_boundary else each.commit, each.length) for each in origins]
-    except MissingObjectError as error:
-        awaited = list(error.objects), arrival_stamp(repo.common_dir, error.objects)
-        keep(repo, "blame", path, _Kept(path, terms, state, repo.head, [], awaited))
-        note_loss(OLD_TEXT)
-        return None
-    keep(repo, "blame", path, _Kept(path, terms, state, repo.head, runs))
-    return runs
-
-
-def _brought_forward(repo: Repo, kept: _Kept, seconds: float | None) -> list[Run] | None:
-    """Blame only the new commits. None unless every older line leads through the kept head."""
-    from lore.git.blame import line_origins
-
-    origins = line_origins(repo, kept.path, kept.head, seconds)
-    if origins is None:
-        return None
-    authors = [commit for commit, count in kept.runs for _ in range(count)]
-    runs: list[Run] = []
-    for origin in origins:
-        if not origin.is_boundary:
-            runs.append((origin.commit, origin.length))
-        elif origin.commit == kept.head and not origin.was_renamed:
-            runs += ((commit, 1) for commit in authors[origin.first - 1 :][: origin.length])
-        else:
-            return None
-    return runs
-
-
-def _ignore_stamp(repo: Repo) -> int:
-    try:
-        return os.lstat(os.path.join(repo.root, ".git-blame-ignore-revs")).st_mtime_ns
-    except OSError:
-        return 0
-
-
-# A file's past is read when it is first asked for. Later calls read only the commits that are new.
-
-_LONGEST_MESSAGE = 2500
-# A hunk with more lines than this is not looked at for rewrapped lines.
-_MOST_REWRAPPED = 400
-_MOST_SOUGHT = 60
-
-
 class PastCommit(NamedTuple):
-    """Lines and functions are given by their prints, as `text/line_prints.py` makes them."""
+    """A commit to one file. Its lines and functions are numbers from `text/line_prints.py`."""
 
     hash: str
     time: int
@@ -121,6 +51,61 @@ class PastCommit(NamedTuple):
         return self.message.lstrip().partition("\n")[0]
 
 
+class _Blamed(NamedTuple):
+    # Equal while no commit has changed the file.
+    state: str
+    head: str
+    runs: list[Run]
+    # If blame failed for lack of objects: those objects, and their `arrival_stamp`.
+    awaited: tuple[list[str], int] | None = None
+
+
+class _Past(NamedTuple):
+    """A file's commits, in a form of which a few can be read without parsing thousands."""
+
+    head: str
+    # Each `PastCommit` as JSON, the newest first.
+    rows: list[str]
+    # A sorted array in base64. Each number is a line's print, then the place of a row that has it.
+    by_line: str
+
+
+def blamed_runs(
+    repo: Repo, path: str, state: str, oldest: str, seconds: float | None
+) -> list[Run] | None:
+    """Return who wrote HEAD's lines, or None if HEAD has no such file or its past is missing.
+
+    Nothing before the commit `oldest` is looked at. Raises TimeoutError after `seconds`.
+    """
+
+    def blame(earlier: _Blamed | None = None) -> _Blamed | None:
+        try:
+            runs = _brought_forward(repo, path, earlier, seconds) if earlier else None
+            if runs is None:
+                runs = _blame_since(repo, path, oldest, seconds)
+        except MissingObjectError as error:
+            awaited = list(error.objects), arrival_stamp(repo.common_dir, error.objects)
+            return _Blamed(state, repo.head, [], awaited)
+        return None if runs is None else _Blamed(state, repo.head, runs)
+
+    def update(kept: list[Any]) -> object:
+        earlier = _Blamed(*kept)
+        if not earlier.awaited:
+            return kept if earlier.state == state or earlier.head == repo.head else blame(earlier)
+        objects, stamp = earlier.awaited
+        is_same = earlier.state == state and stamp == arrival_stamp(repo.common_dir, objects)
+        return kept if is_same else blame()
+
+    terms = oldest, _when_ignore_file_changed(repo)
+    if not (found := cached(repo, "blame", path, blame, depends_on=terms, update=update)):
+        return None
+    blamed = _Blamed(*found)
+    if blamed.awaited:
+        note_loss(OLD_TEXT)
+        return None
+    return blamed.runs
+
+
 def file_past(
     repo: Repo,
     db: Database,
@@ -128,57 +113,32 @@ def file_past(
     deadline: float | None,
     prints: Collection[int] | None = None,
 ) -> list[PastCommit]:
-    """The commits to a file up to `repo.head`, the newest first. Raises TimeoutError.
+    """Return the commits to a file up to `repo.head`, the newest first. Raises TimeoutError.
 
-    Given `prints`, it may leave out the commits that have none of those lines.
+    Given `prints`, it leaves out the commits that have none of those lines and revert nothing.
     """
-    stamp, head, rows = load_kept(repo, "pasts", path) or (None, "", "")
-    rows = rows if stamp == history_stamp(db) else ""
-    if rows and head == repo.head:
-        is_few = prints is not None and len(prints) <= _MOST_SOUGHT
-        return _holding(rows, prints or ()) if is_few else _parsed(rows.split("\n"))
-    past = _parsed(rows.splitlines())
-    from lore.git.file_log import file_log
+    is_whole = True
 
-    ends = [f"^{head}"] if past and repo.find_commit(head) else []
-    logged, is_whole = file_log(repo, path, [repo.head, *ends], deadline)
-    reached = commits.depths(db, (each.hash for each in past)) if ends else {}
-    fresh = [summed_up(*each) for each in logged]
-    # A file that was made or moved here since has nothing to do with an earlier one of its name.
-    if ends and any(not each.patch or each.patch.old_path != path for each in logged):
-        logged, is_whole = file_log(repo, path, [repo.head], deadline)
-        fresh, reached = [summed_up(*each) for each in logged], {}
-    past = fresh + [each for each in past if each.hash in reached]
-    depths = commits.depths(db, (each.hash for each in past))
-    past.sort(key=lambda each: (depths.get(each.hash, 0), each.hash), reverse=True)
-    if is_whole:
-        keep(repo, "pasts", path, [history_stamp(db), repo.head, "\n".join(map(json.dumps, past))])
-    return past
+    def read(earlier: _Past | None = None) -> _Past:
+        nonlocal is_whole
+        past, is_whole = _read_past(repo, db, path, earlier, deadline)
+        return past
+
+    found = cached(
+        repo,
+        "pasts",
+        path,
+        read,
+        depends_on=history_stamp(db),
+        update=lambda kept: kept if _Past(*kept).head == repo.head else read(_Past(*kept)),
+        is_whole=lambda: is_whole,
+    )
+    past = _Past(*found)
+    return _parsed(past.rows) if prints is None else _with_lines(past, prints)
 
 
-def _parsed(rows: Iterable[str]) -> list[PastCommit]:
-    return list(map(PastCommit._make, json.loads(f"[{','.join(rows)}]")))
-
-
-def _holding(rows: str, prints: Collection[int]) -> list[PastCommit]:
-    """A busy file has thousands of commits, and searching their text is quicker than parsing it."""
-    found: dict[int, PastCommit] = {}
-    # A message that says what it reverts matters to every other commit.
-    sought = [*map(str, filter(None, prints)), "everts"]
-    for word in sought:
-        end = 0
-        while (at := rows.find(word, end)) >= 0:
-            start, end = rows.rfind("\n", 0, at) + 1, rows.find("\n", at) % (len(rows) + 1)
-            if start not in found:
-                (found[start],) = _parsed([rows[start:end]])
-            earlier = {str(old) for old, new in found[start].rewraps if str(new) == word}
-            sought += sorted(earlier.difference(sought))
-    return [found[start] for start in sorted(found)]
-
-
-def summed_up(commit: str, time: int, message: str, patch: "Patch | None") -> PastCommit:
-    from lore.text.line_prints import function_print, line_print, rewrapped
-
+def summed_up(commit: str, time: int, message: str, patch: Patch | None) -> PastCommit:
+    """Reduce a commit's patch to the prints of its lines."""
     hunks, rewraps = [], []
     for hunk in patch.hunks() if patch else ():
         removed, added = (
@@ -190,3 +150,97 @@ def summed_up(commit: str, time: int, message: str, patch: "Patch | None") -> Pa
     is_creation = bool(patch and not patch.old_path)
     told = shortened(message, _LONGEST_MESSAGE)
     return PastCommit(commit, time, told, hunks, rewraps, is_creation)
+
+
+def _blame_since(repo: Repo, path: str, oldest: str, seconds: float | None) -> list[Run] | None:
+    origins = line_origins(repo, path, f"{oldest}^@", seconds)
+    if origins is None:
+        return None
+    return [("" if each.is_boundary else each.commit, each.length) for each in origins]
+
+
+def _brought_forward(
+    repo: Repo, path: str, kept: _Blamed, seconds: float | None
+) -> list[Run] | None:
+    """Blame only the new commits. None unless every older line leads through the kept head."""
+    origins = line_origins(repo, path, kept.head, seconds)
+    if origins is None:
+        return None
+    authors = [commit for commit, count in kept.runs for _ in range(count)]
+    runs: list[Run] = []
+    for origin in origins:
+        if not origin.is_boundary:
+            runs.append((origin.commit, origin.length))
+        elif origin.commit == kept.head and not origin.was_renamed:
+            runs += ((commit, 1) for commit in authors[origin.first - 1 :][: origin.length])
+        else:
+            return None
+    return runs
+
+
+def _when_ignore_file_changed(repo: Repo) -> int:
+    try:
+        return os.lstat(os.path.join(repo.root, IGNORE_FILE)).st_mtime_ns
+    except OSError:
+        return 0
+
+
+def _read_past(
+    repo: Repo, db: Database, path: str, earlier: _Past | None, deadline: float | None
+) -> tuple[_Past, bool]:
+    """Read the commits that `earlier` lacks, and say whether all of their text was there."""
+    from lore.git.file_log import file_log
+
+    if not (earlier and earlier.rows and repo.find_commit(earlier.head)):
+        logged, is_whole = file_log(repo, path, [repo.head], deadline)
+        return _packed(repo, db, [summed_up(*each) for each in logged]), is_whole
+    logged, is_whole = file_log(repo, path, [repo.head, f"^{earlier.head}"], deadline)
+    # A file that was made or moved here since has nothing to do with an earlier one of its name.
+    if any(not each.patch or each.patch.old_path != path for each in logged):
+        return _read_past(repo, db, path, None, deadline)
+    known = _parsed(earlier.rows)
+    reached = commits.depths(db, (each.hash for each in known))
+    if not logged and len(reached) == len(known):
+        return earlier._replace(head=repo.head), is_whole
+    past = [summed_up(*each) for each in logged] + [c for c in known if c.hash in reached]
+    return _packed(repo, db, past), is_whole
+
+
+def _packed(repo: Repo, db: Database, past: list[PastCommit]) -> _Past:
+    depths = commits.depths(db, (each.hash for each in past))
+    past = sorted(past, key=lambda each: (depths.get(each.hash, 0), each.hash), reverse=True)
+    by_line = sorted(
+        line << _PLACE_BITS | place
+        for place, commit in enumerate(past)
+        for line in _lines_of(commit)
+    )
+    return _Past(repo.head, list(map(json.dumps, past)), b2a_base64(array("Q", by_line)).decode())
+
+
+def _lines_of(commit: PastCommit) -> set[int]:
+    lines = {line for _, removed, added in commit.hunks for line in (*removed, *added)}
+    return lines | {_REVERTS} if "reverts" in commit.message.lower() else lines
+
+
+def _with_lines(past: _Past, prints: Collection[int]) -> list[PastCommit]:
+    """Return the commits that have these lines, as they are now or before they were rewrapped."""
+    by_line = array("Q", a2b_base64(past.by_line))
+    found: dict[int, PastCommit] = {}
+    seen: set[int] = set()
+    sought = {*prints, _REVERTS}
+    while sought:
+        seen |= sought
+        places = {place for line in sought for place in _places_of(line, by_line)} - found.keys()
+        found.update(zip(places, _parsed(past.rows[place] for place in places), strict=True))
+        sought = {old for c in found.values() for old, new in c.rewraps if new in seen} - seen
+    return [found[place] for place in sorted(found)]
+
+
+def _places_of(line: int, by_line: Sequence[int]) -> list[int]:
+    first, after = line << _PLACE_BITS, (line + 1) << _PLACE_BITS
+    entries = by_line[bisect_left(by_line, first) : bisect_left(by_line, after)]
+    return [entry - first for entry in entries]
+
+
+def _parsed(rows: Iterable[str]) -> list[PastCommit]:
+    return list(map(PastCommit._make, json.loads(f"[{','.join(rows)}]")))

@@ -15,61 +15,8 @@ TEXT_END = "\U0010ffff"
 _ROWS_AT_ONCE = 50
 
 
-def listed(values: Iterable[object]) -> str:
-    return json.dumps(list(values))
-
-
-class Database(sqlite3.Connection):
-    def column(self, sql: str, *parameters: object) -> list[Any]:
-        return [row[0] for row in self.execute(sql, parameters)]
-
-    def value(self, sql: str, *parameters: object) -> Any:
-        row = self.execute(sql, parameters).fetchone()
-        return row[0] if row else None
-
-    def run_script(self, script: str) -> None:
-        """Unlike `executescript`, this stays inside the open transaction."""
-        for statement in script.split(";\n"):
-            self.execute(statement)
-
-    def insert_all(self, table: str, rows: Sequence[Sequence[object]]) -> None:
-        """Many rows to a statement, which takes a third of the time of `executemany`."""
-        if not rows:
-            return
-        most_values = self.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
-        at_once = min(_ROWS_AT_ONCE, most_values // len(rows[0]))
-        for start in range(0, len(rows), at_once):
-            part = rows[start : start + at_once]
-            values = ",".join(["(" + ",".join("?" * len(part[0])) + ")"] * len(part))
-            # Unlike the default, IGNORE needs no journal to undo half a statement.
-            self.execute(f"INSERT OR IGNORE INTO {table} VALUES {values}", list(chain(*part)))
-
-    def is_sound(self) -> bool:
-        return bool(self.value("PRAGMA integrity_check") == "ok")
-
-    def is_in_memory(self) -> bool:
-        return not self.value("SELECT file FROM pragma_database_list WHERE name = 'main'")
-
-    def state(self, name: str) -> Any:
-        return self.value("SELECT value FROM state WHERE name = ?", name)
-
-    def set_state(self, name: str, value: object) -> None:
-        self.execute("REPLACE INTO state VALUES (?, ?)", (name, value))
-
-
-# Called during long work with what is being done, how much of it is done, and of how much.
-Progress = Callable[[str, int, int | None], None]
-
-
-def silent(stage: str, done: int, total: int | None) -> None:
-    """Progress for callers that show none."""
-
-
 # Nothing stored depends on another commit's coming or going: status and renames are worked out when
-# asked. That is why a refreshed index answers like a fresh one. The tables for word search are in
-# `load_words.py`.
-
-
+# asked. That is why a refreshed index answers like a fresh one.
 _FIELDS = ", ".join(f'"{name}"' for name in Statement._fields)
 TABLES = f"""
 CREATE TABLE state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -78,7 +25,7 @@ CREATE TABLE state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE commits (
     id INTEGER PRIMARY KEY, hash TEXT, parents TEXT, depth INT, fork INT, time INT, subject TEXT);
 CREATE TABLE oversized (commit_id INTEGER PRIMARY KEY);
--- A record in one commit. The copies that share an identity are one atom.
+-- A record in one commit. The copies that share an identity are one record.
 -- It repeats facts of its commit, as `changes` does, to spare a busy file thousands of look-ups.
 CREATE TABLE copies (
     id INTEGER PRIMARY KEY, commit_id INT, hash TEXT, time INT, depth INT, position INT,
@@ -108,7 +55,22 @@ CREATE TABLE statements (
 CREATE INDEX statements_by_ref ON statements (ref COLLATE NOCASE);
 CREATE INDEX statements_by_unit ON statements (owner, unit, line);
 CREATE INDEX statements_by_anchor ON statements (anchor, scope);
-CREATE INDEX promoted_statements ON statements (ended) WHERE promoted_from NOT NULL
+CREATE INDEX promoted_statements ON statements (ended) WHERE promoted_from NOT NULL;
+-- The word index. corpus: 'statements' or 'commits'. origin: the table that `row` is an id of.
+-- number: which guidance line. identity: the record, or the commit that a message describes.
+-- day and name order equal scores, as ids differ between a refreshed index and a fresh one.
+CREATE TABLE worded (
+    corpus TEXT, id INT, origin TEXT, row INT, number INT, identity TEXT, day, name TEXT,
+    PRIMARY KEY (corpus, id)) WITHOUT ROWID;
+CREATE INDEX worded_by_row ON worded (corpus, origin, row);
+-- Arrays of ids in `worded`. Each load adds its own rows, and none is ever rewritten.
+CREATE TABLE postings (corpus TEXT, term TEXT, text BLOB, intent BLOB, background BLOB);
+CREATE INDEX postings_by_term ON postings (corpus, term);
+-- by_id: a byte for each id in `worded`: how many terms it has, or 0 once it is gone.
+CREATE TABLE sizes (corpus TEXT PRIMARY KEY, by_id BLOB);
+-- The rows that came or went since the last search.
+CREATE TABLE unworded (corpus TEXT, origin TEXT, row INT, PRIMARY KEY (corpus, origin, row))
+    WITHOUT ROWID
 """
 
 # Made after the first load, which is several times faster than keeping them up row by row.
@@ -136,3 +98,57 @@ CREATE INDEX IF NOT EXISTS namings_by_path ON changes (path_id, status, other_id
 
 TABLES_BY_COMMIT = ("oversized", "copies", "links", "claims", "reverts", "changes", "gaps")
 HANDLE_LENGTH = 7
+
+# Called during long work with what is being done, how much of it is done, and of how much.
+Progress = Callable[[str, int, int | None], None]
+
+
+def listed(values: Iterable[object]) -> str:
+    return json.dumps(list(values))
+
+
+def silent(stage: str, done: int, total: int | None) -> None:
+    """Show no progress."""
+
+
+class Database(sqlite3.Connection):
+    progress: Progress
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.execute(sql, parameters)]
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        row = self.execute(sql, parameters).fetchone()
+        return row[0] if row else None
+
+    def run_script(self, script: str) -> None:
+        """Run several statements. Unlike `executescript`, this stays in the open transaction."""
+        for statement in script.split(";\n"):
+            self.execute(statement)
+
+    def insert_all(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Insert many rows with each statement, in a third of the time of `executemany`."""
+        if not rows:
+            return
+        most_values = self.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
+        at_once = min(_ROWS_AT_ONCE, most_values // len(rows[0]))
+        for start in range(0, len(rows), at_once):
+            part = rows[start : start + at_once]
+            values = ",".join(["(" + ",".join("?" * len(part[0])) + ")"] * len(part))
+            # Unlike the default, IGNORE needs no journal to undo half a statement.
+            self.execute(f"INSERT OR IGNORE INTO {table} VALUES {values}", list(chain(*part)))
+
+    def is_sound(self) -> bool:
+        return bool(self.value("PRAGMA integrity_check") == "ok")
+
+    def is_in_memory(self) -> bool:
+        return not self.file()
+
+    def file(self) -> str:
+        return str(self.value("SELECT file FROM pragma_database_list WHERE name = 'main'"))
+
+    def state(self, name: str) -> Any:
+        return self.value("SELECT value FROM state WHERE name = ?", name)
+
+    def set_state(self, name: str, value: object) -> None:
+        self.execute("REPLACE INTO state VALUES (?, ?)", (name, value))

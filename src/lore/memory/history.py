@@ -1,10 +1,14 @@
-"""Ordinary commits, as statements. They are read only when a feature asks for them."""
+"""Read ordinary commits and reverts as statements, when a feature asks for them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lore.git.log import stream_commits
+from lore.git.checkout import content_at
+from lore.git.diff import commit_patches
+from lore.git.log import read_named
 from lore.index import commits, graph
+from lore.index.commits import RevertCommit
 from lore.memory.lifecycle import RecordState
 from lore.memory.session import Memory
 from lore.sources.commits import (
@@ -15,10 +19,14 @@ from lore.sources.commits import (
     with_pull_request,
 )
 from lore.statement import Statement
+from lore.text.line_prints import is_code, line_print
 from lore.text.plain import iso_day
 
 # The title of a longer pull request says little about one of its commits.
 _LONGEST_BRANCH = 8
+# The share of its lines that must be there again for a reverted change to count as back.
+_CAME_BACK = 0.8
+_MOST_FILES = 20
 
 
 class PlainCommit(NamedTuple):
@@ -28,12 +36,12 @@ class PlainCommit(NamedTuple):
 
 
 def message_of(memory: Memory, commit: PlainCommit) -> PlainMessage:
-    """What the commit says. One with no body takes its pull request's words from its merge."""
+    """Return what a commit says. One with no body takes its pull request's words."""
     return messages_of(memory, [commit])[0]
 
 
 def messages_of(memory: Memory, plain: Sequence[PlainCommit]) -> list[PlainMessage]:
-    """Like `message_of`, with at most one git process for all the commits."""
+    """Return what each commit says, with at most one git process for all of them."""
     own = {commit.hash: read_plain(commit.message) for commit in plain}
     merges = {
         commit: merge.hash
@@ -49,14 +57,14 @@ def messages_of(memory: Memory, plain: Sequence[PlainCommit]) -> list[PlainMessa
 
 
 def is_withdrawn(memory: Memory, commit: str, records: Iterable[RecordState]) -> bool:
-    """The message of a reverted commit or a withdrawn record may state a rule that ended."""
+    """Say whether a commit was reverted or its record withdrawn, so its message may be outdated."""
     memory.lifecycle.load_reverts(rows := commits.rows(memory.db, [commit]))
     is_reverted = any(map(memory.lifecycle.is_reverted, rows))
     return is_reverted or any(not record.is_active or record.withdrawn for record in records)
 
 
 def revert_message(memory: Memory, commit: PlainCommit) -> PlainMessage | None:
-    """For a revert: the name of the change, never that of its merge, and the revert's reason."""
+    """Return the name of the change that a commit reverted, with the reason, if it is a revert."""
     if not (reverted := commits.revert_of(memory.db, commit.hash)):
         return None
     subject, target = reverted
@@ -71,20 +79,9 @@ def revert_message(memory: Memory, commit: PlainCommit) -> PlainMessage | None:
     return read_plain(f"{subject}\n{own}\n\n{body}", subject) if is_retitled else message
 
 
-def _title_of_merge(memory: Memory, merge: str) -> str | None:
-    """Its pull request's title, or else the subject of the first commit that it brought in."""
-    node = graph.by_hash(memory.db, merge)
-    first, *others = node.parents.split() if node else [""]
-    subject, _, body = read_commits(memory, [merge])[0].message.partition("\n")
-    if subject.startswith("Merge pull request") and body.strip():
-        return body.strip().partition("\n")[0]
-    brought = [each.subject for each in graph.only_in(memory.db, others, [first])]
-    return next((each for each in reversed(brought) if not each.startswith("Merge ")), None)
-
-
 def read_commits(memory: Memory, hashes: Sequence[str]) -> list[PlainCommit]:
-    batches = stream_commits(memory.repo, ["--no-walk=unsorted", *hashes]) if hashes else ()
-    return [PlainCommit(raw[0], int(raw[2] or 0), raw[4]) for batch in batches for raw in batch]
+    rows = read_named(memory.repo, "%H %at %B", hashes)
+    return [PlainCommit(commit, int(time or 0), message) for commit, time, message in rows]
 
 
 def as_statement(commit: PlainCommit, message: PlainMessage, kind: str = "change") -> Statement:
@@ -92,3 +89,56 @@ def as_statement(commit: PlainCommit, message: PlainMessage, kind: str = "change
     return Statement(
         commit.hash[:7], "commit", kind, message.told, commit=commit.hash, day=day, layer="DEC"
     )
+
+
+def reverted_changes(memory: Memory, reverts: list[RevertCommit]) -> list[Statement]:
+    """Tell each revert by what it reverted and why, unless that change is back."""
+    returned = _came_back(memory, reverts)
+    found = []
+    for commit in read_commits(memory, [r.hash for r in reverts if r.hash not in returned]):
+        message = revert_message(memory, commit)
+        if message and (message.reason or not is_chore(message.subject)):
+            found.append(as_statement(commit, message, "reverted"))
+    return found
+
+
+def _came_back(memory: Memory, reverts: list[RevertCommit]) -> set[str]:
+    """Return the reverts whose removed lines are in their files again, by whichever commit."""
+    repo, files, found = memory.repo, memory.files, set()
+    patches = commit_patches(repo, [each.hash for each in reverts])
+    for revert in reverts:
+        tried, there = 0, 0
+        for patch in patches.get(revert.hash, [])[:_MOST_FILES]:
+            hunks = patch.hunks()
+            removed = Counter(line_print(line) for hunk in hunks for line in hunk.removed)
+            added = Counter(line_print(line) for hunk in hunks for line in hunk.added)
+            path = patch.path or patch.old_path
+            before = _prints(content_at(repo, revert.hash, path))
+            if path_id := files.id_of(path):
+                names = files.with_later_names([files.period_at(path_id, revert.depth)])
+                path = files.path_of(max(names, key=lambda t: not files.renamed_to(t)).path_id)
+            now = _prints(content_at(repo, repo.head, path))
+            # A change that only deleted lines is back if those lines have gone again.
+            gone, again = (
+                (removed - added, now - before) if removed - added else (added, before - now)
+            )
+            tried += sum(count for number, count in gone.items() if is_code(number))
+            there += sum(count for number, count in (gone & again).items() if is_code(number))
+        if tried and there >= _CAME_BACK * tried:
+            found.add(revert.hash)
+    return found
+
+
+def _prints(content: bytes) -> Counter[int]:
+    return Counter(map(line_print, content.decode(errors="replace").split("\n")))
+
+
+def _title_of_merge(memory: Memory, merge: str) -> str | None:
+    """Return its pull request's title, or else the subject of the first commit that it brought."""
+    node = graph.by_hash(memory.db, merge)
+    first, *others = node.parents.split() if node else [""]
+    subject, _, body = read_commits(memory, [merge])[0].message.partition("\n")
+    if subject.startswith("Merge pull request") and body.strip():
+        return body.strip().partition("\n")[0]
+    brought = [each.subject for each in graph.only_in(memory.db, others, [first])]
+    return next((each for each in reversed(brought) if not each.startswith("Merge ")), None)

@@ -1,11 +1,11 @@
 """Find the folder of a scope that has no `<!-- paths: -->` line."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from lore.cache import cached
 from lore.files import exists
 from lore.git.checkout import left_out
 from lore.git.commit import as_ancestor
@@ -15,15 +15,67 @@ from lore.sources.bank.layout import BANK, file_for, scope_of
 
 _DEEPEST = 3
 _NOT_SOURCE = ("node_modules", "vendor", "target", "dist", "build", "venv", "__pycache__")
+# `review` looks from two commits, and people switch between a few branches.
+_HEADS_KEPT = 8
+_FILES_COMPARED = 100
+
+
+class Home(NamedTuple):
+    folders: list[str]
+    # Other folders that may be the one meant.
+    rivals: Sequence[str] = ()
+
+    def doubt(self, scope: str) -> str | None:
+        if len(every := sorted({*self.folders, *self.rivals})) < 2:
+            return None
+        return (
+            f"scope {scope} could mean {' or '.join(every)}, and is taken to cover "
+            f"{' and '.join(self.folders)}; write the right folder as `<!-- paths: FOLDER -->` "
+            f"in {BANK}/{file_for(scope, 'ARCH')}"
+        )
+
+
+class _Origin(NamedTuple):
+    # The commit that added the scope. It is empty if none has.
+    commit: str
+    folders: list[str]
+    # The commits for which this is known to hold.
+    heads: list[str]
+
+
+def scope_homes(repo: Repo, names: Sequence[str]) -> dict[str, Home]:
+    """Return each scope's folder: the one that had its name when it was first committed.
+
+    A namesake that came later has no claim to it.
+    """
+    origins = _origins(repo, names) if repo.head else {}
+    # At the edge of a shallow clone, everything seems to have been added at once.
+    unsure = {"", *repo.shallow_boundary()}
+    had = {name: origin.folders for name, origin in origins.items()}
+    kept = {name: [f for f in had.get(name, ()) if exists(repo.root, f)] for name in names}
+    homes = {name: Home(folders) for name, folders in kept.items() if folders}
+    open_names = [name for name in names if name not in homes or origins[name].commit in unsure]
+    for name, found in namesakes(repo.root, open_names).items():
+        if kept[name]:
+            homes[name] = Home(kept[name], found)
+        elif had.get(name):
+            heirs = _heirs(repo, origins[name], found)
+            homes[name] = Home(least_deep(heirs), heirs) if heirs else Home(had[name], found)
+        else:
+            homes[name] = _first_comer(repo, found)
+    if missing := [name for name in names if name not in homes]:
+        homes |= {name: Home(found) for name, found in _of_packages(repo, missing).items()}
+    # A folder that is gone is still the scope's, and `memory/moves.py` follows its code.
+    return {name: Home(folders) for name, folders in had.items() if folders} | homes
 
 
 def folders_named(root: str, names: Sequence[str]) -> dict[str, list[str]]:
-    """The least deep folders with each name."""
+    """Return the least deep folders with each name."""
     return {name: least_deep(found) for name, found in namesakes(root, names).items()}
 
 
 def namesakes(root: str, names: Sequence[str]) -> dict[str, list[str]]:
-    """Every folder with each name, those outside a sparse checkout too."""
+    """Return every folder with each name, those outside a sparse checkout too."""
     if not names:
         return {}
     hidden = {
@@ -70,65 +122,8 @@ def _plain(name: str) -> str:
     return name.rpartition("/")[2].lower().replace("_", "-")
 
 
-# It is the folder that had the scope's name when the scope was first committed. A namesake that
-# came later has no claim to it.
-
-# `review` looks from two commits, and people switch between a few branches.
-_HEADS_KEPT = 8
-_FILES_COMPARED = 100
-
-
-class Home(NamedTuple):
-    folders: list[str]
-    # Other folders that may be the one meant.
-    rivals: Sequence[str] = ()
-
-    def doubt(self, scope: str) -> str | None:
-        if len(every := sorted({*self.folders, *self.rivals})) < 2:
-            return None
-        return (
-            f"scope {scope} could mean {' or '.join(every)}, and is taken to cover "
-            f"{' and '.join(self.folders)}; write the right folder as `<!-- paths: FOLDER -->` "
-            f"in {BANK}/{file_for(scope, 'ARCH')}"
-        )
-
-
-class _Origin(NamedTuple):
-    # The commit that added the scope. It is empty if none has.
-    commit: str
-    folders: list[str]
-    # The commits for which this is known to hold.
-    heads: list[str]
-    # The edge of a shallow clone. Fetching more changes the history, though HEAD stays.
-    boundary: list[str]
-
-
-def scope_homes(repo: Repo, names: Sequence[str]) -> dict[str, Home]:
-    origins = _origins(repo, names) if repo.head else {}
-    # At the edge of a shallow clone, everything seems to have been added at once.
-    unsure = {"", *repo.shallow_boundary()}
-    had = {name: origin.folders for name, origin in origins.items()}
-    kept = {name: [f for f in had.get(name, ()) if exists(repo.root, f)] for name in names}
-    homes = {name: Home(folders) for name, folders in kept.items() if folders}
-    open_names = [name for name in names if name not in homes or origins[name].commit in unsure]
-    for name, found in namesakes(repo.root, open_names).items():
-        if kept[name]:
-            homes[name] = Home(kept[name], found)
-        elif had.get(name):
-            heirs = _heirs(repo, origins[name], found)
-            homes[name] = Home(least_deep(heirs), heirs) if heirs else Home(had[name], found)
-        else:
-            homes[name] = _first_comer(repo, found)
-    if missing := [name for name in names if name not in homes]:
-        from lore.project.survey import folders_of_packages
-
-        homes |= {name: Home(found) for name, found in folders_of_packages(repo, missing).items()}
-    # A folder that is gone is still the scope's, and `memory/moves.py` follows its code.
-    return {name: Home(folders) for name, folders in had.items() if folders} | homes
-
-
 def _heirs(repo: Repo, origin: _Origin, candidates: Sequence[str]) -> list[str]:
-    """The scope's folder is gone. It moved to the new namesakes that hold most of its files."""
+    """Return the new namesakes that hold most of the files of a scope's folder that is gone."""
     commit = origin.commit or repo.head
     files = [
         path.removeprefix(folder)
@@ -146,7 +141,7 @@ def _heirs(repo: Repo, origin: _Origin, candidates: Sequence[str]) -> list[str]:
 
 
 def _first_comer(repo: Repo, candidates: list[str]) -> Home:
-    """The scope is older than every folder of its name."""
+    """Choose the oldest folder, for a scope that is older than every folder of its name."""
     if len(candidates) > 1 and repo.head:
         with suppress(MissingObjectError):
             for commit in repo.lines("rev-list", "--topo-order", repo.head, "--", *candidates)[-1:]:
@@ -158,28 +153,24 @@ def _first_comer(repo: Repo, candidates: list[str]) -> Home:
 
 def _origins(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:
     """Find where each scope began. This walks the whole history, so the result is cached."""
-    file = os.path.join(repo.git_dir, "lore", "scope-origins.json")
-    known: dict[str, _Origin] = {}
-    with suppress(OSError, ValueError, TypeError, AttributeError), open(file, "rb") as stream:
-        known = {name: _Origin(*fields) for name, fields in json.load(stream).items()}
-    boundary = repo.shallow_boundary()
-    known = {name: origin for name, origin in known.items() if origin.boundary == boundary}
-    if unconfirmed := [n for n in names if n not in known or repo.head not in known[n].heads]:
+
+    def confirm(kept: dict[str, Any]) -> dict[str, Any]:
+        known = {name: _Origin(*fields) for name, fields in kept.items()}
+        unconfirmed = [n for n in names if n not in known or repo.head not in known[n].heads]
+        if not unconfirmed:
+            return kept
         commits = {known[name].commit for name in unconfirmed if name in known}
         lasting = {commit for commit in commits if as_ancestor(repo, commit)}
         for name in unconfirmed:
             if (origin := known.pop(name, None)) and origin.commit in lasting:
                 known[name] = origin._replace(heads=[repo.head, *origin.heads][:_HEADS_KEPT])
-        try:
+        # A partial clone may lack old trees. Today's folders then decide.
+        with suppress(MissingObjectError):
             known |= _from_history(repo, [name for name in unconfirmed if name not in known])
-        except MissingObjectError:
-            # A partial clone may lack old trees. Today's folders then decide.
-            return {name: known[name] for name in names if name in known}
-        from lore.transaction import replace_file
+        return known
 
-        with suppress(OSError):
-            replace_file(file, json.dumps(known).encode())
-    return {name: known[name] for name in names}
+    found = cached(repo, "scopes", "origins", lambda: confirm({}), update=confirm)
+    return {name: _Origin(*found[name]) for name in names if name in found}
 
 
 def _from_history(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:
@@ -193,19 +184,20 @@ def _from_history(repo: Repo, names: Sequence[str]) -> dict[str, _Origin]:
         else:
             commit = field.strip()
     origins: dict[str, _Origin] = {}
-    boundary = repo.shallow_boundary()
     for commit in {births.get(name, "") for name in names}:
         born = [name for name in names if births.get(name, "") == commit]
         then = namesakes_among(_listed(repo, "-r", "-d", commit or repo.head), born)
         found = {name: least_deep(folders) for name, folders in then.items()}
         if missing := [name for name in born if name not in found]:
-            from lore.project.survey import folders_of_packages
-
-            found |= folders_of_packages(repo, missing, commit or repo.head)
-        origins |= {
-            name: _Origin(commit, found.get(name, []), [repo.head], boundary) for name in born
-        }
+            found |= _of_packages(repo, missing, commit or repo.head)
+        origins |= {name: _Origin(commit, found.get(name, []), [repo.head]) for name in born}
     return origins
+
+
+def _of_packages(repo: Repo, names: list[str], commit: str | None = None) -> dict[str, list[str]]:
+    from lore.project.survey import folders_of_packages
+
+    return folders_of_packages(repo, names, commit)
 
 
 def _listed(repo: Repo, *args: str) -> list[str]:

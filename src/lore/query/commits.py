@@ -6,7 +6,7 @@ from math import log
 from lore.git.log import stream_commits
 from lore.git.process import FILE_LISTS, MissingObjectError, note_loss
 from lore.index import commits
-from lore.index.search import PlainHolders, PlainWords
+from lore.index.search import Holders, Words
 from lore.language.words import Keyword, terms
 from lore.memory import history
 from lore.memory.session import Memory
@@ -30,12 +30,10 @@ def answering_commits(
     memory: Memory, asked: Collection[Keyword], count: int
 ) -> tuple[list[Statement], set[Keyword]]:
     """Return up to `count` commits, best first, and the question's words that some message has."""
-    index = PlainWords(memory.db, memory.repo)
+    index = Words(memory.db, commits_of=memory.repo)
     holders = {word: index.holders(word) for word in list(asked)[:_MOST_KEYWORDS]}
     rarities = {
-        word: log(1 + index.total / len(held.anywhere))
-        for word, held in holders.items()
-        if held.anywhere
+        word: log(1 + index.total / held.total) for word, held in holders.items() if held.total
     }
     # A word that no message has counts against each as much as the rarest one that some have.
     absent = len(holders) - len(rarities)
@@ -47,8 +45,8 @@ def answering_commits(
 
 
 def _candidates(
-    index: PlainWords,
-    holders: Mapping[Keyword, PlainHolders],
+    index: Words,
+    holders: Mapping[Keyword, Holders],
     shares: Mapping[Keyword, float],
     most: int,
 ) -> list[str]:
@@ -56,11 +54,12 @@ def _candidates(
 
     Messages are scored in groups that have the same words, as a word may be in thousands.
     """
-    everything = set().union(*(held.anywhere for held in holders.values()))
+    everything = set().union(*(held.anywhere() for held in holders.values()))
     # Each group has the share of the question that it lacks, its score and its messages.
     groups = [(1 - sum(shares.values()), 0.0, everything)]
     for word in sorted(shares, key=lambda word: -shares[word]):
-        share, (in_subject, anywhere) = shares[word], holders[word]
+        share = shares[word]
+        in_subject, anywhere = set(holders[word].text), holders[word].anywhere()
         groups = [
             group
             for lacking, score, ids in groups

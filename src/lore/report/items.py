@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from lore.brief.render import first_few
 from lore.index.commits import NamePeriod
+from lore.memory.history import reverted_changes
 from lore.memory.lifecycle import RecordState
 from lore.memory.records import Guidance, ListedRecord, without_retirements
-from lore.memory.reverts import reverted_changes
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
 from lore.sources.bank.entry import Entry
