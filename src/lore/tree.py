@@ -19,30 +19,16 @@ _BATCH = 2000
 _VENDORED = frozenset(
     ["node_modules", "bower_components", "vendor", "vendored", "_vendor", "third_party", ".yarn"]
 ) | {"third-party", "site-packages", ".venv"}
-
-
-def is_vendored(path: str) -> bool:
-    return not _VENDORED.isdisjoint(path.split("/")[:-1])
-
-
-def moved_files(
-    before: "Tree", deleted: Collection[str], after: "Tree", added: Collection[str]
-) -> dict[str, str]:
-    """Return the old name of each added file that is one of the deleted ones, moved.
-
-    Git shows a move as a deletion until the new file is tracked.
-    """
-    if not (deleted and added):
-        return {}
-    return pair_moved(_readable(before, deleted), _readable(after, added))
-
-
-def _readable(tree: "Tree", paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-    return ((path, content) for path, content in tree.contents(paths) if isinstance(content, bytes))
-
-
-def too_large(largest: int) -> str:
-    return f"it is over {largest >> 20} MiB"
+_CARRIED = re.compile(
+    r"""(?ix) _*(?:[\w.-]+[-_.])?(?:fixtures?|examples?|samples?|demos?|templates|playgrounds?)_*
+    | (?:fixtures?|examples?|samples?|demos?|templates?)(?:[-_].+)?
+    | _*(?:test[-_]?(?:data|files|cases|projects?|resources|repos?)|snapshots)_*
+    | archetype-resources | boilerplates? | .*\{\{.*"""
+)
+_TESTS = re.compile(r"_*(?:tests?|specs?|e2e|testsuite|integration[-_]tests?)_*")
+_SUITES = re.compile(r"e2e|integration|unit|acceptance|functional|smoke|perf\w*|load|requirements")
+# Below these, folders spell a package's name, as in `com/example`.
+_JVM_SOURCES = re.compile(r"(?:^|/)src/\w+/(?:java|kotlin|scala|groovy)(?:/.*)?$")
 
 
 class Tree:
@@ -58,7 +44,7 @@ class Tree:
 
     @cached_property
     def files(self) -> list[str]:
-        """Sorted, and named from the root."""
+        """Return the paths from the root, sorted."""
         if self.revision is not None:
             return sorted(self._blobs)
         flags = ("-t", "--cached", "--others", "--deleted", "--exclude-standard")
@@ -164,27 +150,40 @@ class Tree:
         return self._real_folders[folder]
 
 
-_CARRIED = re.compile(
-    r"""(?ix) _*(?:[\w.-]+[-_.])?(?:fixtures?|examples?|samples?|demos?|templates|playgrounds?)_*
-    | (?:fixtures?|examples?|samples?|demos?|templates?)(?:[-_].+)?
-    | _*(?:test[-_]?(?:data|files|cases|projects?|resources|repos?)|snapshots)_*
-    | archetype-resources | boilerplates? | .*\{\{.*"""
-)
-_TESTS = re.compile(r"_*(?:tests?|specs?|e2e|testsuite|integration[-_]tests?)_*")
-_SUITES = re.compile(r"e2e|integration|unit|acceptance|functional|smoke|perf\w*|load|requirements")
-# Below these, folders spell a package's name, as in `com/example`.
-_JVM_SOURCES = re.compile(r"(?:^|/)src/\w+/(?:java|kotlin|scala|groovy)(?:/.*)?$")
+def moved_files(
+    before: Tree, deleted: Collection[str], after: Tree, added: Collection[str]
+) -> dict[str, str]:
+    """Return the old name of each added file that is one of the deleted ones, moved.
+
+    Git shows a move as a deletion until the new file is tracked.
+    """
+    if not (deleted and added):
+        return {}
+    return pair_moved(_readable(before, deleted), _readable(after, added))
+
+
+def too_large(largest: int) -> str:
+    return f"it is over {largest >> 20} MiB"
+
+
+def is_vendored(path: str) -> bool:
+    return not _VENDORED.isdisjoint(path.split("/")[:-1])
 
 
 @lru_cache(maxsize=1 << 14)
 def is_carried(folder: str) -> bool:
+    """Say whether a folder holds samples, fixtures or vendored code."""
     if is_vendored(folder + "/") or re.search(r"(?:^|/)src/(?:it|test/resources)(?:/|$)", folder):
         return True
     return any(map(_CARRIED.fullmatch, _JVM_SOURCES.sub("", folder).split("/")))
 
 
 def is_test_case(folder: str) -> bool:
-    """Whether a manifest or a tool's settings there would be a test's input."""
+    """Say whether a manifest or a tool's settings there would be a test's input."""
     names = folder.split("/")
     below = next((names[n + 1 :] for n, name in enumerate(names) if _TESTS.fullmatch(name)), [])
     return not all(map(_SUITES.fullmatch, below))
+
+
+def _readable(tree: Tree, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    return ((path, content) for path, content in tree.contents(paths) if isinstance(content, bytes))

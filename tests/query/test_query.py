@@ -223,7 +223,7 @@ def test_search_syntax_and_escapes_stay_text(repo):
 def test_only_a_query_builds_the_words_and_a_lost_index_changes_nothing(repo):
     def has_words():
         with closing(sqlite3.connect(repo.index_file)) as db:
-            return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = 'sizes'").fetchone())
+            return bool(db.execute("SELECT 1 FROM worded").fetchone())
 
     repo.commit("f", record("a", "Constraint: Poll hourly"))
     repo.out("brief", "f")

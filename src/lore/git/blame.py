@@ -80,9 +80,9 @@ def blame(repo: Repo, path: str, lines: tuple[int, int] | None = None) -> Blame:
 
 
 def line_origins(repo: Repo, path: str, stop: str, seconds: float | None) -> list[Origin] | None:
-    """For HEAD's lines in order, going back no further than `stop`.
+    """Return where HEAD's lines began, in order, going back no further than `stop`.
 
-    None if HEAD lacks the file, or git has pruned `stop`. Raises MissingObjectError.
+    The answer is None if HEAD lacks the file, or git has pruned `stop`. Raises MissingObjectError.
     """
     args = [*_command(repo), "--root", repo.head, f"^{stop}", "--", repo.real_name(path)]
     code, output, complaint = attempt(repo.root, args, seconds=seconds)
@@ -101,16 +101,8 @@ def line_origins(repo: Repo, path: str, stop: str, seconds: float | None) -> lis
     ]
 
 
-def _command(repo: Repo) -> list[str]:
-    args = ["blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", "-w"]
-    ignore_file = os.path.join(repo.root, IGNORE_FILE)
-    if os.path.isfile(ignore_file) and not os.path.islink(ignore_file):
-        args += [f"--ignore-rev={commit}" for commit in _ignored_commits(repo, ignore_file)]
-    return args
-
-
 def line_history(repo: Repo, path: str, lines: tuple[int, int]) -> list[str]:
-    """Every commit that ever changed these lines of HEAD; none if HEAD lacks them."""
+    """Return every commit that ever changed these lines of HEAD, or none if HEAD lacks them."""
     args = ["log", "--format=%H", "--no-patch", "-L{},{}:{}".format(*lines, repo.real_name(path))]
     code, output, complaint = attempt(repo.root, args)
     if code and lacks_object(complaint):
@@ -146,8 +138,16 @@ def _uncommitted(repo: Repo, path: str, lines: tuple[int, int] | None) -> list[S
 
 
 def _ignored_commits(repo: Repo, ignore_file: str) -> list[str]:
-    """Git gives up on the whole file over a byte order mark or one short hash, so we read it."""
+    """Read the commits to ignore. Git would give up over a byte order mark or a short hash."""
     with open(ignore_file, encoding="utf-8-sig", errors="replace") as file:
         listed = re.findall(r"^[ \t]*([0-9a-fA-F]{7,64})\b", file.read(_MOST_READ), re.MULTILINE)
     found = repo.read("cat-file", "--batch-check", stdin=as_input(listed))
     return re.findall(r"^([0-9a-f]+) commit ", decode(found), re.MULTILINE)
+
+
+def _command(repo: Repo) -> list[str]:
+    args = ["blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", "-w"]
+    ignore_file = os.path.join(repo.root, IGNORE_FILE)
+    if os.path.isfile(ignore_file) and not os.path.islink(ignore_file):
+        args += [f"--ignore-rev={commit}" for commit in _ignored_commits(repo, ignore_file)]
+    return args

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from shlex import quote
 from typing import NamedTuple
 
 from lore.git.process import (
@@ -23,10 +24,28 @@ from lore.git.repo import Repo, git_dir_of, locate, may_be_sparse
 _REGULAR_FILE = "100"
 # An empty file's blob, in SHA-1 and in SHA-256.
 _EMPTY = ("e69de29bb2d1d643", "473a0f4c3be8a936")
+_LFS_POINTER = re.compile(
+    rb"version https://git-lfs\S+\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\nsize \d+\s*"
+)
+_LINK, _SUBMODULE = "120000", "160000"
+
+
+class Tracked(NamedTuple):
+    mode: str
+    blob: str
+    is_skipped: bool
+
+    @property
+    def is_link(self) -> bool:
+        return self.mode == _LINK
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == _SUBMODULE
 
 
 def tree_blobs(repo: Repo, commit: str) -> dict[str, str]:
-    """Each path's blob. A link or a submodule has none."""
+    """Return each path's blob. A link or a submodule has none."""
     return _by_path(repo.paths("ls-tree", "-r", "-z", "--full-tree", commit), hash_field=2)
 
 
@@ -60,7 +79,7 @@ def read_blobs(repo: Repo, blobs: Iterable[str], largest: int) -> dict[str, byte
 
 
 def content_at(repo: Repo, commit: str, path: str) -> bytes:
-    """Empty if the commit has no such file, or this clone lacks its content."""
+    """Return a file as a commit has it. It is empty if there is none, or this clone lacks it."""
     name = repo.real_name(path)
     code, content, complaint = attempt(repo.root, ["cat-file", "blob", f"{commit}:{name}"])
     if not code:
@@ -85,19 +104,6 @@ def present_blobs(repo: Repo, blobs: set[str]) -> set[str]:
     return {line.split()[0] for line in lines if not line.endswith(" missing")}
 
 
-def _cat(repo: Repo, mode: str, blobs: Iterable[str]) -> bytes:
-    asked = as_input(blobs)
-    return repo.read("cat-file", mode, stdin=asked) if asked else b""
-
-
-def _by_path(lines: list[str], hash_field: int) -> dict[str, str]:
-    pairs = (line.split("\t", 1) for line in lines)
-    return {
-        path: facts.split()[hash_field] if facts.startswith(_REGULAR_FILE) else ""
-        for facts, path in pairs
-    }
-
-
 def is_ignored(root: str, path: str) -> bool:
     """Return whether a rule ignores the path, and git does not track it all the same."""
     # With its index, git would refuse a path in a submodule. It never takes these literally.
@@ -110,11 +116,6 @@ def is_ignored(root: str, path: str) -> bool:
 
 def is_tracked(root: str, path: str) -> bool:
     return bool(read(root, ["ls-files", "--recurse-submodules", "--", path]))
-
-
-_LFS_POINTER = re.compile(
-    rb"version https://git-lfs\S+\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\nsize \d+\s*"
-)
 
 
 def attribute_values(
@@ -155,28 +156,8 @@ def lfs_object(repo: Repo, content: bytes) -> str | None:
     return os.path.join(repo.common_dir, "lfs", "objects", name[:2], name[2:4], name)
 
 
-# A sparse checkout leaves files out, and with core.symlinks=false a link is checked out as a text
-# file that holds its target. Every query comes here, so an ordinary checkout starts no process.
-
-_LINK, _SUBMODULE = "120000", "160000"
-
-
-class Tracked(NamedTuple):
-    mode: str
-    blob: str
-    is_skipped: bool
-
-    @property
-    def is_link(self) -> bool:
-        return self.mode == _LINK
-
-    @property
-    def is_submodule(self) -> bool:
-        return self.mode == _SUBMODULE
-
-
 def left_out(root: str, place: str = "") -> dict[str, Tracked]:
-    """The tracked files at or below a place that a sparse checkout does not have on disk."""
+    """Return the tracked files at or below a place that a sparse checkout does not have on disk."""
     if not may_be_sparse(root):
         return {}
     return {
@@ -196,20 +177,18 @@ def left_out_at(root: str, path: str) -> Tracked | None:
 
 
 def is_recorded_as_link(root: str, path: str) -> bool:
+    """Say whether git has a link here. With core.symlinks=false, the disk has a text file."""
     tracked = _tracked(root, path).get(path)
     return bool(tracked and tracked.is_link)
 
 
 def tracked_contents(root: str, files: Iterable[Tracked], largest: int) -> dict[str, bytes]:
     """Return the contents by blob, except those that are too large or not in this clone."""
-
     return read_blobs(_repo_at(root), (file.blob for file in files), largest)
 
 
 def how_to_check_out(root: str, path: str) -> str:
-    """The advice that brings a file onto the disk, with the rest of its top folder."""
-    from shlex import quote
-
+    """Return the advice that brings a file onto the disk, with the rest of its top folder."""
     top, slash, _ = path.partition("/")
     mode = ask(root, ["config", "--type=bool", "core.sparseCheckoutCone"])
     if mode != b"true\n":
@@ -222,7 +201,7 @@ def how_to_check_out(root: str, path: str) -> str:
 
 
 def _tracked(root: str, place: str) -> dict[str, Tracked]:
-    """All of the place's top folder, so that one process answers for its neighbours too."""
+    """List all of a place's top folder, so that one process answers for its neighbours too."""
     top = place.partition("/")[0]
     if os.path.isabs(place) or top == os.pardir or "\0" in top:
         return {}
@@ -249,3 +228,16 @@ def _repo_at(root: str) -> Repo:
     git_dir = git_dir_of(root)
     is_plain = os.path.isdir(os.path.join(git_dir, "objects"))
     return Repo(root, "", git_dir, git_dir, "") if is_plain else locate(root)
+
+
+def _cat(repo: Repo, mode: str, blobs: Iterable[str]) -> bytes:
+    asked = as_input(blobs)
+    return repo.read("cat-file", mode, stdin=asked) if asked else b""
+
+
+def _by_path(lines: list[str], hash_field: int) -> dict[str, str]:
+    pairs = (line.split("\t", 1) for line in lines)
+    return {
+        path: facts.split()[hash_field] if facts.startswith(_REGULAR_FILE) else ""
+        for facts, path in pairs
+    }

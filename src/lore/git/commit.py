@@ -20,14 +20,19 @@ from lore.git.process import (
 )
 from lore.git.repo import Repo
 
+# What git appends to a prepared message, behind whichever comment character is set.
+_GITS_NOTES = re.compile(r"^\S+ (?:Conflicts:\n\S+\t|-{24} >8 -{24}$)", re.MULTILINE)
+# Tells a lore that is run by a git hook whose commit it is part of.
+COMMITTING_IN = "LORE_COMMITTING_IN"
+
 
 def current_branch(repo: Repo) -> str:
-    """`HEAD` when it is detached."""
+    """Return the branch's full name, or `HEAD` when it is detached."""
     return decode(ask(repo.root, ["symbolic-ref", "-q", "HEAD"]) or b"").strip() or "HEAD"
 
 
 def as_ancestor(repo: Repo, revision: str) -> str | None:
-    """The commit, if HEAD reaches it."""
+    """Return the commit, if HEAD reaches it."""
     commit = repo.find_commit(revision) if revision and repo.head else None
     if commit and ask(repo.root, ["merge-base", "--is-ancestor", commit, repo.head]) is not None:
         return commit
@@ -41,10 +46,6 @@ def last_to_change(repo: Repo, *paths: str) -> str | None:
         note_loss(FILE_LISTS)
         return None
     return found[0] if found else None
-
-
-# What git appends to a prepared message, behind whichever comment character is set.
-_GITS_NOTES = re.compile(r"^\S+ (?:Conflicts:\n\S+\t|-{24} >8 -{24}$)", re.MULTILINE)
 
 
 class Operation(NamedTuple):
@@ -75,7 +76,7 @@ PREPARED = Operation(
 
 
 def operations_in_progress(repo: Repo) -> list[Operation]:
-    """Several can be under way at once. The one to finish first comes first."""
+    """List the operations that are under way, the one to finish first at the start."""
 
     def has(name: str) -> bool:
         return os.path.exists(os.path.join(repo.git_dir, name))
@@ -114,14 +115,10 @@ def prepared_message(repo: Repo) -> str:
 
 
 def commit_being_picked(repo: Repo) -> str | None:
-    """None after `cherry-pick --no-commit`, which leaves no trace of the commit."""
+    """Return the commit being picked or rebased, or None after `cherry-pick --no-commit`."""
     is_rebasing = os.path.isdir(os.path.join(repo.git_dir, "rebase-merge"))
     picked = repo.find_commit("CHERRY_PICK_HEAD")
     return picked or (repo.find_commit("REBASE_HEAD") if is_rebasing else None)
-
-
-# Tells a lore that is run by a git hook whose commit it is part of.
-COMMITTING_IN = "LORE_COMMITTING_IN"
 
 
 def commits_being_merged(repo: Repo) -> list[str]:
@@ -173,14 +170,61 @@ def run_commit(
 
 
 def require_same_head(repo: Repo, head: str | None) -> None:
-    """An amendment that was meant for one commit must not overwrite another."""
+    """Raise if HEAD has moved, so that an amendment does not overwrite another commit."""
     if head != repo.head:
         hint = "see `git log`, and try again if you mean the new last commit"
         raise LoreError("nothing was amended, as another commit landed meanwhile", hint=hint)
 
 
+def trailers_of_message(repo: Repo, message: str) -> list[str]:
+    found = repo.read("interpret-trailers", "--parse", "--no-divider", stdin=message.encode())
+    return decode(found).split("\n")[:-1]
+
+
+def trailers_of_commits(repo: Repo, hashes: Sequence[str]) -> dict[str, list[str]]:
+    rows = read_named(repo, "%H %(trailers:only,unfold)", hashes)
+    return {commit: trailers.split("\n") for commit, trailers in rows}
+
+
+def author_of(repo: Repo, commit: str) -> str:
+    return repo.lines("log", "-1", "--format=%an <%ae>", commit, "--")[0]
+
+
+def authorship_of_pick(repo: Repo) -> list[str]:
+    """Return flags that keep the author of the commit at which a rebase or a pick has stopped."""
+    picked = commit_being_picked(repo) if prepared_message(repo) else None
+    shape = "--format=--author=%an <%ae>%n--date=%aI"
+    return repo.lines("log", "-1", shape, picked, "--") if picked else []
+
+
+def author_in_progress(repo: Repo) -> str:
+    """Return `Name <e-mail>` of the commit being made. It is empty if git knows none."""
+    return re.sub(r">[^>]*$", ">", decode(attempt(repo.root, ["var", "GIT_AUTHOR_IDENT"])[1]))
+
+
+def find_editor(repo: Repo, has_terminal: bool, otherwise: str) -> str:
+    """Return the user's editor. `otherwise` says what a user with none can do."""
+    is_chosen = any(map(os.environ.get, ("GIT_EDITOR", "VISUAL", "EDITOR")))
+    # Git's default editor would wait for ever in a script.
+    if not (has_terminal or is_chosen or repo.setting("core.editor")):
+        raise LoreError("there is no terminal to open an editor in", hint=otherwise)
+    try:
+        return repo.lines("var", "GIT_EDITOR")[0]
+    except (GitError, IndexError):
+        raise LoreError("git knows no editor", hint=f"set core.editor, or {otherwise}") from None
+
+
+def run_editor(repo: Repo, editor: str, file: str) -> None:
+    # Git runs an alias as it runs an editor, in a shell that it finds without PATH.
+    # The closing space makes it use that shell even for a single word, such as `:`.
+    args = ["-c", f"alias.lore-editor=!{editor} ", "lore-editor", file]
+    with start(repo.root, args, env=os.environ | search_variables()) as process:
+        if process.wait():
+            raise LoreError(f"the editor `{editor}` failed")
+
+
 def _first_new_commit(repo: Repo, branch: str, lore_id: str | None) -> str | None:
-    """HEAD may have moved on, since a post-commit hook or another program can commit too."""
+    """Find the commit just made. A hook or another program may have moved HEAD on since."""
     args = ["rev-list", "--first-parent", "--ignore-missing", "--fixed-strings"]
     args += [f"--grep={lore_id}"] if lore_id else []
     new = repo.lines(*args, branch, *([f"^{repo.head}"] if repo.head else []), "--")
@@ -201,50 +245,3 @@ def _save(path: str, message: str) -> None:
             os.remove(path)
         named = OSError(error.errno, error.strerror, path)
         raise in_git_directory(named, os.path.dirname(path)) from None
-
-
-def trailers_of_message(repo: Repo, message: str) -> list[str]:
-    found = repo.read("interpret-trailers", "--parse", "--no-divider", stdin=message.encode())
-    return decode(found).split("\n")[:-1]
-
-
-def trailers_of_commits(repo: Repo, hashes: Sequence[str]) -> dict[str, list[str]]:
-    rows = read_named(repo, "%H %(trailers:only,unfold)", hashes)
-    return {commit: trailers.split("\n") for commit, trailers in rows}
-
-
-def author_of(repo: Repo, commit: str) -> str:
-    return repo.lines("log", "-1", "--format=%an <%ae>", commit, "--")[0]
-
-
-def authorship_of_pick(repo: Repo) -> list[str]:
-    """Flags that keep the author of the commit at which a rebase or a cherry-pick has stopped."""
-    picked = commit_being_picked(repo) if prepared_message(repo) else None
-    shape = "--format=--author=%an <%ae>%n--date=%aI"
-    return repo.lines("log", "-1", shape, picked, "--") if picked else []
-
-
-def author_in_progress(repo: Repo) -> str:
-    """`Name <e-mail>` of the commit being made. Empty if git knows none, and so will not commit."""
-    return re.sub(r">[^>]*$", ">", decode(attempt(repo.root, ["var", "GIT_AUTHOR_IDENT"])[1]))
-
-
-def find_editor(repo: Repo, has_terminal: bool, otherwise: str) -> str:
-    """`otherwise` says what a user with no editor can do."""
-    is_chosen = any(map(os.environ.get, ("GIT_EDITOR", "VISUAL", "EDITOR")))
-    # Git's default editor would wait for ever in a script.
-    if not (has_terminal or is_chosen or repo.setting("core.editor")):
-        raise LoreError("there is no terminal to open an editor in", hint=otherwise)
-    try:
-        return repo.lines("var", "GIT_EDITOR")[0]
-    except (GitError, IndexError):
-        raise LoreError("git knows no editor", hint=f"set core.editor, or {otherwise}") from None
-
-
-def run_editor(repo: Repo, editor: str, file: str) -> None:
-    # Git runs an alias as it runs an editor, in a shell that it finds without PATH.
-    # The closing space makes it use that shell even for a single word, such as `:`.
-    args = ["-c", f"alias.lore-editor=!{editor} ", "lore-editor", file]
-    with start(repo.root, args, env=os.environ | search_variables()) as process:
-        if process.wait():
-            raise LoreError(f"the editor `{editor}` failed")

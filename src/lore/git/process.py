@@ -27,79 +27,6 @@ _COMPLAINT = (
 )
 # Losses come to light deep inside a query, far from the code that reports them.
 _losses: ContextVar[list[str]] = ContextVar("losses")
-
-
-def collect_losses() -> list[str]:
-    """Return the list to which this thread's `note_loss` adds from now on."""
-    _losses.set(losses := list[str]())
-    return losses
-
-
-def note_loss(loss: str) -> None:
-    _losses.get([]).append(loss)
-
-
-def lacks_object(complaint: bytes) -> bool:
-    """Whether git gave up because it could not read a blob or a tree."""
-    return was_fetch_refused(complaint) or bool(re.search(_COMPLAINT, complaint))
-
-
-def was_fetch_refused(complaint: bytes) -> bool:
-    """Return whether git wanted an object that a partial clone left on the server."""
-    return bool(re.search(_REFUSED_FETCH, complaint))
-
-
-def objects_named(complaint: bytes) -> list[str]:
-    return re.findall(r"\b[0-9a-f]{40,64}\b", complaint.decode(errors="replace"))
-
-
-def arrival_stamp(common_dir: str, awaited: Iterable[str]) -> int:
-    """A number that changes when any pack arrives, or one of these objects. No process starts."""
-    own = os.path.join(common_dir, "objects")
-    stores = [own]
-    with suppress(OSError), open(os.path.join(own, "info", "alternates"), "rb") as file:
-        stores += [os.path.join(own, os.fsdecode(line)) for line in file.read().splitlines()]
-    found = []
-    for store in stores:
-        with suppress(OSError):
-            found += sorted(n for n in os.listdir(f"{store}/pack") if n.endswith(".idx"))
-    for name in awaited:
-        for store in stores:
-            with suppress(OSError):
-                found.append(f"{name} {os.stat(f'{store}/{name[:2]}/{name[2:]}').st_size}")
-    return zlib.crc32(repr(found).encode())
-
-
-# Windows looks in the current folder first. Every system does for an empty or relative entry of
-# PATH.
-
-
-def find_program(name: str, folders: Sequence[str] | None = None) -> str | None:
-    """Return the absolute path of a program in these folders, which default to those of PATH."""
-    endings = [""]
-    if os.name == "nt" and not os.path.splitext(name)[1]:
-        endings = os.environ.get("PATHEXT", ".EXE").split(os.pathsep)
-    for folder in _path_folders() if folders is None else folders:
-        for ending in endings:
-            file = os.path.join(folder, name + ending)
-            if os.path.isfile(file) and os.access(file, os.X_OK):
-                return file
-    return None
-
-
-def search_variables() -> dict[str, str]:
-    """Return the variables that make another program search as `find_program` does."""
-    # An empty PATH would itself mean the current folder.
-    path = os.pathsep.join(_path_folders()) or os.devnull
-    return {"PATH": path, "NoDefaultCurrentDirectoryInExePath": "1"}
-
-
-def _path_folders() -> list[str]:
-    # Windows allows quotes around an entry.
-    entries = (entry.strip('"') for entry in os.get_exec_path())
-    return [entry for entry in entries if os.path.isabs(entry)]
-
-
 # Windows would pass the arguments of a `git.cmd` through its shell.
 _GIT = "git.exe" if os.name == "nt" else "git"
 _READER_ENVIRONMENT = {
@@ -127,67 +54,13 @@ _READER_SETTINGS = (
     "core.packedGitWindowSize=8m",
     "core.packedGitLimit=64m",
 )
+_WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP")
 
 
 class MissingObjectError(GitError):
     """Git needs a blob or a tree that this copy of the repository lacks."""
 
     objects: Sequence[str] = ()
-
-
-def start(folder: str, args: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
-    """Start git as the user would, with their settings and hooks."""
-    if not (git := find_program(_GIT)):
-        raise GitMissingError(
-            "cannot run git", hint="install git 2.30 or later and put it on your PATH"
-        )
-    return subprocess.Popen([git, "-C", folder, *args], **options)
-
-
-@contextmanager
-def _reader(folder: str, args: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
-    environment = {name: text for name, text in os.environ.items() if name not in _RIVAL_VARIABLES}
-    environment |= search_variables() | _READER_ENVIRONMENT
-    settings = [word for setting in _READER_SETTINGS for word in ("-c", setting)]
-    with ExitStack() as stack:
-        # Only with this setting does git leave out a file that was touched and is unchanged.
-        may_refresh = _command_in(args) == "diff" and not {"--cached", "--no-index"} & set(args)
-        if may_refresh and (index := _copy_of_index(folder, stack)):
-            environment["GIT_INDEX_FILE"] = index
-            settings += ["-c", "diff.autoRefreshIndex=true"]
-        with start(
-            folder,
-            [*settings, *args],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=environment,
-        ) as process:
-            yield process
-
-
-def _copy_of_index(folder: str, stack: ExitStack) -> str | None:
-    """Copy git's index for as long as `stack` is open. None if there is none, or no room for it."""
-    import shutil
-    import tempfile
-
-    index = os.fsdecode(read(folder, ["rev-parse", "--git-path", "index"]).removesuffix(b"\n"))
-    try:
-        copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "index")
-        # Git goes by the index's own time to tell which files it must read again.
-        shutil.copy2(os.path.join(folder, index), copy)
-        # Finding it locked, git writes nothing and runs no hook.
-        open(f"{copy}.lock", "x").close()
-    except OSError:
-        return None
-    return copy
-
-
-def _command_in(args: Sequence[str]) -> str:
-    """Return the name of the git command, which follows git's own options."""
-    pairs = zip(["", *args], args, strict=False)
-    names = (word for before, word in pairs if before not in ("-c", "-C") and word[:1] != "-")
-    return next(names, "")
 
 
 def attempt(
@@ -236,7 +109,7 @@ def read_available(
 def stream(
     folder: str, args: Sequence[str], longest: int, stdin: bytes = b""
 ) -> Iterator[list[bytes]]:
-    """Batches of NUL-terminated records. Only the start of one above `longest` is kept."""
+    """Yield batches of NUL-terminated records. Only the start of one above `longest` is kept."""
     with _reader(folder, args) as process:
         assert process.stdin and process.stdout and process.stderr
         # Git reads all of its input before it answers. If it fails first, its exit code says so.
@@ -253,7 +126,30 @@ def stream(
         raise failure(args[0], complaint)
 
 
+def start(folder: str, args: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+    """Start git as the user would, with their settings and hooks."""
+    if not (git := find_program(_GIT)):
+        raise GitMissingError(
+            "cannot run git", hint="install git 2.30 or later and put it on your PATH"
+        )
+    return subprocess.Popen([git, "-C", folder, *args], **options)
+
+
+def start_detached(module: str, args: Sequence[str], stdin: int) -> None:
+    """Start a module of lore with no pipe to the caller, since an agent waits until those close."""
+    subprocess.Popen(
+        # Without -P, a folder named `lore` in the user's project would be run in our place.
+        [sys.executable, "-P", "-m", module, *args],
+        stdin=stdin,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
+    )
+
+
 def failure(command: str, complaint: bytes) -> GitError:
+    """Turn git's complaint into an error with its cause and the next step."""
     lines = decode(complaint).strip().splitlines() or ["no reason given"]
     cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
     message, hint = f"git {command} failed: {cause.removeprefix('fatal: ')}", "run `git fsck`"
@@ -272,8 +168,73 @@ def failure(command: str, complaint: bytes) -> GitError:
     return error
 
 
+def collect_losses() -> list[str]:
+    """Return the list to which this thread's `note_loss` adds from now on."""
+    _losses.set(losses := list[str]())
+    return losses
+
+
+def note_loss(loss: str) -> None:
+    _losses.get([]).append(loss)
+
+
+def lacks_object(complaint: bytes) -> bool:
+    """Say whether git gave up because it could not read a blob or a tree."""
+    return was_fetch_refused(complaint) or bool(re.search(_COMPLAINT, complaint))
+
+
+def was_fetch_refused(complaint: bytes) -> bool:
+    """Return whether git wanted an object that a partial clone left on the server."""
+    return bool(re.search(_REFUSED_FETCH, complaint))
+
+
+def objects_named(complaint: bytes) -> list[str]:
+    return re.findall(r"\b[0-9a-f]{40,64}\b", complaint.decode(errors="replace"))
+
+
+def arrival_stamp(common_dir: str, awaited: Iterable[str]) -> int:
+    """Return a number that changes when any pack arrives, or one of these objects."""
+    own = os.path.join(common_dir, "objects")
+    stores = [own]
+    with suppress(OSError), open(os.path.join(own, "info", "alternates"), "rb") as file:
+        stores += [os.path.join(own, os.fsdecode(line)) for line in file.read().splitlines()]
+    found = []
+    for store in stores:
+        with suppress(OSError):
+            found += sorted(n for n in os.listdir(f"{store}/pack") if n.endswith(".idx"))
+    for name in awaited:
+        for store in stores:
+            with suppress(OSError):
+                found.append(f"{name} {os.stat(f'{store}/{name[:2]}/{name[2:]}').st_size}")
+    return zlib.crc32(repr(found).encode())
+
+
+def find_program(name: str, folders: Sequence[str] | None = None) -> str | None:
+    """Return the absolute path of a program in these folders, which default to those of PATH.
+
+    The system would also look in the current folder: always on Windows, and elsewhere for an empty
+    or relative entry of PATH.
+    """
+    endings = [""]
+    if os.name == "nt" and not os.path.splitext(name)[1]:
+        endings = os.environ.get("PATHEXT", ".EXE").split(os.pathsep)
+    for folder in _path_folders() if folders is None else folders:
+        for ending in endings:
+            file = os.path.join(folder, name + ending)
+            if os.path.isfile(file) and os.access(file, os.X_OK):
+                return file
+    return None
+
+
+def search_variables() -> dict[str, str]:
+    """Return the variables that make another program search as `find_program` does."""
+    # An empty PATH would itself mean the current folder.
+    path = os.pathsep.join(_path_folders()) or os.devnull
+    return {"PATH": path, "NoDefaultCurrentDirectoryInExePath": "1"}
+
+
 def as_input(lines: Iterable[str]) -> bytes:
-    """For a command that reads one request a line."""
+    """Join lines for a command that reads one request a line."""
     return "".join(f"{line}\n" for line in lines).encode()
 
 
@@ -282,21 +243,58 @@ def decode(raw: bytes) -> str:
 
 
 def decode_path(raw: bytes) -> str:
-    """Names that are not UTF-8 stay distinct from each other."""
+    """Decode a path so that names that are not UTF-8 stay distinct from each other."""
     return raw.decode("utf-8", "backslashreplace")
 
 
-_WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP")
+@contextmanager
+def _reader(folder: str, args: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
+    environment = {name: text for name, text in os.environ.items() if name not in _RIVAL_VARIABLES}
+    environment |= search_variables() | _READER_ENVIRONMENT
+    settings = [word for setting in _READER_SETTINGS for word in ("-c", setting)]
+    with ExitStack() as stack:
+        # Only with this setting does git leave out a file that was touched and is unchanged.
+        may_refresh = _command_in(args) == "diff" and not {"--cached", "--no-index"} & set(args)
+        if may_refresh and (index := _copy_of_index(folder, stack)):
+            environment["GIT_INDEX_FILE"] = index
+            settings += ["-c", "diff.autoRefreshIndex=true"]
+        with start(
+            folder,
+            [*settings, *args],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=environment,
+        ) as process:
+            yield process
 
 
-def start_detached(module: str, args: Sequence[str], stdin: int) -> None:
-    """The process shares no pipe with the caller, since an agent waits until those close."""
-    subprocess.Popen(
-        # Without -P, a folder named `lore` in the user's project would be run in our place.
-        [sys.executable, "-P", "-m", module, *args],
-        stdin=stdin,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
-    )
+def _copy_of_index(folder: str, stack: ExitStack) -> str | None:
+    """Copy git's index for as long as `stack` is open. None if there is none, or no room for it."""
+    # These take longer to load than most reads take, and only `git diff` needs them.
+    import shutil
+    import tempfile
+
+    index = os.fsdecode(read(folder, ["rev-parse", "--git-path", "index"]).removesuffix(b"\n"))
+    try:
+        copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "index")
+        # Git goes by the index's own time to tell which files it must read again.
+        shutil.copy2(os.path.join(folder, index), copy)
+        # Finding it locked, git writes nothing and runs no hook.
+        open(f"{copy}.lock", "x").close()
+    except OSError:
+        return None
+    return copy
+
+
+def _command_in(args: Sequence[str]) -> str:
+    """Return the name of the git command, which follows git's own options."""
+    pairs = zip(["", *args], args, strict=False)
+    names = (word for before, word in pairs if before not in ("-c", "-C") and word[:1] != "-")
+    return next(names, "")
+
+
+def _path_folders() -> list[str]:
+    # Windows allows quotes around an entry.
+    entries = (entry.strip('"') for entry in os.get_exec_path())
+    return [entry for entry in entries if os.path.isabs(entry)]

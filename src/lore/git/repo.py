@@ -36,7 +36,7 @@ class Repo(NamedTuple):
     replacements: tuple[str, ...] = ()
 
     def read(self, *args: str, stdin: bytes = b"") -> bytes:
-        """If `-M` needs a blob that is missing, only exact renames are found."""
+        """Run a command. If `-M` needs a blob that is missing, only exact renames are found."""
         try:
             return read(self.root, args, stdin)
         except MissingObjectError:
@@ -50,7 +50,7 @@ class Repo(NamedTuple):
         return decode(self.read(*args)).splitlines()
 
     def paths(self, *args: str) -> list[str]:
-        """The NUL-terminated paths that a command prints."""
+        """Return the NUL-terminated paths that a command prints."""
         return decode_path(self.read(*args)).split("\0")[:-1]
 
     def real_name(self, path: str) -> str:
@@ -85,13 +85,13 @@ class Repo(NamedTuple):
         raise GitError(f"no such revision: {revision}", hint="name a branch, a tag or a commit")
 
     def revisions(self, revision_range: str) -> list[str]:
-        """A range as the hashes that it includes and, after a caret, excludes."""
+        """Return a range as the hashes that it includes and, after a caret, excludes."""
         is_safe = revision_range and "\0" not in revision_range and revision_range[0] != "-"
         if is_safe:
             code, output, _ = attempt(self.root, ["rev-parse", revision_range, "--"])
             if not code:
                 return [
-                    "^" * word.startswith("^") + self.commit(word.lstrip("^"))
+                    f"^{self.commit(word[1:])}" if word.startswith("^") else self.commit(word)
                     for word in decode(output).split()[:-1]
                 ]
         raise GitError(f"no such revision range: {revision_range}", hint="give one like main..HEAD")
@@ -100,7 +100,7 @@ class Repo(NamedTuple):
         return decode(ask(self.root, ["config", "--get", name]) or b"").rstrip("\n")
 
     def ignoring_rule(self, *paths: str) -> str:
-        """`file:line` of a rule that makes git ignore one of these paths."""
+        """Return `file:line` of a rule that makes git ignore one of these paths."""
         fields = self._check_ignore(paths, "--verbose")
         rules = zip(fields[::4], fields[1::4], fields[2::4], strict=True)
         return next((f"{file}:{line}" for file, line, rule in rules if rule[0] != "!"), "")
@@ -137,7 +137,7 @@ class Repo(NamedTuple):
         return bool(self.head and self.read("ls-tree", self.head, "--", self.real_name(path)))
 
     def shallow_boundary(self) -> list[str]:
-        """The commits whose parents a shallow clone lacks."""
+        """Return the commits whose parents a shallow clone lacks."""
         return sorted(decode(bytes_of(os.path.join(self.common_dir, "shallow"))).split())
 
     def state_file(self, name: str) -> str:
@@ -145,7 +145,7 @@ class Repo(NamedTuple):
         return decode(bytes_of(os.path.join(self.git_dir, name)))
 
     def is_partial(self) -> bool:
-        """Whether objects were left on the server, as by `git clone --filter`."""
+        """Say whether objects were left on the server, as by `git clone --filter`."""
         packs = os.path.join(self.common_dir, "objects", "pack")
         return os.path.isdir(packs) and any(n.endswith(".promisor") for n in os.listdir(packs))
 
@@ -164,7 +164,7 @@ def bytes_of(path: str, ignoring: type[OSError] = FileNotFoundError) -> bytes:
 
 
 def locate(folder: str) -> Repo:
-    """The work tree that holds a folder, as git finds it."""
+    """Find the work tree that holds a folder, as git does."""
     folder = os.path.realpath(folder)
     if not os.path.isdir(folder):
         raise LoreError(f"no such folder: {folder}")
@@ -188,13 +188,6 @@ def locate(folder: str) -> Repo:
     return Repo(root, prefix, git_dir, common_dir, head, _replacements(root) if objects else ())
 
 
-def _replacements(root: str) -> tuple[str, ...]:
-    is_off = ask(root, ["config", "--type=bool", "core.useReplaceRefs"]) == b"false\n"
-    if is_off or "GIT_NO_REPLACE_OBJECTS" in os.environ:
-        return ()
-    return tuple(decode(read(root, ["replace", "--list", "--format=medium"])).splitlines())
-
-
 def history_shape(repo: Repo) -> str:
     """Return a text that changes whenever the same commits get other parents or contents."""
     return repr([repo.shallow_boundary(), _grafts(repo), repo.replacements])
@@ -210,8 +203,39 @@ def grafted_roots(repo: Repo) -> list[str]:
     return [graft for graft in _grafts(repo) if " " not in graft] + _replaced_roots(repo)
 
 
+def may_be_sparse(root: str) -> bool:
+    """Say whether this may be a sparse checkout. Every query asks, so no process starts."""
+    git_dir = git_dir_of(root)
+    if not os.path.exists(os.path.join(git_dir, "info", "sparse-checkout")):
+        return False
+    # `git sparse-checkout disable` keeps the patterns, and turns the setting off.
+    for name in ("config.worktree", "config"):
+        if values := re.findall(_SPARSE_SETTING, bytes_of(os.path.join(git_dir, name), OSError)):
+            return values[-1].lower() not in (b"false", b"no", b"off", b"0")
+    return True
+
+
+def git_dir_of(root: str) -> str:
+    """Return the git directory. In a linked work tree or a submodule, the file `.git` names it."""
+    path = os.path.join(root, os.environ.get("GIT_DIR") or ".git")
+    if os.path.isdir(path):
+        return path
+    return os.path.join(root, os.fsdecode(bytes_of(path, OSError).removeprefix(b"gitdir:").strip()))
+
+
+def is_switched_off(repo: Repo) -> bool:
+    return ask(repo.root, ["config", "--type=bool", "lore.enabled"]) == b"false\n"
+
+
+def _replacements(root: str) -> tuple[str, ...]:
+    is_off = ask(root, ["config", "--type=bool", "core.useReplaceRefs"]) == b"false\n"
+    if is_off or "GIT_NO_REPLACE_OBJECTS" in os.environ:
+        return ()
+    return tuple(decode(read(root, ["replace", "--list", "--format=medium"])).splitlines())
+
+
 def _grafts(repo: Repo) -> list[str]:
-    """Each is a commit and the parents that git gives it, with spaces between."""
+    """Return each graft as a commit and the parents that git gives it, with spaces between."""
     file = os.environ.get("GIT_GRAFT_FILE") or os.path.join(repo.common_dir, "info", "grafts")
     lines = decode(bytes_of(os.path.join(repo.root, file), OSError)).lower().splitlines()
     return [" ".join(line.split()) for line in lines if line.strip() and line[0] != "#"]
@@ -225,26 +249,3 @@ def _replaced_roots(repo: Repo) -> list[str]:
     roots = repo.read(*listing, "--max-parents=0", stdin=replaced)
     with_parents = ("--no-replace-objects", *listing, "--min-parents=1")
     return decode(repo.read(*with_parents, stdin=roots)).split() if roots else []
-
-
-def may_be_sparse(root: str) -> bool:
-    git_dir = git_dir_of(root)
-    if not os.path.exists(os.path.join(git_dir, "info", "sparse-checkout")):
-        return False
-    # `git sparse-checkout disable` keeps the patterns, and turns the setting off.
-    for name in ("config.worktree", "config"):
-        if values := re.findall(_SPARSE_SETTING, bytes_of(os.path.join(git_dir, name), OSError)):
-            return values[-1].lower() not in (b"false", b"no", b"off", b"0")
-    return True
-
-
-def git_dir_of(root: str) -> str:
-    """In a linked work tree or a submodule, `.git` is a file that names it."""
-    path = os.path.join(root, os.environ.get("GIT_DIR") or ".git")
-    if os.path.isdir(path):
-        return path
-    return os.path.join(root, os.fsdecode(bytes_of(path, OSError).removeprefix(b"gitdir:").strip()))
-
-
-def is_switched_off(repo: Repo) -> bool:
-    return ask(repo.root, ["config", "--type=bool", "lore.enabled"]) == b"false\n"

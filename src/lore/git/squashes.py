@@ -86,7 +86,7 @@ class _Proof:
         self._edit = cache(self._read_edit)
 
     def is_squash(self, commit: str, landed: Changes, tip: str, work: Changes) -> bool:
-        """Whether the commit does nothing but the branch's work, and leaves none of it out."""
+        """Say whether the commit does nothing but the branch's work, and leaves none of it out."""
         return (
             landed.keys() <= work.keys()
             and all(self._is_same(landed[path], work[path]) for path in landed)

@@ -26,82 +26,6 @@ class RevertCommit(NamedTuple):
     subject: str
 
 
-def depths(db: Database, hashes: Iterable[str]) -> dict[str, int]:
-    """The depth of each of these commits that HEAD reaches."""
-    sql = f"SELECT hash, depth FROM commits WHERE hash IN {LISTED}"
-    return dict(db.execute(sql, [listed(hashes)]))
-
-
-def rows(db: Database, hashes: Iterable[str]) -> list[int]:
-    return db.column(f"SELECT id FROM commits WHERE hash IN {LISTED}", listed(hashes))
-
-
-def revert_of(db: Database, commit: str) -> tuple[str, str | None] | None:
-    """If the commit is a revert: the subject of what it reverted and, if known, its hash."""
-    sql = """SELECT reverts.subject, target.hash FROM commits AS own
-        JOIN reverts ON commit_id = own.id LEFT JOIN commits AS target ON target.id = target_id
-        WHERE own.hash = ? AND reverts.subject IS NOT NULL"""
-    found: tuple[str, str | None] | None = db.execute(sql, [commit]).fetchone()
-    return found
-
-
-def total(db: Database) -> int:
-    return int(db.value("SELECT count(*) FROM commits"))
-
-
-def reverted_by(db: Database, hashes: Iterable[str]) -> list[tuple[int, str]]:
-    """Each revert among these commits, by row, with the hash of what it reverted."""
-    sql = f"""SELECT commit_id, target.hash FROM commits AS own
-        JOIN reverts ON commit_id = own.id JOIN commits AS target ON target.id = target_id
-        WHERE own.hash IN {LISTED} AND reverts.subject IS NOT NULL ORDER BY own.depth"""
-    return db.execute(sql, [listed(hashes)]).fetchall()
-
-
-def later_subjects(db: Database, depth: int, holding: str) -> Iterator[str]:
-    # SQLite folds only ASCII, so other text is left for the caller to compare.
-    needle = holding.lower() if holding.isascii() else ""
-    sql = "SELECT subject FROM commits WHERE depth > ? AND instr(lower(subject), ?)"
-    return (subject for (subject,) in db.execute(sql, [depth, needle]))
-
-
-def oversized(db: Database) -> list[str]:
-    sql = "SELECT hash FROM oversized CROSS JOIN commits ON id = commit_id ORDER BY hash"
-    return db.column(sql)
-
-
-def lasting_reverts(db: Database, commit_ids: Iterable[int] | None = None) -> list[RevertCommit]:
-    """Reverts among these commits, except of other reverts and of work that was done again."""
-    among = "1" if commit_ids is None else f"reverts.commit_id IN {LISTED}"
-    rows = db.execute(
-        f"""SELECT time, depth, hash, commit_id, reverts.subject
-        FROM reverts CROSS JOIN commits AS own ON own.id = commit_id
-        WHERE {among} AND reverts.subject NOT LIKE 'Revert "%'
-        AND NOT EXISTS (SELECT 1 FROM reverts AS prior WHERE prior.commit_id = reverts.target_id)
-        AND NOT EXISTS (
-            SELECT 1 FROM commits AS again WHERE +again.depth > own.depth AND (
-                again.subject = reverts.subject OR again.subject
-                BETWEEN reverts.subject || ' (#' AND reverts.subject || ' (#{TEXT_END}'))""",
-        [] if commit_ids is None else [listed(commit_ids)],
-    )
-    return list(map(RevertCommit._make, rows))
-
-
-def losses(db: Database) -> list[str]:
-    """What the answers at this HEAD lose. A commit from before the first record loses nothing."""
-    return db.column(
-        """SELECT DISTINCT loss FROM gaps CROSS JOIN commits ON id = commit_id
-        WHERE depth >= ? OR id IN (SELECT commit_id FROM reverts) ORDER BY loss""",
-        db.state("floor"),
-    )
-
-
-def may_be_filled(db: Database, repo: Repo) -> bool:
-    awaited = db.state("awaited")
-    if awaited is None:
-        return False
-    return bool(db.state("arrivals") != arrival_stamp(repo.common_dir, awaited.split()))
-
-
 class NamePeriod(NamedTuple):
     """The time in which a name stood for one file.
 
@@ -134,6 +58,83 @@ class _Naming(NamedTuple):
     other_id: int
 
 
+def depths(db: Database, hashes: Iterable[str]) -> dict[str, int]:
+    """Return the depth of each of these commits that HEAD reaches."""
+    sql = f"SELECT hash, depth FROM commits WHERE hash IN {LISTED}"
+    return dict(db.execute(sql, [listed(hashes)]))
+
+
+def rows(db: Database, hashes: Iterable[str]) -> list[int]:
+    return db.column(f"SELECT id FROM commits WHERE hash IN {LISTED}", listed(hashes))
+
+
+def revert_of(db: Database, commit: str) -> tuple[str, str | None] | None:
+    """Return the subject and, if known, the hash of what a commit reverted."""
+    sql = """SELECT reverts.subject, target.hash FROM commits AS own
+        JOIN reverts ON commit_id = own.id LEFT JOIN commits AS target ON target.id = target_id
+        WHERE own.hash = ? AND reverts.subject IS NOT NULL"""
+    found: tuple[str, str | None] | None = db.execute(sql, [commit]).fetchone()
+    return found
+
+
+def total(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM commits"))
+
+
+def reverted_by(db: Database, hashes: Iterable[str]) -> list[tuple[int, str]]:
+    """Return each revert among these commits, by row, with the hash of what it reverted."""
+    sql = f"""SELECT commit_id, target.hash FROM commits AS own
+        JOIN reverts ON commit_id = own.id JOIN commits AS target ON target.id = target_id
+        WHERE own.hash IN {LISTED} AND reverts.subject IS NOT NULL ORDER BY own.depth"""
+    return db.execute(sql, [listed(hashes)]).fetchall()
+
+
+def later_subjects(db: Database, depth: int, holding: str) -> Iterator[str]:
+    # SQLite folds only ASCII, so other text is left for the caller to compare.
+    needle = holding.lower() if holding.isascii() else ""
+    sql = "SELECT subject FROM commits WHERE depth > ? AND instr(lower(subject), ?)"
+    return (subject for (subject,) in db.execute(sql, [depth, needle]))
+
+
+def oversized(db: Database) -> list[str]:
+    sql = "SELECT hash FROM oversized CROSS JOIN commits ON id = commit_id ORDER BY hash"
+    return db.column(sql)
+
+
+def lasting_reverts(db: Database, commit_ids: Iterable[int] | None = None) -> list[RevertCommit]:
+    """Return the reverts, except those of other reverts and of work that was done again."""
+    among = "1" if commit_ids is None else f"reverts.commit_id IN {LISTED}"
+    rows = db.execute(
+        f"""SELECT time, depth, hash, commit_id, reverts.subject
+        FROM reverts CROSS JOIN commits AS own ON own.id = commit_id
+        WHERE {among} AND reverts.subject NOT LIKE 'Revert "%'
+        AND NOT EXISTS (SELECT 1 FROM reverts AS prior WHERE prior.commit_id = reverts.target_id)
+        AND NOT EXISTS (
+            SELECT 1 FROM commits AS again WHERE +again.depth > own.depth AND (
+                again.subject = reverts.subject OR again.subject
+                BETWEEN reverts.subject || ' (#' AND reverts.subject || ' (#{TEXT_END}'))""",
+        [] if commit_ids is None else [listed(commit_ids)],
+    )
+    return list(map(RevertCommit._make, rows))
+
+
+def losses(db: Database) -> list[str]:
+    """Return what the answers lose. A commit from before the first record loses nothing."""
+    return db.column(
+        """SELECT DISTINCT loss FROM gaps CROSS JOIN commits ON id = commit_id
+        WHERE depth >= ? OR id IN (SELECT commit_id FROM reverts) ORDER BY loss""",
+        db.state("floor"),
+    )
+
+
+def may_be_filled(db: Database, repo: Repo) -> bool:
+    """Say whether objects have arrived that may tell more about some commits."""
+    awaited = db.state("awaited")
+    if awaited is None:
+        return False
+    return bool(db.state("arrivals") != arrival_stamp(repo.common_dir, awaited.split()))
+
+
 class Files:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -148,19 +149,19 @@ class Files:
         return str(self._db.value("SELECT path FROM paths WHERE id = ?", path_id))
 
     def below(self, folder: str) -> dict[str, int]:
-        """Every indexed name in a folder. Some may be of commits that are gone."""
+        """Return every indexed name in a folder. Some may be of commits that are gone."""
         start = _stored(folder) + "/" if folder else ""
         sql = "SELECT path, id FROM paths WHERE path BETWEEN ? AND ?"
         return dict(self._db.execute(sql, [start, start + TEXT_END]))
 
     def has_history(self, path_ids: Iterable[int]) -> bool:
-        """Whether a record or a revert, or any commit since the first record, changed one."""
+        """Say whether a record or a revert, or any commit since the first record, changed one."""
         sql = f"""SELECT 1 FROM changes WHERE path_id IN {LISTED}
             AND (depth >= ? OR +commit_id IN (SELECT commit_id FROM reverts)) LIMIT 1"""
         return bool(self._db.value(sql, listed(path_ids), self._db.state("floor")))
 
     def period_at(self, path_id: int, depth: int = _FOREVER) -> NamePeriod:
-        """The file that had this name at a depth; by default the last to have it."""
+        """Return the file that had this name at a depth, by default the last to have it."""
         cuts = self._cuts_of(path_id)
         at = bisect_right(cuts, depth)
         edges = [0, *cuts, _FOREVER]
@@ -186,7 +187,7 @@ class Files:
         return _closure(periods, self.renamed_to)
 
     def records_touching(self, periods: Iterable[NamePeriod]) -> set[str]:
-        """Identities of the records whose commits changed these files, and that claim no others."""
+        """Return the records whose commits changed these files, and that claim no others."""
         sql = f"""SELECT identity FROM {_IN_PERIODS} AND has_record = 1
             CROSS JOIN copies ON copies.commit_id = changes.commit_id AND has_claims = 0"""
         return set(self._db.column(sql, listed(periods)))
@@ -209,7 +210,7 @@ class Files:
         return bool(self._db.value("SELECT 1 FROM claims LIMIT 1"))
 
     def records_claiming(self, paths: Iterable[str], lineage: Iterable[NamePeriod]) -> set[str]:
-        """Identities of the records whose `Applies-to` covers a path, or a name it had by then."""
+        """Return the records whose `Applies-to` covers a path, or a name that it had by then."""
         held = [(path, _FOREVER) for path in paths]
         for period in lineage:
             if moves := self._during(period, "Xx"):
@@ -235,7 +236,7 @@ class Files:
         return self._db.column(sql, listed(periods))
 
     def changed_by(self, commit_ids: Iterable[int]) -> dict[int, dict[str, int]]:
-        """The names that each commit changed, with their ids."""
+        """Return the names that each commit changed, with their ids."""
         found: dict[int, dict[str, int]] = {}
         for commit_id, path, path_id in self._db.execute(
             f"""SELECT commit_id, path, id FROM changes CROSS JOIN paths ON id = path_id
@@ -246,7 +247,7 @@ class Files:
         return found
 
     def edit_depths(self, period: NamePeriod) -> list[int]:
-        """The depth of each commit to a file under one name, in order. Merges are not edits."""
+        """Return the depth of each commit to a file under one name. Merges are not edits."""
         sql = """SELECT depth FROM changes
             WHERE path_id = ? AND depth >= ? AND depth < ? AND status IN ('A', 'M', 'R', 'D', 'T')
             ORDER BY depth"""
@@ -274,7 +275,7 @@ class Files:
         return self._namings[path_id]
 
     def _cuts_of(self, path_id: int) -> list[int]:
-        """The depths at which the name was taken again after a rename."""
+        """Return the depths at which the name was taken again after a rename."""
         if path_id not in self._cuts:
             cuts = self._cuts[path_id] = []
             vacant = False

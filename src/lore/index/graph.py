@@ -8,6 +8,11 @@ from typing import NamedTuple
 
 from lore.index.schema import TEXT_END, Database
 
+_SELECT = "SELECT id, hash, parents, depth, fork, subject FROM commits WHERE "
+_SET_DEPTHS = """UPDATE commits SET depth = :sum - id,
+    fork = CASE id WHEN :oldest THEN :fork ELSE :sum - id - 1 END
+    WHERE id BETWEEN :newest AND :oldest"""
+
 
 class Node(NamedTuple):
     id: int
@@ -18,21 +23,18 @@ class Node(NamedTuple):
     subject: str
 
 
-_SELECT = "SELECT id, hash, parents, depth, fork, subject FROM commits WHERE "
-
-
 def nodes(db: Database, condition: str, *parameters: object) -> list[Node]:
     return [Node(*row) for row in db.execute(_SELECT + condition, parameters)]
 
 
 def by_hash(db: Database, prefix: str) -> Node | None:
-    """The one commit whose hash begins so."""
+    """Return the one commit whose hash begins so."""
     found = nodes(db, "hash BETWEEN ? AND ? LIMIT 2", prefix, prefix + TEXT_END)
     return found[0] if len(found) == 1 else None
 
 
 def missing_parents(db: Database) -> list[str]:
-    """Where a history that is partly read goes on."""
+    """Return the commits at which a history that is partly read goes on."""
     return db.column(
         """SELECT DISTINCT value
         FROM commits, json_each('["' || replace(parents, ' ', '","') || '"]')
@@ -41,7 +43,7 @@ def missing_parents(db: Database) -> list[str]:
 
 
 def only_in(db: Database, tips: Iterable[str], others: Iterable[str]) -> Iterator[Node]:
-    """The commits that `tips` reach and `others` do not, deepest first.
+    """Yield the commits that `tips` reach and `others` do not, deepest first.
 
     Git orders such a walk by date, and errs when clocks did. Depth cannot.
     """
@@ -76,7 +78,7 @@ def is_ancestor(db: Database, older: Node, newer: Node) -> bool:
 
 
 def merge_that_brought(db: Database, commit: str, most_steps: int) -> Node | None:
-    """The merge of the branch that this commit is on, if it is that near the branch's end.
+    """Return the merge of the branch that a commit is on, if it is that near the branch's end.
 
     Each commit on the way must have one child. Else it may have been on the main line already.
     """
@@ -95,13 +97,8 @@ def merge_that_brought(db: Database, commit: str, most_steps: int) -> Node | Non
     return None
 
 
-_SET_DEPTHS = """UPDATE commits SET depth = :sum - id,
-    fork = CASE id WHEN :oldest THEN :fork ELSE :sum - id - 1 END
-    WHERE id BETWEEN :newest AND :oldest"""
-
-
 class Stretches:
-    """In a stretch, each commit's only parent has the next id. Depth then falls as the id rises."""
+    """Works out depths for whole stretches, in which each commit's only parent has the next id."""
 
     def __init__(self, first_id: int) -> None:
         self._first_id = first_id
@@ -110,7 +107,7 @@ class Stretches:
         self._last_id, self._parents = 0, ""
 
     def add(self, commits: Iterable[tuple[int, str, str]]) -> None:
-        """Each is an id, a hash and parents, in the order of the ids."""
+        """Take in commits, each as its id, hash and parents, in the order of the ids."""
         last_id, expected = self._last_id, self._parents
         for commit_id, commit, parents in commits:
             if commit != expected and last_id:
@@ -119,7 +116,7 @@ class Stretches:
         self._last_id, self._parents = last_id, expected
 
     def set_depths(self, db: Database) -> None:
-        """The commits are stored, and indexed by hash."""
+        """Store the depth of each commit. The commits must be stored, and indexed by hash."""
         ends = self._ends + array("q", [self._last_id] if self._last_id else [])
         is_set = bytearray(len(ends))
         for stretch in reversed(range(len(ends))):
@@ -149,7 +146,7 @@ class Stretches:
 
 
 def _parents_of(db: Database, commit_id: int) -> list[tuple[int, int]]:
-    """The id and depth of each."""
+    """Return the id and depth of each parent."""
     hashes = db.value("SELECT parents FROM commits WHERE id = ?", commit_id).split()
     sql = f"SELECT id, depth FROM commits WHERE hash IN ({','.join('?' * len(hashes))})"
     return db.execute(sql, hashes).fetchall()

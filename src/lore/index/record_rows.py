@@ -7,6 +7,9 @@ from typing import NamedTuple
 from lore.index.schema import HANDLE_LENGTH, LISTED, TEXT_END, Database, listed
 from lore.sources.records.vocabulary import GUIDANCE
 
+_COPIES = """SELECT time, depth, hash, position, id, commit_id, identity, lore_id,
+    undone, has_claims, guidance_lines FROM copies"""
+
 
 class Copy(NamedTuple):
     """A record in one commit. Copies sort from oldest to newest."""
@@ -37,7 +40,7 @@ class Content(NamedTuple):
         return [value for key, value in self.trailers if key == wanted]
 
     def guidance(self) -> list[tuple[int, str, str]]:
-        """The number, key and text of each guidance line."""
+        """Return the number, key and text of each guidance line."""
         lines = (pair for pair in self.trailers if pair[0] in GUIDANCE)
         return [(number, key, text) for number, (key, text) in enumerate(lines, start=1)]
 
@@ -54,10 +57,6 @@ class Reverter(NamedTuple):
     commit_id: int
     depth: int
     time: int
-
-
-_COPIES = """SELECT time, depth, hash, position, id, commit_id, identity, lore_id,
-    undone, has_claims, guidance_lines FROM copies"""
 
 
 def copies_of(db: Database, identities: Iterable[str]) -> list[Copy]:
@@ -87,21 +86,21 @@ def all_ids(db: Database) -> list[str]:
 
 
 def in_commits(db: Database, hashes: Iterable[str]) -> list[tuple[str, str]]:
-    """Hash and identity of each record in these commits."""
+    """Return the hash and identity of each record in these commits."""
     sql = f"""SELECT commits.hash, identity FROM commits JOIN copies ON commit_id = commits.id
         WHERE commits.hash IN {LISTED}"""
     return db.execute(sql, [listed(hashes)]).fetchall()
 
 
 def in_commit_starting(db: Database, prefix: str) -> list[str]:
-    """The records of the one commit whose hash begins so."""
+    """Return the records of the one commit whose hash begins so."""
     sql = "SELECT hash FROM commits WHERE hash BETWEEN ? AND ? LIMIT 2"
     hashes = db.column(sql, prefix, prefix + TEXT_END) if len(prefix) >= HANDLE_LENGTH else []
     return [identity for _, identity in in_commits(db, hashes)] if len(hashes) == 1 else []
 
 
 def matching(db: Database, folded_text: str = "") -> list[str]:
-    """Every record, or those whose searchable text holds this."""
+    """Return every record, or those whose searchable text holds this."""
     if not folded_text:
         return db.column("SELECT DISTINCT identity FROM copies")
     return db.column("SELECT identity FROM copies WHERE instr(folded, ?)", folded_text)
@@ -117,7 +116,7 @@ def has_any(db: Database) -> bool:
 
 
 def claiming_all(db: Database) -> list[str]:
-    """The records whose `Applies-to` is the whole repository."""
+    """Return the records whose `Applies-to` is the whole repository."""
     return db.column(
         """SELECT identity FROM claims CROSS JOIN copies ON copies.id = copy_id
         WHERE folder = '' AND pattern IN ('', '**', '**/*', '**/**')"""
@@ -125,7 +124,7 @@ def claiming_all(db: Database) -> list[str]:
 
 
 def claiming_symbols(db: Database) -> list[str]:
-    """The records whose `Applies-to` may name a symbol."""
+    """Return the records whose `Applies-to` may name a symbol."""
     return db.column(
         """SELECT DISTINCT identity FROM claims CROSS JOIN copies ON copies.id = copy_id
         WHERE instr(pattern, '::')"""
@@ -142,7 +141,7 @@ def authors_and_scopes(db: Database, copy_ids: Iterable[int]) -> dict[int, tuple
 
 
 def links_towards(db: Database, names: Iterable[str]) -> list[IncomingLink]:
-    """Links whose target starts like one of these ids or hashes. The caller checks the rest."""
+    """Return the links whose target starts like one of these names. The caller checks the rest."""
     rows = db.execute(
         f"""SELECT kind, target, line, copy_id, identity FROM links
         JOIN copies ON copies.id = copy_id WHERE handle IN {LISTED}""",
@@ -154,7 +153,7 @@ def links_towards(db: Database, names: Iterable[str]) -> list[IncomingLink]:
 def links_from(
     db: Database, copies: Iterable[Copy]
 ) -> dict[int, list[tuple[str, str, int | None]]]:
-    """Kind, target and line of each link, by copy."""
+    """Return the kind, target and line of each link, by copy."""
     found: dict[int, list[tuple[str, str, int | None]]] = {}
     sql = (
         f"SELECT copy_id, kind, target, line FROM links WHERE commit_id IN {LISTED} ORDER BY rowid"

@@ -27,7 +27,7 @@ _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def refresh(db: Database, repo: Repo, shape: str) -> None:
-    """Add the new commits and forget those that are gone. The caller holds the write transaction."""
+    """Add the new commits and forget those that are gone, in the caller's write transaction."""
     db.execute("PRAGMA cache_size = -16000")
     is_new = not db.value("PRAGMA user_version")
     # Another shape of the history may change any commit's depth, message or files.

@@ -27,39 +27,6 @@ def refresh_statements(db: Database, sources: Mapping[str, Source], versions: Ve
     db.set_state("sources", stamp_of(versions))
 
 
-def _store(db: Database, source: str, unit: str, version: str, reading: Reading) -> None:
-    """A statement that only moved keeps its row, so that its words are not indexed again."""
-    notes = json.dumps(reading.notes)
-    db.execute("REPLACE INTO units VALUES (?, ?, ?, ?)", (source, unit, version, notes))
-    stored = _select(db, "owner = ? AND unit = ?", source, unit)
-    known = {each._replace(line=0): row for row, each in stored.items()}
-    added, moved = [], []
-    for each in reading.statements:
-        if (row := known.pop(each._replace(line=0), None)) is None:
-            fields = *each[:_PATHS], "\n".join(each.paths), *each[_PATHS + 1 :]
-            added.append((None, source, unit, _anchor(each), *fields))
-        elif stored.pop(row).line != each.line:
-            moved.append((each.line, row))
-    db.execute(f"DELETE FROM statements WHERE id IN {LISTED}", [listed(stored)])
-    db.executemany("UPDATE statements SET line = ? WHERE id = ?", moved)
-    db.insert_all("statements", added)
-
-
-def _anchor(statement: Statement) -> str | None:
-    """The deepest folder that holds all of its paths. It is None if it gives no paths."""
-    starts = [fixed_folder(from_ignore_style(glob)) for glob in inclusions(statement.paths)]
-    return commonpath(starts) if starts else None
-
-
-def _select(db: Database, condition: str, *parameters: object) -> dict[int, Statement]:
-    sql = f"SELECT {_COLUMNS}, id FROM statements WHERE {condition} ORDER BY owner, unit, line, id"
-    found = {}
-    for *fields, row in db.execute(sql, parameters):
-        fields[_PATHS] = tuple(fields[_PATHS].split("\n")) if fields[_PATHS] else ()
-        found[row] = Statement._make(fields)
-    return found
-
-
 def in_rows(db: Database, rows: Iterable[int]) -> dict[int, Statement]:
     return _select(db, f"id IN {LISTED}", listed(rows))
 
@@ -69,7 +36,7 @@ def every(db: Database, source: str | None = None) -> list[Statement]:
 
 
 def named(db: Database, ref: str) -> list[Statement]:
-    """Those with this ref, in any letter case."""
+    """Return those with this ref, in any letter case."""
     return list(_select(db, "ref = ? COLLATE NOCASE", ref).values())
 
 
@@ -90,12 +57,12 @@ def has_ended_promotions(db: Database) -> bool:
 
 
 def with_checks(db: Database) -> list[Statement]:
-    """Ended ones too, and those whose check is damaged."""
+    """Return those that have a check, even if they have ended or the check is damaged."""
     return list(_select(db, "has_checks").values())
 
 
 def near(db: Database, folders: Iterable[str], scopes: Iterable[str]) -> list[Statement]:
-    """The unended ones whose paths start in one of the folders, or that hold in a whole scope."""
+    """Return the unended ones whose paths start in a folder, or that hold in a whole scope."""
     condition = f"ended IS NULL AND (anchor IN {LISTED} OR anchor IS NULL AND scope IN {LISTED})"
     return list(_select(db, condition, listed(folders), listed(scopes)).values())
 
@@ -111,6 +78,39 @@ def sources_with_units(db: Database) -> list[str]:
 
 
 def notes(db: Database, source: str) -> dict[str, Any]:
-    """What the source noted about each of its units."""
+    """Return what the source noted about each of its units."""
     rows = db.execute("SELECT name, notes FROM units WHERE source = ? ORDER BY name", [source])
     return {unit: json.loads(noted) for unit, noted in rows}
+
+
+def _store(db: Database, source: str, unit: str, version: str, reading: Reading) -> None:
+    """Store a unit. A statement that only moved keeps its row, and so its indexed words."""
+    notes = json.dumps(reading.notes)
+    db.execute("REPLACE INTO units VALUES (?, ?, ?, ?)", (source, unit, version, notes))
+    stored = _select(db, "owner = ? AND unit = ?", source, unit)
+    known = {each._replace(line=0): row for row, each in stored.items()}
+    added, moved = [], []
+    for each in reading.statements:
+        if (row := known.pop(each._replace(line=0), None)) is None:
+            fields = *each[:_PATHS], "\n".join(each.paths), *each[_PATHS + 1 :]
+            added.append((None, source, unit, _anchor(each), *fields))
+        elif stored.pop(row).line != each.line:
+            moved.append((each.line, row))
+    db.execute(f"DELETE FROM statements WHERE id IN {LISTED}", [listed(stored)])
+    db.executemany("UPDATE statements SET line = ? WHERE id = ?", moved)
+    db.insert_all("statements", added)
+
+
+def _anchor(statement: Statement) -> str | None:
+    """Return the deepest folder that holds all of its paths, or None if it gives none."""
+    starts = [fixed_folder(from_ignore_style(glob)) for glob in inclusions(statement.paths)]
+    return commonpath(starts) if starts else None
+
+
+def _select(db: Database, condition: str, *parameters: object) -> dict[int, Statement]:
+    sql = f"SELECT {_COLUMNS}, id FROM statements WHERE {condition} ORDER BY owner, unit, line, id"
+    found = {}
+    for *fields, row in db.execute(sql, parameters):
+        fields[_PATHS] = tuple(fields[_PATHS].split("\n")) if fields[_PATHS] else ()
+        found[row] = Statement._make(fields)
+    return found

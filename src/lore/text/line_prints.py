@@ -14,11 +14,12 @@ def squeezed(line: str) -> str:
 
 
 def line_print(line: str) -> int:
-    """0 for a line with no word in it. The number is odd for code, and even for a comment."""
+    """Return a number that is odd for code, even for a comment, and 0 for a line with no word."""
     bare = squeezed(line)
     if not bare.strip('{}()[]*/#\\-=<>"`'):
         return 0
-    return crc32(bare.encode(errors="replace")) >> 2 << 1 | (not line.lstrip().startswith(_COMMENT))
+    even = crc32(bare.encode(errors="replace")) // 4 * 2
+    return even if line.lstrip().startswith(_COMMENT) else even + 1
 
 
 def is_code(number: int) -> bool:
@@ -27,14 +28,14 @@ def is_code(number: int) -> bool:
 
 
 def copies(wanted: Iterable[str], lines: Iterable[str]) -> Counter[int]:
-    """How often each wanted line is among the lines, by print. It is quick for a long file."""
+    """Count how often each wanted line is among the lines, by print."""
     bare = {squeezed(line): line_print(line) for line in wanted}
     every = (line.rstrip(",;") for line in "\n".join(lines).translate(_UNSPACED).split("\n"))
     return Counter(bare[line] for line in every if line in bare)
 
 
 def function_print(heading: str) -> int:
-    """For the line that git prints after a hunk's numbers. A changed signature keeps the name."""
+    """Return a number for the function in a hunk's heading, whatever its signature."""
     if not heading.strip():
         return 0
     named = re.search(
@@ -44,7 +45,7 @@ def function_print(heading: str) -> int:
 
 
 def rewrapped(old: list[str], new: list[str]) -> list[tuple[int, int]]:
-    """If a hunk only breaks its lines anew, the prints of each old line and of what it became."""
+    """Pair the prints of each old line and of what it became, if a hunk only breaks lines anew."""
     before, after = (
         [(re.sub("[,;(){}]", "", squeezed(s)), line_print(s)) for s in side] for side in (old, new)
     )
