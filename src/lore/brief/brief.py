@@ -15,7 +15,7 @@ from lore.git.diff import changed_since, fork_point
 from lore.memory.session import Memory
 from lore.memory.targets import Target, parse_target, where_to_ask
 from lore.sources.bank.layout import GLOBAL
-from lore.text.plain import Document, given_fields, shell_word
+from lore.text.plain import Document, as_document, shell_word
 
 _NAMED_IN_HEADER = 3
 # With a line of these kinds, a file needs no past fixes to have a brief.
@@ -101,13 +101,9 @@ def command_for(typed: Sequence[str], diff: str | None) -> str:
 
 
 def brief_document(found: Brief) -> Document:
-    return {
-        "targets": found.targets,
-        "budget": found.budget,
-        "items": list(map(given_fields, found.items)),
-        "omitted": found.omitted,
-        "warnings": found.warnings,
-    }
+    document = as_document(found, omit_none=True)
+    del document["text"]
+    return document
 
 
 def _drafted(ranked: list[Candidate], gathered: Gathered, subject: Subject, command: str) -> Draft:

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from lore.brief.candidate import Candidate, Evidence, wording_of
 from lore.brief.signals import Commit, File, Part, concern, concern_signals, is_only_source
 from lore.brief.subject import Place, Subject
-from lore.cache import keep, load_kept
+from lore.cache import cached
 from lore.git.checkout import content_at
 from lore.git.diff import Patch, commit_patches
 from lore.index import graph, record_rows
@@ -223,25 +224,26 @@ def _commits(
 
 def _parts(subject: Subject, wanted: Mapping[str, set[str]]) -> dict[str, dict[str, Part]]:
     """Sum up each commit by path, given the cues of its lines. A commit is read only once."""
-    repo = subject.memory.repo
-    found = {commit: kept for commit in wanted if (kept := load_kept(repo, "cues", commit))}
-    missing = [commit for commit in wanted if commit not in found]
-    for start in range(0, len(missing), _COMMITS_AT_ONCE):
-        batch = missing[start : start + _COMMITS_AT_ONCE]
-        try:
-            read = commit_patches(repo, batch, (), subject.request.seconds_left)
-        except TimeoutError:
-            subject.ran_out_of_time = True
-            break
-        for commit, patches in read.items():
-            found[commit] = {
-                each.path: _part(each, wanted[commit]) for each in patches if each.path
-            }
-            keep(repo, "cues", commit, found[commit])
-    return {
-        commit: {path: Part(*part) for path, part in parts.items()}
-        for commit, parts in found.items()
-    }
+    repo, commits = subject.memory.repo, list(wanted)
+    patches: dict[str, list[Patch]] = {}
+
+    def sum_up(commit: str) -> dict[str, Part] | None:
+        if commit not in patches and not subject.ran_out_of_time:
+            # The commits after it are likely to be needed too, and git is started once for all.
+            batch = commits[commits.index(commit) :][:_COMMITS_AT_ONCE]
+            try:
+                patches.update(commit_patches(repo, batch, (), subject.request.seconds_left))
+            except TimeoutError:
+                subject.ran_out_of_time = True
+        if commit not in patches:
+            return None
+        return {each.path: _part(each, wanted[commit]) for each in patches[commit] if each.path}
+
+    found = {}
+    for commit in commits:
+        rows = cached(repo, "cues", commit, partial(sum_up, commit)) or {}
+        found[commit] = {path: Part(*row) for path, row in rows.items()}
+    return found
 
 
 def _part(patch: Patch, wanted: set[str]) -> Part:
