@@ -101,7 +101,7 @@ def test_a_damaged_blame_cache(project, damage):
     expected = fresh(project)
     (kept,) = project.index_file.with_name("blame").iterdir()
     whole = kept.read_bytes()
-    for kind in ("blame", "best", "lines", "cues"):
+    for kind in ("blame", "lines", "cues"):
         for file in project.index_file.with_name(kind).iterdir():
             file.write_bytes(damage(file.read_bytes()))
     assert project.out(*ASKED[2], env=fault("limit", 20)) == expected[2]

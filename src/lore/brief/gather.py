@@ -68,11 +68,13 @@ def gather_past_fixes(subject: Subject) -> list[Candidate]:
 
 def _in_scope(memory: Memory, files: list[str] | None, subject: Subject) -> list[Candidate]:
     """Return the statements whose paths cover the files. No document is told about itself."""
+    for warning in memory.status.documents.unread.values():
+        memory.warn(warning)
     own = {target.path for target in subject.targets}
     return [
         Candidate(each, _evidence_of_scope(each))
         for each in memory.statements_in(files)
-        if not (each.is_on_demand or each.file in own)
+        if each.is_added or not (each.is_on_demand or each.file in own)
     ]
 
 
