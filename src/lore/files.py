@@ -13,13 +13,13 @@ from lore.git.checkout import (
     Tracked,
     how_to_check_out,
     is_ignored,
-    is_recorded_as_link,
     is_tracked,
     left_out,
-    left_out_at,
+    tracked_at,
     tracked_contents,
 )
 from lore.git.process import read
+from lore.git.repo import may_be_sparse
 from lore.text.globs import ancestors
 
 LARGEST_FILE = 20 << 20
@@ -51,7 +51,7 @@ def exists(root: str, relative: str) -> bool:
 def is_file(root: str, relative: str) -> bool:
     real = resolved(root, relative)
     name = name_in(root, real)
-    return os.path.isfile(real) or bool(name and left_out_at(root, name))
+    return os.path.isfile(real) or bool(name and _left_out_at(root, name))
 
 
 def is_folder(root: str, relative: str) -> bool:
@@ -133,7 +133,7 @@ def contents_from_git(root: str, files: dict[str, Tracked]) -> dict[str, bytes |
 def read_left_out(root: str, real: str) -> bytes | None:
     """Return the content of the file at an absolute path, if a sparse checkout leaves it out."""
     name = name_in(root, real)
-    if not name or not (tracked := left_out_at(root, name)):
+    if not name or not (tracked := _left_out_at(root, name)):
         return None
     content = contents_from_git(root, {name: tracked})[name]
     if isinstance(content, str):
@@ -275,9 +275,9 @@ def _recorded_target(root: str, path: str) -> str | None:
                 content = file.read(_LONGEST_TARGET + 1)
         except OSError:
             return None
-        if could_be_link(content) and is_recorded_as_link(root, name):
+        if could_be_link(content) and _is_recorded_as_link(root, name):
             return os.fsdecode(content.rstrip(b"\r\n"))
-    elif (tracked := left_out_at(root, name)) and tracked.is_link:
+    elif (tracked := _left_out_at(root, name)) and tracked.is_link:
         target = tracked_contents(root, [tracked], _LONGEST_TARGET).get(tracked.blob)
         return os.fsdecode(target) if target else None
     return None
@@ -310,3 +310,17 @@ def _exposes(root: str, written: str, real_name: str) -> bool:
 
 def _mark(status: os.stat_result) -> int:
     return status.st_mtime_ns + status.st_ctime_ns + status.st_size + status.st_ino
+
+
+def _left_out_at(root: str, name: str) -> Tracked | None:
+    """Return what git tracks for this file, if a sparse checkout leaves it out."""
+    if os.path.lexists(os.path.join(root, name)) or not may_be_sparse(root):
+        return None
+    tracked = tracked_at(root, name)
+    return tracked if tracked and tracked.is_skipped else None
+
+
+def _is_recorded_as_link(root: str, name: str) -> bool:
+    """Say whether git has a link here. With core.symlinks=false, the disk has a text file."""
+    tracked = tracked_at(root, name)
+    return bool(tracked and tracked.is_link)

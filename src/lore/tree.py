@@ -3,14 +3,13 @@
 import os
 import re
 import stat
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
 
 from lore.errors import LoreError
 from lore.files import LinkError, contained, decoded
 from lore.git.checkout import Tracked, left_out, read_blobs, staged_blobs, tree_blobs
-from lore.git.renames import pair_moved
 from lore.git.repo import Repo
 
 STAGED = ":staged"
@@ -86,6 +85,12 @@ class Tree:
         blobs = read_blobs(self.repo, filter(None, wanted.values()), largest)
         return ((path, blobs.get(blob, absent)) for path, blob in wanted.items())
 
+    def readable(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Yield the bytes of each file that can be read."""
+        for path, content in self.contents(paths):
+            if isinstance(content, bytes):
+                yield path, content
+
     def blob(self, path: str) -> str | None:
         """Return the blob from which a file is read, or None if it is read from the disk."""
         if self.revision is not None:
@@ -150,18 +155,6 @@ class Tree:
         return self._real_folders[folder]
 
 
-def moved_files(
-    before: Tree, deleted: Collection[str], after: Tree, added: Collection[str]
-) -> dict[str, str]:
-    """Return the old name of each added file that is one of the deleted ones, moved.
-
-    Git shows a move as a deletion until the new file is tracked.
-    """
-    if not (deleted and added):
-        return {}
-    return pair_moved(_readable(before, deleted), _readable(after, added))
-
-
 def too_large(largest: int) -> str:
     return f"it is over {largest >> 20} MiB"
 
@@ -183,7 +176,3 @@ def is_test_case(folder: str) -> bool:
     names = folder.split("/")
     below = next((names[n + 1 :] for n, name in enumerate(names) if _TESTS.fullmatch(name)), [])
     return not all(map(_SUITES.fullmatch, below))
-
-
-def _readable(tree: Tree, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-    return ((path, content) for path, content in tree.contents(paths) if isinstance(content, bytes))

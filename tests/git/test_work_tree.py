@@ -1,12 +1,12 @@
 """What the staging area says of a file."""
 
-from lore.git.diff import name_before_staging
+from lore.git.diff import staged_renames
 from lore.memory.session import Session
 
 
 def test_a_file_has_an_earlier_name_only_after_the_first_commit(repo):
     repo.stage("a.py")
-    assert name_before_staging(Session(str(repo.path)).repo, "a.py") is None
+    assert staged_renames(Session(str(repo.path)).repo, "a.py") is None
     repo.commit([], "Start")
     repo.git("mv", "a.py", "b.py")
-    assert name_before_staging(Session(str(repo.path)).repo, "b.py") == "a.py"
+    assert staged_renames(Session(str(repo.path)).repo, "b.py") == "a.py"

@@ -12,6 +12,7 @@ from os.path import basename
 from lore.git.checkout import content_at, present_blobs, read_blobs
 from lore.git.file_log import Change, committed_changes, uncommitted_changes
 from lore.git.process import OLD_TEXT, note_loss
+from lore.git.renames import pair_moved
 from lore.git.repo import Repo
 from lore.project.survey import Survey
 from lore.sources.bank.entry import Entry
@@ -99,22 +100,11 @@ class Past:
         return found
 
     def _paired(self, changes: list[Change]) -> list[Change]:
-        """Pair deletions with untracked copies, since git sees no move until the file is added."""
-        names = {basename(change.path) for change in changes if not change.new_path}
-        if not names:
+        """Find the moves among deletions, as git shows them until the new file is added."""
+        repo = self._repo
+        deleted = [change.path for change in changes if not change.new_path]
+        if not (deleted and (untracked := repo.untracked_files())):
             return changes
-        untracked = self._repo.untracked_files()
-        copies: dict[tuple[str, bytes | str], list[str]] = {}
-        for path, got in self._tree.contents(p for p in untracked if basename(p) in names):
-            copies.setdefault((basename(path), got), []).append(path)
-        wanted = {name for name, _ in copies}
-        gone = [c.old_blob for c in changes if not c.new_path and basename(c.path) in wanted]
-        blobs = read_blobs(self._repo, gone, LARGEST_READ) if gone else {}
-
-        def pair(change: Change) -> Change:
-            same = copies.get((basename(change.path), blobs.get(change.old_blob, "")), ())
-            parts = set(change.path.split("/"))
-            new = min(same, key=lambda path: len(parts ^ set(path.split("/"))), default=None)
-            return change._replace(new_path=change.new_path or new)
-
-        return list(map(pair, changes))
+        before, now = Tree(repo, repo.head).readable(deleted), Tree(repo).readable(untracked)
+        new_names = {old: new for new, old in pair_moved(before, now).items()}
+        return [c._replace(new_path=c.new_path or new_names.get(c.path)) for c in changes]

@@ -169,17 +169,8 @@ def left_out(root: str, place: str = "") -> dict[str, Tracked]:
     }
 
 
-def left_out_at(root: str, path: str) -> Tracked | None:
-    """Return what git tracks for this file, if a sparse checkout leaves it out."""
-    tracked = _tracked(root, path).get(path) if may_be_sparse(root) else None
-    is_missing = tracked and tracked.is_skipped and not os.path.lexists(os.path.join(root, path))
-    return tracked if is_missing else None
-
-
-def is_recorded_as_link(root: str, path: str) -> bool:
-    """Say whether git has a link here. With core.symlinks=false, the disk has a text file."""
-    tracked = _tracked(root, path).get(path)
-    return bool(tracked and tracked.is_link)
+def tracked_at(root: str, path: str) -> Tracked | None:
+    return _tracked(root, path).get(path)
 
 
 def tracked_contents(root: str, files: Iterable[Tracked], largest: int) -> dict[str, bytes]:

@@ -174,10 +174,6 @@ def staged_renames(repo: Repo) -> dict[str, str]:
     return {each.path: each.old_path for each in changes if each.old_path}
 
 
-def name_before_staging(repo: Repo, path: str) -> str | None:
-    return staged_renames(repo).get(path)
-
-
 def renamed_since(repo: Repo, commit: str) -> dict[str, str]:
     """Return the name in HEAD of each of the commit's files that has moved."""
     changes = compare(repo, "diff-tree", ["-r", repo.rename_flag(), commit, repo.head])

@@ -150,6 +150,8 @@ def pair_moved(
             old_hashes[old], old_lines[old] = hash(content), _line_sizes(content)
             for line in old_lines[old]:
                 holders[line].append(old)
+    if not old_hashes:
+        return {}
     known, new_hashes, scored = set(old_hashes.values()), {}, []
     for new, content in added:
         if hash(content) in known:

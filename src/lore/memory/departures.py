@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from lore.cache import cached
 from lore.git.diff import FileChange, compare
 from lore.git.log import first_to_change, read_available_log
-from lore.git.renames import changes_of, touched_since
+from lore.git.renames import changes_of, pair_moved, touched_since
 from lore.index.connect import history_stamp
 from lore.index.schema import Database
 from lore.sources.bank.layout import BANK
 from lore.text.globs import ancestors
-from lore.tree import STAGED, Tree, moved_files
+from lore.tree import STAGED, Tree
 
 
 class Departure(NamedTuple):
@@ -87,7 +87,9 @@ class Departures:
     def _uncommitted(self) -> list[Departure]:
         repo = self._repo
         origins, deleted, untracked = touched_since(repo, repo.head, staged=self._is_staged)
-        moved = moved_files(Tree(repo, repo.head), deleted, self._tree, untracked)
+        # Git shows a move as a deletion until the new file is added.
+        before = Tree(repo, repo.head).readable(deleted)
+        moved = pair_moved(before, self._tree.readable(untracked)) if untracked else {}
         changes = [
             FileChange("R" if old else "A", new, old or "")
             for new, old in (origins | moved).items()

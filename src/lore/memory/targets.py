@@ -10,7 +10,7 @@ from lore.errors import LoreError
 from lore.files import leads_outside, relative_path, true_case
 from lore.git.blame import Blame, as_ranges, blame, line_history
 from lore.git.checkout import left_out
-from lore.git.diff import name_before_staging
+from lore.git.diff import staged_renames
 from lore.git.process import decode_path, note_loss
 from lore.git.repo import Repo
 from lore.index import record_rows
@@ -146,7 +146,7 @@ def covered_files(memory: Memory, target: Target, *, past_too: bool = False) -> 
     old_name = None
     may_be_renamed = is_single and target.exists and not target.is_changed
     if may_be_renamed and not (own_id and files.has_history([own_id])):
-        old_name = name_before_staging(memory.repo, target.path)
+        old_name = staged_renames(memory.repo).get(target.path)
     if old_name and (old_id := files.id_of(old_name)):
         named[old_name] = old_id
     periods = []
