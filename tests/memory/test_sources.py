@@ -1,6 +1,7 @@
 """One model of a statement, whatever its source."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -104,3 +105,29 @@ def test_a_task_matches_whole_words(repo):
     )
     repo.commit({RULES: entries, "a.py": ""}, "Start")
     assert "logging" in repo.json("brief", "a.py", "--task", "log")["items"][0]["text"]
+
+
+@pytest.mark.parametrize("original", ["0000000a.1", "AGENTS.md:1"])
+def test_a_copy_ends_with_its_original_whatever_the_source(repo, original):
+    rules = {"0000000a.1": "Never wind the robot twice", "AGENTS.md:1": "Always oil the robot"}
+    files = {"a.py": "", "AGENTS.md": f"- {rules['AGENTS.md:1']}\n"}
+    repo.commit(files, record("a", f"Constraint: {rules['0000000a.1']}"))
+    repo.out("sync", "--promote", original, "--reply", "accept all")
+    told = [item for item in repo.json("brief", "a.py")["items"] if rules[original] in item["text"]]
+    assert [item["source"] for item in told] == ["bank"]
+
+    repo.commit({"AGENTS.md": "- Keep the robot dry\n"}, record("b", "Supersedes: 0000000a"))
+    brief = repo.out("brief", "a.py", "--all")
+    assert "Keep the robot dry" in brief and rules[original] not in brief
+    assert repo.lore("audit").stdout.count(f"lore retire {told[0]['ref']}") == 1
+    assert [item["marker"] for item in repo.json("sync")["items"]].count("STALE") == 1
+
+
+def test_a_warm_brief_loads_neither_the_banks_parser_nor_its_writer(repo, monkeypatch):
+    repo.commit({RULES: "- [CONV-2026-01-01-aaaa] Never sleep #paths:a.py\n", "a.py": ""}, "Start")
+    repo.out("brief", "a.py")
+    monkeypatch.setenv("PYTHONVERBOSE", "1")
+    warm = repo.lore("brief", "a.py")
+    loaded = set(re.findall(r"import 'lore\.([\w.]+)'", warm.stderr))
+    assert "Never sleep" in warm.stdout and "sources.bank.source" in loaded
+    assert not loaded & {"memory.bank", "sources.bank.reader", "sources.bank.writer"}

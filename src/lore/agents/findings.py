@@ -15,7 +15,6 @@ from lore.git.commit import REBASE, REBASE_APPLY, operations_in_progress
 from lore.git.process import start_detached
 from lore.git.repo import Repo
 from lore.index.connect import NotReadyError
-from lore.memory.cited import may_still_hold
 from lore.memory.session import Memory, Session
 from lore.memory.targets import Target
 from lore.platforms import STOP
@@ -139,7 +138,7 @@ class Findings:
         ended = {
             key: text
             for key, (ref, source, text) in self._known.rules.items()
-            if not may_still_hold(memory, ref, source, text)
+            if not memory.status.may_still_hold(ref, source, text)
         }
         if not ended:
             return []

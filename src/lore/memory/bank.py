@@ -13,7 +13,7 @@ from lore.index.schema import Database
 from lore.memory.scope import Scope, Scopes
 from lore.memory.status import Statuses
 from lore.sources.bank.entry import Entry, SharedEntry, as_entries, split_citation
-from lore.sources.bank.layout import BANK, GLOBAL, Problem, bare_scope
+from lore.sources.bank.layout import BANK, GLOBAL, bare_scope
 from lore.sources.bank.tags import split_tags
 from lore.statement import Statement
 from lore.text.globs import selects
@@ -73,12 +73,10 @@ class SharedSets:
 class Bank:
     """The entries of `.lore/`, for the commands that list, check or edit them."""
 
-    def __init__(
-        self, repo: Repo, db: Database, status: Statuses, scopes: Scopes, problems: list[Problem]
-    ) -> None:
+    def __init__(self, repo: Repo, db: Database, status: Statuses, scopes: Scopes) -> None:
         self._root, self._db, self._status, self._scopes = repo.root, db, status, scopes
         self.files = list(statements.notes(db, "bank"))
-        self.problems = problems
+        self.problems = status.bank_problems
         self._replacements: dict[Statement, Statement | None] = {}
 
     @property

@@ -139,16 +139,16 @@ def source_lines(
         is_squashed = not lifecycle.resolve(name)
         # An amend or a squash numbers the lines anew, so the words count before the number.
         texts = [text for record in origins for text in lines_of(record)]
-        own = [text for text in texts if _words(text) == _words(entry.text)]
+        own = [text for text in texts if words_of(text) == words_of(entry.text)]
         own = own or [text for text in texts if _was_named_after(entry, text)]
         if not own and line and not is_squashed:
             own = [text for record in origins for text in lines_of(record)[line - 1 : line]]
-        words = set(map(_words, own or [entry.text]))
+        words = set(map(words_of, own or [entry.text]))
         lines = [
             (record, number)
             for record in with_successors(origins)
             for number, text in enumerate(lines_of(record), start=1)
-            if _words(text) in words
+            if words_of(text) in words
         ]
         if not lines and (
             not any(record.is_active for record in origins)
@@ -180,8 +180,9 @@ def fate_of(ended: Statement) -> str | None:
     return f"superseded by {ended.successor}" if ended.successor else ended.ended
 
 
-def _words(text: str) -> str:
-    return fold(text).rstrip(".")
+def words_of(text: str) -> str:
+    """Return a form of a text that ignores letter case and a closing full stop."""
+    return fold(text).rstrip(".。")
 
 
 def _was_named_after(entry: Entry, text: str) -> bool:

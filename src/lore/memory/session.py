@@ -21,7 +21,6 @@ from lore.memory.lifecycle import Lifecycle
 from lore.memory.scope import Scopes
 from lore.memory.status import Statuses
 from lore.sources import SOURCES
-from lore.sources.bank.layout import Problem
 from lore.statement import Reading, Source, Statement
 from lore.text.plain import counted
 
@@ -100,11 +99,11 @@ class Memory:
         """Return the bank as far as it can be read, for those who report or repair its faults."""
         from lore.memory.bank import Bank
 
-        return Bank(self.repo, self.db, self.status, self.scopes, self._bank_problems)
+        return Bank(self.repo, self.db, self.status, self.scopes)
 
     def require_readable(self) -> None:
         """Raise if a file of the bank cannot be relied on, and warn of lesser faults."""
-        problems = self._bank_problems
+        problems = self.status.bank_problems
         for problem in problems:
             if problem.severity == "error":
                 raise LoreError(str(problem))
@@ -125,11 +124,6 @@ class Memory:
         """Say why some shared rule set cannot be read, and what to do about it."""
         sets = statements.notes(self.db, "shared").values()
         return [fault for each in sets for fault in each["faults"]]
-
-    @cached_property
-    def _bank_problems(self) -> list[Problem]:
-        files = statements.notes(self.db, "bank").values()
-        return [Problem(*problem) for file in files for problem in file["problems"]]
 
     @property
     def today(self) -> str:

@@ -20,10 +20,12 @@ from lore.memory.copies import (
     is_document_source,
     trace_to_records,
     withdraw_sources,
+    words_of,
 )
 from lore.memory.lifecycle import Lifecycle, RecordState
 from lore.memory.scope import Scopes
-from lore.sources.records.vocabulary import WITHDRAWALS
+from lore.sources.bank.layout import Problem
+from lore.sources.records.vocabulary import WITHDRAWALS, split_line_ref
 from lore.statement import Statement
 from lore.text.plain import has_ended
 
@@ -68,6 +70,18 @@ class Statuses:
             return Status(name, None, expired, (cause,))
         notes = (statement.note,) if statement.note else ()
         return Status(name, statement.successor, expired, notes)
+
+    def may_still_hold(self, ref: str, source: str, text: str) -> bool:
+        """Say whether a statement cited earlier holds in these words, or cannot be read for now."""
+        if source == "commit":
+            name, number = split_line_ref(ref)
+            records = self.lifecycle.settle(self.lifecycle.resolve(name))
+            return any(record.holds(number or 1) for record in records)
+        # A ref may be a unit and a line number, which changes with every edit above it.
+        unit = ref.rpartition(":")[0]
+        found = statements.named(self._db, ref) + statements.of_unit(self._db, source, unit)
+        alike = (each for each in found if words_of(each.text) == words_of(text))
+        return any(map(self.holds, alike)) or self._is_unreadable(source, unit)
 
     def expiry(self, until: str | None, depth: int | None) -> str | None:
         """Say how an `until` condition appears to be met, for a statement made at this depth.
@@ -143,8 +157,20 @@ class Statuses:
         return lifecycle
 
     @cached_property
+    def bank_problems(self) -> list[Problem]:
+        files = statements.notes(self._db, "bank").values()
+        return [Problem(*problem) for file in files for problem in file["problems"]]
+
+    @cached_property
     def documents(self) -> Documents:
         return Documents(self._repo, self._db)
+
+    def _is_unreadable(self, source: str, unit: str) -> bool:
+        if source == "document":
+            return self.documents.is_in_doubt(unit)
+        if source == "shared":
+            return bool(statements.notes(self._db, source).get(unit, {}).get("faults"))
+        return source == "bank" and any(each.severity == "error" for each in self.bank_problems)
 
     def _name_of(self, statement: Statement) -> str:
         if statement.record:

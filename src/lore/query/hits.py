@@ -97,37 +97,18 @@ class HitReader:
                     yield match.score, hit
 
     def _for_stored(self, statement: Statement) -> Iterator[Hit]:
-        if not statement.is_added:
-            yield from self._for_document(statement)
-            return
-        later = self._bank.replacement(statement) if statement.successor else None
-        if later and self._scope in (None, later.scope):
-            yield hit_of(self._memory, later, replaces=statement.ref)
-        if self._scope in (None, statement.scope):
-            yield hit_of(self._memory, statement)
-
-    def _for_document(self, statement: Statement) -> Iterator[Hit]:
-        for each in filter(None, [self._successor(statement), statement]):
+        """Yield what has taken the statement's place, if anything has, and then the statement."""
+        later = self._bank.replacement(statement) if statement.ended else None
+        for each in filter(None, [later, statement]):
             shown = self._memory.status.entry_for(each) or each
             if self._scope in (None, shown.scope) or self._is_placed_in_scope(each):
                 replaces = None if each is statement else statement.ref
                 yield hit_of(self._memory, shown, replaces=replaces)
 
-    def _successor(self, decision: Statement) -> Statement | None:
-        """Return the ADR in force in which a chain of successors ends."""
-        seen: set[str] = set()
-        while decision.ended and decision.successor and decision.ref not in seen:
-            seen.add(decision.ref)
-            decision = self._decisions.get(decision.successor, decision)
-        return decision if seen and not decision.ended else None
-
-    @cached_property
-    def _decisions(self) -> dict[str, Statement]:
-        found = statements.every(self._memory.db, "document")
-        return {each.ref: each for each in found if each.is_adr}
-
     def _is_placed_in_scope(self, statement: Statement) -> bool:
-        """Say whether the paths or the file of a document's statement lie in the scope."""
+        """Say whether a statement with no scope of its own has its paths or file in the scope."""
+        if statement.scope:
+            return False
         if self._scope == GLOBAL:
             return not statement.paths
         scope = self._bank.scopes.get(self._scope or "")

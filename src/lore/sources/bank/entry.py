@@ -167,7 +167,9 @@ def make_tag(name: str, value: str, beside: str = "") -> Tag:
         return Tag(name, value, f"#{name}:{value}")
     stray = without_code(beside)
     taken = set(re.findall("`+", f"{value} {stray}"))
-    fence = next(run for size in range(1, len(taken) + 2) if (run := "`" * size) not in taken)
+    fence = "`"
+    while fence in taken:
+        fence += "`"
     pad = " " if value[0] in "` " or value[-1] in "` " else ""
     return Tag(name, value, f"#{name}:{fence}{pad}{value}{pad}{fence}")
 
