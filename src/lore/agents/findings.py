@@ -176,4 +176,4 @@ class Findings:
 
 
 def _unread(memory: Memory) -> list[str]:
-    return [*memory.shared_faults, *memory.status.documents.unread.values()]
+    return [*memory.shared_faults, *memory.status.unread_documents.values()]

@@ -68,7 +68,7 @@ def gather_past_fixes(subject: Subject) -> list[Candidate]:
 
 def _in_scope(memory: Memory, files: list[str] | None, subject: Subject) -> list[Candidate]:
     """Return the statements whose paths cover the files. No document is told about itself."""
-    for warning in memory.status.documents.unread.values():
+    for warning in memory.status.unread_documents.values():
         memory.warn(warning)
     own = {target.path for target in subject.targets}
     return [

@@ -7,7 +7,7 @@ The checksum is of the words, so the tag still fits when lines move.
 import os
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -40,25 +40,16 @@ class CopiedEntry(NamedTuple):
 class Documents:
     """What the documents state now, and which of them cannot be asked."""
 
-    def __init__(self, repo: Repo, db: Database) -> None:
-        self._repo, self._db = repo, db
-        self._notes = statements.notes(db, "document")
+    def __init__(self, repo: Repo, db: Database, unread: Collection[str]) -> None:
+        self._repo, self._db, self._unread = repo, db, unread
+        self._files = set(statements.notes(db, "document"))
         self._in_file = cache(lambda file: _by_checksum(statements.of_unit(db, "document", file)))
-
-    @cached_property
-    def unread(self) -> dict[str, str]:
-        """Return, for each document that cannot be read, a warning that names it."""
-        return {
-            file: f"{file} cannot be read, so its rules are left out: {problems[0]}"
-            for file, (genre, problems) in self._notes.items()
-            if problems and not genre
-        }
 
     def is_in_doubt(self, file: str) -> bool:
         """Say whether the file cannot be read, or may be imported by one that cannot."""
-        if file in self._notes:
-            return file in self.unread
-        return bool(self.unread) and os.path.lexists(self._repo.on_disk(file))
+        if file in self._files:
+            return file in self._unread
+        return bool(self._unread) and os.path.lexists(self._repo.on_disk(file))
 
     def trace(self, entry: Statement) -> CopiedEntry:
         """Work out whether a document still states what a tagged entry copies."""
@@ -74,7 +65,7 @@ class Documents:
 
     def _moved(self, entry: Statement, file: str, checksum: str) -> list[Statement]:
         """Find the statement in another file. The same words for other paths are another rule."""
-        is_renamed = file not in self._notes
+        is_renamed = file not in self._files
         return [
             each
             for each in self._everywhere.get(checksum, [])

@@ -189,7 +189,7 @@ def contradictions(memory: Memory) -> dict[Statement, Statement]:
 
 
 def _disputed(lines: list[Statement]) -> list[Statement]:
-    """The few lines that are contradicted anywhere, so that only their files are looked up."""
+    """Return the few lines that are contradicted anywhere, to look up only their files."""
     pairs = [*overturned(lines).items(), *overturned(reversed(lines)).items()]
     texts = {line.text for pair in pairs for line in pair}
     return [line for line in lines if line.text in texts]

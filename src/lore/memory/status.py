@@ -162,8 +162,17 @@ class Statuses:
         return [Problem(*problem) for file in files for problem in file["problems"]]
 
     @cached_property
+    def unread_documents(self) -> dict[str, str]:
+        """Return, for each document that cannot be read, a warning that names it."""
+        return {
+            file: f"{file} cannot be read, so its rules are left out: {problems[0]}"
+            for file, (genre, problems) in statements.notes(self._db, "document").items()
+            if problems and not genre
+        }
+
+    @cached_property
     def documents(self) -> Documents:
-        return Documents(self._repo, self._db)
+        return Documents(self._repo, self._db, self.unread_documents)
 
     def _is_unreadable(self, source: str, unit: str) -> bool:
         if source == "document":
