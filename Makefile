@@ -6,7 +6,7 @@ PRETTIER := .venv/npm/node_modules/prettier/bin/prettier.cjs
 # Without bytecode, every start of lore would compile its source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint pytest bench quality docs
+.PHONY: run test lint pytest bench quality fit docs
 
 # With ARGS it runs that lore command here. Without, it shows a first use in a scratch repository.
 run: .venv/.installed
@@ -31,6 +31,12 @@ bench: .venv/.installed-dev
 # CLONES is a folder of the repositories that benchmarks/quality.py names.
 quality: .venv/.installed
 	$(BIN)/python benchmarks/quality.py $(or $(CLONES),$(error give CLONES=FOLDER)) $(QUALITY)
+
+# With CLONES it first measures the rows again, which a change to any signal needs.
+fit: .venv/.installed
+	$(INSTALL) scikit-learn==1.9.1
+	$(if $(CLONES),$(BIN)/python benchmarks/model_rows.py $(CLONES))
+	$(BIN)/python benchmarks/fit.py
 
 docs: .venv/.installed
 	$(BIN)/python tools/command_reference.py > docs/commands.md

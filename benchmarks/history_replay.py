@@ -8,7 +8,6 @@ History supplies the right answers, so nothing is labelled. CLONE's work tree is
 """
 
 import argparse
-import json
 import random
 import re
 import subprocess
@@ -19,7 +18,6 @@ from statistics import mean
 from typing import NamedTuple
 
 from lore import Project
-from lore.brief import explain
 from lore.brief.brief import choose
 from lore.brief.edits import edits_of
 from lore.brief.subject import Request, Subject
@@ -143,27 +141,6 @@ def as_commit(header, changes):
     return Commit(commit, int(when), message, [path for _, path in changed], edited)
 
 
-def fit(cases):
-    """The weights under which a cited commit is likeliest, by a softmax over its rivals."""
-    import numpy
-    from scipy.optimize import minimize
-
-    gathered = [(explain.gather_signals(pasts, task), cited) for pasts, task, cited in cases]
-    names = sorted({name for found, _ in gathered for _, own in found for name in own})
-    groups = [
-        (numpy.array([[own.get(name, 0) for name in names] for _, own in found], float), right)
-        for found, cited in gathered
-        if any(right := [commit.hash[:7] in cited for commit, _ in found])
-    ]
-
-    def loss(weights):
-        odds = ((numpy.exp(signals @ weights), right) for signals, right in groups)
-        return sum(numpy.log(s.sum() / s[right].sum()) for s, right in odds) + weights @ weights
-
-    best = minimize(loss, numpy.zeros(len(names)), options={"maxiter": 25}).x
-    return {name: round(float(weight), 2) for name, weight in zip(names, best, strict=True)}
-
-
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -171,15 +148,8 @@ def main():
     parser.add_argument("clones", nargs="+", type=Path, metavar="CLONE")
     parser.add_argument("--cases", type=int, default=100, help="of each kind, for each history")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--fit", action="store_true", help="print ranking weights; needs SciPy")
     args = parser.parse_args()
     replays = [Replay(clone, args.seed) for clone in args.clones]
-    if args.fit:
-        cases = [
-            (r.candidates(e), e.task, cited) for r in replays for e, cited in r.citing(args.cases)
-        ]
-        print(json.dumps(fit(cases), indent=4))
-        return
     print("| History | Cited: brief, blame | Fixes marked undone | Ordinary: undone, hook speaks |")
     for replay in replays:
         kinds = [list(kind(args.cases)) for kind in (replay.cited, replay.undone, replay.ordinary)]

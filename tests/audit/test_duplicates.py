@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from lore.language.contradiction import near_pairs
+from lore.audit.near_pairs import near_pairs
 
 
 def write_bank(repo, *texts):

@@ -41,3 +41,16 @@ def test_only_the_user_promotes_a_one_off_or_overturned_line(repo):
         assert "Always cache" not in said and "this pass" not in said
     asked = repo.lore("sync", "--promote", full("a"))
     assert "this pass" in asked.stdout and "contradicted by the later line" in asked.stderr
+
+
+def test_doctor_names_pairs_across_records_entries_and_documents(repo):
+    repo.write("AGENTS.md", "# Rules\n\n- Never inline SVG icons\n")
+    repo.commit("src/a.py", record("a", NEW))
+    repo.git("add", "AGENTS.md")
+    repo.out("add", "Always cache session tokens in Redis", "--paths", "lib/**")
+    assert contradictions(repo) == []
+    repo.out("add", "Cache session tokens in Redis")
+    repo.out("add", "Always inline SVG icons")
+    icons, tokens = sorted(contradictions(repo), key=lambda found: "tokens" in found)
+    assert "AGENTS.md:3" in icons and "Always inline SVG icons" in icons
+    assert f"{full('a')}.1" in tokens and '"Cache session tokens in Redis"' in tokens

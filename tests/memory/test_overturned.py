@@ -9,6 +9,11 @@ CONTRADICT = [
     ("Always indent with tabs instead of spaces", "Always indent with spaces instead of tabs"),
     ("Always flush buffers before closing", "Never flush buffers before closing"),
     ("Enable request tracing", "Disable request tracing (it leaks)"),
+    ("Allow anonymous exports", "Disallow anonymous exports"),
+    ("Expire drafts after 30 days", "Expire drafts after 90 days"),
+    ("Limit each page to 50 rows", "Limit each page to 200 rows"),
+    ("The dashboard uses Vue 2", "The dashboard uses Vue 3"),
+    ("必须记录访问日志", "禁止记录访问日志"),
 ]
 AGREE = [
     ("Always retry reads", "Never retry writes"),
@@ -20,6 +25,11 @@ AGREE = [
     ("Always seed accounts (in staging)", "Never seed accounts (in production)"),
     ("Always support Python 3.10", "Always support Python 3.11"),
     ("Never return 404 to crawlers", "Never return 500 to crawlers"),
+    ("Page the team after 502 errors", "Page the team after 504 errors"),
+    ("Drain queue 1 nightly", "Drain queue 2 nightly"),
+    ("Use backoff for HTTP 429", "Use backoff for HTTP 503"),
+    ("Trace jobs that are retried", "Trace jobs that are not retried"),
+    ("Accept forms with a captcha", "Accept forms without a captcha"),
 ]
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from lore.audit.copies import withdrawn_sources
 from lore.audit.drift import find_drift
-from lore.audit.duplicates import alike
 from lore.audit.finding import (
     BROKEN_CHAIN,
     CONFLICT,
@@ -22,12 +21,14 @@ from lore.check.gate import violations_of
 from lore.check.rules import warn_of_moves
 from lore.errors import LoreError, require_count
 from lore.files import LeftOutError
-from lore.language.contradiction import Wording, relation, wording
+from lore.language.contradiction import overturned, relation, wording
 from lore.memory.bank_edit import locked
 from lore.memory.session import Memory, Session
 from lore.project.survey import Survey
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.layout import BANK, GLOBAL
+from lore.sources.bank.reader import as_statement
+from lore.statement import Statement
 from lore.text.markdown import as_code, as_prose
 from lore.text.plain import Document, counted, one_line
 from lore.text.style import Style
@@ -105,37 +106,28 @@ def _failed_checks(memory: Memory, checked: Sequence[Entry], tree: Tree) -> Iter
 
 
 def _contradictions(memory: Memory) -> Iterator[Finding]:
-    """Yield a conflict for two entries that differ only in a negation or a number."""
-    by_core: dict[frozenset[str], list[tuple[Entry, Wording]]] = {}
-    for entry in memory.bank.active:
-        worded = wording(entry.text)
-        by_core.setdefault(worded.core, []).append((entry, worded))
-    for group in (group for group in by_core.values() if len(group) > 1):
-        yield from _clashes(group)
+    """Yield a conflict for each entry that a later one for the same files contradicts.
 
-
-def _clashes(group: list[tuple[Entry, Wording]]) -> Iterator[Finding]:
-    """Among entries that have the same words, apart from numbers and negations."""
-    # Entries that differ only in their numbers are a series if there are more than two.
-    series = Counter(entry.scope for entry, _ in group)
-    for first, second in sorted(alike([worded for _, worded in group], 0.5)):
-        (one, ours), (other, theirs) = group[first], group[second]
-        reason = relation(ours, theirs)
-        is_numeric = reason == "numbers differ" and len(ours.tokens ^ theirs.tokens) == 2
+    An entry with narrower paths is an exception to the other, and no conflict.
+    """
+    # Sort by the day added. By the day verified, `verify` would just move the finding.
+    oldest_first = sorted(memory.bank.active, key=lambda entry: (entry.added or "", entry.line))
+    entries = {as_statement(entry): entry for entry in oldest_first}
+    by_paths: dict[frozenset[str], list[Statement]] = {}
+    for statement, entry in entries.items():
+        by_paths.setdefault(frozenset(entry.paths), []).append(statement)
+    found: dict[Statement, Statement] = {}
+    for paths, group in by_paths.items():
+        for scope in sorted({entries[each].scope for each in group}):
+            near = [each for each in group if paths or entries[each].scope in (scope, GLOBAL)]
+            found |= overturned(near)
+    for earlier, later in found.items():
+        older, newer = entries[earlier], entries[later]
         # A package may well have another version or limit than the project as a whole.
-        is_numeric = is_numeric and one.scope == other.scope and series[one.scope] == 2
-        if (reason == "opposite" or is_numeric) and _overlap(one, other):
-            # Sort by the day added. By the day verified, `verify` would just move the finding.
-            older, newer = sorted((one, other), key=lambda entry: (entry.added or "", entry.line))
+        reason = relation(wording(older.text), wording(newer.text))
+        if older.scope == newer.scope or reason != "numbers differ":
             evidence = f'{place_of(newer)} has {newer.id}, which says "{newer.text}"'
             yield Finding(CONFLICT, older, evidence)
-
-
-def _overlap(one: Entry, other: Entry) -> bool:
-    """Whether both cover the same files. A narrower entry is an exception, not a conflict."""
-    if one.paths or other.paths:
-        return set(one.paths) == set(other.paths)
-    return one.scope == other.scope or GLOBAL in (one.scope, other.scope)
 
 
 def _by_tags(memory: Memory, days: int) -> Iterator[Finding]:

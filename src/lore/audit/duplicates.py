@@ -6,12 +6,14 @@ from functools import cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from lore.audit.near_pairs import near_pairs
 from lore.errors import LoreError
 from lore.language.contradiction import (
     NEAR,
     Wording,
+    claim_of,
+    contradict,
     is_near,
-    near_pairs,
     relation,
     similarity,
     wording,
@@ -51,7 +53,7 @@ def duplicates(memory: Memory, threshold: float = NEAR, candidate: str | None = 
     if candidate is None:
         pairs = [
             _pair(worded[one], worded[other], shown(one), shown(other))
-            for one, other in sorted(alike(worded, threshold))
+            for one, other in sorted(_alike(worded, threshold))
         ]
     else:
         proposed = _as_entry(candidate)
@@ -64,7 +66,8 @@ def duplicates(memory: Memory, threshold: float = NEAR, candidate: str | None = 
     return Duplicates(tuple(sorted(pairs, key=lambda pair: -pair.similarity)), memory.warnings())
 
 
-def alike(worded: Sequence[Wording], threshold: float) -> set[tuple[int, int]]:
+def _alike(worded: Sequence[Wording], threshold: float) -> set[tuple[int, int]]:
+    """Return the positions of the pairs that share enough words, or that are opposites."""
     found = near_pairs([each.tokens for each in worded], threshold)
     # Equal texts can differ in tokens, as when Chinese is punctuated differently.
     found.update(_sharing(each.key for each in worded))
@@ -73,11 +76,9 @@ def alike(worded: Sequence[Wording], threshold: float) -> set[tuple[int, int]]:
         each.core and each.core.union(word for word in each.tokens if word[0].isdigit())
         for each in worded
     )
-    found.update(
-        (one, other)
-        for one, other in _sharing(subjects)
-        if relation(worded[one], worded[other]) == "opposite"
-    )
+    for one, other in _sharing(subjects):
+        if contradict(claim_of(worded[one].text), claim_of(worded[other].text)):
+            found.add((one, other))
     return found
 
 

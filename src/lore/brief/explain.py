@@ -12,8 +12,6 @@ from lore.sources.commits import is_chore, is_upkeep
 from lore.text.line_prints import line_print
 
 Signals = dict[str, float]
-# What it counts against a commit that it only mended documentation or type hints.
-_UPKEEP = 1.5
 # A commit must have one of these to explain anything.
 _EVIDENCE = (
     "changed lines",
@@ -29,32 +27,27 @@ _MOST_READ = 40
 def explaining(
     pasts: Sequence[tuple[Edit, list[PastCommit]]], task: str | None
 ) -> list[tuple[PastCommit, Signals]]:
-    """The best first, each with the signals that placed it."""
+    """Return the commits, the best first, each with the signals that placed it."""
     found = gather_signals(pasts, task)
     near = [each for each in found if any(map(each[1].get, (*_EVIDENCE, "task in subject")))]
-    return sorted(
-        near, key=lambda each: _UPKEEP * is_upkeep(each[0].subject) - weighed("explains", each[1])
-    )
+    return sorted(near, key=lambda each: -weighed("explains", each[1]))
 
 
 def gather_signals(
     pasts: Sequence[tuple[Edit, list[PastCommit]]], task: str | None
 ) -> list[tuple[PastCommit, Signals]]:
+    """Measure each commit. One that changed several of the files keeps its best of each signal."""
     commits: dict[str, PastCommit] = {}
-    sums: dict[str, Signals] = defaultdict(lambda: defaultdict(float))
+    sums: dict[str, Signals] = defaultdict(dict)
     for edit, past in pasts:
         traced = _trace(edit, past)
         ranked = sorted(traced, key=lambda each: -weighed("explains", traced[each]))[:_MOST_READ]
         commits.update((past[place].hash, past[place]) for place in ranked)
         for place in ranked:
             own = sums[past[place].hash]
-            is_first = not own
             for name, value in traced[place].items():
-                own[name] = (
-                    value
-                    if is_first
-                    else (min if name == "place by age" else max)(own[name], value)
-                )
+                best = min if name == "place by age" else max
+                own[name] = best(own.get(name, value), value)
     _add_words(commits.values(), sums, "\n".join(edit.text() for edit, _ in pasts), task or "")
     return [(commit, sums[commit.hash]) for commit in commits.values()]
 
@@ -62,15 +55,14 @@ def gather_signals(
 def _trace(edit: Edit, past: list[PastCommit]) -> dict[int, Signals]:
     """Follow the lines back. A commit that rewrote one hands it on to the lines it replaced."""
     changed, around = edit.weighed_lines()
-    totals = sum(changed.values()) + 0.5, sum(around.values()) + 0.5
     earlier: dict[int, float] = {}
-    kinds = ("changed lines", changed, totals[0]), ("lines around", around, totals[1])
-    kinds_all = (*kinds, ("earlier forms", earlier, 1.0))
-    put_in = {line_print(line) for hunk in edit.hunks for line in hunk.added} - {
-        0,
-        *changed,
-        *around,
-    }
+    kinds = [
+        ("changed lines", changed, sum(changed.values()) + 0.5),
+        ("lines around", around, sum(around.values()) + 0.5),
+        ("earlier forms", earlier, 1.0),
+    ]
+    put_in = {line_print(line) for hunk in edit.hunks for line in hunk.added}
+    put_in -= {0, *changed, *around}
     functions, sought = edit.functions() - {0}, {*changed, *around, *put_in}
     found: dict[int, Signals] = {}
     for place, commit in enumerate(past):
@@ -87,10 +79,9 @@ def _trace(edit: Edit, past: list[PastCommit]) -> dict[int, Signals]:
         is_passed = bool(hunks) and is_chore(commit.subject)
         for function, removed, added in hunks:
             signals["same function"] += function in functions
-            signals["removed what is added"] += len(put_in.intersection(removed)) / (
-                len(put_in) + 1
-            )
-            for name, weights, total in kinds_all:
+            put_back = len(put_in.intersection(removed))
+            signals["removed what is added"] += put_back / (len(put_in) + 1)
+            for name, weights, total in kinds:
                 own = [number for number in dict.fromkeys(added) if number in weights]
                 signals["moved"] += sum(weights[n] for n in own if n in moved) / total
                 written = [number for number in own if number not in moved]
@@ -99,9 +90,8 @@ def _trace(edit: Edit, past: list[PastCommit]) -> dict[int, Signals]:
                 heirs, share = (weights, 1.0) if is_passed else (earlier, 0.7 / total)
                 for number in written:
                     # A line that recurs in the file may have been written by several commits.
-                    weights[number] *= (
-                        0.0 if weights[number] >= 1 or name != "changed lines" else 0.5
-                    )
+                    may_recur = name == "changed lines" and weights[number] < 1
+                    weights[number] *= 0.5 if may_recur else 0
                 for number, part in _replaced(written, removed, added):
                     heirs[number] = heirs.get(number, 0) + weight * share * part
                     sought.add(number)
@@ -109,6 +99,7 @@ def _trace(edit: Edit, past: list[PastCommit]) -> dict[int, Signals]:
         size = sum(len(removed) + len(added) for _, removed, added in commit.hunks)
         found[place] = signals | {
             "place by age": log(1 + place),
+            "upkeep": is_upkeep(commit.subject),
             "size": log(1 + size),
             "share of its hunks": len(hunks) / (len(commit.hunks) + 1),
             "wrote a changed line": signals.get("changed lines", 0) > 0.1,
@@ -117,7 +108,7 @@ def _trace(edit: Edit, past: list[PastCommit]) -> dict[int, Signals]:
 
 
 def _replaced(written: list[int], removed: list[int], added: list[int]) -> list[tuple[int, float]]:
-    """The old lines that some of a hunk's new lines stand for, each with its share."""
+    """Return the old lines that some of a hunk's new lines stand for, each with its share."""
     if len(removed) == len(added):
         removed = [old for old, new in zip(removed, added, strict=True) if new in written]
     return [(number, 1 / len(removed)) for number in removed] if written else []
@@ -126,7 +117,7 @@ def _replaced(written: list[int], removed: list[int], added: list[int]) -> list[
 def _add_words(
     commits: Collection[PastCommit], sums: dict[str, Signals], changed: str, task: str
 ) -> None:
-    """A word counts by how few of these commits' messages have it."""
+    """Add the signals of shared words. A word counts by how few of these messages have it."""
     said, in_task, in_change = [cues(each.message) for each in commits], cues(task), cues(changed)
     fields = {}
     fields["words of the change"] = [in_change & words for words in said]

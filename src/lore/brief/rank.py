@@ -81,5 +81,5 @@ class _Room:
         """Find a line above that says the same. Only a guessed tie may give way to one."""
         if candidate.statement.is_added or candidate.evidence < Evidence.MATCHES_THE_TASK:
             return None
-        text = candidate.statement.text
-        return next((each for each in self._shown if repeats(text, each.statement.text)), None)
+        own = candidate.statement
+        return next((each for each in self._shown if repeats(own, each.statement)), None)

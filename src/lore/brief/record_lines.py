@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lore.brief.candidate import Candidate, Evidence, wording_of
-from lore.brief.signals import Commit, File, Part, concern, concern_signals, is_only_source
+from lore.brief.signals import Commit, File, Part, concern_signals, is_only_source
 from lore.brief.subject import Place, Subject
 from lore.cache import cached
 from lore.git.checkout import content_at
@@ -15,7 +15,7 @@ from lore.git.diff import Patch, commit_patches
 from lore.index import graph, record_rows
 from lore.index.file_history import blamed_runs
 from lore.language.contradiction import overturned
-from lore.language.model import lasts
+from lore.language.model import chance, lasts
 from lore.language.subjects import is_source
 from lore.language.words import cues, identifiers, is_present
 from lore.memory.lifecycle import RecordState, newest_first
@@ -50,7 +50,7 @@ class Measured(NamedTuple):
 def lines_of_file(subject: Subject, file: Place) -> list[Candidate]:
     """Return the lines in force of the records whose commits changed a file, the newest first."""
     return _merged(
-        candidate._replace(fit=concern(signals)) if signals else candidate
+        candidate._replace(fit=chance("concerns", signals)) if signals else candidate
         for candidate, signals in measure_lines(subject, file)
     )
 

@@ -14,16 +14,6 @@ from lore.language.words import code_names, cues
 from lore.statement import Statement
 from lore.text.globs import inclusions, is_within
 
-_FEW_FILES, _OPEN = 3, 0.6
-_VIEW = r"\.(?:tsx|jsx|vue|svelte|css|html)$"
-_TOPICS = {
-    "speaks of documents": r"readme|\bdocs?\b|document",
-    "speaks of screens": r"\bui\b|page|button|visual|layout|frontend",
-    "speaks of servers": r"backend|server|database|schema|sql|env\b|deploy",
-    "speaks of tests": r"\btests?\b|\bci\b",
-    "ties files together": r"in sync|aligned|together|synchron",
-    "speaks of all code": r"\b(?:all|every|any|files|code|modules|dependenc\w+|source)\b",
-}
 _ORDER = (
     r"(?i)(?:^|[:.;] )(?:use|prefer|avoid|no(?! \w+ \w+ is)|all|every|never|always|do not|don't)\b"
 )
@@ -42,6 +32,8 @@ _PROCESS = (
 # A file that has this share of a statement's telling words calls for it.
 _CALLING_SHARE = 0.45
 _MOST_PATHS = 12
+# One line is compared with the name of every file in its commit.
+_cues = lru_cache(maxsize=8)(cues)
 
 
 class Part(NamedTuple):
@@ -74,25 +66,13 @@ class Commit(NamedTuple):
 
 
 def is_only_source(commit: Commit) -> bool:
-    """Whether the commit touched no other file that its lines could well be about."""
+    """Say whether the commit touched no other file that its lines could well be about."""
     others = [path for path in commit.paths if path != commit.name]
     return not others or (is_source(commit.name) and not any(map(is_source, others)))
 
 
-def concern(signals: Mapping[str, float]) -> float:
-    """If a line's words point at no file of a small commit, it is as likely about any of them."""
-    is_small = signals["other source files"] <= log(_FEW_FILES) and not signals["is a test"]
-    points = ("words in any diff", "words of another file's name")
-    is_open = is_small and not any(signals.get(name) for name in points)
-    # With none of the file's words, a line that names another file is about that one.
-    is_elsewhere = signals["no telling word of the file"] and signals["another file in full"]
-    return max(chance("concerns", signals) / (1 + 3 * is_elsewhere), _OPEN * is_open)
-
-
 def concern_signals(line: Statement, file: File, commit: Commit, written: int) -> dict[str, float]:
-    """Measure a line whose commit has `written` so many of the file's lines.
-
-    The names are those of the table `concerns` in `memory/weights.json`."""
+    """Return the signals of the table `concerns`. The commit has `written` so many lines."""
     weights = {cue: rarity(cue) for cue in sorted(cues(line.text))}
     rivals = [path for path in commit.paths if path != commit.name and is_source(path)]
 
@@ -120,13 +100,9 @@ def concern_signals(line: Statement, file: File, commit: Commit, written: int) -
         "length of the line": log(1 + len(weights)),
         "is a test": is_test(file.path),
         "no telling word of the file": is_foreign,
-        "no telling word, among many files": is_foreign * log(1 + len(rivals)),
         "another file in full": any(path.rpartition("/")[2] in line.text for path in rivals),
         line.kind: 1,
     }
-    place = "a view" if re.search(_VIEW, file.path) else "a test" if is_test(file.path) else "code"
-    topics = [name for name, words in _TOPICS.items() if re.search(words, line.text.lower())]
-    signals.update((f"{topic}{where}", 1) for topic in topics for where in ("", f", in {place}"))
     if not (own := commit.parts.get(commit.name)):
         return signals | {"no diff": 1}
     others = [commit.parts[path] for path in rivals if path in commit.parts]
@@ -146,7 +122,6 @@ def concern_signals(line: Statement, file: File, commit: Commit, written: int) -
         "telling words elsewhere": log(
             1 + sum(w for c, w in telling.items() if c not in file.cues)
         ),
-        "words in any diff": share(telling),
         "words in the usual other diff": sum(theirs) / max(len(theirs), 1),
         "size of its diff": log(1 + size) / 3,
         "share of the diff": size / (1 + size + sum(part.added + part.removed for part in others)),
@@ -155,21 +130,9 @@ def concern_signals(line: Statement, file: File, commit: Commit, written: int) -
 
 
 def name_fit(text: str, path: str) -> float:
-    """How much of a file's name the text has, from 0 to nearly 1."""
+    """Return how much of a file's name the text has, from 0 to nearly 1."""
     own = _name_cues(path)
     return fsum(map(rarity, own & _cues(text))) / (fsum(map(rarity, own)) + 0.3)
-
-
-_cues = lru_cache(maxsize=8)(cues)
-
-
-@cache
-def _name_cues(path: str) -> set[str]:
-    """A file such as `index.ts` is known by its folder."""
-    *folders, name = path.split("/")
-    stem = name.lstrip(".").partition(".")[0]
-    is_generic = stem in ("index", "mod", "main", "lib", "page", "route", "__init__")
-    return cues(f"{folders[-1]} {stem}" if is_generic and folders else stem)
 
 
 def scope_fits(found: Sequence[Statement], subject: Subject) -> list[tuple[float, bool, bool]]:
@@ -187,9 +150,8 @@ def scope_fits(found: Sequence[Statement], subject: Subject) -> list[tuple[float
 
 
 def scope_signals(found: Sequence[Statement], subject: Subject) -> list[dict[str, float]]:
-    """The names of the signals are those of the model's table `fits`."""
+    """Return the signals of the table `fits` for each statement."""
     spread = Counter(name for each in found for name in each.names.split())
-    rivals = Counter((each.is_added, each.kind, each.paths) for each in found)
     paths = [target.path for target in subject.targets[:_MOST_PATHS]]
     path_cues = cues(" ".join(" ".join(path.split("/")[-2:]) for path in paths))
     is_test_file = all(map(is_test, paths))
@@ -197,9 +159,17 @@ def scope_signals(found: Sequence[Statement], subject: Subject) -> list[dict[str
         _signals_of_names(each, paths, subject.text, spread)
         | _signals_of_words(each, subject.cues, path_cues)
         | _signals_of_wording(each, is_test_file)
-        | {"rivals": log(rivals[each.is_added, each.kind, each.paths])}
         for each in found
     ]
+
+
+@cache
+def _name_cues(path: str) -> set[str]:
+    """Return the cues of a file's name. One such as `index.ts` is known by its folder."""
+    *folders, name = path.split("/")
+    stem = name.lstrip(".").partition(".")[0]
+    is_generic = stem in ("index", "mod", "main", "lib", "page", "route", "__init__")
+    return cues(f"{folders[-1]} {stem}" if is_generic and folders else stem)
 
 
 def _may_follow(rule: Statement, subject: Subject) -> bool:
@@ -254,7 +224,6 @@ def _signals_of_wording(statement: Statement, is_test_file: bool) -> dict[str, f
         "decision": statement.kind == "decision",
         "length": log(1 + len(text.encode()) / 100),
         "of its tests": is_of_tests,
-        "of its language": bool(statement.subjects) and not is_of_tests,
         "lead-ins": min(text[:200].count(": "), 3),
         "a test, and not of tests": is_test_file and not is_of_tests,
         "of style": bool(re.search(_STYLE, text)),

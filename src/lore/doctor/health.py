@@ -13,9 +13,9 @@ from lore.files import exists, read_text
 from lore.git.repo import Repo
 from lore.index import record_rows
 from lore.memory.catalog import Catalog, broken_links, only_squashed_into
+from lore.memory.contradictions import contradictions
 from lore.memory.inventory import DocumentRead, decision_totals, totals_of
 from lore.memory.lifecycle import RecordState, newest_first, with_successors
-from lore.memory.records import contradictions
 from lore.memory.session import Memory
 from lore.platforms import AGENT_FILES, Platform
 from lore.setup.json_settings import runs_hook, with_part
@@ -154,6 +154,8 @@ def _contradictions(memory: Memory) -> list[str]:
     return [
         f"{_quoted(later)} overturns {_quoted(earlier)}; if that is right, run "
         f"`lore retire {earlier.ref} --reason 'Overturned by {later.ref}'`"
+        if earlier.commit
+        else f"{_quoted(later)} contradicts {_quoted(earlier)}; retire or reword one of them"
         for earlier, later in contradictions(memory).items()
     ]
 

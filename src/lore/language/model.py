@@ -1,4 +1,4 @@
-"""Apply the fitted weights that judge a statement by its words."""
+"""Apply the fitted model. `make fit` rebuilds its tables from the rows in benchmarks/model/."""
 
 import json
 import os
@@ -13,31 +13,9 @@ from lore.language.words import code_names, cues
 from lore.statement import Statement
 
 FILE = os.path.join(os.path.dirname(__file__), "model.json")
-
-
-@cache
-def tables() -> dict[str, dict[str, float]]:
-    with open(FILE, encoding="utf-8") as file:
-        found: dict[str, dict[str, float]] = json.load(file)
-    return found
-
-
-def weighed(table: str, signals: Mapping[str, float]) -> float:
-    """Add up the signals by their weights. The weight under the empty name always counts."""
-    weights = tables()[table]
-    return weights.get("", 0) + sum(weights.get(name, 0) * value for name, value in signals.items())
-
-
-def chance(table: str, signals: Mapping[str, float]) -> float:
-    """Return a logistic score from 0 to 1."""
-    return 1 / (1 + exp(-max(weighed(table, signals), -30)))
-
-
-def rarity(cue: str) -> float:
-    """From near 0 for a word that most source files have, to 1 for one that few do."""
-    return tables()["rarity"].get(cue, 1.0)
-
-
+# A word that is less rare than this is in too many files to say that a statement is about one.
+_TELLING = 0.4
+_FIRM = r"(?i)\b(?:never|must|always|do not|don't|forbidden)\b|禁止|必须|不得|不要|금지"
 # Below this chance of lasting, a line is called one-off.
 ONE_OFF = 0.35
 # The chance for a line in a language that the weights do not cover.
@@ -89,33 +67,53 @@ _PHRASES = {
 }
 
 
+@cache
+def tables() -> dict[str, dict[str, float]]:
+    with open(FILE, encoding="utf-8") as file:
+        found: dict[str, dict[str, float]] = json.load(file)
+    return found
+
+
+def weighed(table: str, signals: Mapping[str, float]) -> float:
+    """Add up the signals by their weights. The weight under the empty name always counts."""
+    weights = tables()[table]
+    return weights.get("", 0) + sum(weights.get(name, 0) * value for name, value in signals.items())
+
+
+def chance(table: str, signals: Mapping[str, float]) -> float:
+    """Return a logistic score from 0 to 1."""
+    return 1 / (1 + exp(-max(weighed(table, signals), -30)))
+
+
+def rarity(cue: str) -> float:
+    """Return from near 0 for a word that most source files have, to 1 for one that few do."""
+    return tables()["rarity"].get(cue, 1.0)
+
+
 def lasts(kind: str, text: str) -> float:
-    """The chance that the line is still worth knowing months later, for another task."""
+    """Return the chance that a line is still worth knowing months later, for another task."""
     if len(re.findall(r"[^\W\x00-\u024f]", text)) > len(re.findall("[A-Za-z]+", text)) * 2:
         return _UNJUDGED
     return chance("lasts", lasting_signals(kind, text))
 
 
 def is_one_off(key: str, value: str, bar: float = ONE_OFF) -> bool:
-    """For a guidance line as a commit message has it."""
+    """Say whether a trailer seems to speak only of its own commit."""
     return lasts(key.lower(), value) < bar
 
 
 def lasting_signals(kind: str, text: str) -> dict[str, float]:
-    """The line's kind, its words and word pairs, and the ways of speaking that it shows."""
+    """Return the line's kind, its words and word pairs, and the ways of speaking that it shows."""
     lowered = text[:1000].lower().replace("’", "'")
     words = ["^", *re.findall(r"[a-z]+", lowered)[:_MOST_WORDS]]
-    signals = dict.fromkeys([*words[1:], *map(" ".join, pairwise(words))], 0.5)
+    signals = dict.fromkeys([*words[1:], *map(" ".join, pairwise(words))], 1.0)
     shown = [name for name, phrase in _PHRASES.items() if re.search(phrase, lowered)]
-    shown += ["a name"] * bool(code_names(text))
-    signals.update((f"{prefix}:{name}", 1) for name in shown for prefix in ("", kind))
-    signals[f"{kind}:"] = 1
+    if code_names(text):
+        shown.append("a name")
+    # These are surer signs than one word, and a larger value lets the fit trust them more.
+    signals.update((f"{prefix}:{name}", 2) for name in shown for prefix in ("", kind))
+    signals[f"{kind}:"] = 2
     return signals
-
-
-# A word that is less rare than this is in too many files to say that a statement is about one.
-_TELLING = 0.4
-_FIRM = r"(?i)\b(?:never|must|always|do not|don't|forbidden)\b|禁止|必须|不得|不要|금지"
 
 
 def prepared(statement: Statement) -> Statement:

@@ -42,7 +42,7 @@ _OF_PROCESS = (
 
 
 def subjects_of(rule: str) -> str:
-    """An expression for the paths that the rule could be about. It is empty if any could be."""
+    """Return an expression for the paths that a rule could be about, or "" for any."""
     if re.search(_OF_PROCESS, rule):
         return _NO_FILE
     if re.search(_OF_TESTS, rule) and not re.search(r"(?i)\b(?:except|outside|only|but)\b", rule):
@@ -62,5 +62,5 @@ def is_test(path: str) -> bool:
 
 @cache
 def is_source(path: str) -> bool:
-    """Tests, documents and manifests go along with a change, and its rules seldom mean them."""
+    """Say whether a file is code, and not a test, a document or a manifest."""
     return not (is_test(path) or re.search(_NOT_SOURCE, path))

@@ -1,15 +1,13 @@
 """Give the records of commits as statements and as results, and narrow a list of them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from lore.errors import LoreError, require_count
 from lore.git.process import MissingObjectError
 from lore.index import commits, record_rows
 from lore.index.record_rows import Content, Copy
-from lore.language.contradiction import overturned
-from lore.memory.lifecycle import RecordState, newest_first
+from lore.memory.lifecycle import RecordState
 from lore.memory.session import Memory
 from lore.sources.records.vocabulary import (
     GUIDANCE,
@@ -20,7 +18,6 @@ from lore.sources.records.vocabulary import (
     until_of,
 )
 from lore.statement import Statement
-from lore.text.globs import covers, rooted
 from lore.text.plain import fold, iso_day, iso_time, parse_moment
 
 
@@ -163,54 +160,6 @@ def without_retirements(memory: Memory, records: Iterable[RecordState]) -> list[
     changed = memory.files.changed_by(record.shown.commit_id for record in withdrawing)
     retirements = {record for record in withdrawing if not changed.get(record.shown.commit_id)}
     return [record for record in records if record not in retirements]
-
-
-def contradictions(memory: Memory) -> dict[Statement, Statement]:
-    """Map each line in force to a later one that overturns it in a file that they share."""
-    records = newest_first(memory.lifecycle.settle_all())[::-1]
-    records = [record for record in records if record.is_active and record.shown.guidance_lines]
-    contents = record_rows.contents(memory.db, (record.shown.id for record in records))
-    holders = {
-        line: record
-        for record in records
-        for line in guidance_of(record.shown, contents[record.shown.id])
-        if record.holds(line.number) and not memory.status.expiry(line.until, record.shown.depth)
-    }
-    disputed = _disputed(list(holders))
-    places = _places(memory, list(dict.fromkeys(holders[line] for line in disputed)))
-    by_place: dict[str, list[Statement]] = {}
-    for line in disputed:
-        for place in places[holders[line]]:
-            by_place.setdefault(place, []).append(line)
-    found: dict[Statement, Statement] = {}
-    for lines in dict.fromkeys(map(tuple, by_place.values())):
-        found |= overturned(lines)
-    return found
-
-
-def _disputed(lines: list[Statement]) -> list[Statement]:
-    """Return the few lines that are contradicted anywhere, to look up only their files."""
-    pairs = [*overturned(lines).items(), *overturned(reversed(lines)).items()]
-    texts = {line.text for pair in pairs for line in pair}
-    return [line for line in lines if line.text in texts]
-
-
-def _places(memory: Memory, records: Sequence[RecordState]) -> dict[RecordState, list[str]]:
-    tracked = cache(lambda: memory.repo.paths("ls-files", "-z"))
-
-    @cache
-    def covered(pattern: str) -> list[str]:
-        return [pattern, *(path for path in tracked() if covers(pattern, path))]
-
-    found = {}
-    for standing, record in zip(
-        records, present(memory, records, show_withdrawn=False), strict=True
-    ):
-        claimed = [
-            p for each in record.trailers.get("Applies-to", ()) for p in covered(rooted(each))
-        ]
-        found[standing] = sorted({*(claimed or record.files_changed)})
-    return found
 
 
 class Filters(NamedTuple):

@@ -95,7 +95,7 @@ class PlainMessage(NamedTuple):
 
     @property
     def says_nothing(self) -> bool:
-        """Whether it is a chore, or has neither a telling subject nor a reason."""
+        """Say whether it is a chore, or has neither a telling subject nor a reason."""
         if is_chore(self.subject):
             return True
         bare = re.sub(r"\S*\w[./]\w\S*|\(?#\d+\)?|^\w+(?:\(.*?\))?!?: ", " ", self.subject).lower()
@@ -116,7 +116,7 @@ def tells_of_harm(message: str) -> bool:
 
 
 def said_to_revert(message: str) -> list[str]:
-    """The short hashes of the commits that a message reverts whole, in whatever sentence."""
+    """Return the short hashes of the commits that a message reverts whole, in whatever sentence."""
     if "everts" not in message:
         return []
     named = r"(?i)(partial\w*\s+|partly\s+)?\breverts\s+(?:commit\s+)?([0-9a-f]{7})"
@@ -128,7 +128,7 @@ def is_chore(subject: str) -> bool:
 
 
 def read_plain(message: str, subject: str | None = None) -> PlainMessage:
-    """`subject` stands in for the message's own, as when a revert is told by what it reverted."""
+    """Read a message. A `subject` replaces its own, as when a revert is told by its target."""
     first, _, body = _readable(message).strip().partition("\n")
     # GitHub gives every private security fix this subject, and puts the real one below it.
     if first.strip() == "Merge commit from fork" and body.strip():
@@ -141,12 +141,12 @@ def read_plain(message: str, subject: str | None = None) -> PlainMessage:
 
 
 def may_be_pull_request(subject: str) -> bool:
-    """Whether a merge's subject is one that a hosting service writes."""
+    """Say whether a merge's subject is one that a hosting service writes."""
     return bool(re.match(_PULL_REQUEST, subject[:_LONGEST_SUBJECT]))
 
 
 def pull_request_of(merge: str) -> str:
-    """The title and text that a hosting service put in a merge's message, if it did."""
+    """Return the title and text that a hosting service put in a merge's message, if it did."""
     subject, _, body = _start(merge).partition("\n")
     if subject.startswith("Merged PR "):
         return f"{subject.partition(': ')[2]}\n{body}"
@@ -170,7 +170,7 @@ def _readable(message: str) -> str:
 
 
 def _start(message: str) -> str:
-    """More is masked than is read, so that the cut leaves no part of a credential."""
+    # More is masked than is read, so that the cut leaves no part of a credential.
     return masked(message[: 2 * _LONGEST_READ])[:_LONGEST_READ]
 
 
@@ -192,16 +192,18 @@ def _sentences(body: str) -> list[str]:
         if is_prose:
             paragraphs[-1] += " " + line[bullet.end() if bullet else 0 :]
     found = (each for text in paragraphs for each in sentences(" ".join(text.split())))
+    return list(filter(_is_whole, found))
+
+
+def _is_whole(sentence: str) -> bool:
     # A few words before a colon only announce the output that follows.
-    return [s for s in found if s.count(" ") > 1 + 6 * s.endswith(":") or not s.isascii()]
+    least_words = 9 if sentence.endswith(":") else 3
+    return len(sentence.split()) >= least_words or not sentence.isascii()
 
 
 def _best(sentences: list[str], room: int) -> str:
-    """Authors tend to state the problem first, so an early sentence wins a tie."""
-    scores = [
-        min(len(re.findall(_REASON, s)), 3) - n / 2 - s.endswith(":") - 3 * _is_code(s)
-        for n, s in enumerate(sentences)
-    ]
+    """Join the sentences that best give a reason. Authors tend to state the problem first."""
+    scores = [_reason_score(each) - place / 2 for place, each in enumerate(sentences)]
     chosen: dict[int, str] = {}
     for place in sorted(range(len(sentences)), key=lambda place: -scores[place]):
         text = sentences[place]
@@ -217,8 +219,12 @@ def _best(sentences: list[str], room: int) -> str:
     return told.removesuffix(":")
 
 
-def _is_code(sentence: str) -> bool:
-    return sum(map(sentence.count, "$;{}=<>|&")) > 5
+def _reason_score(sentence: str) -> int:
+    score = min(len(re.findall(_REASON, sentence)), 3)
+    if sentence.endswith(":"):
+        score -= 1
+    is_code = sum(map(sentence.count, "$;{}=<>|&")) > 5
+    return score - 3 if is_code else score
 
 
 def _cut(text: str, most: int) -> str:

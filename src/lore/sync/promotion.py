@@ -16,9 +16,10 @@ from lore.language.contradiction import wording
 from lore.language.model import is_one_off
 from lore.memory.bank_edit import BankEdit, edit_bank
 from lore.memory.catalog import Catalog, problem_with
+from lore.memory.contradictions import contradictions
 from lore.memory.copies import fate_of, promoted_text, source_of
 from lore.memory.lifecycle import newest_first
-from lore.memory.records import Guidance, ListedRecord, contradictions, present
+from lore.memory.records import Guidance, ListedRecord, present
 from lore.memory.session import Memory, Session
 from lore.sources.bank.entry import Entry, as_entries
 from lore.sources.bank.layout import BANK

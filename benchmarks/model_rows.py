@@ -1,0 +1,126 @@
+"""Measure the signals of the labelled lines again, and write the rows in benchmarks/model/.
+
+CLONES is a folder with a full clone of each repository that `quality.py` needs. They are only read.
+The labels in relevance/ are model-labelled. In labels.tsv, K lasts and concerns the file, E lasts
+and concerns other code, O is one-off, and L lasts with no file judged. `explains` needs no labels:
+the right commit is the one that an edit's author cited.
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+import rows
+from clones import git, scratch_checkout
+from fit import TABLES, refit
+from history_replay import Replay
+from labelled import LABELS, grouped, read_table
+from quality import WITHOUT_RECORDS
+from rows import Row
+
+from lore.brief.explain import gather_signals
+from lore.brief.record_lines import measure_lines
+from lore.brief.signals import scope_signals
+from lore.brief.subject import Request, Subject
+from lore.language.model import lasting_signals
+from lore.language.subjects import is_source
+from lore.language.words import cues
+from lore.memory.records import lines_in_force
+from lore.memory.session import Session
+from lore.memory.targets import parse_target
+from lore.syntax.languages import LENIENT, language_of
+
+FILES_SAMPLED, LONGEST_READ, EDITS_REPLAYED = 150, 50_000, 100
+
+
+def rarity(clones):
+    """Yield a row for each repository, with the share of its source files that has each word."""
+    for repository, checkout, _ in checkouts(clones, "labels.tsv"):
+        listed = git(checkout, "ls-files", "-z").decode().split("\0")
+        paths = [p for p in listed if language_of(p) not in (None, *LENIENT) and is_source(p)]
+        sample = [checkout / path for path in paths[:: len(paths) // FILES_SAMPLED + 1]]
+        texts = [f.read_text(errors="replace")[:LONGEST_READ] for f in sample if f.is_file()]
+        counts = Counter(cue for text in texts for cue in cues(text) if cue.isascii())
+        yield Row(repository, {cue: n / len(texts) for cue, n in counts.items() if n > 1})
+
+
+def lasts(clones):
+    for repository, checkout, labelled in checkouts(clones, "labels.tsv"):
+        labels = {(row["commit"], row["line"]): row["label"] for row in labelled}
+        in_force = Session(str(checkout)).ask(
+            lambda memory: lines_in_force(memory, memory.lifecycle.settle_all())
+        )
+        lines = {place_of(line): line for own in in_force.values() for line in own}
+        by_text = {lines[place].text: place for place in labels if place in lines}
+        for text, place in by_text.items():
+            yield Row(repository, lasting_signals(lines[place].kind, text), labels[place] != "O")
+
+
+def concerns(clones):
+    def measure(subject):
+        found = (each for file in subject.files for each in measure_lines(subject, file))
+        return {place_of(candidate.statement): signals for candidate, signals in found}
+
+    for repository, row, measured in measured_files(clones, "labels.tsv", measure):
+        if row["label"] in ("K", "E") and (signals := measured.get((row["commit"], row["line"]))):
+            yield Row(repository, signals, row["label"] == "K")
+
+
+def fits(clones):
+    def measure(subject):
+        found = subject.memory.statements_in([subject.targets[0].path])
+        return dict(zip((each.ref for each in found), scope_signals(found, subject), strict=True))
+
+    for repository, row, measured in measured_files(clones, "documents.tsv", measure):
+        if signals := measured.get(row["line"]):
+            yield Row(repository, signals, row["wanted"] == "1")
+
+
+def explains(clones):
+    for repository, head in WITHOUT_RECORDS.items():
+        with scratch_checkout(clones, repository, head) as checkout:
+            # Another seed than that of `quality.py`, which replays the same histories.
+            replay = Replay(checkout, seed=2, tip=head)
+            for edit, cited in replay.citing(EDITS_REPLAYED):
+                for commit, signals in gather_signals(replay.candidates(edit), edit.task):
+                    yield Row(repository, signals, commit.hash[:7] in cited, edit.hash[:7])
+
+
+def checkouts(clones, labels):
+    table = read_table(LABELS / labels)
+    for (repository, head), labelled in grouped(table, "repository", "head").items():
+        with scratch_checkout(clones, repository, head) as checkout:
+            yield repository, checkout, labelled
+
+
+def measured_files(clones, labels, measure):
+    """Yield each labelled row with its repository, and with what `measure` finds in its file."""
+    for repository, checkout, labelled in checkouts(clones, labels):
+        session = Session(str(checkout))
+        for (path,), own in grouped((row for row in labelled if row["file"]), "file").items():
+
+            def ask(memory, path=path):
+                return measure(Subject(memory, [parse_target(memory, path)], Request()))
+
+            measured = session.ask(ask)
+            yield from ((repository, row, measured) for row in own)
+
+
+def place_of(line):
+    return line.commit[:12], str(line.number)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clones", type=Path, metavar="CLONES")
+    parser.add_argument("--only", nargs="+", choices=TABLES, help="measure only these tables")
+    args = parser.parse_args()
+    for measure in (rarity, lasts, concerns, fits, explains):
+        if measure.__name__ in (args.only or TABLES):
+            rows.write(measure.__name__, measure(args.clones))
+            # The signals of the later tables depend on `rarity`.
+            refit(measure.__name__)
+
+
+if __name__ == "__main__":
+    main()
