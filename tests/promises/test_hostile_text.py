@@ -47,8 +47,8 @@ def hostile(repo):
 
 
 def test_the_sweep_leaves_no_command_out():
-    swept = {COMMANDS[name].module for name, *_ in readers() + WRITERS}
-    left = {command.module for command in COMMANDS.values()} - swept
+    swept = {COMMANDS[name].code for name, *_ in readers() + WRITERS}
+    left = {name for name, command in COMMANDS.items() if command.code not in swept}
     assert left <= {"hook", "mcp", "id", "completion"}
 
 

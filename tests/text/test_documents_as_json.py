@@ -1,6 +1,7 @@
 from typing import NamedTuple
 
 from lore.text.plain import as_document
+from lore.text.screen import masked_data
 
 
 class Place(NamedTuple):
@@ -30,3 +31,8 @@ def test_only_the_empty_fields_of_named_tuples_are_omitted():
         "first": {"file": "b.py"},
         "note": None,
     }
+
+
+def test_a_value_is_masked_by_the_key_that_it_stands_under():
+    trailers = {"Db-Password": ("hunter22abc",), "Secret-Of-Success": "hunter22abc", "n": 1}
+    assert masked_data(trailers) == trailers | {"Db-Password": ("[masked: Password or Key]",)}

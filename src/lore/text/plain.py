@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from datetime import datetime
 from shlex import quote
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 from unicodedata import normalize
 
 from lore.errors import LoreError
@@ -96,10 +96,6 @@ def as_document(result: tuple[Any, ...] | Document, *, omit_none: bool = False) 
         return value
 
     return dict(plain(result))
-
-
-def given_fields(row: NamedTuple) -> Document:
-    return {name: value for name, value in row._asdict().items() if value is not None}
 
 
 def parse_duration(text: str) -> int | None:
