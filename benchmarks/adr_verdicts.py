@@ -6,7 +6,7 @@ Usage: python benchmarks/adr_verdicts.py FOLDER...
 import sys
 from pathlib import Path
 
-from lore.sources.documents import adrs
+from lore.sources.documents import adr_file, adr_places, adrs
 from lore.sources.documents.document import Project
 
 
@@ -17,7 +17,7 @@ def show(root: Path) -> None:
     entries = {path.relative_to(root).as_posix(): path.is_file() for path in root.rglob("*")}
     files = {path for path, is_file in entries.items() if is_file}
     project = Project(files, entries.keys() - files, text, {})
-    readings = {path: adrs.read(path, text(path)) for path in adrs.find(project)}
+    readings = {path: adr_file.read(path, text(path)) for path in adr_places.find(project)}
     for path, document in adrs.settle(readings, project).items():
         verdicts = [f"{p.ended or 'in force'}\t{p.text}\t{p.note or ''}" for p in document.passages]
         verdicts += [f"left out\t{problem}" for problem in document.problems]

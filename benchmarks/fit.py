@@ -68,6 +68,7 @@ TABLES = {
     "concerns": partial(logistic, strength=1),
     "fits": partial(logistic, strength=2),
     "explains": ranking,
+    "rules": partial(logistic, strength=2),
 }
 
 

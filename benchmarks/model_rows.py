@@ -23,11 +23,16 @@ from lore.brief.record_lines import measure_lines
 from lore.brief.signals import scope_signals
 from lore.brief.subject import Request, Subject
 from lore.language.model import lasting_signals
+from lore.language.rule_chance import Prose, rule_signals
 from lore.language.subjects import is_source
 from lore.language.words import cues
 from lore.memory.records import lines_in_force
 from lore.memory.session import Session
 from lore.memory.targets import parse_target
+from lore.sources.documents.blocks import parse_document
+from lore.sources.documents.rule_files import is_guide
+from lore.sources.documents.rule_outline import handwritten
+from lore.sources.documents.rule_passages import passages
 from lore.syntax.languages import LENIENT, language_of
 
 FILES_SAMPLED, LONGEST_READ, EDITS_REPLAYED = 150, 50_000, 100
@@ -86,6 +91,25 @@ def explains(clones):
                     yield Row(repository, signals, commit.hash[:7] in cited, edit.hash[:7])
 
 
+def rules(clones):
+    """Yield the labelled passages of real documents, and then the examples written for lore."""
+    files = grouped(read_table(LABELS / "rules.tsv"), "repository", "head", "file")
+    for (repository, head, path), labelled in files.items():
+        content = git(clones / repository.rpartition("/")[2], "show", f"{head}:{path}")
+        text, _ = handwritten(content.decode(errors="replace"))
+        found = passages(parse_document(path, text).blocks, text.split("\n"), is_guide(path))
+        measured = rule_signals(list(found.values()), is_guide(path))
+        by_line = {str(each.line): signals for each, signals in zip(found, measured, strict=True)}
+        for row in labelled:
+            if signals := by_line.get(row["line"]):
+                yield Row(repository, signals, row["rule"] == "1")
+    sections = grouped(read_table(LABELS / "written_rules.tsv"), "guide", "heading")
+    for (guide, heading), own in sections.items():
+        items = [Prose(row["text"], "item", (heading,), False) for row in own]
+        for row, signals in zip(own, rule_signals(items, guide == "1"), strict=True):
+            yield Row("model-written", signals, row["rule"] == "1")
+
+
 def checkouts(clones, labels):
     table = read_table(LABELS / labels)
     for (repository, head), labelled in grouped(table, "repository", "head").items():
@@ -115,7 +139,7 @@ def main():
     parser.add_argument("clones", type=Path, metavar="CLONES")
     parser.add_argument("--only", nargs="+", choices=TABLES, help="measure only these tables")
     args = parser.parse_args()
-    for measure in (rarity, lasts, concerns, fits, explains):
+    for measure in (rarity, lasts, concerns, fits, explains, rules):
         if measure.__name__ in (args.only or TABLES):
             rows.write(measure.__name__, measure(args.clones))
             # The signals of the later tables depend on `rarity`.

@@ -4,6 +4,9 @@ import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
+# The bar is low, since a brief also asks of each rule that it fits the file or the task.
+_LEAST_RULE_CHANCE = 0.15
+
 
 class Statement(NamedTuple):
     """One rule, decision or fact, as its source states it.
@@ -53,6 +56,8 @@ class Statement(NamedTuple):
     note: str | None = None
     # The agents that load it unaided, parted by spaces.
     known_to: str = ""
+    # For a passage of a rule file or a guide, the chance that it is a rule for editing code.
+    rule_chance: float = 1.0
     # For an entry, its text and tags as its file spells them, which only `as_entries` reads.
     as_written: str = ""
     # The rest is worked out when it is stored, by `language/model.py:prepared`. These are its
@@ -68,6 +73,11 @@ class Statement(NamedTuple):
     def is_adr(self) -> bool:
         """Say whether it is a decision that has a document of its own."""
         return self.kind == "decision" and not self.is_added
+
+    @property
+    def is_guidance(self) -> bool:
+        """Say whether it is more than prose that happens to stand in a rule file or a guide."""
+        return self.rule_chance >= _LEAST_RULE_CHANCE
 
     @property
     def citation(self) -> str:

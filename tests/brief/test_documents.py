@@ -37,15 +37,15 @@ def test_a_document_is_followed_through_its_making_an_edit_and_its_removal(repo)
 
 def test_an_edit_reads_only_that_document_and_still_withdraws_another(repo, monkeypatch):
     from lore import Project
-    from lore.sources.documents import adrs
+    from lore.sources.documents import adr_file
 
     later = "# 5. Use decimals\n\nStatus: accepted\n\n{}\n\n## Decision\n\nWe will use decimals.\n"
     files = {"docs/adr/0004-money.md": ADR.format(CENTS), "docs/adr/0005-d.md": later.format("")}
     repo.commit({TAX: "", **files}, "Start")
     assert "docs/adr/0004-money.md:1" in texts(repo, TAX)
     repo.write("docs/adr/0005-d.md", later.format("Supersedes ADR-0004"))
-    read, real = [], adrs.read
-    monkeypatch.setattr(adrs, "read", lambda path, text: read.append(path) or real(path, text))
+    read, real = [], adr_file.read
+    monkeypatch.setattr(adr_file, "read", lambda path, text: read.append(path) or real(path, text))
     assert "cents" not in Project.open(repo.path).brief(TAX).text
     assert read == ["docs/adr/0005-d.md"]
 

@@ -37,7 +37,7 @@ def stale(repo):
 
 
 def test_init_copies_nothing_and_doctor_lists_what_is_read(repo):
-    odd = {"docs/adr/0003-x.md": adr("3. Cache", "Purple", "We will cache."), "CLAUDE.md": b"\xe9"}
+    odd = {"docs/adr/0003-x.md": adr("3. Cache", "Purple", "We will cache."), "CLAUDE.md": b"\x81"}
     repo.commit(FILES | REPLACED | odd, "Start")
     assert "1 ADR in force (1 not in force) and 3 rules in 2 files" in repo.lore("init").stdout
     assert repo.json("init", "--accept")["entries"] == []

@@ -49,13 +49,18 @@ class Fit(NamedTuple):
 def judge(candidates: Iterable[Candidate], subject: Subject) -> list[Candidate]:
     """Judge each candidate by its evidence. The rest need none: to be found is enough."""
     found: dict[Evidence, list[Candidate]] = defaultdict(list)
+    prose = []
     for candidate in candidates:
-        found[candidate.evidence].append(candidate)
+        if candidate.statement.is_guidance:
+            found[candidate.evidence].append(candidate)
+        else:
+            chance = candidate.statement.rule_chance
+            prose.append(candidate._replace(fit=chance).hidden("probably not a rule"))
     scoped = [each for evidence in _SCOPED for each in found.pop(evidence, [])]
     judged = _scoped_for_files(scoped, subject) if subject.targets else _for_task(scoped, subject)
     judged += _committed_with_the_file(found.pop(Evidence.COMMITTED_WITH_THE_FILE, []), subject)
     judged += map(_behind_the_lines, found.pop(Evidence.WROTE_THE_LINES, []))
-    judged += [each for others in found.values() for each in others]
+    judged += [each for others in found.values() for each in others] + prose
     if subject.targets and _has_symbols(subject.memory, scoped):
         from lore.brief.symbols import limited_to_symbols
 

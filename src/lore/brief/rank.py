@@ -41,7 +41,8 @@ class _Room:
 
     def __init__(self, candidates: list[Candidate], subject: Subject) -> None:
         self._most = dict(_MOST)
-        rules = sum(each.evidence == Evidence.RULE_IN_SCOPE for each in candidates)
+        guidance = (each for each in candidates if each.statement.is_guidance)
+        rules = sum(each.evidence == Evidence.RULE_IN_SCOPE for each in guidance)
         if rules <= _FEW_RULES or not subject.targets:
             self._most[Evidence.RULE_IN_SCOPE] = _FEW_RULES
         # Each further file makes room for a quarter more lines.

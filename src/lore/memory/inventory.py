@@ -105,7 +105,8 @@ def entry_line(entry: ListedEntry, style: Style) -> str:
 
 
 def documents_read(memory: Memory) -> tuple[DocumentRead, ...]:
-    counts = Counter((s.file, bool(s.ended)) for s in statements.every(memory.db, "document"))
+    found = statements.every(memory.db, "document")
+    counts = Counter((each.file, bool(each.ended)) for each in found if each.is_guidance)
     return tuple(
         DocumentRead(file, genre, counts[file, False], counts[file, True], tuple(problems))
         for file, (genre, problems) in statements.notes(memory.db, "document").items()

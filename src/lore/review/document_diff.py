@@ -1,4 +1,4 @@
-"""The rules and ADRs that a branch adds, changes or withdraws, and the ADRs that govern it."""
+"""List the rules and ADRs that a branch adds, changes or withdraws, and those that govern it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -23,7 +23,7 @@ class DocumentDiff(NamedTuple):
 
 
 def document_diff(before: Sequence[Statement], now: Sequence[Statement]) -> DocumentDiff:
-    """A statement that only moved to another line or file is not listed."""
+    """List what changed, leaving out prose that is no rule and a statement that only moved."""
     old, new = dict.fromkeys(before), dict.fromkeys(now)
     pairs = [
         *_take(old, new, lambda each: (each.file, each.text, each.paths, each.ended)),
@@ -32,9 +32,11 @@ def document_diff(before: Sequence[Statement], now: Sequence[Statement]) -> Docu
         *_take(old, new, lambda each: (each.text, each.paths)),
         *_take_reworded(old, new),
     ]
-    added = [*new, *(later for earlier, later in pairs if earlier.ended)]
+    pairs = [pair for pair in pairs if any(each.is_guidance for each in pair)]
+    added = [each for each in new if each.is_guidance]
+    added += [later for earlier, later in pairs if earlier.ended]
     held = [(earlier, later) for earlier, later in pairs if not earlier.ended]
-    withdrawn = [_remark(each, "deleted") for each in old if not each.ended]
+    withdrawn = [_remark(each, "deleted") for each in old if each.is_guidance and not each.ended]
     withdrawn += [
         _remark(later, f"superseded by {later.successor}" if later.successor else later.ended)
         for _, later in held
@@ -50,7 +52,7 @@ def document_diff(before: Sequence[Statement], now: Sequence[Statement]) -> Docu
 
 
 def governing(memory: Memory, files: Sequence[str]) -> tuple[Remark, ...]:
-    """The ADRs in force whose paths cover any of the files."""
+    """Return the ADRs in force whose paths cover any of the files."""
     reaching = memory.scopes.reaching(files) if files else ()
     return tuple(_remark(s, s.note) for s in reaching if s.is_adr and s.paths)
 

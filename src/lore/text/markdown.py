@@ -5,11 +5,18 @@ from collections.abc import Iterator
 
 from lore.text.plain import one_line
 
-# A regular expression would search the whole rest of the line for each run that never closes.
+# A code span, or a word that GitHub would turn into a link, a mention or an emoji.
+_SET_AS_CODE = re.compile(
+    r"(?<!`)`([^`]+)`(?!`)|(?<![^\s`])([^\s`]*(?:@|://|www\.|#[0-9]|:[\w+-]{1,40}:)[^\s`]*)",
+    re.IGNORECASE,
+)
 
 
 def span_closers(line: str) -> dict[int, int]:
-    """Map the start of each run of backticks to the end of the next run of the same length."""
+    """Map the start of each run of backticks to the end of the next run of the same length.
+
+    A regular expression would search the whole rest of the line for each run that never closes.
+    """
     closers: dict[int, int] = {}
     waiting: dict[int, int] = {}
     for run in re.finditer("`+", line):
@@ -35,13 +42,6 @@ def without_code(line: str, word: str = "") -> str:
         pieces += [line[at:start], word or "¤" * (end - start)]
         at = end
     return "".join(pieces) + line[at:]
-
-
-# A code span, or a word that GitHub would turn into a link, a mention or an emoji.
-_SET_AS_CODE = re.compile(
-    r"(?<!`)`([^`]+)`(?!`)|(?<![^\s`])([^\s`]*(?:@|://|www\.|#[0-9]|:[\w+-]{1,40}:)[^\s`]*)",
-    re.IGNORECASE,
-)
 
 
 def as_code(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lore.sources.documents import adrs
+from lore.sources.documents import adr_file, adrs
 from lore.sources.documents.blocks import parse_document
 from lore.sources.documents.document import Project
 
@@ -11,7 +11,7 @@ TABLE = "| ID | Decision | Why |\n|---|---|---|\n| D-1 | Use Redis | Fast |\n"
 
 def passages(text, path="DECISIONS.md"):
     project = Project({path: text}, (), lambda _: text, {})
-    return adrs.settle({path: adrs.read(path, text)}, project)[path].passages
+    return adrs.settle({path: adr_file.read(path, text)}, project)[path].passages
 
 
 def in_force(text, path="DECISIONS.md"):

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from lore.sources.documents import adrs
+from lore.sources.documents import adr_file, adr_places, adrs
 from lore.sources.documents.document import Project
 
 OLD, NEW = "docs/adr/0001-cache.md", "docs/adr/0002-store.md"
@@ -19,7 +19,7 @@ def record(head, body=BODY, title="1. Session cache"):
 
 def settle(files):
     project = Project(files, (), lambda path: files.get(path, ""), {})
-    readings = {path: adrs.read(path, files[path]) for path in adrs.find(project)}
+    readings = {path: adr_file.read(path, files[path]) for path in adr_places.find(project)}
     return adrs.settle(json.loads(json.dumps(readings)), project)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
+from lore.language.sentences import sentences
 from lore.sources.documents import adr_words as words
 from lore.sources.documents.adr_places import log_of, number_of
 from lore.sources.documents.adr_words import (
@@ -14,7 +15,6 @@ from lore.sources.documents.adr_words import (
     bare,
     events,
     label_of,
-    sentences,
     split_field,
     without_markup,
 )
@@ -23,7 +23,6 @@ from lore.sources.documents.blocks import Block
 # A way to name a record: `file:`, `name:`, `number:`, `title:` or `about:` (some words of a title),
 # and then the value. A reference lists the ways in which it can be taken, the surest first.
 Reference = list[str]
-
 _NAME = r"(?<![\w./-])(?:[\w.-]++/)*+(?:adr[-_]?)?\d++[-_](?:\d++-)*+[^\W\d][\w-]*+(?:\.[a-z]++)?"
 _ID = r"\b(?:adrs?|decisions?|records?|dec|dr|d)[-_ #]{0,2}\d{1,5}\b(?!-\d\d-)"
 _REFERENCE = (
@@ -37,9 +36,22 @@ _WHOLE = (
     r"(?:\W|\b(?:the|both|our|earlier|previous|old|original|decisions?|made|recorded|in|of|from|and"
     r"|all|fully|entirely|approach|following|adrs?|l|la|le|el|o|a|die|den|das)\b)*+"
 )
+_ASIDE = r": [^()]++|\((?![^()]{0,80}(?:only|§|section))[^()]++\)"
 _PART = (
     r"§|['’]s\b|\b(?:only|sections?|clause|paragraph|item|point|for|regarding|except|where|insofar"
     r"|with respect to|otherwise|(?:rest|remainder) (?:of|stands|remains|is))\b"
+)
+_TIE = f"{words.REPLACED_BY}|{words.REPLACES}"
+_FIELD = f"{words.STATUS_LABEL}|{_TIE}"
+# Several fields may share a line, as in `**Date:** 2024-05-02 | **Status:** Accepted`.
+_LINE_BREAK = (
+    r"\n|<br ?/?>|(?: [|·•] |(?<=[\w.]) (?=\*\*Status))"
+    r"(?=\*\*\w[\w ]{0,20}(?::\*\*|\*\*:)|[A-Z][a-z]++:)"
+)
+_OPTIONS = r"(?:considered |other |rejected )?(?:options?|alternatives?)\b|pros and cons"
+_BADGE = (
+    r"(?i)(?:!\[[^\[\]]*+\]\(|<img [^<>]{0,99}?)https://img\.shields\.io/badge/(?:status|adr)-"
+    r"([^-]{1,60})-[^()<>]*+[)>]"
 )
 
 
@@ -47,19 +59,8 @@ def references(text: str, path: str, *, allow_bare: bool = True) -> list[Referen
     found: list[Reference] = []
     end = 0
     for match in re.finditer(_REFERENCE, text):
-        target = match[2] or match["name"]
-        if target:
-            target = unquote(target).split("#")[0]
-            file = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
-            ways = [f"file:{file.lower().lstrip('/')}"]
-            if "://" not in target:
-                name = re.sub(r"\.[a-z]+$", "", posixpath.basename(file.lower()))
-                # A link that leads to another log must not match a namesake in this one.
-                is_near = "/" not in target.lstrip("./") or log_of(file) == log_of(path)
-                ways += [f"name:{name}"] * is_near
-                number = number_of(name) or number_of(match[1] or "")
-                ways += [f"number:{number}"] * (is_near and number is not None)
-            found.append(ways)
+        if target := match[2] or match["name"]:
+            found.append(_linked(unquote(target).split("#")[0], match[1] or "", path))
         elif match["id"] or (
             match["number"]
             and (found or allow_bare)
@@ -78,7 +79,7 @@ def title_key(text: str) -> str:
 
 
 def replaced(sentence: str, path: str, *, is_field: bool) -> list[tuple[Reference, bool]]:
-    """The records that a sentence says this one replaces, each with whether only in part."""
+    """Return the records that a sentence says this one replaces, and whether only in part."""
     sentence = sentence[:1000]
     masked = re.sub(LINK, lambda link: "@" * len(link[0]), sentence).lower()
     subject = rf"(?:^|[,;(:—–.-]|\b(?:{words.THIS_RECORD}|this|it|and|we)\b)[\W_]{{0,6}}"
@@ -99,12 +100,7 @@ def replaced(sentence: str, path: str, *, is_field: bool) -> list[tuple[Referenc
         is_part = bool(
             claim["amends"]
             or re.search(words.IN_PART, claim[0] + masked[span])
-            or re.search(
-                _PART,
-                re.sub(
-                    r": [^()]++|\((?![^()]{0,80}(?:only|§|section))[^()]++\)", "", masked[span][2:]
-                ),
-            )
+            or re.search(_PART, re.sub(_ASIDE, "", masked[span][2:]))
             or re.search(r"\b(?:rest|remainder) (?:of|stands|remains|is)\b", masked)
             or not re.fullmatch(_WHOLE, lead)
         )
@@ -113,7 +109,7 @@ def replaced(sentence: str, path: str, *, is_field: bool) -> list[tuple[Referenc
 
 
 def replaced_in_title(title: str, path: str) -> list[tuple[Reference, bool]]:
-    """What a title such as `Use cookies (supersedes the token guidance)` says it replaces."""
+    """Return what a title such as `Use cookies (supersedes the token guidance)` replaces."""
     if named := replaced(title, path, is_field=False):
         return named
     claim = re.search(r"(?:\(|[-–—] )super[sc]edes ([^()]++)", bare(title[:500]))
@@ -125,7 +121,7 @@ def replaced_in_title(title: str, path: str) -> list[tuple[Reference, bool]]:
 
 
 def replaced_in_row(cell: str, path: str) -> list[tuple[Reference, bool]]:
-    """The rows that a table cell replaces. A correction replaces the row that it names."""
+    """Return the rows that a table cell replaces. A correction replaces the row that it names."""
     row = r"(?:(?:rows?|entry|entries) #?|#)(?=\d)"
     cell = re.sub(rf"(?i)(?<!\w){row}", "decision ", without_markup(cell[:1000]))
     cell = re.sub(
@@ -134,23 +130,6 @@ def replaced_in_row(cell: str, path: str) -> list[tuple[Reference, bool]]:
     done = r"(?:is|was) (?:hereby |now )?(?:corrected|replaced|super[sc]eded)\b(?! by)"
     cell = re.sub(rf"(?i)(^|[.;:(] ?)({_ID}) {done}", r"\1replaces \2", cell)
     return [claim for each in sentences(cell) for claim in replaced(each, path, is_field=False)]
-
-
-# Each entry comes with its place: one of the `status` places, the `head` above the first section, a
-# `banner` quoted there, or the `body`.
-
-_TIE = f"{words.REPLACED_BY}|{words.REPLACES}"
-_FIELD = f"{words.STATUS_LABEL}|{_TIE}"
-# Several fields may share a line, as in `**Date:** 2024-05-02 | **Status:** Accepted`.
-_LINE_BREAK = (
-    r"\n|<br ?/?>|(?: [|·•] |(?<=[\w.]) (?=\*\*Status))"
-    r"(?=\*\*\w[\w ]{0,20}(?::\*\*|\*\*:)|[A-Z][a-z]++:)"
-)
-_OPTIONS = r"(?:considered |other |rejected )?(?:options?|alternatives?)\b|pros and cons"
-_BADGE = (
-    r"(?i)(?:!\[[^\[\]]*+\]\(|<img [^<>]{0,99}?)https://img\.shields\.io/badge/(?:status|adr)-"
-    r"([^-]{1,60})-[^()<>]*+[)>]"
-)
 
 
 def front_entries(front: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
@@ -174,6 +153,11 @@ def flat(value: object) -> str:
 
 
 def page_entries(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
+    """Yield each line of a record with its place.
+
+    That is one of the `status` places, the `head` above the first section, a `banner` quoted
+    there, or the `body`.
+    """
     # `lead_in` is a label whose value follows on the next lines.
     section, lead_in, has_status = "head", "", False
     columns: list[str] = []
@@ -228,6 +212,18 @@ def page_entries(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
                 yield "banner" if section == "head" and is_notice else section, text
 
 
+def _linked(target: str, link_text: str, path: str) -> Reference:
+    file = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+    ways = [f"file:{file.lower().lstrip('/')}"]
+    # A link that leads to another log must not match a namesake in this one.
+    if "://" not in target and ("/" not in target.lstrip("./") or log_of(file) == log_of(path)):
+        name = re.sub(r"\.[a-z]+$", "", posixpath.basename(file.lower()))
+        ways.append(f"name:{name}")
+        if (number := number_of(name) or number_of(link_text)) is not None:
+            ways.append(f"number:{number}")
+    return ways
+
+
 def _outside_options(blocks: Sequence[Block]) -> Iterator[Block]:
     """Pass over the options that were weighed, since a status there is an option's own."""
     depth = 0
@@ -240,14 +236,13 @@ def _outside_options(blocks: Sequence[Block]) -> Iterator[Block]:
 
 
 def _row(block: Block, columns: Sequence[str], section: str) -> list[str]:
-    """A table's fields, whether their names run along its top or down its side."""
+    """Return a table's fields, whether their names run along its top or down its side."""
     cells = block.text.split("\n")
     sideways = [f"{cells[0].replace(':', '')}: {' '.join(cells[1:])}"]
     has_columns = any(re.fullmatch(_FIELD, column) for column in columns)
     if block.depth and has_columns:
-        return sideways * bool(
-            (len(cells) == 2 and re.search(r"\d", cells[1])) or events(cells[-1]) != []
-        )
+        has_value = (len(cells) == 2 and re.search(r"\d", cells[1])) or events(cells[-1])
+        return sideways if has_value else []
     is_sideways = len(cells) == 2 and not events(cells[0]) and not re.fullmatch(_FIELD, columns[-1])
     if not has_columns or is_sideways or re.fullmatch(_FIELD, label_of(cells[0])):
         return sideways
@@ -259,7 +254,7 @@ def _row(block: Block, columns: Sequence[str], section: str) -> list[str]:
 
 
 def _lines(block: Block) -> list[str]:
-    """A block's lines, with those of a wrapped sentence joined."""
+    """Return a block's lines, with those of a wrapped sentence joined."""
     if block.kind == "code":
         return block.text.split("\n")[:12] if block.line < 6 else []
     text = re.sub(_BADGE, lambda found: f"\nStatus: {unquote(found[1])}\n", block.text)

@@ -43,7 +43,8 @@ _UNDECIDED = (
 _GROUP = r"(?:\w+ ){0,3}(?:adrs|decisions|decision records)"
 
 
-def read_file(path: str, text: str) -> dict[str, Any]:
+def read(path: str, text: str) -> dict[str, Any]:
+    """Return a file's records, and the statuses that it lists for others, as JSON values."""
     front, blocks = parse_document(path, text)
     blocks = [
         b if b.kind == "code" else b._replace(text=with_markdown_links(b.text)) for b in blocks
@@ -66,7 +67,7 @@ def read_file(path: str, text: str) -> dict[str, Any]:
 
 
 def _title(path: str, text: str, front: Mapping[str, Any], blocks: Sequence[Block]) -> Block:
-    """The first heading, or else the title in the front matter, or else the file's name."""
+    """Return the first heading, or else the title in the front matter, or else the file's name."""
     first = next((b for b in blocks if b.kind == "heading" and not b.is_quoted), None)
     named = front.get("title") if isinstance(front.get("title"), str) else None
     if first and not (named and first.depth > 1):
@@ -92,7 +93,7 @@ def _has_parts(blocks: Sequence[Block]) -> bool:
 
 
 def _log_records(path: str, blocks: Sequence[Block]) -> list[dict[str, Any]]:
-    """A log's sections, or its table rows when the sections only group them."""
+    """Return a log's sections, or its table rows when the sections only group them."""
     sections, rows = list(_log(path, blocks)), list(_table_log(path, blocks))
     if len(rows) <= len(sections) or any(record["number"] is not None for record in sections):
         return sections or rows
@@ -101,7 +102,7 @@ def _log_records(path: str, blocks: Sequence[Block]) -> list[dict[str, Any]]:
 
 
 def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
-    """The records of a file that has a section for each."""
+    """Return the records of a file that has a section for each."""
     headings = [
         (at, block)
         for at, block in enumerate(blocks)
@@ -152,7 +153,7 @@ def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
 
 
 def _is_group(blocks: Sequence[Block], at: int) -> bool:
-    """`ADR 1: Record decisions` and `Record decisions` with a status are records, not groups."""
+    """Say whether a heading only groups records. One with a number or a status is a record."""
     title = blocks[at]
     if title.kind != "heading" or re.match(_RECORD_ID, title.text):
         return False
@@ -167,7 +168,7 @@ def _is_group(blocks: Sequence[Block], at: int) -> bool:
 
 
 def _members(blocks: Sequence[Block], at: int) -> list[tuple[int, Block]]:
-    """The headings directly under one, unless they are the parts of a single record."""
+    """Return the headings directly under one, unless they are the parts of a single record."""
     later = ((n, blocks[n]) for n in range(at + 1, len(blocks)) if blocks[n].kind == "heading")
     under = list(takewhile(lambda each: each[1].depth > blocks[at].depth, later))
     nearest = [each for each in under if each[1].depth <= under[0][1].depth]
@@ -184,7 +185,7 @@ def _lists_decisions(block: Block) -> bool:
 
 
 def _table_log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
-    """The records of a file that has a table row for each."""
+    """Return the records of a file that has a table row for each."""
     columns: list[str] = []
     groups: dict[int, str | None] = {}
     for block in blocks:
@@ -212,7 +213,7 @@ def _table_log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
 
 
 def _index(path: str, blocks: Sequence[Block]) -> Iterator[tuple[Reference, str]]:
-    """The status that a table or a list gives to each record that it names."""
+    """Return the status that a table or a list gives to each record that it names."""
     group, column = None, None
     for block in blocks:
         cells = block.text[:2000].split("\n")

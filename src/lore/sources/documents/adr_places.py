@@ -1,4 +1,4 @@
-"""Where ADRs are kept, and what a record's place says about it."""
+"""Find the ADRs by their places, and read what a record's place says about it."""
 
 import posixpath
 import re
@@ -64,56 +64,22 @@ def find(project: Project) -> list[str]:
         ):
             found.append(path)
     # Where a record has a folder to itself, the other files there are its attachments.
-    mains = {path for path in found if posixpath.dirname(path).lower().endswith(name_of(path))}
-    mains = {path for path in mains if number_of(name_of(path)) is not None}
+    numbered = {path for path in found if number_of(name_of(path)) is not None}
+    mains = [path for path in numbered if posixpath.dirname(path).lower().endswith(name_of(path))]
     owned = tuple(posixpath.dirname(path) + "/" for path in mains)
-    return sorted(
-        path for path in found if number_of(name_of(path)) is not None or not path.startswith(owned)
-    )
-
-
-def _is_usual(path: str) -> bool:
-    if not re.search(r"adr|d[eé]cis|entscheid", path):
-        return False
-    folders = path.split("/")[:-1]
-    for at, folder in enumerate(folders):
-        if re.fullmatch(_FOLDER, folder):
-            # Inside a log, `tests` and `assets` are topics.
-            inside = [name for name in folders[at:] if not re.fullmatch(r"tests?|assets", name)]
-            return not _is_foreign(folders[:at] + inside)
-    is_named = re.match(r"(?:[a-z]+[-_])?adr[-_ ]?\d", name_of(path)) or is_single_log(path)
-    return bool(is_named) and not _is_foreign(folders)
-
-
-def _is_foreign(folders: list[str]) -> bool:
-    return any(re.fullmatch(_FOREIGN, folder.lower()) for folder in folders)
+    return sorted(path for path in found if path in numbered or not path.startswith(owned))
 
 
 def strays(paths: Iterable[str], project: Project) -> set[str]:
-    """The files that were found by their number alone, and so may not be ADRs."""
+    """Return the files that were found by their number alone, and so may not be ADRs."""
     unusual = [path for path in paths if not _is_usual(path.lower())]
     named = tuple(_named_folders(project)) if unusual else ()
     numbered = (path for path in unusual if re.match(r"0\d{2,3}[-_]", posixpath.basename(path)))
     return {path for path in numbered if not path.startswith(named)}
 
 
-def _named_folders(project: Project) -> list[str]:
-    """The folders that ADR tools' settings name, each with a closing slash. The root is empty."""
-    found = []
-    for path in project.files:
-        if not path.endswith(tuple(_SETTINGS)):
-            continue
-        *folders, name = path.split("/")
-        if name in _SETTINGS and not _is_foreign(folders):
-            for value in re.findall(_SETTINGS[name], project.text(path)):
-                value = value.strip(" \t\r'\"").replace("\\", "/")
-                folder = posixpath.normpath(posixpath.join(".", *folders, value))
-                found.append("" if folder == "." else folder + "/")
-    return found
-
-
 def name_of(path: str) -> str:
-    """The file's name in lower case, or its folder's when each record has a folder."""
+    """Return the file's name in lower case, or its folder's when each record has a folder."""
     folder, name = posixpath.split(posixpath.splitext(path.lower())[0])
     folder = posixpath.basename(folder)
     is_own_folder = number_of(folder) is not None and not re.fullmatch(_FOLDER + r"|\d{4}", folder)
@@ -122,7 +88,7 @@ def name_of(path: str) -> str:
 
 
 def number_of(name: str) -> int | None:
-    """The record's number in a name or title. A date is not one, since records share dates."""
+    """Return the record's number in a name or title. A date is none, as records share dates."""
     found = re.match(
         r"(?i)\W{0,4}(?:(?:[a-z]+-)?adr(?:-[a-z]+)?|decision|dec|[a-z]{1,2}(?=-?\d))?[-_ #:]{0,3}"
         r"(?!\d{4}-\d\d-\d\d)(\d{1,5})(?![^\W_]|\.\d)",
@@ -142,7 +108,7 @@ def is_single_log(path: str) -> bool:
 
 
 def log_of(path: str) -> str:
-    """What the records that share one series of numbers have in common."""
+    """Return what the records that share one series of numbers have in common."""
     folders = path.split("/")[:-1]
     if is_single_log(path):
         return path
@@ -154,13 +120,13 @@ def log_of(path: str) -> str:
 
 
 def status_by_place(path: str) -> str | None:
-    """The status given by a folder such as `archive`, or a mark in the file's name."""
+    """Return the status given by a folder such as `archive`, or a mark in the file's name."""
     name = name_of(path)
     marks = re.findall(r"[.(\[]([a-z]+)[)\]]?$|^\W?([a-z]+)\W{1,2}(?:adr|\d)", name)
     marks += re.findall(r"(?:[-_](superseded|archive)$)|--([a-z]+)$", name)
     shouted = re.findall(r"(?<![A-Za-z])[A-Z]{5,}(?![A-Za-z])", posixpath.basename(path))
-    names = [*path.split("/")[:-1], *map("".join, marks)]
-    found = [named_status(name) for name in names + shouted * (len(shouted) == 1)]
+    names = [*path.split("/")[:-1], *map("".join, marks), *(shouted if len(shouted) == 1 else ())]
+    found = [named_status(name) for name in names]
     # Above the log, such words as `legacy` and `open` name a part of the product.
     start = next((at for at, n in enumerate(names) if re.fullmatch(_FOLDER, n.lower())), 0)
     found = [
@@ -172,7 +138,7 @@ def status_by_place(path: str) -> str | None:
 
 
 def package_of(path: str, project: Project) -> tuple[str, ...]:
-    """The package of a monorepo that holds this log, as a glob."""
+    """Return the package of a monorepo that holds this log, as a glob."""
     folders = path.split("/")[:-1]
     ends = (at for at, f in enumerate(folders) if re.fullmatch(f"{_DOCS}|{_FOLDER}", f.lower()))
     folders = folders[: next(ends, len(folders))]
@@ -187,3 +153,35 @@ def package_of(path: str, project: Project) -> tuple[str, ...]:
             return (f"/{folder}/",)
         folders.pop()
     return ()
+
+
+def _is_usual(path: str) -> bool:
+    if not re.search(r"adr|d[eé]cis|entscheid", path):
+        return False
+    folders = path.split("/")[:-1]
+    for at, folder in enumerate(folders):
+        if re.fullmatch(_FOLDER, folder):
+            # Inside a log, `tests` and `assets` are topics.
+            inside = [name for name in folders[at:] if not re.fullmatch(r"tests?|assets", name)]
+            return not _is_foreign(folders[:at] + inside)
+    is_named = re.match(r"(?:[a-z]+[-_])?adr[-_ ]?\d", name_of(path)) or is_single_log(path)
+    return bool(is_named) and not _is_foreign(folders)
+
+
+def _is_foreign(folders: list[str]) -> bool:
+    return any(re.fullmatch(_FOREIGN, folder.lower()) for folder in folders)
+
+
+def _named_folders(project: Project) -> list[str]:
+    """Return the folders that ADR tools' settings name, with a slash. The root is empty."""
+    found = []
+    for path in project.files:
+        if not path.endswith(tuple(_SETTINGS)):
+            continue
+        *folders, name = path.split("/")
+        if name in _SETTINGS and not _is_foreign(folders):
+            for value in re.findall(_SETTINGS[name], project.text(path)):
+                value = value.strip(" \t\r'\"").replace("\\", "/")
+                folder = posixpath.normpath(posixpath.join(".", *folders, value))
+                found.append("" if folder == "." else folder + "/")
+    return found

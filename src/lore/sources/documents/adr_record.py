@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
+from lore.language.sentences import sentences
 from lore.sources.documents import adr_words as words
 from lore.sources.documents.adr_fields import (
     flat,
@@ -27,118 +28,25 @@ from lore.sources.documents.adr_words import (
     is_only_preamble,
     label_of,
     newest,
-    sentences,
     split_field,
     without_markup,
 )
 from lore.sources.documents.blocks import Block
 
-LONGEST_QUOTE = 450
+_LONGEST_QUOTE = 450
 _CAVEAT = (
     r"(?i)\W*(?:!!!|:::|(?:note|warning|caveat|update|nb|todo|tbd|status|date)\W*(?::|$))|[!:]{3}"
 )
 _Y_STATEMENT = r"(?i)in the context of\b.{0,600}\bwe (?:have )?(?:decided|chose)"
-
-
-def title_without_number(title: str) -> str:
-    title = without_markup(title)
-    number = (
-        r"(?i)^\W{0,3}(?:(?:[a-z]+-)?(?:adr(?:-[a-z]+)?|decision(?: record)?|dec|dr|d)[-_ #:]{0,3}"
-        r"\d[\d-]*+\b|\d[\d-]*+(?=[.:)\]](?!\d)| [-–—|])|0\d++|\d{4}-\d\d-\d\d\b|adr(?=:))"
-        r"[\s.:：)\]|–—-]*+"
-    )
-    return re.sub(number, "", title) or title
-
-
-def decision(blocks: Sequence[Block], *, is_log_entry: bool) -> str | None:
-    """The decision, empty if it cannot be quoted whole, or None if no part is marked as one."""
-    for at, block in enumerate(blocks):
-        label, value = split_field(block.text)
-        if block.kind == "heading" and re.fullmatch(words.DECISION_LABEL, label_of(block.text)):
-            return _opening(_section(blocks[at + 1 :], block.depth))
-        if block.kind == "heading" and re.fullmatch(words.DECISION_LABEL, label):
-            return _opening([Block("paragraph", value, block.line)])
-    for at, block in enumerate(blocks):
-        if block.kind not in ("paragraph", "item"):
-            continue
-        lines = block.text.split("\n")
-        for start, line in enumerate(lines):
-            label, value = split_field(line)
-            if re.fullmatch(words.DECISION_LABEL, label):
-                rest = takewhile(lambda text: not _is_field(text), lines[start + 1 :])
-                text = "\n".join([value, *rest]).strip()
-                stated = [block._replace(kind="paragraph", text=text)] * bool(text)
-                return _opening([*stated, *blocks[at + 1 :]])
-        if re.match(_Y_STATEMENT, without_markup(block.text)):
-            return _opening([block._replace(kind="paragraph")])
-    if is_log_entry:
-        own = takewhile(lambda block: block.kind != "heading", blocks)
-        return _opening([block for block in own if not _is_field(block.text)]) or None
-    return None
-
-
-def _is_field(line: str) -> bool:
-    label = split_field(line)[0]
-    known = f"{words.STATUS_LABEL}|{words.CONTEXT_LABEL}|{words.ABOUT_LABEL}|why|reason|supersedes"
-    return bool(label and (line.startswith("**") or re.fullmatch(known, label)))
-
-
-def _section(blocks: Sequence[Block], depth: int) -> list[Block]:
-    return list(takewhile(lambda block: block.kind != "heading" or block.depth > depth, blocks))
-
-
-def _opening(blocks: Sequence[Block]) -> str:
-    blocks = [b for b in blocks if b.kind != "html" and not re.match(_CAVEAT, b.text[:200])]
-    own = list(takewhile(lambda block: block.kind != "heading", blocks))
-    own = [block for block in own if not block.is_quoted] or own
-    if not own or own[0].kind in ("code", "row"):
-        return ""
-    first = own[0]
-    if first.kind == "item":
-        return _fitting(_items(own, first.depth - 1))
-    text = without_markup(first.text)
-    items = _items(own[1:], first.depth)
-    if items and (whole := _fitting(f"{text} {items}")):
-        return whole
-    parts = sentences(text)
-    if text.endswith((":", "：", ",", "because")) or (items and not text.endswith((".", "。"))):
-        parts.pop()
-    # Leading sentences can stand alone, unless the next one takes something back.
-    while len(" ".join(parts)) > LONGEST_QUOTE:
-        parts = parts[:20]
-        if re.match(r"However|But|Except|Unless|Instead|Only", parts.pop()):
-            return ""
-    return " ".join(parts)
-
-
-def _items(blocks: Sequence[Block], depth: int) -> str:
-    items = [
-        without_markup(b.text)
-        for b in takewhile(lambda b: b.depth > depth, blocks)
-        if b.kind != "row"
-    ]
-    closed = [item if item.endswith(tuple(".:;,!?。")) else item + ";" for item in items]
-    return " ".join(closed).removesuffix(";")
-
-
-def _fitting(text: str) -> str:
-    return text if len(text) <= LONGEST_QUOTE else ""
-
-
-def statement(title: str, quote: str) -> str:
-    """The title and the decision, or the decision alone when it has all the title's words."""
-    said = set(re.findall(r"\w+", quote.lower()))
-    if quote and said >= set(re.findall(r"\w+", title.lower())) - {"use", "a", "an", "the"}:
-        return quote
-    joint = " " if title.endswith(tuple(".?!:。")) else ". "
-    return title + joint + quote if quote else title
-
-
 _NOTHING = r"\W*+(?:(?:n/?a|none|null|nil|no|not|nothing|false|tbd|keine?|aucune?|なし|无)\b.*)?"
 _PLACEHOLDER = r"(?i)[<{]|\b(?:x{3,}|n{3,})\b|if applicable"
 _WARNING_OFF = (
     r"\b(?:no longer|any ?more|do not (?:follow|implement|use this)|(?:for|of) histor\w+"
     r"|(?:is|are|been|now) (?:obsolete|outdated|out of date|reverted|reversed|abandoned))\b"
+)
+_REMARK = (
+    r"note|warning|caution|important|update|danger|attention|admonition|info|deprecated|superseded"
+    r"|obsolete|withdrawn|archived|retired"
 )
 _SCOPE_KEYS = ("files", "paths", "globs", "applies_to", "applies-to", "appliesto", "scope")
 
@@ -147,11 +55,11 @@ def read_record(
     path: str, title: Block, blocks: Sequence[Block], front: Mapping[str, Any], *, in_log: bool
 ) -> dict[str, Any]:
     name, mark = _title_and_mark(title.text)
-    quote = decision(blocks, is_log_entry=in_log)
+    quote = _decision(blocks, is_log_entry=in_log)
     record: dict[str, Any] = {
         "line": title.line,
         "title": name,
-        "text": statement(name, quote or ""),
+        "text": _statement(name, quote or ""),
         "decides": quote is not None,
         # MADR makes the status optional.
         "is_madr": any(
@@ -192,17 +100,111 @@ def read_record(
     return record
 
 
+def _without_number(title: str) -> str:
+    title = without_markup(title)
+    number = (
+        r"(?i)^\W{0,3}(?:(?:[a-z]+-)?(?:adr(?:-[a-z]+)?|decision(?: record)?|dec|dr|d)[-_ #:]{0,3}"
+        r"\d[\d-]*+\b|\d[\d-]*+(?=[.:)\]](?!\d)| [-–—|])|0\d++|\d{4}-\d\d-\d\d\b|adr(?=:))"
+        r"[\s.:：)\]|–—-]*+"
+    )
+    return re.sub(number, "", title) or title
+
+
+def _decision(blocks: Sequence[Block], *, is_log_entry: bool) -> str | None:
+    """Return the decision: empty if it cannot be quoted whole, None if no part is marked so."""
+    for at, block in enumerate(blocks):
+        label, value = split_field(block.text)
+        if block.kind == "heading" and re.fullmatch(words.DECISION_LABEL, label_of(block.text)):
+            return _opening(_section(blocks[at + 1 :], block.depth))
+        if block.kind == "heading" and re.fullmatch(words.DECISION_LABEL, label):
+            return _opening([Block("paragraph", value, block.line)])
+    for at, block in enumerate(blocks):
+        if block.kind not in ("paragraph", "item"):
+            continue
+        lines = block.text.split("\n")
+        for start, line in enumerate(lines):
+            label, value = split_field(line)
+            if re.fullmatch(words.DECISION_LABEL, label):
+                rest = takewhile(lambda text: not _is_field(text), lines[start + 1 :])
+                text = "\n".join([value, *rest]).strip()
+                stated = [block._replace(kind="paragraph", text=text)] if text else []
+                return _opening([*stated, *blocks[at + 1 :]])
+        if re.match(_Y_STATEMENT, without_markup(block.text)):
+            return _opening([block._replace(kind="paragraph")])
+    if is_log_entry:
+        own = takewhile(lambda block: block.kind != "heading", blocks)
+        return _opening([block for block in own if not _is_field(block.text)]) or None
+    return None
+
+
+def _is_field(line: str) -> bool:
+    label = split_field(line)[0]
+    known = f"{words.STATUS_LABEL}|{words.CONTEXT_LABEL}|{words.ABOUT_LABEL}|why|reason|supersedes"
+    return bool(label and (line.startswith("**") or re.fullmatch(known, label)))
+
+
+def _section(blocks: Sequence[Block], depth: int) -> list[Block]:
+    return list(takewhile(lambda block: block.kind != "heading" or block.depth > depth, blocks))
+
+
+def _opening(blocks: Sequence[Block]) -> str:
+    blocks = [b for b in blocks if b.kind != "html" and not re.match(_CAVEAT, b.text[:200])]
+    own = list(takewhile(lambda block: block.kind != "heading", blocks))
+    own = [block for block in own if not block.is_quoted] or own
+    if not own or own[0].kind in ("code", "row"):
+        return ""
+    first = own[0]
+    if first.kind == "item":
+        return _fitting(_items(own, first.depth - 1))
+    text = without_markup(first.text)
+    items = _items(own[1:], first.depth)
+    if items and (whole := _fitting(f"{text} {items}")):
+        return whole
+    parts = sentences(text)
+    if text.endswith((":", "：", ",", "because")) or (items and not text.endswith((".", "。"))):
+        parts.pop()
+    # Leading sentences can stand alone, unless the next one takes something back.
+    while len(" ".join(parts)) > _LONGEST_QUOTE:
+        parts = parts[:20]
+        if re.match(r"However|But|Except|Unless|Instead|Only", parts.pop()):
+            return ""
+    return " ".join(parts)
+
+
+def _items(blocks: Sequence[Block], depth: int) -> str:
+    items = [
+        without_markup(b.text)
+        for b in takewhile(lambda b: b.depth > depth, blocks)
+        if b.kind != "row"
+    ]
+    closed = [item if item.endswith(tuple(".:;,!?。")) else item + ";" for item in items]
+    return " ".join(closed).removesuffix(";")
+
+
+def _fitting(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else ""
+
+
+def _statement(title: str, quote: str) -> str:
+    """Return the title and the decision, or the decision alone if it has the title's words."""
+    said = set(re.findall(r"\w+", quote.lower()))
+    if quote and said >= set(re.findall(r"\w+", title.lower())) - {"use", "a", "an", "the"}:
+        return quote
+    joint = " " if title.endswith(tuple(".?!:。")) else ". "
+    return title + joint + quote if quote else title
+
+
 def _title_and_mark(text: str) -> tuple[str, str | None]:
     """Take a status such as `[Superseded]` off a title."""
-    title = title_without_number(text[:500])
+    title = _without_number(text[:500])
     if re.fullmatch(r"[^~]{0,15}~~[^~]++~~.*", text):
-        return title_without_number(title.replace("~~", "")), "withdrawn"
+        return _without_number(title.replace("~~", "")), "withdrawn"
     marks = r"[\[(（【]([^\[\]()]++)[\])）】]|^([^:–—]+?)(?::| [-–—] )|(?: [-–—] |: )([^:–—]++)$"
     for found in re.finditer(marks, title):
         mark = found[found.lastindex or 0]
         status = newest(events(mark, is_status_field=False))
         if status and not is_in_part(mark) and not bare(mark).startswith(("rfc", "open")):
-            return title_without_number(title.replace(found[0], "").strip()), status
+            return _without_number(title.replace(found[0], "").strip()), status
     if shouted := re.match(r"\W*([A-Z]{5,}) (?=.*[a-z])", title):
         return title, words.named_status(shouted[1])
     return title, None
@@ -230,7 +232,8 @@ def _read_sentence(sentence: str, place: str, path: str, record: dict[str, Any])
             return []
         if is_in_part(sentence) or passive[0].lower().startswith("amended"):
             record["note"] = without_markup(sentence)
-            record["amenders"] += references(rest, path) * is_in_part(sentence)
+            if is_in_part(sentence):
+                record["amenders"] += references(rest, path)
             return []
         record["successors"] += references(rest, path)
         if opens and not place.startswith("status"):
@@ -264,11 +267,7 @@ def _banner(sentence: str, *, is_own: bool) -> list[str]:
     if label and re.fullmatch(_NOTHING, bare(value)) and bare(value):
         return []
     # In `Rejected: Redis` and `Proposed: 2024-01-02`, the word is not the record's status.
-    is_remark = not label or re.fullmatch(
-        r"note|warning|caution|important|update|danger|attention|admonition|info|deprecated|superseded|obsolete|withdrawn|archived|retired",
-        label,
-    )
-    if not (is_remark or is_own):
+    if label and not (is_own or re.fullmatch(_REMARK, label)):
         return []
     found = events(
         re.split(r"[,;(]", sentence)[0] if not is_own else sentence, is_status_field=False
@@ -280,7 +279,7 @@ def _banner(sentence: str, *, is_own: bool) -> list[str]:
 
 
 def _history(entries: Sequence[str], record: dict[str, Any]) -> list[Event]:
-    """The statuses in one status field. What cannot be read becomes the record's problem."""
+    """Return the statuses in one field. What cannot be read becomes the record's problem."""
     found: list[Event] = []
     for at, entry in enumerate(entries):
         label, value = split_field(entry)
@@ -320,5 +319,6 @@ def _scope(front: Mapping[str, Any]) -> list[str]:
             glob = re.sub(r"^\./", "/", flat(glob).strip())
             # `scope: backend` names a subject, not a path.
             is_path = key in ("files", "paths", "globs") or re.search(r"[/*]|\.\w+$", glob)
-            found += [glob] * bool(glob and is_path and " " not in glob)
+            if glob and is_path and " " not in glob:
+                found.append(glob)
     return found

@@ -6,7 +6,6 @@ from functools import cache
 from typing import NamedTuple
 
 ACCEPTED, PROPOSED, SUPERSEDED = "accepted", "proposed", "superseded"
-
 STATUSES = {
     SUPERSEDED: r"super[sc]ee?ded|replaced|overridden|overruled|supplanted|subsumed|ersetzt"
     r"|abgelöst|remplacée?|supplantée?|reemplazad[oa]|sustituid[oa]|substitu[ií]d[oa]"
@@ -49,7 +48,6 @@ _STATUS_WORD = (
     "已?(?:" + "|".join(f"(?P<{name}>{words})" for name, words in STATUSES.items()) + ")"
     rf"(?:(?<=[{_CJK}])(?:済み?|됨|됐음|されました|中)?|\b)"
 )
-
 STATUS_LABEL = (
     r"(?:(?:current|decision|adr|document) )?(?:status|state)(?: history| log| and date)?|statut"
     r"|état|estado|estatus|situação|stato|zustand|статус|состояние|stan|tila|ステータス|状態|状态"
@@ -91,87 +89,11 @@ THIS_RECORD = (
     r"(?:architecture |architectural )?(?:decision record|adr|record|decision|document|proposal"
     r"|page|entscheidung|décision|decisi[oó]n|decisão|decisione)"
 )
-
-
-def leading_status(text: str) -> tuple[str, str] | None:
-    """The status that lower-case text opens with, and the text after it."""
-    found = re.match(_STATUS_WORD, text)
-    return (str(found.lastgroup), text[found.end() :].strip()) if found else None
-
-
-@cache
-def named_status(name: str) -> str | None:
-    """The status that a folder's name or a heading gives to the records under it."""
-    name = " ".join(re.findall(r"[^\W\d_]+", name.lower()))
-    name = re.sub(r" (?:adrs?|decisions?|records?|questions|ideas|alternatives)$", "", name)
-    if name in ("archive", "archives", "archiv", "attic", "old", "legacy", "graveyard", "trash"):
-        return "archived"
-    found = leading_status(name) or leading_status(name.removesuffix("s"))
-    if found and re.match(r"(?:and|or) |$", found[1]):
-        return found[0]
-    return found[0] if found and leading_status(found[1]) else None
-
-
 LINK = r"\[([^\[\]]*+)\]\(<?([^()\s<>]*+)[^()\[\]]*+\)"
 _TAGS = (
     r"(?i)</?(?:a|b|i|p|br|em|strong|span|div|font|mark|sup|sub|ins|u|kbd|center|h\d|img|ul|li"
     r"|table|tbody|thead|tr|td|th|dl|dt|dd|aside|blockquote|details|summary|badge)\b[^<>]*+>"
 )
-
-
-def with_markdown_links(text: str) -> str:
-    """Respell the links of HTML, reStructuredText, AsciiDoc and wikis, and drop comments."""
-    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text)
-    text = re.sub(r'<a href="([^"<>]*+)"[^<>]*+>([^<>]*+)</a>', r"[\2](\1)", text)
-    text = re.sub(r"(?::(?:doc|ref):)?`([^`<>]++)(?<=\s)<([^`<>]++)>`_{0,2}", r"[\1](\2)", text)
-    text = re.sub(r":(?:doc|ref):`([^`]++)`", r"[\1](\1)", text)
-    text = re.sub(r"`([^`]++)`_{1,2}(?![\w`])", r"\1", text)
-    text = re.sub(r"(?:link:|xref:)([^\s\[\]]{1,200}+)\[([^\[\]]*+)\]", r"[\2](\1)", text)
-    return re.sub(r"(?<!`)\[\[([^\[\]|]++)\|?[^\[\]]*+\]\]", r"[\1](\1)", text)
-
-
-def without_markup(text: str) -> str:
-    """One line of the same words, with links reduced to their text and code left as it is."""
-    text = re.sub(r"\[([^\[\]]++)\]\[[^\[\]]*+\](?![^`]{0,80}`)", r"\1", text)
-    pieces = re.split(r"(`[^`]*+`)", re.sub("!?" + LINK, lambda m: m[1].strip(), text))
-    pieces[::2] = [
-        re.sub(r"(?<![/*])\*\*(?![/*])", "", re.sub(_TAGS, " ", piece)) for piece in pieces[::2]
-    ]
-    return " ".join("".join(pieces).split())
-
-
-def bare(text: str) -> str:
-    """Lower-case words without emphasis or emoji codes, for comparing with known words."""
-    text = re.sub(r"(?<!\w):[a-z_+-]++:|[*`]|\{[#:][^{}]*+\}", "", without_markup(text).lower())
-    return " ".join(text.replace("_", " ").split())
-
-
-def label_of(text: str) -> str:
-    """A heading or a field's name, without its number, symbols or translation in brackets."""
-    words = re.sub(r"^\W*+(?:[\d.]++|[ivx]++\.)", "", bare(text[:200])).replace("&", "and")
-    return " ".join(re.findall(r"[^\W\d]+", re.split(r"(?<=[\w ])[(（/]", words)[0]))
-
-
-def split_field(line: str) -> tuple[str, str]:
-    """The label and the value of `Label: value` or `**Label** value`. The label may be empty."""
-    line = re.sub(r"^\W{0,3}:[a-z_]++: ", "", line)
-    found = re.match(r"([^:：]{1,60}+)[:：]++(?!//)(?:\*\*|__|[*_](?= ))?(.*)", line, re.S)
-    bold = re.match(r"\W{0,4}?(?:\*\*|__)([^*_:]{1,40})(?:\*\*|__)(?!\s?:)(.*)", line, re.S)
-    found = bold or found
-    return (label_of(found[1]), found[2].strip()) if found else ("", line)
-
-
-def sentences(text: str) -> list[str]:
-    """Split at full stops, except in links, code, quotations and common abbreviations."""
-    kept = r'\[[^\[\]]*+\]|`[^`]*+`|"[^"]*+"|\([^()]*+\)|\b(?:e\.g|i\.e|vs|etc|cf|incl|\w)\.'
-    found, start = [], 0
-    for mark in re.finditer(rf"{kept}|(?P<end>[.!?](?= [^a-z])|。)", text):
-        if mark["end"]:
-            found.append(text[start : mark.end()].strip())
-            start = mark.end()
-    return [sentence for sentence in (*found, text[start:].strip()) if sentence]
-
-
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _MONTH = rf"(?:{_MONTHS.replace(' ', '|')})[a-z]{{0,6}}\.?"
 DATE = (
@@ -199,19 +121,80 @@ class Event(NamedTuple):
     date: tuple[int, ...] = ()
 
 
+def leading_status(text: str) -> tuple[str, str] | None:
+    """Return the status that lower-case text opens with, and the text after it."""
+    found = re.match(_STATUS_WORD, text)
+    return (str(found.lastgroup), text[found.end() :].strip()) if found else None
+
+
+@cache
+def named_status(name: str) -> str | None:
+    """Return the status that a folder's name or a heading gives to the records under it."""
+    name = " ".join(re.findall(r"[^\W\d_]+", name.lower()))
+    name = re.sub(r" (?:adrs?|decisions?|records?|questions|ideas|alternatives)$", "", name)
+    if name in ("archive", "archives", "archiv", "attic", "old", "legacy", "graveyard", "trash"):
+        return "archived"
+    found = leading_status(name) or leading_status(name.removesuffix("s"))
+    if found and re.match(r"(?:and|or) |$", found[1]):
+        return found[0]
+    return found[0] if found and leading_status(found[1]) else None
+
+
+def with_markdown_links(text: str) -> str:
+    """Respell the links of HTML, reStructuredText, AsciiDoc and wikis, and drop comments."""
+    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text)
+    text = re.sub(r'<a href="([^"<>]*+)"[^<>]*+>([^<>]*+)</a>', r"[\2](\1)", text)
+    text = re.sub(r"(?::(?:doc|ref):)?`([^`<>]++)(?<=\s)<([^`<>]++)>`_{0,2}", r"[\1](\2)", text)
+    text = re.sub(r":(?:doc|ref):`([^`]++)`", r"[\1](\1)", text)
+    text = re.sub(r"`([^`]++)`_{1,2}(?![\w`])", r"\1", text)
+    text = re.sub(r"(?:link:|xref:)([^\s\[\]]{1,200}+)\[([^\[\]]*+)\]", r"[\2](\1)", text)
+    return re.sub(r"(?<!`)\[\[([^\[\]|]++)\|?[^\[\]]*+\]\]", r"[\1](\1)", text)
+
+
+def without_markup(text: str) -> str:
+    """Return the text on one line, with links reduced to their words and code left as it is."""
+    text = re.sub(r"\[([^\[\]]++)\]\[[^\[\]]*+\](?![^`]{0,80}`)", r"\1", text)
+    pieces = re.split(r"(`[^`]*+`)", re.sub("!?" + LINK, lambda m: m[1].strip(), text))
+    pieces[::2] = [
+        re.sub(r"(?<![/*])\*\*(?![/*])", "", re.sub(_TAGS, " ", piece)) for piece in pieces[::2]
+    ]
+    return " ".join("".join(pieces).split())
+
+
+def bare(text: str) -> str:
+    """Return lower-case words without emphasis or emoji codes, for comparing with known words."""
+    text = re.sub(r"(?<!\w):[a-z_+-]++:|[*`]|\{[#:][^{}]*+\}", "", without_markup(text).lower())
+    return " ".join(text.replace("_", " ").split())
+
+
+def label_of(text: str) -> str:
+    """Return a heading or a field's name, without its number, symbols or bracketed aside."""
+    words = re.sub(r"^\W*+(?:[\d.]++|[ivx]++\.)", "", bare(text[:200])).replace("&", "and")
+    return " ".join(re.findall(r"[^\W\d]+", re.split(r"(?<=[\w ])[(（/]", words)[0]))
+
+
+def split_field(line: str) -> tuple[str, str]:
+    """Split `Label: value` or `**Label** value`. The label is empty if there is none."""
+    line = re.sub(r"^\W{0,3}:[a-z_]++: ", "", line)
+    found = re.match(r"([^:：]{1,60}+)[:：]++(?!//)(?:\*\*|__|[*_](?= ))?(.*)", line, re.S)
+    bold = re.match(r"\W{0,4}?(?:\*\*|__)([^*_:]{1,40})(?:\*\*|__)(?!\s?:)(.*)", line, re.S)
+    found = bold or found
+    return (label_of(found[1]), found[2].strip()) if found else ("", line)
+
+
 def is_in_part(text: str) -> bool:
-    """Whether a sentence about being replaced limits that to a part."""
+    """Say whether a sentence about being replaced limits that to a part."""
     text = re.split(r"\b(?:which|because|kept|retained)\b", bare(re.sub(LINK, "link", text)))[0]
     return bool(re.search(rf"(?:{IN_PART})(?! implement)|\brest (?:stands|remains)", text))
 
 
 def is_only_preamble(text: str) -> bool:
-    """Whether text such as `Update, May 2024: now` names no subject other than the record."""
+    """Say whether text such as `Update, May 2024: now` names no subject other than the record."""
     return bool(re.fullmatch(_FILLER, re.sub(DATE, "", bare(text))))
 
 
 def events(entry: str, *, is_status_field: bool = True) -> list[Event]:
-    """The statuses that one entry gives to its record, in the order written."""
+    """Return the statuses that one entry gives to its record, in the order written."""
     entry = re.sub(r"(?i)</?(?:s|del|strike)>", "~~", entry[:1000])
     if re.match(r"\[ \]|☐", entry):
         return []
@@ -235,7 +218,8 @@ def events(entry: str, *, is_status_field: bool = True) -> list[Event]:
         if at == 0 and is_status_field and not re.match(r"if|once|when|unless|pending", rest):
             found.append(status)
         elif status in (ACCEPTED, PROPOSED) and (found or not is_status_field):
-            found += [status] * bool(re.fullmatch(r"(?:on |in |again )?[\W\d]*", rest))
+            if re.fullmatch(r"(?:on |in |again )?[\W\d]*", rest):
+                found.append(status)
         elif re.match(_AFTER, rest):
             found.append(status)
     if not found and any(event.status == ACCEPTED for event in struck):
@@ -245,19 +229,8 @@ def events(entry: str, *, is_status_field: bool = True) -> list[Event]:
     return [Event(status) for status in found]
 
 
-def _date(text: str) -> tuple[int, ...]:
-    numbers = [int(number) for number in re.findall(r"\d+", text)]
-    year = numbers.pop(numbers.index(max(numbers)))
-    if month := re.search(_MONTH, text):
-        return (year, _MONTHS.split().index(month[0][:3]) + 1, *numbers)
-    if text.startswith(str(year)):
-        return (year, *numbers)
-    # With slashes, the day and the month cannot be told apart.
-    return (year,) if "/" in text else (year, *reversed(numbers))
-
-
 def newest(history: Sequence[Event]) -> str | None:
-    """The last status. Without dates, a record goes from proposed to accepted to ended."""
+    """Return the last status. Without dates, a record goes from proposed to accepted to ended."""
     if len(history) > 1:
         history = [event for event in history if event.status != "struck"] or history
     if history and all(event.date for event in history):
@@ -270,6 +243,17 @@ def newest(history: Sequence[Event]) -> str | None:
 
 
 def is_menu(entry: str) -> bool:
-    """Whether a template's choice of statuses was left as it stood."""
+    """Say whether a template's choice of statuses was left as it stood."""
     choices = [events(choice) for choice in re.split(r"[|/]| or ", entry[:1000])]
     return len({found[0].status for found in choices if found and not found[0].date}) > 1
+
+
+def _date(text: str) -> tuple[int, ...]:
+    numbers = [int(number) for number in re.findall(r"\d+", text)]
+    year = numbers.pop(numbers.index(max(numbers)))
+    if month := re.search(_MONTH, text):
+        return (year, _MONTHS.split().index(month[0][:3]) + 1, *numbers)
+    if text.startswith(str(year)):
+        return (year, *numbers)
+    # With slashes, the day and the month cannot be told apart.
+    return (year,) if "/" in text else (year, *reversed(numbers))

@@ -1,4 +1,4 @@
-"""The family of architecture decision records: which there are, and which are in force."""
+"""Work out which architecture decision records are in force, from all of them together."""
 
 import posixpath
 from collections import defaultdict
@@ -6,29 +6,39 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lore.sources.documents import adr_places as places
-from lore.sources.documents.adr_places import find
 from lore.sources.documents.adr_words import ACCEPTED, PROPOSED, SUPERSEDED
 from lore.sources.documents.document import Document, Passage, Project
-
-__all__ = ["find", "imports", "is_record", "read", "settle"]
 
 Record = dict[str, Any]
 
 
-def read(path: str, text: str) -> Any:
-    # The parsers load only when a file has changed.
-    from lore.sources.documents.adr_file import read_file
+class _Names:
+    """Find the records that a reference means. Only a path reaches into another log."""
 
-    return read_file(path, text)
+    def __init__(self, records: Sequence[Record]) -> None:
+        self._known: dict[tuple[str, str], list[Record]] = defaultdict(list)
+        for record in records:
+            path, log = record["path"].lower(), record["log"]
+            keys = {(log, f"number:{record['number']}"), (log, f"title:{record['key']}")}
+            if log != record["path"]:
+                name, stem = places.name_of(path), posixpath.splitext(path)[0]
+                own = {path, stem, stem if stem.endswith(name) else posixpath.dirname(path)}
+                keys |= {("", f"file:{file}") for file in own}
+                keys |= {(log, f"name:{name}"), (log, "title:" + name.replace("-", " "))}
+            for key in {*keys, (log, "all")}:
+                self._known[key].append(record)
 
+    def about(self, way: str, claimant: Record) -> list[Record]:
+        """Return the log's other records whose titles have all the words of an `about:` way."""
+        wanted = set(way.removeprefix("about:").split())
+        others = (each for each in self._known[claimant["log"], "all"] if each is not claimant)
+        return [each for each in others if wanted <= set(each["key"].split())]
 
-def imports(path: str, reading: Any) -> Sequence[str]:
-    return ()
-
-
-def is_record(reading: Any) -> bool:
-    """Whether the file has a status, and so must be treated as an ADR."""
-    return any(record["has_status"] for record in reading["records"])
+    def find(self, reference: Sequence[str], log: str, *, is_unique: bool = False) -> list[Record]:
+        for way in reference:
+            if found := self._known.get(("" if way.startswith("file:") else log, way)):
+                return [] if is_unique and len(found) > 1 else found
+        return []
 
 
 def settle(readings: Mapping[str, Any], project: Project) -> Mapping[str, Document]:
@@ -45,12 +55,10 @@ def settle(readings: Mapping[str, Any], project: Project) -> Mapping[str, Docume
     for record in records:
         _apply_status(record, places.status_by_place(record["path"]))
     for path, reading in readings.items():
+        log = path if reading["records"] else posixpath.dirname(path)
         for reference, status in reading["index"]:
-            log = path if reading["records"] else posixpath.dirname(path)
             for record in names.find(reference, log, is_unique=True):
-                # An index often still says `proposed` after the record was accepted.
-                if status != PROPOSED or not record["status"]:
-                    _apply_status(record, status)
+                _apply_listed_status(record, status)
     _fill_missing_statuses(records)
     _apply_replacements(records, names)
     passages, problems = defaultdict(list), defaultdict(list)
@@ -80,38 +88,8 @@ def _without_summaries(records: Sequence[Record]) -> list[Record]:
             kept.append(record)
             continue
         for own in beside:
-            if record["status"] != PROPOSED or not own["status"]:
-                _apply_status(own, record["status"])
+            _apply_listed_status(own, record["status"])
     return kept
-
-
-class _Names:
-    """Finds the records that a reference means. Only a path reaches into another log."""
-
-    def __init__(self, records: Sequence[Record]) -> None:
-        self._known: dict[tuple[str, str], list[Record]] = defaultdict(list)
-        for record in records:
-            path, log = record["path"].lower(), record["log"]
-            keys = {(log, f"number:{record['number']}"), (log, f"title:{record['key']}")}
-            if log != record["path"]:
-                name, stem = places.name_of(path), posixpath.splitext(path)[0]
-                own = {path, stem, stem if stem.endswith(name) else posixpath.dirname(path)}
-                keys |= {("", f"file:{file}") for file in own}
-                keys |= {(log, f"name:{name}"), (log, "title:" + name.replace("-", " "))}
-            for key in {*keys, (log, "all")}:
-                self._known[key].append(record)
-
-    def about(self, way: str, claimant: Record) -> list[Record]:
-        """The other records in a log whose titles have all the words of an `about:` reference."""
-        wanted = set(way.removeprefix("about:").split())
-        others = (each for each in self._known[claimant["log"], "all"] if each is not claimant)
-        return [each for each in others if wanted <= set(each["key"].split())]
-
-    def find(self, reference: Sequence[str], log: str, *, is_unique: bool = False) -> list[Record]:
-        for way in reference:
-            if found := self._known.get(("" if way.startswith("file:") else log, way)):
-                return [] if is_unique and len(found) > 1 else found
-        return []
 
 
 def _apply_status(record: Record, status: str | None) -> None:
@@ -122,8 +100,14 @@ def _apply_status(record: Record, status: str | None) -> None:
         record.update(status=status, problem=None)
 
 
+def _apply_listed_status(record: Record, status: str | None) -> None:
+    # An index often still says `proposed` after the record was accepted.
+    if status != PROPOSED or not record["status"]:
+        _apply_status(record, status)
+
+
 def _fill_missing_statuses(records: Sequence[Record]) -> None:
-    """Where a team seldom writes `accepted`, a record that was merged is in force."""
+    """Take a record without a status as accepted, if its team seldom writes one."""
     balance: dict[str, int] = defaultdict(int)
     for record in records:
         balance[record["log"]] += {None: 1, ACCEPTED: -1}.get(record["status"], 0)
@@ -161,7 +145,7 @@ def _apply_replacements(records: Sequence[Record], names: _Names) -> None:
 
 
 def _named_in_note(record: Record, names: _Names) -> list[Record]:
-    """The records that this one says replaced only a part of it."""
+    """Return the records that this one says replaced only a part of it."""
     return [new for ways in record["amenders"] for new in names.find(ways, record["log"])]
 
 

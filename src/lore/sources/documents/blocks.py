@@ -1,6 +1,7 @@
 """Split a Markdown, reStructuredText or AsciiDoc file into its front matter and its blocks."""
 
 import re
+import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -8,8 +9,49 @@ from typing import Any, NamedTuple
 import yaml
 from markdown_it import MarkdownIt
 
+# Inline markup is left as it is written, so that `__init__.py` keeps its underscores.
+_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
+_FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+_DEEPEST = 20
 
-def as_markdown(path: str, text: str) -> str:
+
+class Block(NamedTuple):
+    # `heading`, `paragraph`, `item`, `row`, `code` or `html`. An `item` is the first paragraph of
+    # a list item, and a `row` has its cells on a line each.
+    kind: str
+    # As it is written, with its line breaks and without its bullet or heading marks.
+    text: str
+    line: int
+    # A heading's level, the number of lists around another block, or 1 for a table's first row.
+    depth: int = 0
+    is_quoted: bool = False
+
+
+class Parsed(NamedTuple):
+    # The keys are in lower case, and every scalar is a string.
+    front: dict[str, Any]
+    blocks: list[Block]
+
+
+def parse_document(path: str, text: str) -> Parsed:
+    text, front = re.sub(r"\r\n?", "\n", text), {}
+    if found := re.match(_FRONT_MATTER, text):
+        front = _front_matter(found[1] or "")
+        if front or not (found[1] or "").strip():
+            text = "\n" * found[0].count("\n") + text[found.end() :]
+    elif found := re.match(r"(?s)\+\+\+\n(.*?)\n\+\+\+(?=\n|\Z)", text):
+        with suppress(tomllib.TOMLDecodeError, RecursionError):
+            front = {
+                key.lower(): [*map(str, value)] if isinstance(value, list) else str(value)
+                for key, value in tomllib.loads(found[1]).items()
+            }
+            text = "\n" * found[0].count("\n") + text[found.end() :]
+    if path.lower().endswith((".rst", ".rest", ".adoc", ".asciidoc", ".asc")):
+        text = _as_markdown(path, text)
+    return Parsed(front, list(_blocks(text)))
+
+
+def _as_markdown(path: str, text: str) -> str:
     lines = text.split("\n")
     return "\n".join(_from_rst(lines) if path.lower().endswith("st") else _from_asciidoc(lines))
 
@@ -22,7 +64,8 @@ def _from_rst(lines: list[str]) -> list[str]:
         is_in_notice = is_in_notice and (not line or line[0].isspace())
         if re.fullmatch(r"([=~^\"'`#*+_-])\1{2,}\s*", line):
             if found and found[-1].strip() and not found[-1].startswith("#"):
-                styles += [line[0]] * (line[0] not in styles)
+                if line[0] not in styles:
+                    styles.append(line[0])
                 found[-1] = "#" * min(styles.index(line[0]) + 1, 6) + " " + found[-1].strip()
             found.append("")
         elif notice := re.match(
@@ -79,52 +122,8 @@ def _with_tables_as_fields(lines: list[str]) -> list[str]:
     return found
 
 
-# Inline markup is left as it is written, so that `__init__.py` keeps its underscores.
-_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
-_FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
-_DEEPEST = 20
-
-
-class Block(NamedTuple):
-    # `heading`, `paragraph`, `item`, `row`, `code` or `html`. An `item` is the first paragraph of
-    # a list item, and a `row` has its cells on a line each.
-    kind: str
-    # As it is written, with its line breaks and without its bullet or heading marks.
-    text: str
-    line: int
-    # A heading's level, the number of lists around another block, or 1 for a table's first row.
-    depth: int = 0
-    is_quoted: bool = False
-
-
-class Parsed(NamedTuple):
-    # The keys are in lower case, and every scalar is a string.
-    front: dict[str, Any]
-    blocks: list[Block]
-
-
-def parse_document(path: str, text: str) -> Parsed:
-    text, front = re.sub(r"\r\n?", "\n", text), {}
-    if found := re.match(_FRONT_MATTER, text):
-        front = _front_matter(found[1] or "")
-        if front or not (found[1] or "").strip():
-            text = "\n" * found[0].count("\n") + text[found.end() :]
-    elif found := re.match(r"(?s)\+\+\+\n(.*?)\n\+\+\+(?=\n|\Z)", text):
-        import tomllib
-
-        with suppress(tomllib.TOMLDecodeError, RecursionError):
-            front = {
-                key.lower(): [*map(str, value)] if isinstance(value, list) else str(value)
-                for key, value in tomllib.loads(found[1]).items()
-            }
-            text = "\n" * found[0].count("\n") + text[found.end() :]
-    if path.lower().endswith((".rst", ".rest", ".adoc", ".asciidoc", ".asc")):
-        text = as_markdown(path, text)
-    return Parsed(front, list(_blocks(text)))
-
-
 def _front_matter(text: str) -> dict[str, Any]:
-    """Agents accept a bare glob or a colon where YAML does not, so those get quotes."""
+    """Parse front matter. Agents accept a bare glob or colon where YAML needs quotes."""
     for spelling in (text, _quoted(text, r"[*!{@`]"), _quoted(text, r"""[^"'|>\s]""")):
         if _is_too_deep(spelling):
             continue
@@ -137,7 +136,7 @@ def _front_matter(text: str) -> dict[str, Any]:
 
 
 def _is_too_deep(text: str) -> bool:
-    """The YAML parser's time grows with the square of the number of open brackets."""
+    """Say whether brackets nest too deeply. The YAML parser's time grows with their square."""
     depth = 0
     for bracket in re.findall(r"[\[\]{}]", text):
         depth = depth + 1 if bracket in "[{" else max(depth - 1, 0)

@@ -1,68 +1,19 @@
-"""Define what a document holds, and find the paths to which a statement limits itself."""
+"""Define what a document holds, and work out the paths in which a statement holds."""
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from lore.text.globs import covers, fixed_folder, is_glob, rooted
-
-
-class Passage(NamedTuple):
-    """One rule or decision, in the document's own words."""
-
-    line: int
-    text: str
-    # The ADR's title, or the heading above a rule.
-    title: str = ""
-    # Globs as in a `.gitignore` at the root. With none, it holds everywhere.
-    paths: tuple[str, ...] = ()
-    # Why it does not hold, such as `superseded`, `rejected` or `proposed`.
-    ended: str | None = None
-    # What replaced it, as `file:line`.
-    successor: str | None = None
-    # What a reader should know, such as that a later ADR replaced a part.
-    note: str | None = None
-    # The agents that load these very words by themselves, from any file. Readers leave it empty.
-    known_to: str = ""
-
-
-class Document(NamedTuple):
-    # `adr`, `rules`, `guide`, or `on demand` for rules that their platform loads only when asked.
-    genre: str
-    passages: Sequence[Passage] = ()
-    # Why the file, or a part of it, was left out. `doctor` shows these.
-    problems: Sequence[str] = ()
-    # The agents that load it by themselves, as keys of `platforms.agents.AGENTS`.
-    loaded_by: Sequence[str] = ()
-
-
-class Project(NamedTuple):
-    """What a reader may know of the project around the documents. Paths are from the root."""
-
-    files: Collection[str]
-    folders: Collection[str]
-    # The text of a small settings file, such as `.adr-dir`. It is empty if there is none.
-    text: Callable[[str], str]
-    # For each document that is a symbolic link, the file that it leads to.
-    links: Mapping[str, str]
-
-
-class Family(Protocol):
-    """A module that reads one family of documents."""
-
-    def find(self, project: Project) -> list[str]:
-        """The family's files, known by their names and places."""
-
-    def read(self, path: str, text: str) -> Any:
-        """All that this one file says, as JSON values. It is kept until the file changes."""
-
-    def imports(self, path: str, reading: Any) -> Sequence[str]:
-        """The other files that are read as a part of this one."""
-
-    def settle(self, readings: Mapping[str, Any], project: Project) -> Mapping[str, Document]:
-        """Work out what depends on other files, such as which ADR replaced which."""
-
+from lore.text.globs import (
+    covers,
+    fixed_folder,
+    inclusions,
+    is_glob,
+    is_within,
+    rooted,
+    split_globs,
+)
 
 # Only the opening of a statement can limit it.
 _OPENING = 500
@@ -101,10 +52,58 @@ _NO_SUBJECT = (
 )
 # A rule about who may use a folder's code holds for the code outside it.
 _FOR_OTHERS = r"(?i)\b(?:be|is|are)(?: \w+)? (?:used|reused|imported|called|preferred|accessed)\b"
+Scope = tuple[str, ...]
+_GLOB_KEYS = ("globs", "glob", "paths", "applyto", "filematchpattern")
+_MODE_KEYS = ("trigger", "inclusion", "type", "apply")
+_ALWAYS = ("always", "always_on", "always_apply")
+_ASKED = ("manual", "manually", "model_decision", "auto", "agent_requested", "by model decision")
+_EVERYTHING = ("**", "*", "**/*", "**/*.*", "*.*", "**/**", ".", "")
+
+
+class Passage(NamedTuple):
+    """One rule or decision, in the document's own words."""
+
+    line: int
+    text: str
+    # The ADR's title, or the heading above a rule.
+    title: str = ""
+    # Globs as in a `.gitignore` at the root. With none, it holds everywhere.
+    paths: tuple[str, ...] = ()
+    # Why it does not hold, such as `superseded`, `rejected` or `proposed`.
+    ended: str | None = None
+    # What replaced it, as `file:line`.
+    successor: str | None = None
+    # What a reader should know, such as that a later ADR replaced a part.
+    note: str | None = None
+    # The agents that load these very words by themselves, from any file. Readers leave it empty.
+    known_to: str = ""
+    # The chance that it states a rule for someone who edits code. A decision is not judged.
+    chance: float = 1.0
+
+
+class Document(NamedTuple):
+    # `adr`, `rules`, `guide`, or `on demand` for rules that their platform loads only when asked.
+    genre: str
+    passages: Sequence[Passage] = ()
+    # Why the file, or a part of it, was left out. `doctor` shows these.
+    problems: Sequence[str] = ()
+    # The agents that load it by themselves, as keys of `platforms.agents.AGENTS`.
+    loaded_by: Sequence[str] = ()
+
+
+class Project(NamedTuple):
+    """What a reader may know of the project around the documents. Paths are from the root."""
+
+    files: Collection[str]
+    folders: Collection[str]
+    # The text of a small settings file, such as `.adr-dir`. It is empty if there is none.
+    text: Callable[[str], str]
+    # For each document that is a symbolic link, the file that it leads to.
+    links: Mapping[str, str]
 
 
 def named_scope(text: str, project: Project, folder: str = "") -> tuple[str, ...]:
-    """Root-anchored globs for what the text's headings or its opening limit it to, if it exists.
+    """Return globs for the existing paths to which a text's headings or its opening limit it.
 
     Headings stand before the statement, each ended by a colon, and the last limit wins. A path
     is tried from `folder` first, and then from the root.
@@ -121,7 +120,7 @@ def named_scope(text: str, project: Project, folder: str = "") -> tuple[str, ...
 
 
 def decided_scope(decision: str, project: Project) -> tuple[str, ...]:
-    """The folders in which an ADR's decision says that something is done."""
+    """Return the folders in which an ADR's decision says that something is done."""
     placed = rf"(?i)\b(?:{_IN}|appl(?:y|ies)(?: only)? to) (`[^`\s]+`(?:,? (?:and )?`[^`\s]+`)*)"
     if re.search(r"(?i)\b(?:outside|except|only|everywhere|other|through|via)\b", decision):
         return named_scope(decision, project)
@@ -129,6 +128,60 @@ def decided_scope(decision: str, project: Project) -> tuple[str, ...]:
     globs = (_existing(name, project, "") for name in names if "/" in name or "*" in name)
     folders = (glob for glob in globs if glob and (glob.endswith("/") or is_glob(glob)))
     return named_scope(decision, project) or tuple(dict.fromkeys(folders))
+
+
+def activation(front: Mapping[str, Any]) -> tuple[bool | None, list[str]]:
+    """Return whether a rule applies unasked, if its front matter says, and its globs."""
+    modes = [_word(front.get(key)) for key in _MODE_KEYS]
+    always = _word(front.get("alwaysapply"))
+    globs = [glob for key in _GLOB_KEYS for glob in _globs(front.get(key))]
+    # A rule on how to write rules often claims to apply always.
+    if globs and all(glob.endswith(".mdc") for glob in globs):
+        return True, globs
+    if any(mode in _ALWAYS for mode in modes) or (always == "true" and "paths" not in front):
+        return True, []
+    if any(mode in _ASKED for mode in modes):
+        return False, globs
+    if globs or always == "true":
+        return True, globs
+    lacks_globs = "glob" in modes or "filematch" in modes or front.get("paths") == []
+    return (False if lacks_globs or always == "false" or front.get("regex") else None), []
+
+
+def anchored(globs: Sequence[str], folder: str) -> Scope:
+    """Return where a file that governs `folder` holds, given its own globs."""
+    whole = f"/{folder}/" if folder else "**"
+    scope = [] if inclusions(globs) else [whole]
+    for glob in globs:
+        sign, bare = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
+        floats = "/" not in bare.rstrip("/")
+        bare = bare.removeprefix("./").lstrip("/")
+        if bare in _EVERYTHING:
+            scope.append(sign + whole)
+            continue
+        # People write `src/**.ts` for `src/**/*.ts`, and `.ts` for `*.ts` is left as a name.
+        bare = re.sub(r"(?<![^/])\*\*(?=[^/*])", "**/*", bare)
+        if floats and not bare.startswith("**/"):
+            bare = f"**/{bare}"
+        # A package's globs are sometimes written from the root.
+        is_rooted = not folder or bare.startswith(f"{folder}/")
+        scope.append(f"{sign}/{bare}" if is_rooted else f"{sign}/{folder}/{bare}")
+    return () if "**" in scope and scope == inclusions(scope) else tuple(dict.fromkeys(scope))
+
+
+def united(scopes: Iterable[Scope]) -> Scope:
+    """Join scopes. Those with exclusions come first, so they take nothing from the others."""
+    ordered = sorted(set(scopes), key=lambda scope: (list(scope) == inclusions(scope), scope))
+    return tuple(glob for scope in ordered for glob in scope) if all(ordered) else ()
+
+
+def narrowed(scope: Scope, named: Scope) -> Scope:
+    """Return the part of a file's scope that one of its rules names. It never grows."""
+    if not scope or not named:
+        return scope or named
+    both = [glob for outer in inclusions(scope) for inner in named if (glob := _both(outer, inner))]
+    exclusions = [glob for glob in scope if glob.startswith("!")]
+    return (*dict.fromkeys(both), *exclusions) if both else scope
 
 
 def _limits(part: str, is_heading: bool) -> list[str]:
@@ -169,4 +222,59 @@ def _existing(name: str, project: Project, folder: str) -> str | None:
             start = fixed_folder(pattern)
             if any(covers(pattern, file) for file in project.files if file.startswith(start)):
                 return f"/{pattern}"
+    return None
+
+
+def _word(value: object) -> str:
+    return value.partition("#")[0].strip(" \"'").lower() if isinstance(value, str) else ""
+
+
+def _globs(value: object) -> list[str]:
+    if isinstance(value, list):
+        return [glob for each in value if isinstance(each, str) for glob in _globs(each)]
+    if not isinstance(value, str) or _word(value) in ("null", "~", "none"):
+        return []
+    text = ",".join(line.partition(" #")[0] for line in value.splitlines()).strip()
+    # A list that is not strict YAML arrives as text. A class, as in `[Mm]akefile`, is no list.
+    if text.startswith("[") and text.endswith("]") and not re.match(r"\[[\w!^-]+\]", text):
+        text = text[1:-1]
+    text = re.sub(r"@?\(([\w.]*\|[\w.|]*)\)", lambda m: "{" + m[1].replace("|", ",") + "}", text)
+    globs = []
+    for glob in _spelled_out(text.replace("[^", "[!").replace("\\[", "[").replace("\\]", "]")):
+        words = glob.split()
+        globs += words if all(map(is_glob, words)) else [glob]
+    return [bare for glob in globs if (bare := glob.strip(" \"'`").replace("\\", "/"))]
+
+
+def _spelled_out(text: str) -> list[str]:
+    pieces, depth, start = [], 0, 0
+    for mark in re.finditer("[{},]", text):
+        depth = max(0, depth + (mark[0] == "{") - (mark[0] == "}"))
+        if mark[0] == "," and not depth:
+            pieces.append(text[start : mark.start()])
+            start = mark.end()
+    pieces.append(text[start:])
+    return [glob for piece in pieces for glob in _without_braces(piece.replace(", ", ","))]
+
+
+def _without_braces(glob: str) -> list[str]:
+    """Spell out the innermost braces first. Past a limit, they are left to the matcher."""
+    globs = [glob]
+    while len(globs) < 64 and (inner := re.search(r"{[^{}]*}", globs[0])) and len(glob) < 1000:
+        start, end = inner.span()
+        first = globs.pop(0)
+        globs += [first[:start] + each + first[end:] for each in split_globs(inner[0][1:-1])]
+        globs = sorted(dict.fromkeys(globs), key=lambda each: "{" not in each)
+    return globs
+
+
+def _both(outer: str, inner: str) -> str | None:
+    for wide, narrow in ((outer, inner), (inner, outer)):
+        base = fixed_folder(wide.strip("/"))
+        rest = wide.strip("/")[len(base) :].strip("/")
+        if is_within(fixed_folder(narrow.strip("/")), base):
+            if rest in _EVERYTHING:
+                return narrow
+            if rest.startswith("**/") and narrow.endswith("/"):
+                return narrow + rest
     return None

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lore.sources.documents.blocks import Block
-from lore.sources.documents.rule_wording import CROSS
 from lore.sources.mirrors import HEADING
 from lore.sources.records.lines import fenced_lines
 from lore.text.markdown import code_spans, without_code
 
+CROSS = "[❌🚫⛔✗✘❎]"
+# A longer block keeps its markup, since the work of removing it can grow with its square.
+_LONGEST_CLEANED = 4000
 # A marker is a line of its own, and a notice that the file is generated is near the top.
 _LONGEST_MARKER = 300
 _NOTICE_LINES = 12
@@ -26,8 +28,21 @@ _SKIPPED_TAGS = r"(?i)[\w-]*(?:examples?|boost-guidelines|mem-context|skills_sys
 _LAYOUT_TAGS = ("details", "div", "p", "br", "center", "section", "img", "a", "ul", "ol")
 
 
+@dataclass
+class Node:
+    kind: str
+    text: str
+    line: int
+    depth: int
+    is_numbered: bool = False
+    is_lead_in: bool = False
+    # The line of the code block that follows it, if one does.
+    code_line: int = 0
+    children: list["Node"] = field(default_factory=list)
+
+
 def handwritten(text: str) -> tuple[str, str | None]:
-    """The text with the rest blanked, so that lines keep their numbers, and why none is left."""
+    """Blank all that a tool wrote, keeping line numbers. Also return why nothing is left."""
     lines = re.sub(r"\r\n?", "\n", text).split("\n")
     fenced = fenced_lines(lines)
     marks = {
@@ -50,6 +65,45 @@ def handwritten(text: str) -> tuple[str, str | None]:
             line, is_open = _uncommented(line, is_open)
             lines[at] = _tag_as_heading(line)
     return "\n".join(lines), None
+
+
+def outline(blocks: Sequence[Block], lines: Sequence[str]) -> list[Node]:
+    top: list[Node] = []
+    # The nodes that can still take children, outermost first.
+    parents: list[Node] = []
+    last: Node | None = None
+    columns: list[str] = []
+    for block in (part for whole in blocks for part in _parts(whole, lines)):
+        if block.kind in ("code", "html"):
+            if last:
+                last.code_line = last.code_line or block.line
+            continue
+        node = last = Node(block.kind, _plain(block.text), block.line, block.depth)
+        if block.kind == "row":
+            cells = [_plain(cell) for cell in block.text.split("\n")]
+            if block.depth:
+                columns = cells
+                continue
+            pairs = zip(columns, cells, strict=False)
+            node.text = "; ".join(f"{a}: {b}" if a else b for a, b in pairs if b)
+            node.text = "" if block.text.startswith("~~") else node.text
+            node.depth = 1
+        elif block.kind == "item":
+            node.is_numbered = bool(re.match(r"[\s>]*\d+[.)] ", lines[block.line - 1]))
+        elif block.kind == "paragraph" and block.depth:
+            node.depth += 1
+        is_replaced = re.match(r"(?i)(?:now )?(?:use|always|never|prefer|do not|don't) ", node.text)
+        if block.text.startswith("~~") and block.kind != "row" and not is_replaced:
+            # What follows struck-through words is a remark on them, unless it is a new order.
+            node.text = "Deprecated"
+        elif block.kind != "heading" and re.fullmatch(r"\W{0,3}\*\*[^*]+[^*.!]\*\*", block.text):
+            node.text += "" if node.text.endswith(":") or block.kind == "item" else ":"
+        while parents and (block.kind == "heading" or parents[-1].depth >= node.depth):
+            parents.pop()
+        (parents[-1].children if parents else top).append(node)
+        if block.kind != "heading":
+            parents.append(node)
+    return top
 
 
 def _marked_blocks(marks: dict[int, str]) -> list[tuple[int, int]]:
@@ -75,7 +129,7 @@ def _marked_blocks(marks: dict[int, str]) -> list[tuple[int, int]]:
 
 
 def _older_mirror(marks: dict[int, str], count: int) -> list[tuple[int, int]]:
-    """Without markers, lore's section runs from its heading to the user's notes."""
+    """Find lore's section in a mirror without markers: from its heading to the user's notes."""
     start = next((at for at, line in marks.items() if line.startswith(HEADING)), None)
     if start is None:
         return []
@@ -94,7 +148,7 @@ def _uncommented(line: str, is_open: bool) -> tuple[str, bool]:
 
 
 def _tag_as_heading(line: str) -> str:
-    """Agents read `<rules>` as a section, where Markdown would take all of it for HTML."""
+    """Respell a tag such as `<rules>` as a heading, since agents read it as a section."""
     bare = line.strip()
     # In a guide in plain text, these lines are C and not headings.
     if re.match(
@@ -114,9 +168,11 @@ def _tag_as_heading(line: str) -> str:
     return "######" if tag[1] else f"###### {title.capitalize()}"
 
 
-def plain(text: str) -> str:
-    """One line without links' targets, bold marks or struck-through words. Code stays as it is."""
+def _plain(text: str) -> str:
+    """Return one line without links' targets, emphasis or struck-through words. Code stays."""
     text = " ".join(text.replace("\0", "").split())
+    if len(text) > _LONGEST_CLEANED:
+        return text
     spans = list(code_spans(text))
     edges = [0, *(edge for span in spans for edge in span), len(text)]
     prose = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
@@ -138,67 +194,8 @@ def plain(text: str) -> str:
     return " ".join(restored.split())
 
 
-# Nobody writes one rule this long, and the limit bounds the work on each block.
-_LONGEST_BLOCK = 4000
-
-
-@dataclass
-class Node:
-    kind: str
-    text: str
-    line: int
-    depth: int
-    is_numbered: bool = False
-    is_before_code: bool = False
-    # For a table's row, the names of the columns.
-    columns: str = ""
-    children: list["Node"] = field(default_factory=list)
-
-
-def outline(blocks: Sequence[Block], lines: Sequence[str]) -> list[Node]:
-    top: list[Node] = []
-    # The nodes that can still take children, outermost first.
-    parents: list[Node] = []
-    last: Node | None = None
-    columns: list[str] = []
-    for block in (part for whole in blocks for part in _parts(whole, lines)):
-        if block.kind in ("code", "html"):
-            if last:
-                last.is_before_code = True
-            continue
-        node = last = Node(block.kind, plain(block.text), block.line, block.depth)
-        if block.kind == "row":
-            cells = [plain(cell) for cell in block.text.split("\n")]
-            if block.depth:
-                columns = cells
-                continue
-            pairs = zip(columns, cells, strict=False)
-            node.text = "; ".join(f"{a}: {b}" if a else b for a, b in pairs if b)
-            node.text = "" if block.text.startswith("~~") else node.text
-            node.columns, node.depth = " | ".join(columns), 1
-        elif block.kind == "item":
-            node.is_numbered = bool(re.match(r"[\s>]*\d+[.)] ", lines[block.line - 1]))
-        elif block.kind == "paragraph" and block.depth:
-            node.depth += 1
-        is_replaced = re.match(r"(?i)(?:now )?(?:use|always|never|prefer|do not|don't) ", node.text)
-        if block.text.startswith("~~") and block.kind != "row" and not is_replaced:
-            # What follows struck-through words is a remark on them, unless it is a new order.
-            node.text = "Deprecated"
-        elif block.kind != "heading" and re.fullmatch(r"\W{0,3}\*\*[^*]+[^*.!]\*\*", block.text):
-            node.text += "" if node.text.endswith(":") or block.kind == "item" else ":"
-        while parents and (block.kind == "heading" or parents[-1].depth >= node.depth):
-            parents.pop()
-        (parents[-1].children if parents else top).append(node)
-        if block.kind != "heading":
-            parents.append(node)
-    return top
-
-
 def _parts(block: Block, lines: Sequence[str]) -> Iterator[Block]:
     """Split what Markdown runs together and a reader does not."""
-    if len(block.text) > _LONGEST_BLOCK and block.kind != "paragraph":
-        yield block._replace(text="")
-        return
     rows = [row.strip() for row in block.text.split("\n")]
     end = block.line + len(rows) - 1
     if block.kind == "item" and len(rows) > 1 and re.match(r"[A-Z*].*:\**$", lines[end - 1]):
@@ -208,9 +205,9 @@ def _parts(block: Block, lines: Sequence[str]) -> Iterator[Block]:
         for at, row in enumerate(rows):
             is_lead = row.rstrip("*").endswith(":")
             kind, depth = ("paragraph", 0) if is_lead else ("item", 1)
-            yield Block(kind, row[:_LONGEST_BLOCK], block.line + at, depth)
+            yield Block(kind, row, block.line + at, depth)
     else:
-        yield block if len(block.text) <= _LONGEST_BLOCK else block._replace(text="")
+        yield block
 
 
 def _is_a_rule_a_line(rows: list[str]) -> bool:

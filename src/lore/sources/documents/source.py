@@ -1,4 +1,4 @@
-"""The project's ADRs, rule files and guides, as statements.
+"""Give the project's ADRs, rule files and guides as statements.
 
 A call in which nothing changed only looks at the times of the documents and of some folders.
 """
@@ -6,9 +6,9 @@ A call in which nothing changed only looks at the times of the documents and of 
 import os
 import time
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypedDict
 
-from lore.cache import keep, load_kept
+from lore.cache import cached
 from lore.config import Config
 from lore.files import has_changed_since, mark_of, marks, names_mark, settled_mark
 from lore.git.repo import Repo
@@ -16,81 +16,83 @@ from lore.statement import Reading
 from lore.text.globs import ancestors
 
 if TYPE_CHECKING:
-    from lore.sources.documents.finding import Shelf
+    from lore.sources.documents.finding import ProjectDocuments
 
 # In a project with more folders, a document in a deep one is found once it is added to git.
 _MOST_WATCHED = 200
 # A new file of these kinds is no document, unless the settings include it.
-_CODE, _NOTHING = r"\.(?:py|[cm]?[jt]sx?|go|rs|[ch]|cc|[ch]pp|cs|java|kt|rb|php|swift)$", "(?!)"
+_CODE = r"\.(?:py|[cm]?[jt]sx?|go|rs|[ch]|cc|[ch]pp|cs|java|kt|rb|php|swift)$"
+_NOTHING = "(?!)"
+_UNKNOWN = [-1, -1]
+
+
+class _Seen(TypedDict):
+    """The documents' versions, and the state of the disk for which they hold."""
+
+    versions: dict[str, str]
+    # The mark of each file that was read.
+    files: dict[str, int]
+    # For each watched folder, and for git's index, its own mark and that of the names in it.
+    listings: dict[str, list[int]]
 
 
 class DocumentSource:
     def __init__(self, repo: Repo, config: Config, revision: str | None) -> None:
         self._repo, self._config, self._revision = repo, config, revision
-        self._ignored = _NOTHING if config.documents_include else _CODE
         self._index = os.path.relpath(os.path.join(repo.git_dir, "index"), repo.root)
-        self._globs = [list(config.documents_include), list(config.documents_exclude)]
 
     def versions(self) -> dict[str, str]:
         if self._revision is not None:
-            return self._shelf.versions
-        state = load_kept(self._repo, "documents", "state")
-        if state and state["globs"] == self._globs and self._is_unchanged(state):
-            return dict(state["versions"])
-        self._watch()
-        return self._shelf.versions
+            return self._documents.versions
+        globs = self._config.documents_include, self._config.documents_exclude
+        seen: _Seen = cached(
+            self._repo, "documents", "seen", self._search, depends_on=globs, update=self._refreshed
+        )
+        return seen["versions"]
 
     def read(self, unit: str) -> Reading:
-        return self._shelf.reading(unit)
+        return self._documents.reading(unit)
 
     @cached_property
-    def _shelf(self) -> "Shelf":
-        from lore.sources.documents.finding import Shelf
+    def _documents(self) -> "ProjectDocuments":
+        from lore.sources.documents.finding import ProjectDocuments
 
-        return Shelf(self._repo, self._config, self._revision)
+        return ProjectDocuments(self._repo, self._config, self._revision)
 
-    def _is_unchanged(self, state: dict[str, Any]) -> bool:
-        root, folders = self._repo.root, state["folders"]
-        if marks(root, state["files"]) != state["file marks"]:
-            return False
-        is_staged = state["index"] and marks(root, [self._index]) != state["index"][:1]
-        if (now := marks(root, folders)) == state["folder marks"] and not is_staged:
-            return True
-        if is_staged:
-            earlier, state["index"] = state["index"], self._index_marks()
-            if earlier[1] != state["index"][1]:
-                return False
-        for at in (at for at, mark in enumerate(now) if mark != state["folder marks"][at]):
-            state["folder marks"][at] = settled_mark(root, folders[at])
-            if names_mark(root, folders[at], self._ignored) != state["names"][at]:
-                return False
-        keep(self._repo, "documents", "state", state)
-        return True
-
-    def _index_marks(self) -> list[int]:
-        """For git's index as a file, and for the names in it."""
-        mark = settled_mark(self._repo.root, self._index)
-        return [mark, mark_of(self._repo.paths("ls-files", "-z"), self._ignored)]
-
-    def _watch(self) -> None:
+    def _search(self) -> _Seen:
+        """Find the documents anew, and note what to watch for a change to them."""
         root, started = self._repo.root, time.time_ns()
-        index = self._index_marks()
-        shelf = self._shelf
-        every = sorted(shelf.tree.folders, key=lambda folder: (folder.count("/"), folder))
-        holding = {folder for path in shelf.marks for folder in ancestors(path)[:-1]}
-        folders = sorted({"", *every[:_MOST_WATCHED], *holding, *shelf.empty_folders()})
-        state: dict[str, Any] = {
-            "globs": self._globs,
-            "versions": shelf.versions,
-            "folders": folders,
-        }
-        state |= {"files": list(shelf.marks), "file marks": list(shelf.marks.values())}
-        state["index"] = index if len(every) > _MOST_WATCHED else []
-        state["folder marks"] = [settled_mark(root, folder) for folder in folders]
-        state["names"] = [names_mark(root, folder, self._ignored) for folder in folders]
+        documents = self._documents
+        folders = sorted(documents.tree.folders, key=lambda folder: (folder.count("/"), folder))
+        watched = {"", *folders[:_MOST_WATCHED], *documents.empty_folders()}
+        watched.update(folder for path in documents.marks for folder in ancestors(path)[:-1])
+        if len(folders) > _MOST_WATCHED:
+            watched.add(self._index)
+        listings = {place: self._listing(place) for place in sorted(watched)}
         # A name that came while git was listing the files may not be in its list.
-        if not any(has_changed_since(root, folder, started) for folder in folders):
-            keep(self._repo, "documents", "state", state)
+        listings |= {each: _UNKNOWN for each in watched if has_changed_since(root, each, started)}
+        return {"versions": documents.versions, "files": documents.marks, "listings": listings}
+
+    def _refreshed(self, seen: _Seen) -> _Seen:
+        """Search again if a document or a name has changed.
+
+        An editor that replaces a file changes the time of its folder, but none of the names.
+        """
+        root, files, listings = self._repo.root, seen["files"], seen["listings"]
+        if marks(root, files) != list(files.values()):
+            return self._search()
+        now = zip(listings, marks(root, listings), strict=True)
+        touched = {place: self._listing(place) for place, mark in now if mark != listings[place][0]}
+        if any(names != listings[place][1] for place, (_, names) in touched.items()):
+            return self._search()
+        return {**seen, "listings": listings | touched} if touched else seen
+
+    def _listing(self, place: str) -> list[int]:
+        ignored = _NOTHING if self._config.documents_include else _CODE
+        mark = settled_mark(self._repo.root, place)
+        if place == self._index:
+            return [mark, mark_of(self._repo.paths("ls-files", "-z"), ignored)]
+        return [mark, names_mark(self._repo.root, place, ignored)]
 
 
 def open_source(repo: Repo, config: Config, revision: str | None) -> DocumentSource:
