@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lore.audit.finding import CONFLICT, Finding, Subject, place_of
 from lore.audit.mentions import Reading
 from lore.audit.past import Past
+from lore.language.sentences import sentences
 from lore.project.facts import Setting, Spot
 from lore.project.survey import Survey
 from lore.tree import Tree
@@ -26,13 +27,13 @@ _CLAUSE_END = re.compile(
 )
 # Sentences about code style consist of these words.
 _STYLE_WORD = re.compile(
-    r"(?:a|an|and|but|the|our|we|i|it|is|are|be|ha|have|of|at|to|in|on|by|for|with|without|within|per|or"
-    r"|than|over|up|all|any|each|every|no|not|never|alway|only|both|instead|rather|don|doe|do|t"
-    r"|must|should|shall|may|can|cannot|please|here|everywhere|throughout|acros|thi|that|new"
+    r"(?:a|an|and|but|the|our|we|i|it|is|are|be|has|have|of|at|to|in|on|by|for|with|without|or"
+    r"|than|over|up|all|any|each|every|no|not|never|always|only|both|instead|rather|don|does|do|t"
+    r"|must|should|shall|may|can|cannot|please|here|everywhere|throughout|across|this|that|new"
     r"|us(?:e|ed|ing)|prefer(?:red)?|chose|keep|kept|stay|stick|take|get|put|add|omit(?:ted)?"
     r"|avoid|write|written|set|require[d]?|enforce[d]?|allow(?:ed)?|forbidden|mandatory|banned"
     r"|limit(?:ed)?|cap(?:ped)?|max|maximum|min|minimum|most|least|under|below|above|exceed|fit"
-    r"|go|run|past|beyond|les|more|fewer|long(?:er)?|short(?:er)?|wide[r]?|hard|soft|default"
+    r"|go|run|past|beyond|less|more|fewer|long(?:er)?|short(?:er)?|wide[r]?|hard|soft|default"
     r"|standard|strict|consistent(?:ly)?|convention|rule|style|format(?:ted|ting)?|lint|black"
     r"|line|length|width|wrap(?:ped|ping)?|break|col(?:umn)?|char(?:acter)?|print|level|size"
     r"|tab|space|indent\w*|single|double|quote[d]?|semicolon|trailing|comma|two|four|eight"
@@ -40,7 +41,7 @@ _STYLE_WORD = re.compile(
     r"|code|source|file|string|literal|statement|import|multi(?:line)?|argument|attribute|prop"
     r"|python|typescript|javascript|[jt]sx?|project|repo(?:sitory)?|package|module|team"
     r"|backend|frontend|target|build|off|enabled|disabled|[0-9]+"
-    r"|msrv|esm|es|commonjs|pure|plain|native)s?"
+    r"|within|per|msrv|esm|es|commonjs|pure|plain|native)s?"
 )
 _ON = ("true", "on", "enabled", "yes", "always", "error", "deny", "forbid")
 _OFF = ("false", "off", "disabled", "no", "never", "none", "allow", "asneeded")
@@ -221,8 +222,8 @@ def stated_values(reading: Reading) -> Iterator[tuple[str, str]]:
 
 def _is_about_code(text: str, phrase: re.Match[str]) -> bool:
     """Say whether the entry names a formatter or the like, or the sentence has no other subject."""
-    before = re.split(r"[;.!?]\s", text[: phrase.start()])[-1]
-    said = before + phrase[0] + _CLAUSE_END.split(text[phrase.end() :])[0]
+    said = sentences(text[: phrase.end()])[-1].rpartition("; ")[2]
+    said += _CLAUSE_END.split(text[phrase.end() :])[0]
     words = re.findall(r"[^\W_]+", re.sub(r"`[^`]*`|\S+[./]\w\S*", " ", said.lower()))
     return bool(_NAMES_CODE.search(text)) or all(map(_STYLE_WORD.fullmatch, words))
 

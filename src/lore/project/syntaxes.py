@@ -304,8 +304,6 @@ def _json(file: str, text: str, dialect: json_spans.Dialect) -> Node:
             values[member.key] = value_of(member.node, (*keys, member.key))
         if isinstance(node.value, dict):
             return values
-        if isinstance(node.value, float) and node.value.is_integer():
-            return int(node.value)
         return list(values.values()) if isinstance(node.value, list) else node.value
 
     try:
