@@ -8,6 +8,8 @@ import pytest
 from support import LORE, Repo, record
 
 from lore.agents.events import read_event
+from lore.agents.owed import note_what_is_owed
+from lore.git.repo import locate
 
 RULE = "Ten requests a second"
 ADR = "# 1. Store money as integers\n\n## Status\n\n{}\n\n## Decision\n\n{}\n"
@@ -196,3 +198,15 @@ def test_an_event_with_nothing_new_opens_no_index_and_reads_no_history(project, 
     assert "lore.agents.owed" in result.stderr and "sqlite3" not in result.stderr
     # Git is asked only where the repository is, and whether the hook is on.
     assert (result.stdout, log.read_text()) == ("", "\n\n")
+
+
+def test_a_path_in_other_letter_case_is_owed_under_its_true_name(project, monkeypatch):
+    repo, typed = locate(str(project.path)), str(project.path / "SRC" / "Auth.py")
+    payload = {"session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Read"}
+    event = read_event(json.dumps(payload | {"tool_input": {"file_path": typed}}).encode())
+    # A disk that ignores case.
+    on_disk = {str(project.path / name).lower() for name in ("src", "src/auth.py")}
+    lexists = os.path.lexists
+    monkeypatch.setattr(os.path, "lexists", lambda path: path.lower() in on_disk or lexists(path))
+    monkeypatch.setattr(os.path, "isfile", lambda path: path.lower() == typed.lower())
+    assert list(note_what_is_owed(event, repo, repo.root).owed_briefs) == ["src/auth.py"]
