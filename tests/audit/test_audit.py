@@ -147,6 +147,14 @@ def test_what_never_existed_is_stale_if_it_is_surely_meant(shop):
     assert [severity for severity, _ in findings(shop)] == ["STALE"] * 4
 
 
+def test_a_move_is_traced_before_the_new_file_is_added(shop):
+    write_bank(shop, ["Carts are in `src/old/cart.ts`."])
+    shop.write("src/new/cart.ts", FILES["src/old/cart.ts"] + "// moved\n")
+    (shop.path / "src/old/cart.ts").unlink()
+    ((_, evidence),) = findings(shop)
+    assert evidence.endswith("moved to `src/new/cart.ts` in an uncommitted change")
+
+
 def test_a_bare_file_name_is_stale_once_history_shows_it_gone(shop):
     write_bank(shop, ["Carts are in `cart.ts`.", "Plugins bring a `plugin.ts`."])
     shop.git("rm", "-q", "src/old/cart.ts")

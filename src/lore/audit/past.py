@@ -20,11 +20,7 @@ from lore.sources.bank.layout import BANK
 from lore.tree import LARGEST_READ, Tree, is_vendored
 
 RECENT_COMMITS = 500
-
-
 _MOST_FILES = 4000
-
-
 _BATCH = 400
 
 
