@@ -13,7 +13,7 @@ from typing import Any
 from lore.git.repo import Repo, history_shape
 
 # Raise this whenever a table, the reading of a message, or the terms of a text change.
-VERSION = 26
+VERSION = 27
 
 
 def cached(
@@ -63,11 +63,3 @@ def _save(file: str, terms: bytes, result: object) -> None:
 
 def _checksum(terms: bytes, content: bytes) -> bytes:
     return b"%d %d %d" % (zlib.adler32(terms), zlib.crc32(terms), zlib.crc32(content))
-
-
-def load_kept(repo: Repo, kind: str, key: str) -> Any:
-    return cached(repo, kind, key, lambda: None)
-
-
-def keep(repo: Repo, kind: str, key: str, value: object) -> None:
-    cached(repo, kind, key, lambda: value, update=lambda _: value)

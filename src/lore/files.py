@@ -216,19 +216,19 @@ def journal_file(git_dir: str) -> str:
     return os.path.join(git_dir, "lore-journal.json")
 
 
-def marks(root: str, paths: Iterable[str]) -> list[int]:
+def file_stamps(root: str, paths: Iterable[str]) -> list[int]:
     """Return for each path a number that changes when it does, or 0 if it is not there."""
     found, top = [], os.path.join(root, "")
     for path in paths:
         try:
-            found.append(_mark(os.stat(top + path)))
+            found.append(_stamp(os.stat(top + path)))
         except OSError:
             found.append(0)
     return found
 
 
-def settled_mark(root: str, path: str) -> int:
-    """Return a path's number as `marks` does, or -1 if the path changed a moment ago."""
+def settled_stamp(root: str, path: str) -> int:
+    """Return a path's number as `file_stamps` does, or -1 if the path changed a moment ago."""
     now = time.time_ns()
     try:
         status = os.stat(os.path.join(root, path))
@@ -236,20 +236,20 @@ def settled_mark(root: str, path: str) -> int:
         return 0
     changed = max(status.st_mtime_ns, status.st_ctime_ns)
     doubt = _FINE_NANOSECONDS if status.st_mtime_ns % 1_000_000_000 else _COARSE_NANOSECONDS
-    return -1 if abs(now - changed) < doubt else _mark(status)
+    return -1 if abs(now - changed) < doubt else _stamp(status)
 
 
-def names_mark(root: str, folder: str, ignored: str) -> int:
+def folder_stamp(root: str, folder: str, ignored: str) -> int:
     """Return a number that changes with the names in a folder, and not with their content."""
     real = os.path.realpath(os.path.join(root, folder))
     try:
         names = os.listdir(real) if is_inside(os.path.join(real, ""), root) else ()
-        return mark_of(sorted(names), ignored)
+        return stamp_of_names(sorted(names), ignored)
     except OSError:
         return 0
 
 
-def mark_of(names: Iterable[str], ignored: str) -> int:
+def stamp_of_names(names: Iterable[str], ignored: str) -> int:
     """Return a checksum of the names that do not match the expression `ignored`."""
     return zlib.crc32(os.fsencode("\0".join(filterfalse(re.compile(ignored).search, names))))
 
@@ -308,7 +308,7 @@ def _exposes(root: str, written: str, real_name: str) -> bool:
     return link == written and not is_tracked(root, real_name) and is_tracked(root, link)
 
 
-def _mark(status: os.stat_result) -> int:
+def _stamp(status: os.stat_result) -> int:
     return status.st_mtime_ns + status.st_ctime_ns + status.st_size + status.st_ino
 
 

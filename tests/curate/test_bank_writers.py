@@ -48,7 +48,9 @@ def test_layers_scopes_and_tags(repo):
     assert chosen["file"] == "scopes/web/DECISIONS.md"
     assert repo.read(".lore/scopes/web/ARCHITECTURE.md").startswith("<!-- paths: packages/web -->")
     paths = ("--paths", "packages/web/{a,b}/*.{ts,tsx}", "--allow-unmatched")
-    repo.out("add", "Pages render on the server", *paths, "--pin", "--forbid-text", "a `b` c")
+    repo.out(
+        "add", "The pages are rendered on the server", *paths, "--pin", "--forbid-text", "a `b` c"
+    )
     (entry,) = repo.json("list", "--scope", "web", "--layer", "arch")
     assert entry["tags"] == {
         "added": today(),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lore.brief.candidate import Candidate, Evidence
 from lore.brief.render import place_note, section_of
 from lore.brief.subject import Subject
-from lore.files import settled_mark
+from lore.files import settled_stamp
 from lore.index import record_rows
 from lore.language.words import identifiers, is_present, task_fits
 from lore.memory.session import Memory
@@ -185,10 +185,10 @@ def _fits(statements: list[Statement], subject: Subject) -> dict[str, Fit]:
         return {each.citation: Fit(*fit) for each, fit in zip(statements, found, strict=True)}
 
     first, *others = subject.targets
-    mark = settled_mark(subject.memory.repo.root, first.path) if first.is_file else -1
-    if others or mark < 0:
+    stamp = settled_stamp(subject.memory.repo.root, first.path) if first.is_file else -1
+    if others or stamp < 0:
         return measure()
-    depends_on = [mark, [each.citation for each in statements]]
+    depends_on = [stamp, [each.citation for each in statements]]
     kept = subject.memory.cached("fits", first.path, measure, depends_on)
     return {citation: Fit(*fit) for citation, fit in kept.items()}
 

@@ -21,6 +21,51 @@ from lore.statement import Statement
 from lore.text.plain import fold, iso_day, iso_time, parse_moment
 
 
+class Guidance(NamedTuple):
+    """A Constraint, Rejected or Directive line. `ref` cites it, as `a1b2c3d4.2`."""
+
+    ref: str
+    key: str
+    text: str
+    withdrawn: bool
+    # Why the line's `[until:X]` appears met, if it does.
+    expired: str | None
+
+
+class ListedRecord(NamedTuple):
+    """One decision. `status` is `active`, `superseded` or `reverted`."""
+
+    lore_id: str
+    commit: str
+    date: str
+    author: str
+    intent: str
+    body: str
+    # By key as the vocabulary spells it. The id is in `lore_id`.
+    trailers: Mapping[str, tuple[str, ...]]
+    guidance: tuple[Guidance, ...]
+    # The numbers of its guidance lines that were retired.
+    withdrawn: tuple[int, ...]
+    files_changed: tuple[str, ...]
+    status: str
+    superseded_by: str | None
+    id_source: str
+    # What a reader should know before relying on it.
+    flags: tuple[str, ...]
+
+
+class Filters(NamedTuple):
+    """What narrows a list of records. `since` and `until` take a date or a revision."""
+
+    all: bool = False
+    scope: str | None = None
+    author: str | None = None
+    since: str | None = None
+    until: str | None = None
+    limit: int | None = None
+    max_commits: int | None = None
+
+
 def guidance_of(copy: Copy, content: Content) -> list[Statement]:
     """Return every guidance line of a record in message order, withdrawn ones too."""
     day = iso_day(copy.time)
@@ -61,39 +106,6 @@ def lines_in_force(
         if lines:
             found[record] = lines
     return found
-
-
-class Guidance(NamedTuple):
-    """A Constraint, Rejected or Directive line. `ref` cites it, as `a1b2c3d4.2`."""
-
-    ref: str
-    key: str
-    text: str
-    withdrawn: bool
-    # Why the line's `[until:X]` appears met, if it does.
-    expired: str | None
-
-
-class ListedRecord(NamedTuple):
-    """One decision. `status` is `active`, `superseded` or `reverted`."""
-
-    lore_id: str
-    commit: str
-    date: str
-    author: str
-    intent: str
-    body: str
-    # By key as the vocabulary spells it. The id is in `lore_id`.
-    trailers: Mapping[str, tuple[str, ...]]
-    guidance: tuple[Guidance, ...]
-    # The numbers of its guidance lines that were retired.
-    withdrawn: tuple[int, ...]
-    files_changed: tuple[str, ...]
-    status: str
-    superseded_by: str | None
-    id_source: str
-    # What a reader should know before relying on it.
-    flags: tuple[str, ...]
 
 
 def present(
@@ -160,18 +172,6 @@ def without_retirements(memory: Memory, records: Iterable[RecordState]) -> list[
     changed = memory.files.changed_by(record.shown.commit_id for record in withdrawing)
     retirements = {record for record in withdrawing if not changed.get(record.shown.commit_id)}
     return [record for record in records if record not in retirements]
-
-
-class Filters(NamedTuple):
-    """What narrows a list of records. `since` and `until` take a date or a revision."""
-
-    all: bool = False
-    scope: str | None = None
-    author: str | None = None
-    since: str | None = None
-    until: str | None = None
-    limit: int | None = None
-    max_commits: int | None = None
 
 
 def apply_filters(

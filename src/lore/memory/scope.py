@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lore.cache import cached
-from lore.files import marks
+from lore.files import file_stamps
 from lore.git.repo import Repo
 from lore.index import statements
 from lore.index.connect import history_stamp
@@ -102,12 +102,17 @@ class Scopes:
             moves = self.moves_in(Tree(repo))
             moved = [(old, now) for old in self._written if (now := moves.followed(old).now) != old]
             watched = moves.watched()
-            return {"moved": moved, "watched": watched, "seen": marks(repo.root, watched)}
+            return {"moved": moved, "watched": watched, "seen": file_stamps(repo.root, watched)}
 
         def update(kept: dict[str, Any]) -> dict[str, Any]:
-            return kept if kept["seen"] == marks(repo.root, kept["watched"]) else follow()
+            return kept if kept["seen"] == file_stamps(repo.root, kept["watched"]) else follow()
 
-        state = repo.head, db.state("sources"), history_stamp(db), marks(repo.git_dir, ["index"])
+        state = (
+            repo.head,
+            db.state("sources"),
+            history_stamp(db),
+            file_stamps(repo.git_dir, ["index"]),
+        )
         found = cached(repo, "moves", "globs", follow, depends_on=state, update=update)
         return {tuple(old): tuple(now) for old, now in found["moved"]}
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from lore.cache import cached
 from lore.config import Config
 from lore.errors import LoreError
-from lore.files import name_in, settled_mark
+from lore.files import name_in, settled_stamp
 from lore.git.repo import Repo
 from lore.sources.bank.layout import BANK, GLOBAL
 from lore.sources.documents import adr_file, adr_places, adrs, rule_files
@@ -43,8 +43,8 @@ class ProjectDocuments:
 
     def __init__(self, repo: Repo, config: Config, revision: str | None) -> None:
         self.tree = Tree(repo, revision)
-        # For each file that was looked at on disk, its mark from before it was read.
-        self.marks: dict[str, int] = {}
+        # For each file that was looked at on disk, its stamp from before it was read.
+        self.stamps: dict[str, int] = {}
         self._repo, self._included = repo, config.documents_include
         self._links: dict[str, str] = {}
         files = possible_documents(repo.root, self.tree.files, config)
@@ -108,7 +108,7 @@ class ProjectDocuments:
     def _note_marks(self, paths: Iterable[str]) -> None:
         if self.tree.revision is None:
             for name in map(self._repo.real_name, paths):
-                self.marks.setdefault(name, settled_mark(self._repo.root, name))
+                self.stamps.setdefault(name, settled_stamp(self._repo.root, name))
 
     def _setting(self, path: str) -> str:
         if path not in self.tree:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypedDict
 
 from lore.cache import cached
 from lore.config import Config
-from lore.files import has_changed_since, mark_of, marks, names_mark, settled_mark
+from lore.files import file_stamps, folder_stamp, has_changed_since, settled_stamp, stamp_of_names
 from lore.git.repo import Repo
 from lore.statement import Reading
 from lore.text.globs import ancestors
@@ -30,9 +30,9 @@ class _Seen(TypedDict):
     """The documents' versions, and the state of the disk for which they hold."""
 
     versions: dict[str, str]
-    # The mark of each file that was read.
+    # The stamp of each file that was read.
     files: dict[str, int]
-    # For each watched folder, and for git's index, its own mark and that of the names in it.
+    # For each watched folder, and for git's index, its own stamp and that of the names in it.
     listings: dict[str, list[int]]
 
 
@@ -65,13 +65,13 @@ class DocumentSource:
         documents = self._documents
         folders = sorted(documents.tree.folders, key=lambda folder: (folder.count("/"), folder))
         watched = {"", *folders[:_MOST_WATCHED], *documents.empty_folders()}
-        watched.update(folder for path in documents.marks for folder in ancestors(path)[:-1])
+        watched.update(folder for path in documents.stamps for folder in ancestors(path)[:-1])
         if len(folders) > _MOST_WATCHED:
             watched.add(self._index)
         listings = {place: self._listing(place) for place in sorted(watched)}
         # A name that came while git was listing the files may not be in its list.
         listings |= {each: _UNKNOWN for each in watched if has_changed_since(root, each, started)}
-        return {"versions": documents.versions, "files": documents.marks, "listings": listings}
+        return {"versions": documents.versions, "files": documents.stamps, "listings": listings}
 
     def _refreshed(self, seen: _Seen) -> _Seen:
         """Search again if a document or a name has changed.
@@ -79,20 +79,22 @@ class DocumentSource:
         An editor that replaces a file changes the time of its folder, but none of the names.
         """
         root, files, listings = self._repo.root, seen["files"], seen["listings"]
-        if marks(root, files) != list(files.values()):
+        if file_stamps(root, files) != list(files.values()):
             return self._search()
-        now = zip(listings, marks(root, listings), strict=True)
-        touched = {place: self._listing(place) for place, mark in now if mark != listings[place][0]}
+        now = zip(listings, file_stamps(root, listings), strict=True)
+        touched = {
+            place: self._listing(place) for place, stamp in now if stamp != listings[place][0]
+        }
         if any(names != listings[place][1] for place, (_, names) in touched.items()):
             return self._search()
         return {**seen, "listings": listings | touched} if touched else seen
 
     def _listing(self, place: str) -> list[int]:
         ignored = _NOTHING if self._config.documents_include else _CODE
-        mark = settled_mark(self._repo.root, place)
+        stamp = settled_stamp(self._repo.root, place)
         if place == self._index:
-            return [mark, mark_of(self._repo.paths("ls-files", "-z"), ignored)]
-        return [mark, names_mark(self._repo.root, place, ignored)]
+            return [stamp, stamp_of_names(self._repo.paths("ls-files", "-z"), ignored)]
+        return [stamp, folder_stamp(self._repo.root, place, ignored)]
 
 
 def open_source(repo: Repo, config: Config, revision: str | None) -> DocumentSource:
