@@ -35,7 +35,7 @@ quality: .venv/.installed
 # With CLONES it first measures the rows again, which a change to any signal needs.
 fit: .venv/.installed
 	$(INSTALL) scikit-learn==1.9.1
-	$(if $(CLONES),$(BIN)/python benchmarks/model_rows.py $(CLONES))
+	$(if $(CLONES),$(BIN)/python benchmarks/model_rows.py $(CLONES) $(FIT))
 	$(BIN)/python benchmarks/fit.py
 
 docs: .venv/.installed

@@ -64,7 +64,7 @@ def rarities(examples):
 
 TABLES = {
     "rarity": rarities,
-    "lasts": partial(logistic, strength=0.125, smallest=0.05),
+    "lasts": partial(logistic, strength=0.5, smallest=0.1),
     "concerns": partial(logistic, strength=1),
     "fits": partial(logistic, strength=2),
     "explains": ranking,

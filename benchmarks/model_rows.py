@@ -14,7 +14,7 @@ import rows
 from clones import git, scratch_checkout
 from fit import TABLES, refit
 from history_replay import Replay
-from labelled import LABELS, grouped, read_table
+from labelled import LABELS, grouped, read_table, words
 from quality import WITHOUT_RECORDS
 from rows import Row
 
@@ -38,9 +38,9 @@ from lore.syntax.languages import LENIENT, language_of
 FILES_SAMPLED, LONGEST_READ, EDITS_REPLAYED = 150, 50_000, 100
 
 
-def rarity(clones):
+def rarity(args):
     """Yield a row for each repository, with the share of its source files that has each word."""
-    for repository, checkout, _ in checkouts(clones, "labels.tsv"):
+    for repository, checkout, _ in checkouts(args.clones, read_table(LABELS / "labels.tsv")):
         listed = git(checkout, "ls-files", "-z").decode().split("\0")
         paths = [p for p in listed if language_of(p) not in (None, *LENIENT) and is_source(p)]
         sample = [checkout / path for path in paths[:: len(paths) // FILES_SAMPLED + 1]]
@@ -49,41 +49,42 @@ def rarity(clones):
         yield Row(repository, {cue: n / len(texts) for cue, n in counts.items() if n > 1})
 
 
-def lasts(clones):
-    for repository, checkout, labelled in checkouts(clones, "labels.tsv"):
-        labels = {(row["commit"], row["line"]): row["label"] for row in labelled}
+def lasts(args):
+    for repository, checkout, labelled in checkouts(args.clones, record_labels(args)):
+        labels = {key_of_row(row): row["label"] for row in labelled}
         in_force = Session(str(checkout)).ask(
             lambda memory: lines_in_force(memory, memory.lifecycle.settle_all())
         )
-        lines = {place_of(line): line for own in in_force.values() for line in own}
-        by_text = {lines[place].text: place for place in labels if place in lines}
-        for text, place in by_text.items():
-            yield Row(repository, lasting_signals(lines[place].kind, text), labels[place] != "O")
+        lines = {key: line for own in in_force.values() for line in own for key in keys_of(line)}
+        by_text = {lines[key].text: key for key in labels if key in lines}
+        for text, key in by_text.items():
+            yield Row(repository, lasting_signals(lines[key].kind, text), labels[key] != "O")
 
 
-def concerns(clones):
+def concerns(args):
     def measure(subject):
         found = (each for file in subject.files for each in measure_lines(subject, file))
-        return {place_of(candidate.statement): signals for candidate, signals in found}
+        return {key: signals for line, signals in found for key in keys_of(line.statement)}
 
-    for repository, row, measured in measured_files(clones, "labels.tsv", measure):
-        if row["label"] in ("K", "E") and (signals := measured.get((row["commit"], row["line"]))):
+    for repository, row, measured in measured_files(args.clones, record_labels(args), measure):
+        if row["label"] in ("K", "E") and (signals := measured.get(key_of_row(row))):
             yield Row(repository, signals, row["label"] == "K")
 
 
-def fits(clones):
+def fits(args):
     def measure(subject):
         found = subject.memory.statements_in([subject.targets[0].path])
         return dict(zip((each.ref for each in found), scope_signals(found, subject), strict=True))
 
-    for repository, row, measured in measured_files(clones, "documents.tsv", measure):
+    table = read_table(LABELS / "documents.tsv")
+    for repository, row, measured in measured_files(args.clones, table, measure):
         if signals := measured.get(row["line"]):
             yield Row(repository, signals, row["wanted"] == "1")
 
 
-def explains(clones):
+def explains(args):
     for repository, head in WITHOUT_RECORDS.items():
-        with scratch_checkout(clones, repository, head) as checkout:
+        with scratch_checkout(args.clones, repository, head) as checkout:
             # Another seed than that of `quality.py`, which replays the same histories.
             replay = Replay(checkout, seed=2, tip=head)
             for edit, cited in replay.citing(EDITS_REPLAYED):
@@ -91,11 +92,11 @@ def explains(clones):
                     yield Row(repository, signals, commit.hash[:7] in cited, edit.hash[:7])
 
 
-def rules(clones):
+def rules(args):
     """Yield the labelled passages of real documents, and then the examples written for lore."""
     files = grouped(read_table(LABELS / "rules.tsv"), "repository", "head", "file")
     for (repository, head, path), labelled in files.items():
-        content = git(clones / repository.rpartition("/")[2], "show", f"{head}:{path}")
+        content = git(args.clones / repository.rpartition("/")[2], "show", f"{head}:{path}")
         text, _ = handwritten(content.decode(errors="replace"))
         found = passages(parse_document(path, text).blocks, text.split("\n"), is_guide(path))
         measured = rule_signals(list(found.values()), is_guide(path))
@@ -110,16 +111,20 @@ def rules(clones):
             yield Row("model-written", signals, row["rule"] == "1")
 
 
-def checkouts(clones, labels):
-    table = read_table(LABELS / labels)
+def record_labels(args):
+    more = read_table(args.cases / "relevance.tsv") if args.cases else []
+    return [row for row in read_table(LABELS / "labels.tsv") + more if row["label"] != "?"]
+
+
+def checkouts(clones, table):
     for (repository, head), labelled in grouped(table, "repository", "head").items():
         with scratch_checkout(clones, repository, head) as checkout:
             yield repository, checkout, labelled
 
 
-def measured_files(clones, labels, measure):
+def measured_files(clones, table, measure):
     """Yield each labelled row with its repository, and with what `measure` finds in its file."""
-    for repository, checkout, labelled in checkouts(clones, labels):
+    for repository, checkout, labelled in checkouts(clones, table):
         session = Session(str(checkout))
         for (path,), own in grouped((row for row in labelled if row["file"]), "file").items():
 
@@ -130,18 +135,24 @@ def measured_files(clones, labels, measure):
             yield from ((repository, row, measured) for row in own)
 
 
-def place_of(line):
-    return line.commit[:12], str(line.number)
+def key_of_row(row):
+    """A row names its line by its text, or by its commit and its number there."""
+    return words(row["text"]) if "text" in row else (row["commit"], row["line"])
+
+
+def keys_of(line):
+    return words(line.text), (line.commit[:12], str(line.number))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path, metavar="CLONES")
+    parser.add_argument("--cases", type=Path, help="a folder with more labels, in relevance.tsv")
     parser.add_argument("--only", nargs="+", choices=TABLES, help="measure only these tables")
     args = parser.parse_args()
     for measure in (rarity, lasts, concerns, fits, explains, rules):
         if measure.__name__ in (args.only or TABLES):
-            rows.write(measure.__name__, measure(args.clones))
+            rows.write(measure.__name__, measure(args))
             # The signals of the later tables depend on `rarity`.
             refit(measure.__name__)
 

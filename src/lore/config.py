@@ -3,12 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from lore.errors import LoreError
 from lore.files import is_folder, read_text
-from lore.text.plain import newline_of, parse_duration
+from lore.text.plain import nearest, newline_of, parse_duration
 
 BANK_CONFIG_FILE = ".lore/.config.json"
 SCHEMA_VERSION = 1
@@ -230,7 +229,7 @@ def _is_misplaced_set(
 
 
 def _has_near(words: list[str], meant: str) -> bool:
-    return bool(get_close_matches(meant, words, cutoff=0.75))
+    return bool(nearest(meant, words, cutoff=0.75))
 
 
 def _wrong_value(text: str, names: list[str], expected: str) -> LoreError:

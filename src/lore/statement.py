@@ -39,7 +39,7 @@ class Statement(NamedTuple):
     # `ARCH`, `DEC` or `CONV`: whether it says what is, why, or what to do.
     layer: str = "CONV"
     until: str | None = None
-    # A person wrote it for lore to tell, so no guess may hide it.
+    # A person wrote it for lore to tell, so no fitted guess may hide it.
     is_added: bool = False
     # It stands in a file of instructions that was written for coding agents.
     is_for_agents: bool = False

@@ -18,16 +18,15 @@ _BATCH = 2000
 _VENDORED = frozenset(
     ["node_modules", "bower_components", "vendor", "vendored", "_vendor", "third_party", ".yarn"]
 ) | {"third-party", "site-packages", ".venv"}
-_CARRIED = re.compile(
-    r"""(?ix) _*(?:[\w.-]+[-_.])?(?:fixtures?|examples?|samples?|demos?|templates|playgrounds?)_*
+_CARRIED = r"""(?ix)
+    _*(?:[\w.-]+[-_.])?(?:fixtures?|examples?|samples?|demos?|templates|playgrounds?)_*
     | (?:fixtures?|examples?|samples?|demos?|templates?)(?:[-_].+)?
     | _*(?:test[-_]?(?:data|files|cases|projects?|resources|repos?)|snapshots)_*
     | archetype-resources | boilerplates? | .*\{\{.*"""
-)
-_TESTS = re.compile(r"_*(?:tests?|specs?|e2e|testsuite|integration[-_]tests?)_*")
-_SUITES = re.compile(r"e2e|integration|unit|acceptance|functional|smoke|perf\w*|load|requirements")
+_TESTS = r"_*(?:tests?|specs?|e2e|testsuite|integration[-_]tests?)_*"
+_SUITES = r"e2e|integration|unit|acceptance|functional|smoke|perf\w*|load|requirements"
 # Below these, folders spell a package's name, as in `com/example`.
-_JVM_SOURCES = re.compile(r"(?:^|/)src/\w+/(?:java|kotlin|scala|groovy)(?:/.*)?$")
+_JVM_SOURCES = r"(?:^|/)src/\w+/(?:java|kotlin|scala|groovy)(?:/.*)?$"
 
 
 class Tree:
@@ -168,11 +167,11 @@ def is_carried(folder: str) -> bool:
     """Say whether a folder holds samples, fixtures or vendored code."""
     if is_vendored(folder + "/") or re.search(r"(?:^|/)src/(?:it|test/resources)(?:/|$)", folder):
         return True
-    return any(map(_CARRIED.fullmatch, _JVM_SOURCES.sub("", folder).split("/")))
+    return any(re.fullmatch(_CARRIED, name) for name in re.sub(_JVM_SOURCES, "", folder).split("/"))
 
 
 def is_test_case(folder: str) -> bool:
     """Say whether a manifest or a tool's settings there would be a test's input."""
     names = folder.split("/")
-    below = next((names[n + 1 :] for n, name in enumerate(names) if _TESTS.fullmatch(name)), [])
-    return not all(map(_SUITES.fullmatch, below))
+    below = next((names[n + 1 :] for n, name in enumerate(names) if re.fullmatch(_TESTS, name)), [])
+    return not all(re.fullmatch(_SUITES, name) for name in below)

@@ -206,7 +206,9 @@ def test_a_path_in_other_letter_case_is_owed_under_its_true_name(project, monkey
     event = read_event(json.dumps(payload | {"tool_input": {"file_path": typed}}).encode())
     # A disk that ignores case.
     on_disk = {str(project.path / name).lower() for name in ("src", "src/auth.py")}
-    lexists = os.path.lexists
+    lexists, isfile = os.path.lexists, os.path.isfile
     monkeypatch.setattr(os.path, "lexists", lambda path: path.lower() in on_disk or lexists(path))
-    monkeypatch.setattr(os.path, "isfile", lambda path: path.lower() == typed.lower())
+    monkeypatch.setattr(
+        os.path, "isfile", lambda path: path.lower() == typed.lower() or isfile(path)
+    )
     assert list(note_what_is_owed(event, repo, repo.root).owed_briefs) == ["src/auth.py"]

@@ -49,7 +49,7 @@ def test_layers_scopes_and_tags(repo):
     assert repo.read(".lore/scopes/web/ARCHITECTURE.md").startswith("<!-- paths: packages/web -->")
     paths = ("--paths", "packages/web/{a,b}/*.{ts,tsx}", "--allow-unmatched")
     repo.out(
-        "add", "The pages are rendered on the server", *paths, "--pin", "--forbid-text", "a `b` c"
+        "add", "The pages are rendered by Next.js", *paths, "--pin", "--forbid-text", "a `b` c"
     )
     (entry,) = repo.json("list", "--scope", "web", "--layer", "arch")
     assert entry["tags"] == {
@@ -151,3 +151,11 @@ def test_only_a_glob_that_starts_with_the_root_loses_it(repo):
     repo.out("add", "Never poll", "--paths", f"src{root}/x,{root}/lib/**,!{root}/lib/old")
     (entry,) = repo.json("list")
     assert entry["tags"]["paths"] == [f"src{root}/x", "/lib/**", "!/lib/old"]
+
+
+def test_a_sign_or_a_first_word_does_not_lose_a_rule(repo):
+    repo.commit({"a.py": "x = 1\n"}, "Start")
+    rules = ["Keep the offset at -1", "Keep the offset at 1", "React to failures within a second"]
+    for rule in rules:
+        repo.out("add", rule)
+    assert {item["text"] for item in repo.json("brief", "a.py")["items"]} == set(rules)

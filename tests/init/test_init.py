@@ -105,7 +105,7 @@ def test_a_bank_is_kept_unless_forced_and_then_only_on_acceptance(project):
     project.write(".lore/_global/DECISIONS.md", "<<<<<<< ours\n")
     project.out("init", "--force")
     archive = project.json("init", "--accept")["archive"]
-    assert "Deploy on Tuesdays" in project.read(f"{archive}/_global/ARCHITECTURE.md")
+    assert "Deploy on Tuesdays" in project.read(f"{archive}/_global/CONVENTIONS.md")
     assert "Deploy on Tuesdays" not in texts(project)
 
 

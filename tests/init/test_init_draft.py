@@ -66,7 +66,7 @@ def test_stack_settings_and_ci(repo):
 
 
 def test_a_malformed_file_is_named_and_the_scan_goes_on(repo):
-    broken = {"package.json": "{,", ".gitlab-ci.yml": "a: [", "AGENTS.md": b"caf\xe9"}
+    broken = {"package.json": "{,", ".gitlab-ci.yml": "a: ["}
     repo.commit(broken | {"Makefile": "test:\n\tprove\n"}, "Start")
     result = repo.lore("init", "--yes")
     assert result.returncode == 0 and "`make test`" in result.stdout

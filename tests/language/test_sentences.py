@@ -24,6 +24,7 @@ def test_a_paragraph_is_split_only_between_sentences(expected):
         ("Keep handlers thin because they are hard to test", "CONV"),
         ("The importer must stream its input", "CONV"),
         ("Handlers return a Result", "CONV"),
+        ("Money is stored in cents", "CONV"),
         ("Chose SQLite for the queue", "DEC"),
         ("Use polling instead of webhooks", "DEC"),
         ("The queue is in SQLite because we run one host", "DEC"),

@@ -107,4 +107,4 @@ def test_a_scope_named_after_its_folder_needs_no_scan(repo):
     repo.out("log")
     result = repo.run(sys.executable, "-v", LORE, "brief", "libs/a/package.json")
     assert "Mind the gap" in result.stdout
-    assert "lore.memory.bank" in result.stderr and "lore.project.survey" not in result.stderr
+    assert "lore.memory.scope" in result.stderr and "lore.project.survey" not in result.stderr

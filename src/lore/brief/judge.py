@@ -18,9 +18,9 @@ from lore.text.globs import fixed_folder, inclusions, is_glob, names_symbols
 # So few statements for one place were all meant for it. Among more, each must earn its line.
 FEW = 5
 # The score that a record's line needs: in its file's brief, and behind changed lines.
-_LEAST_OF_LINE, _LEAST_BEHIND = 0.25, 0.4
+_LEAST_OF_LINE, _LEAST_BEHIND = 0.2, 0.4
 # The chance of concerning the file that a rule among many needs, and the fit to a task.
-_LEAST_FIT, _LEAST_TASK_FIT = 0.69, 0.5
+_LEAST_FIT, _LEAST_TASK_FIT = 0.66, 0.5
 # What one rare word of the task adds to a record's line, in its text and in its commit's subject.
 _WORD_IN_TEXT, _WORD_IN_SUBJECT = 0.3, 0.2
 # What a task adds to a directive whose code is in the file, since that code may be what changes.

@@ -5,14 +5,13 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable
-from difflib import get_close_matches
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
 from lore.config import Config
 from lore.errors import LoreError
 from lore.memory.session import Memory, Session
-from lore.text.plain import Document, json_text
+from lore.text.plain import Document, json_text, nearest
 from lore.text.screen import masked, masked_data, screened
 from lore.text.style import Style
 
@@ -79,7 +78,7 @@ class Parser(argparse.ArgumentParser):
         flags = [word.partition("=")[0] for word in words.split() if word.startswith("-")]
         if not flags:
             return f"put quotes around a text of several words, or see `{self.prog} --help`"
-        near = get_close_matches(flags[0], self._option_string_actions, n=1, cutoff=0.7)
+        near = nearest(flags[0], self._option_string_actions, cutoff=0.7)
         return f"did you mean {near[0]}?" if near else None
 
 

@@ -5,7 +5,6 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from difflib import get_close_matches
 from importlib import import_module
 from itertools import pairwise, takewhile
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from lore import __version__, errors
 from lore.cli.console import Console, Parser
 from lore.errors import LoreError, describe_os_error, library_error
+from lore.text.plain import nearest
 
 _SUMMARY = "Before you change a file, lore says which rules hold there and what was rejected."
 # These are the exit codes that a shell reports after SIGINT and SIGPIPE.
@@ -248,7 +248,7 @@ def _split_command(words: list[str]) -> tuple[str | None, list[str]]:
 def _hint_for(unknown: str) -> str:
     if unknown == "status":
         return "`lore` alone shows how the memory stands"
-    near = get_close_matches(unknown.lower(), COMMANDS, n=1)
+    near = nearest(unknown.lower(), COMMANDS)
     return f"did you mean `lore {near[0]}`?" if near else "see `lore --help`"
 
 

@@ -138,8 +138,8 @@ def overturned(oldest_first: Iterable[Statement]) -> dict[Statement, Statement]:
 def repeats(statement: Statement, other: Statement) -> bool:
     """Say whether a statement adds nothing to another. A negation or a number is a difference."""
     own, others = _cues(statement.text), _cues(other.text)
-    is_contained = len(own) > 3 and len(own & others) >= 0.8 * len(own)
-    if not (own and (is_contained or own == others)):
+    # One word of its own may be its subject, as in "postal address" beside "email address".
+    if not (own and (own == others or (len(own) > 3 and own <= others))):
         return False
     if re.findall("[0-9]+", statement.text) != re.findall("[0-9]+", other.text):
         return False

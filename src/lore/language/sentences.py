@@ -2,6 +2,8 @@
 
 import re
 
+from lore.language.words import code_names
+
 # A full stop ends nothing inside a link, code, a quotation or brackets, or after an abbreviation.
 _UNBROKEN = r'\[[^\[\]]*+\]|`[^`]*+`|"[^"]*+"|\([^()]*+\)|\b(?:e\.g|i\.e|vs|etc|cf|incl|[^\W\d])\.'
 _END = r"[.!?](?=\s+[^a-z\s])|[。！？]"
@@ -47,5 +49,10 @@ def infer_layer(text: str) -> str:
     if re.search(_ALTERNATIVE, text):
         return "DEC"
     if re.search(_DESCRIPTION, text):
-        return "DEC" if " because " in text else "ARCH"
+        if " because " in text:
+            return "DEC"
+        words = text.split()[1:]
+        # A fact is told where a file uses what it names, so one that names nothing never would be.
+        if code_names(text) or any(word[0].isupper() or word[0].isdigit() for word in words):
+            return "ARCH"
     return "CONV"

@@ -5,26 +5,28 @@ from functools import cache
 
 TEST_FILE = r"(?i:(?:^|[/._-])(?:tests?|specs?|e2e|__tests__|conftest)(?:[/._-]|$))|Tests?\.\w+$"
 _NOT_SOURCE = (
-    r"(?i)\.(?:md|mdx|rst|txt|adoc|lock|sum|snap|log|jsonl|png|jpe?g|gif|svg|webp|ico|pdf)$"
+    r"(?i)\.(?:md|mdx|rst|txt|adoc|lock|sum|snap|log|jsonl|csv|tsv|png|jpe?g|gif|svg|webp|ico|pdf)$"
     r"|(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|requirements[\w-]*\.txt)$"
     r"|-lock\.(?:json|yaml)$|(?:^|/)\.(?:lore|omx|omc)/|(?:^|/)(?:LICENSE|CHANGELOG|\.gitignore)$"
 )
 _NO_FILE = r"(?!)"
 _SCRIPT = "[cm]?[jt]sx?|vue|svelte|astro"
-# The words that name a language, and the extensions of its files.
+# The words that name a language, and the extensions of its files. At the start of a sentence, a
+# capital does not show that an ordinary word is a name.
 _LANGUAGES = {
     "Python|pytest|mypy|[Rr]uff|[Dd]ocstrings?|Django|FastAPI|[Pp]ydantic|PEP ?\\d+": "pyi?|ipynb",
-    "TypeScript|JavaScript|JSDoc|ESLint|ESM|CommonJS|React|JSX|Vue|Svelte|Jest|[Vv]itest": _SCRIPT,
+    "TypeScript|JavaScript|JSDoc|ESLint|ESM|CommonJS": _SCRIPT,
+    "(?<!^)React|JSX|Vue|Svelte|Jest|[Vv]itest": _SCRIPT,
     "Rust|[Cc]lippy|rustfmt|crates?": "rs",
     "(?<!^)Go|Golang|goroutines?|gofmt": "go",
-    "Java|Javadoc|Kotlin|KDoc|JUnit|Spring|Lombok": "java|kts?|scala",
+    "Java|Javadoc|Kotlin|KDoc|JUnit|(?<!^)Spring|Lombok": "java|kts?|scala",
     "C(?= (?:programs|code|[Cc]oding|files))": "[ch]",
     "Perl": "p[lm]|perl",
     "C#": "cs|razor",
     "C\\+\\+": "cc|cpp|cxx|h|hpp",
     "Ruby|Rails|RSpec|RuboCop": "rb|erb|rake",
     "PHP|Laravel|Symfony": "php",
-    "Swift|SwiftUI": "swift",
+    "(?<!^)Swift|SwiftUI": "swift",
     "CSS|Tailwind|SCSS": f"s?css|sass|less|html|{_SCRIPT}",
     "Markdown|README|CHANGELOG": "mdx?|rst|adoc",
     "[Ss]hell scripts?|Bash|[Ss]hell[Cc]heck": "sh|bash",

@@ -25,7 +25,8 @@ UNSPACED = (
 _LETTER = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
 _VERSION = r"[vV]?[0-9]+(?:\.[0-9]+)+"
 _MOST_VERSION_PARTS = 8
-_COMPARISON = r"[<>!]=|[<>]"
+# The signs that change what a number means.
+_COMPARISON = r"[<>!]=|[<>]|(?<![^ (`=])-(?=[0-9])"
 # What may end a word, as in `C++`, `C#` and `don't`.
 _SIGNS = r"(?:\+\+|(?<=\b[A-Za-z])#(?![0-9]))?(?:'[A-Za-z]{1,2}\b)?"
 _TOKEN = rf"[{UNSPACED}]+|{_VERSION}|{_COMPARISON}|{_LETTER}+{_SIGNS}"
@@ -162,7 +163,7 @@ def _plain_words(text: str) -> list[str]:
     """Return the tokens that have a letter or a digit, without their accents."""
     if not text.isascii():
         text = normalized("NFC", re.sub("[\u0300-\u036f]", "", normalized("NFKD", text)))
-    return [token for token in _tokens(text) if token.partition("'")[0].strip("_<>!=+")]
+    return [token for token in _tokens(text) if token.partition("'")[0].strip("_<>!=+-")]
 
 
 @lru_cache(maxsize=1 << 16)

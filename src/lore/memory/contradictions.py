@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from lore.index import record_rows
+from lore.index.statements import every
 from lore.language.contradiction import overturned
 from lore.memory.lifecycle import RecordState, newest_first
 from lore.memory.records import guidance_of, present
@@ -19,7 +20,7 @@ def contradictions(memory: Memory) -> dict[Statement, Statement]:
     What a file states has no place in history, so it counts as earlier than every record.
     """
     records = _records_by_line(memory)
-    in_files = sorted(memory.statements_in(None), key=lambda each: each.day)
+    in_files = sorted(filter(memory.status.holds, every(memory.db)), key=lambda each: each.day)
     disputed = _disputed([*in_files, *records])
     by_place: dict[str, list[Statement]] = defaultdict(list)
     for statement, places in _places(memory, disputed, records).items():

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from typing import TYPE_CHECKING, NamedTuple
 
 from lore.errors import LoreError
@@ -26,7 +25,7 @@ from lore.text.globs import (
     rooted,
     split_symbol,
 )
-from lore.text.plain import describe_lines, shell_word
+from lore.text.plain import describe_lines, nearest, shell_word
 from lore.tree import Tree
 
 if TYPE_CHECKING:
@@ -372,5 +371,5 @@ def _likely_meant(repo: Repo, path: str) -> str | None:
         return deeper[0]
     below = (file.removeprefix(folder) for file in files if file.startswith(folder))
     neighbours = [each for each in below if "/" not in each and each != name]
-    near = get_close_matches(name, neighbours, n=1, cutoff=0.85)
+    near = nearest(name, neighbours, cutoff=0.85)
     return folder + near[0] if near else None

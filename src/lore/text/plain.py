@@ -131,3 +131,10 @@ def iso_time(seconds: int) -> str:
 
 def iso_day(seconds: int) -> str:
     return iso_time(seconds).partition("T")[0]
+
+
+def nearest(typed: str, known: Iterable[str], cutoff: float = 0.6) -> list[str]:
+    """Return the known word that was probably meant, if there is one."""
+    from difflib import get_close_matches
+
+    return get_close_matches(typed, list(known), n=1, cutoff=cutoff)
