@@ -169,6 +169,7 @@ def partial_clone(origin, kind):
 
 
 def wait_for_background(repo):
-    """Return once the process that the hook left its work to has ended."""
-    with FileLock(repo.index_file.with_name("background.lock")):
-        pass
+    """Return once the processes that the hook left its work to have given up their places."""
+    for worker in ("background", "reader-1", "reader-2", "reader-3"):
+        with FileLock(repo.index_file.with_name(f"{worker}.lock")):
+            pass

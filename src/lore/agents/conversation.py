@@ -2,14 +2,13 @@
 
 import json
 import os
-import sys
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from lore.errors import LoreError
+from lore.locks import locked
 from lore.transaction import move_into_place
 
 # Among the paths to brief, this one stands for the whole project.
@@ -24,17 +23,6 @@ _MOST_ECHOES = 8
 
 # By file: those that could not be saved. They last for this one event.
 _unsaved: dict[str, "Conversation"] = {}
-
-if sys.platform == "win32":
-    import msvcrt
-
-    def _take(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-else:
-    import fcntl
-
-    def _take(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 class Conversation:
@@ -131,11 +119,7 @@ def count_failure(owed: dict[str, int], path: str) -> None:
 def opened(git_dir: str, name: str) -> Iterator[Conversation]:
     """Lock and load a conversation, and save it on leaving if the git directory can be written."""
     file = os.path.join(git_dir, "lore", "conversations", _file_name(name))
-    with ExitStack() as stack:
-        with suppress(OSError):
-            held = stack.enter_context(open(lock_file(git_dir, "conversations"), "ab"))
-            if not lock(held.fileno(), _LOCK_WAIT_SECONDS):
-                raise LoreError("another hook holds the conversation's state")
+    with locked(git_dir, "conversations", _LOCK_WAIT_SECONDS):
         conversation = _unsaved.get(file) or _load(file)
         before = json.dumps(vars(conversation))
         yield conversation
@@ -146,25 +130,6 @@ def opened(git_dir: str, name: str) -> Iterator[Conversation]:
                 _unsaved[file] = conversation
                 with suppress(OSError):
                     os.remove(file + ".new")
-
-
-def lock(descriptor: int, seconds: float = 0) -> bool:
-    """Lock a file until it is closed, and say whether that worked in time."""
-    deadline = time.monotonic() + seconds
-    while True:
-        try:
-            _take(descriptor)
-        except (BlockingIOError, PermissionError):
-            if time.monotonic() >= deadline:
-                return False
-            time.sleep(0.002)
-        else:
-            return True
-
-
-def lock_file(git_dir: str, name: str) -> str:
-    os.makedirs(os.path.join(git_dir, "lore"), exist_ok=True)
-    return os.path.join(git_dir, "lore", f"{name}.lock")
 
 
 def note_call(common_dir: str, agent: str) -> None:

@@ -4,7 +4,8 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from lore.agents.conversation import PROJECT, Conversation, lock, lock_file
+from lore.agents.conversation import PROJECT, Conversation
+from lore.agents.errands import INDEXER, LONG_HISTORY, READERS, hand_over, is_indexer_at_work
 from lore.agents.events import Event
 from lore.brief.brief import choose, choose_for_prompt
 from lore.brief.candidate import key_of
@@ -12,12 +13,12 @@ from lore.brief.render import BYTES_PER_TOKEN, Draft
 from lore.brief.subject import DEFAULT_BUDGET, Request, Subject
 from lore.errors import LoreError
 from lore.git.commit import REBASE, REBASE_APPLY, operations_in_progress
-from lore.git.process import start_detached
 from lore.git.repo import Repo
+from lore.index import commits
 from lore.index.connect import NotReadyError
 from lore.memory.session import Memory, Session
 from lore.memory.targets import Target
-from lore.platforms import STOP
+from lore.platforms import START, STOP
 from lore.text.plain import shell_word
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Findings:
         self.briefs: dict[str, Draft | None] = {}
         # The paths whose history was not read in time.
         self.unfinished: list[str] = []
+        self._is_history_long = False
         self.for_prompt: Draft | None = None
         # The keys of the rules that were told and no longer hold, once that is known.
         self.withdrawn: list[str] | None = None
@@ -73,12 +75,16 @@ class Findings:
     def continue_in_background(self) -> bool:
         """Start the background process unless it is at work, and say whether it was started."""
         files = [path for path in self._known.owed_briefs if path != PROJECT]
-        with suppress(OSError), open(lock_file(self.repo.git_dir, "background"), "a+b") as held:
-            if lock(held.fileno()):
-                # It inherits the lock, so no other hook finds a gap in which to start another.
-                start_detached("lore.agents.background", [self.repo.root, *files], held.fileno())
-                return True
-        return False
+        return hand_over(self.repo, reversed(files), [INDEXER])
+
+    def read_ahead(self) -> None:
+        """Start on the histories of the files that were first read, so that an edit finds them."""
+        known = self._known
+        visited = [path for path in known.owed_briefs if known.briefed.get(path) != self.stamp]
+        files = [path for path in visited if path != PROJECT]
+        # At a start there is no file yet, but the worker then prepares the path filters.
+        if self._is_history_long and (files or self.event.kind == START):
+            hand_over(self.repo, reversed(files), READERS)
 
     def _gather_when_indexed(self, session: Session) -> None:
         """Leave the indexing to the background, since the deadline would undo a build in here."""
@@ -87,18 +93,14 @@ class Findings:
             with suppress(NotReadyError):
                 return session.ask(self._gather, waits=False)
             has_started = has_started or self.continue_in_background()
-            if not self._is_background_at_work():
+            if not is_indexer_at_work(self.repo):
                 # It failed or could not start, and only this process can say why.
                 return session.ask(self._gather)
             time.sleep(_POLL_SECONDS)
 
-    def _is_background_at_work(self) -> bool:
-        with suppress(OSError), open(lock_file(self.repo.git_dir, "background"), "ab") as held:
-            return not lock(held.fileno())
-        return False
-
     def _gather(self, memory: Memory) -> None:
         self.stamp = memory.stamp
+        self._is_history_long = commits.count(memory.db) > LONG_HISTORY
         self.partial = _unread(memory)
         self.tried_checks = list(self._known.owed_checks)
         try:

@@ -63,6 +63,8 @@ class _Call:
 
         if findings.unfinished or not is_in_time:
             findings.continue_in_background()
+        else:
+            findings.read_ahead()
         text = tell(findings)
         for problem in findings.problems:
             _warn(problem)

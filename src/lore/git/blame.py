@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lore.errors import LoreError
+from lore.git.path_filters import attempt_with_filters
 from lore.git.process import (
     OLD_TEXT,
     as_input,
@@ -85,7 +86,7 @@ def line_origins(repo: Repo, path: str, stop: str, seconds: float | None) -> lis
     The answer is None if HEAD lacks the file, or git has pruned `stop`. Raises MissingObjectError.
     """
     args = [*_command(repo), "--root", repo.head, f"^{stop}", "--", repo.real_name(path)]
-    code, output, complaint = attempt(repo.root, args, seconds=seconds)
+    code, output, complaint = attempt_with_filters(repo, args, seconds)
     if code and (b"no such path" in complaint or not repo.find_commit(stop.removesuffix("^@"))):
         return None
     if code:

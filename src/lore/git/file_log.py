@@ -14,11 +14,14 @@ from lore.git.diff import (
     read_patches,
 )
 from lore.git.log import read_available_log, read_log
+from lore.git.path_filters import attempt_with_filters
 from lore.git.process import (
     FILE_LISTS,
     OLD_TEXT,
     MissingObjectError,
     decode,
+    failure,
+    lacks_object,
     note_loss,
     read_available,
 )
@@ -163,16 +166,17 @@ def _log_of_name(
     args = [*PATCH_SETTINGS, "log", "--format=%x00%H %at %B%x00", *shape]
     rest = [*revisions, "--", repo.real_name(path)]
     seconds = None if deadline is None else max(deadline - time.monotonic(), 0)
-    output, is_whole = read_available(
-        repo.root, [*args, *PATCH_FLAGS, *rest], OLD_TEXT, seconds=seconds
-    )
+    code, output, complaint = attempt_with_filters(repo, [*args, *PATCH_FLAGS, *rest], seconds)
+    if code and not lacks_object(complaint):
+        raise failure("log", complaint)
     found = _with_patches(output)
-    if not is_whole:
+    if code:
+        note_loss(OLD_TEXT)
         # The messages are still there, even where the text is not.
         known = {each.hash: each for each in found[:-1]}
         listed, _ = read_available(repo.root, [*args, *rest], FILE_LISTS, seconds=seconds)
         found = [known.get(each.hash, each) for each in _with_patches(listed)]
-    return found, is_whole
+    return found, not code
 
 
 def _with_patches(output: bytes) -> list[LoggedCommit]:

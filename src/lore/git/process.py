@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
@@ -64,13 +64,17 @@ class MissingObjectError(GitError):
 
 
 def attempt(
-    folder: str, args: Sequence[str], stdin: bytes = b"", seconds: float | None = None
+    folder: str,
+    args: Sequence[str],
+    stdin: bytes = b"",
+    seconds: float | None = None,
+    variables: Mapping[str, str] = {},
 ) -> tuple[int, bytes, bytes]:
     """Run a git command that only reads, and return its exit code, output and complaints.
 
     The caller must raise `failure` for every exit code that it cannot explain.
     """
-    with _reader(folder, args) as process:
+    with _reader(folder, args, variables) as process:
         try:
             output, complaint = process.communicate(stdin, seconds)
         except subprocess.TimeoutExpired:
@@ -248,9 +252,11 @@ def decode_path(raw: bytes) -> str:
 
 
 @contextmanager
-def _reader(folder: str, args: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
+def _reader(
+    folder: str, args: Sequence[str], variables: Mapping[str, str] = {}
+) -> Iterator[subprocess.Popen[bytes]]:
     environment = {name: text for name, text in os.environ.items() if name not in _RIVAL_VARIABLES}
-    environment |= search_variables() | _READER_ENVIRONMENT
+    environment |= search_variables() | _READER_ENVIRONMENT | dict(variables)
     settings = [word for setting in _READER_SETTINGS for word in ("-c", setting)]
     with ExitStack() as stack:
         # Only with this setting does git leave out a file that was touched and is unchanged.

@@ -64,6 +64,11 @@ def depths(db: Database, hashes: Iterable[str]) -> dict[str, int]:
     return dict(db.execute(sql, [listed(hashes)]))
 
 
+def count(db: Database) -> int:
+    """Return about how many commits HEAD reaches, without reading them all."""
+    return int(db.value("SELECT max(id) FROM commits") or 0)
+
+
 def rows(db: Database, hashes: Iterable[str]) -> list[int]:
     return db.column(f"SELECT id FROM commits WHERE hash IN {LISTED}", listed(hashes))
 

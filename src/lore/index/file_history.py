@@ -6,10 +6,12 @@ Uncommitted edits do not count: someone who rewrites lines needs their guidance 
 
 import json
 import os
+import zlib
 from array import array
 from binascii import a2b_base64, b2a_base64
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
+from time import monotonic
 from typing import Any, NamedTuple
 
 from lore.cache import cached
@@ -20,6 +22,7 @@ from lore.git.repo import Repo
 from lore.index import commits
 from lore.index.connect import history_stamp
 from lore.index.schema import Database
+from lore.locks import locked
 from lore.text.line_prints import function_print, line_print, rewrapped
 from lore.text.plain import shortened
 
@@ -124,15 +127,18 @@ def file_past(
         past, is_whole = _read_past(repo, db, path, earlier, deadline)
         return past
 
-    found = cached(
-        repo,
-        "pasts",
-        path,
-        read,
-        depends_on=history_stamp(db),
-        update=lambda kept: kept if _Past(*kept).head == repo.head else read(_Past(*kept)),
-        is_whole=lambda: is_whole,
-    )
+    # If another process is reading this past, waiting for its result beats starting over.
+    seconds = float("inf") if deadline is None else deadline - monotonic()
+    with locked(repo.git_dir, f"reading/{zlib.crc32(os.fsencode(path)):08x}", seconds):
+        found = cached(
+            repo,
+            "pasts",
+            path,
+            read,
+            depends_on=history_stamp(db),
+            update=lambda kept: kept if _Past(*kept).head == repo.head else read(_Past(*kept)),
+            is_whole=lambda: is_whole,
+        )
     past = _Past(*found)
     return _parsed(past.rows) if prints is None else _with_lines(past, prints)
 
