@@ -1,8 +1,11 @@
 """The one shape in which every source gives its knowledge, and what a source must provide."""
 
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
+
+from lore.text.plain import fold
 
 # The bar is low, since a brief also asks of each rule that it fits the file or the task.
 _LEAST_RULE_CHANCE = 0.15
@@ -100,6 +103,12 @@ class Source(Protocol):
 
     def read(self, unit: str) -> Reading:
         """Return what a unit holds. It is called only for one that is new or has changed."""
+
+
+def checksum_of(text: str) -> str:
+    """Return the checksum of a statement's words. It is stored, so the recipe must not change."""
+    words = " ".join(re.sub("[*`]", "", fold(text)).split()).rstrip(".")
+    return f"{zlib.crc32(words.encode(errors='replace')):08x}"
 
 
 def stamp_of(versions: Mapping[str, Mapping[str, str]]) -> str:

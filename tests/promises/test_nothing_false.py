@@ -9,9 +9,9 @@ from support import Repo, record
 
 from lore.config import parse_config
 from lore.errors import LoreError
-from lore.memory.copies import checksum_of
 from lore.sources.bank.entry import Entry
 from lore.sources.bank.tags import split_tags
+from lore.statement import checksum_of
 
 BANK = ".lore/_global/CONVENTIONS.md"
 CONFIG = ".lore/config.toml"

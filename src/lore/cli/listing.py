@@ -44,9 +44,17 @@ def run_context(args: Namespace, console: Console) -> None:
     found = console.ask(
         lambda memory: context(memory, args.target, _read_filters(args), args.follow)
     )
+
+    def pointer() -> str:
+        if found.total or args.target is None or command == "tested":
+            return ""
+        from lore.cli.pointers import for_target
+
+        return console.ask(lambda memory: for_target(memory, args.target, command == "rejected"))
+
     console.show(
         lambda: listing_document(command, found, keys or KEYS),
-        lambda style: listing_text(found, style, keys, noun),
+        lambda style: listing_text(found, style, keys, noun) + pointer(),
         found.warnings,
     )
 
@@ -74,7 +82,19 @@ def run_search(args: Namespace, console: Console) -> None:
     args.text = " ".join(filter(None, [args.text, *args.words])) or None
     criteria = Criteria(*(getattr(args, name) for name in Criteria._fields))
     found = console.ask(lambda memory: search(memory, criteria, _read_filters(args)))
-    console.show_result(found, lambda listing: listing_document("search", listing), listing_text)
+
+    def pointer() -> str:
+        if found.total or not criteria.needle:
+            return ""
+        from lore.cli.pointers import for_words
+
+        return console.ask(lambda memory: for_words(memory, criteria.needle))
+
+    console.show(
+        lambda: listing_document("search", found),
+        lambda style: listing_text(found, style) + pointer(),
+        found.warnings,
+    )
 
 
 def _add_filters(parser: Parser, *names: str) -> None:

@@ -118,7 +118,7 @@ GROUPS = {
         ),
         "retire": Command(
             "record:retire",
-            "Withdraw a record, one of its lines, or an entry",
+            "Withdraw a record, an entry, a commit or a document's rule",
             "retire a1b2c3d4.2 --reason 'Limit lifted'",
         ),
         "squash": Command(

@@ -3,8 +3,9 @@
 from argparse import Namespace
 
 from lore.cli.console import Console, Parser
-from lore.query.query import DEFAULT_LIMIT, answer_text, query
+from lore.query.query import DEFAULT_LIMIT, Answer, answer_text, query
 from lore.text.plain import as_document
+from lore.text.style import Style
 
 
 def configure_query(parser: Parser) -> None:
@@ -22,4 +23,12 @@ def run_query(args: Namespace, console: Console) -> None:
     answer = console.ask(
         lambda memory: query(memory, question, args.scope, args.layer, args.all, args.limit)
     )
-    console.show_result(answer, as_document, answer_text)
+
+    def as_text(answer: Answer, style: Style) -> str:
+        if answer.results:
+            return answer_text(answer, style)
+        from lore.cli.pointers import for_words
+
+        return answer_text(answer, style) + console.ask(lambda m: for_words(m, answer.question))
+
+    console.show_result(answer, as_document, as_text)

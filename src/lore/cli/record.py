@@ -176,6 +176,7 @@ def configure_retire(parser: Parser) -> None:
         "ref",
         metavar="REF",
         help="a record (a1b2c3d4), one of its lines (a1b2c3d4.2), an entry, "
+        "a plain commit, a document's rule (FILE:LINE), "
         "or a shared entry (FOLDER:ID) to opt out of",
     )
     parser.add_argument("--reason", required=True, metavar="TEXT", help="why it no longer holds")

@@ -37,6 +37,7 @@ from lore.tree import Tree
 class EntryChange(NamedTuple):
     """What was done to an entry: `added`, `edited`, `unchanged`, `verified` or `retired`.
 
+    For a plain commit or a document's rule, the action is `dismissed`.
     `file` is named from `.lore/`. `matches` says how often each new check matches today.
     """
 
@@ -168,6 +169,9 @@ def entry_list_text(entries: Iterable[ListedEntry], style: Style) -> str:
 def entry_change_text(change: EntryChange) -> str:
     if change.action == "unchanged":
         return one_line(f"Nothing changed in {change.id}.") + "\n"
+    if change.action == "dismissed":
+        done = one_line(f"Dismissed {change.id} in {BANK}/{change.file}")
+        return f"{done}\nCommit that file to tell the team. Delete it to undo this.\n"
     return one_line(f"{change.action.capitalize()} {change.id} in {BANK}/{change.file}") + "\n"
 
 

@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+from lore.curate.dismiss import dismiss
 from lore.curate.entries import EntryChange, retire_entry
 from lore.errors import LoreError, UnknownEntryError
 from lore.files import is_file, is_folder
@@ -28,10 +29,11 @@ from lore.text.screen import refuse_credentials
 def retire(
     session: Session, ref: str, reason: str, allow_secret: bool = False
 ) -> Committed | EntryChange:
-    if ":" in ref:
+    done: Committed | EntryChange | None = dismiss(session, ref, reason, allow_secret)
+    if not done and ":" in ref:
         return opt_out(session, ref, reason, allow_secret)
     withdraw = retire_entry if names_entry(session.repo.root, ref) else _retire_record
-    done = withdraw(session, ref, reason, allow_secret)
+    done = done or withdraw(session, ref, reason, allow_secret)
     if not is_file(session.repo.root, SUMMARY_FILE):
         return done
     if listed := Session(session.repo.root, config=session.config).ask(withdrawn_in_summary):

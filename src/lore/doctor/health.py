@@ -11,7 +11,7 @@ from lore.agents.conversation import last_calls
 from lore.errors import LoreError
 from lore.files import exists, read_text
 from lore.git.repo import Repo
-from lore.index import record_rows
+from lore.index import record_rows, statements
 from lore.memory.catalog import Catalog, broken_links, only_squashed_into
 from lore.memory.contradictions import contradictions
 from lore.memory.inventory import DocumentRead, decision_totals, totals_of
@@ -21,6 +21,7 @@ from lore.platforms import AGENT_FILES, Platform
 from lore.setup.json_settings import runs_hook, with_part
 from lore.setup.shipped import has_stamp, is_lores_script, plain, script_text
 from lore.sources.bank.entry import opt_out_name
+from lore.sources.dismissals import COMMIT_KEY, key_in, rule_key
 from lore.sources.records.record import Link
 from lore.sources.records.rules import only_withdraws
 from lore.sources.records.vocabulary import WITHDRAWALS
@@ -121,12 +122,15 @@ def shared_checks(memory: Memory) -> list[HealthCheck]:
         details = (*each.faults, *each.slips)
         checks.append(HealthCheck("Shared rules", status, f"{each.folder}: {totals}", details))
     used = {opt_out_name(ref).lower() for each in shared.sets for ref in each.opted_out}
+    # A dismissed commit counts as used, since a shallow clone may only lack it.
+    keys = {COMMIT_KEY + commit for commit in memory.status.dismissed_commits}
+    keys.update(map(rule_key, statements.every(memory.db, "document")))
     idle = tuple(
-        f"{OPT_OUTS}/{name} names no shared entry that is in force; you can delete it"
+        f"{OPT_OUTS}/{name} names no rule or shared entry that is in force; you can delete it"
         for name in read_opt_outs(memory.repo, None)
-        if name.lower() not in used
+        if name.lower() not in used and key_in(name) not in keys
     )
-    if idle and not shared.faults:
+    if idle and not (shared.faults or memory.status.unread_documents):
         message = f"{counted(len(idle), 'file')} without effect"
         checks.append(HealthCheck("Opt-outs", "warning", message, idle))
     return checks

@@ -73,6 +73,10 @@ def rows(db: Database, hashes: Iterable[str]) -> list[int]:
     return db.column(f"SELECT id FROM commits WHERE hash IN {LISTED}", listed(hashes))
 
 
+def starting_with(db: Database, prefix: str) -> list[str]:
+    return db.column("SELECT hash FROM commits WHERE hash GLOB ? ORDER BY hash", f"{prefix}*")
+
+
 def revert_of(db: Database, commit: str) -> tuple[str, str | None] | None:
     """Return the subject and, if known, the hash of what a commit reverted."""
     sql = """SELECT reverts.subject, target.hash FROM commits AS own

@@ -108,7 +108,7 @@ Why = _paged(
     meta=_object("Meta", total_atoms=int, filtered_atoms=int, oldest=str | None, newest=str | None),
     results=_list_of(
         "ListedRecord",
-        **_keys(PlainCommit, "subject"),
+        **_keys(PlainCommit, "subject", "note"),
         **dict.fromkeys(("lore_id", "intent", "status", "id_source"), str),
         trailers=dict[str, str | list[str]],
         refs=dict[str, list[str]],

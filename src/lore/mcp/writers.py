@@ -92,7 +92,7 @@ class Writers:
 
     def retire(
         self,
-        ref: Annotated[str, about("An entry's id, a decision or a line (a1b2c3d4.2)")],
+        ref: Annotated[str, about("As cited: an id, a1b2c3d4.2, a commit or FILE:LINE")],
         reason: Annotated[str, about("Why it no longer holds")],
         cwd: Cwd = None,
     ) -> Annotated[CallToolResult, schemas.Proposal]:

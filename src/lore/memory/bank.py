@@ -143,7 +143,8 @@ class Bank:
             )
         if not found:
             near = get_close_matches(split_citation(ref)[1], [e.id for e in self.entries], 1, 0.9)
-            hint = f"did you mean {near[0]}?" if near else "`lore list` shows the ids"
+            listed = "`lore list` shows the ids" if self.entries else "the bank has no entries"
+            hint = f"did you mean {near[0]}?" if near else listed
             raise UnknownEntryError(f"no entry has the id {ref}", hint=hint, field="id")
         return found.popitem()[1]
 

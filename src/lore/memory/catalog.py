@@ -92,6 +92,10 @@ class Catalog:
         starting = sorted(lore_id for lore_id in known if len(ref) > 2 and lore_id.startswith(ref))
         return starting[:3] or get_close_matches(ref, set(known), n=3, cutoff=0.75)
 
+    def where_ids_are(self) -> str:
+        has_any = record_rows.has_any(self._memory.db)
+        return "`lore log` lists the ids" if has_any else "this history has no records"
+
     def _described(self, records: list[RecordState]) -> list[FoundRecord]:
         contents = record_rows.contents(self._memory.db, (record.shown.id for record in records))
         found = []
@@ -138,7 +142,7 @@ class Catalog:
 
 def no_such_record(catalog: Catalog, ref: str) -> str:
     near = catalog.near_matches(split_line_ref(ref)[0].lower())
-    hint = f"did you mean {' or '.join(near)}?" if near else "`lore log` lists the ids"
+    hint = f"did you mean {' or '.join(near)}?" if near else catalog.where_ids_are()
     return f"no decision has the id {ref}; {hint}"
 
 

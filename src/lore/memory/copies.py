@@ -5,8 +5,6 @@ The checksum is of the words, so the tag still fits when lines move.
 """
 
 import os
-import re
-import zlib
 from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -17,7 +15,7 @@ from lore.index.schema import Database
 from lore.memory.lifecycle import Lifecycle, RecordState, with_successors
 from lore.sources.bank.entry import REJECTED, Entry, as_entries, text_hash
 from lore.sources.records.vocabulary import split_line_ref, split_rejection
-from lore.statement import Statement
+from lore.statement import Statement, checksum_of
 from lore.text.plain import fold
 
 # A record, and the number of one of its guidance lines.
@@ -149,12 +147,6 @@ def source_lines(
             lines = [(record, _DROPPED) for record in origins]
         found.append(lines)
     return found
-
-
-def checksum_of(text: str) -> str:
-    """Return the checksum of a statement's words. It is stored, so the recipe must not change."""
-    words = " ".join(re.sub("[*`]", "", fold(text)).split()).rstrip(".")
-    return f"{zlib.crc32(words.encode(errors='replace')):08x}"
 
 
 def source_of(original: Statement) -> str:

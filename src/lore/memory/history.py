@@ -57,7 +57,9 @@ def messages_of(memory: Memory, plain: Sequence[PlainCommit]) -> list[PlainMessa
 
 
 def is_withdrawn(memory: Memory, commit: str, records: Iterable[RecordState]) -> bool:
-    """Say whether a commit was reverted or its record withdrawn, so its message may be outdated."""
+    """Say whether a commit was dismissed or reverted, or its record withdrawn."""
+    if commit in memory.status.dismissed_commits:
+        return True
     memory.lifecycle.load_reverts(rows := commits.rows(memory.db, [commit]))
     is_reverted = any(map(memory.lifecycle.is_reverted, rows))
     return is_reverted or any(not record.is_active or record.withdrawn for record in records)

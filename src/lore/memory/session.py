@@ -21,6 +21,7 @@ from lore.memory.lifecycle import Lifecycle
 from lore.memory.scope import Scopes
 from lore.memory.status import Statuses
 from lore.sources import SOURCES
+from lore.sources.dismissals import WithDismissals
 from lore.statement import Reading, Source, Statement
 from lore.text.plain import counted
 
@@ -55,6 +56,7 @@ class Memory:
         """Return the reverts that stand in some files or in the whole project, the newest first."""
         among = None if lineage is None else self.files.reverts_touching(lineage)
         found = sorted(commits.lasting_reverts(self.db, among), reverse=True)
+        found = [each for each in found if each.hash not in self.status.dismissed_commits]
         if not found:
             return []
         self.lifecycle.load_reverts(each.commit_id for each in found)
@@ -206,7 +208,9 @@ def open_sources(repo: Repo, config: Config, revision: str | None = None) -> dic
         with suppress(LoreError, UnicodeDecodeError):
             config = parse_config(content_at(repo, revision, CONFIG_FILE).decode("utf-8-sig"))
     modules = {name: import_module(module) for name, module in SOURCES.items()}
-    return {n: _Prepared(each.open_source(repo, config, revision)) for n, each in modules.items()}
+    opened = {name: each.open_source(repo, config, revision) for name, each in modules.items()}
+    opened["document"] = WithDismissals(opened["document"], opened["dismissal"])
+    return {name: _Prepared(source) for name, source in opened.items()}
 
 
 class _Prepared:

@@ -16,7 +16,6 @@ from lore.index.schema import Database
 from lore.memory.copies import (
     CopiedEntry,
     Documents,
-    checksum_of,
     is_document_source,
     trace_to_records,
     withdraw_sources,
@@ -25,8 +24,9 @@ from lore.memory.copies import (
 from lore.memory.lifecycle import Lifecycle, RecordState
 from lore.memory.scope import Scopes
 from lore.sources.bank.layout import Problem
+from lore.sources.dismissals import COMMIT_KEY, key_in
 from lore.sources.records.vocabulary import WITHDRAWALS, split_line_ref
-from lore.statement import Statement
+from lore.statement import Statement, checksum_of
 from lore.text.plain import has_ended
 
 
@@ -155,6 +155,15 @@ class Statuses:
         if statements.has_ended_promotions(self._db):
             withdraw_sources(self._db, lifecycle)
         return lifecycle
+
+    @cached_property
+    def dismissed_commits(self) -> dict[str, str]:
+        """Map the hash of each plain commit that the team dismissed to a note that says why."""
+        return {
+            key_in(name).removeprefix(COMMIT_KEY): note
+            for name, note in statements.notes(self._db, "dismissal").items()
+            if name.startswith(COMMIT_KEY)
+        }
 
     @cached_property
     def bank_problems(self) -> list[Problem]:

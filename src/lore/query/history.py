@@ -240,7 +240,8 @@ def _of_path(memory: Memory, typed: str, since: str | None) -> History:
     if not has_any:
         if not is_on_disk and not re.search(r"[/.*?]", typed):
             message = f"{typed} is neither an entry's id nor a path"
-            raise UnknownEntryError(message, hint="`lore list` shows the ids", field="id")
+            hint = "`lore list` shows the ids" if memory.has_entries else "name a file or a folder"
+            raise UnknownEntryError(message, hint=hint, field="id")
         memory.warn(f"no commit touched {typed}")
     return found
 

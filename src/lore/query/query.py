@@ -72,10 +72,8 @@ def query(
 def answer_text(answer: Answer, style: Style) -> str:
     if not answer.results:
         place = f" in {answer.scope}" if answer.scope else ""
-        return (
-            one_line(f'No entry or guidance{place} matches "{answer.question}".')
-            + "\nTry other words, or `lore search TEXT`, which reads whole commit messages.\n"
-        )
+        missed = one_line(f'No entry or guidance{place} matches "{answer.question}".')
+        return f"{missed} Try other words.\n"
     blocks = [_hit_text(hit, style) for hit in answer.results]
     closing = []
     if answer.unmatched:

@@ -14,7 +14,7 @@ from lore.memory.session import Memory
 from lore.memory.targets import blame_target, covered_files, parse_target, records_in
 from lore.query.listing import Listing, listing_document, record_lines
 from lore.sources.commits import read_plain
-from lore.text.plain import Document, as_document, describe_lines, iso_time, one_line
+from lore.text.plain import Document, as_document, describe_lines, iso_time, one_line, shell_word
 from lore.text.style import Style, heading, paragraphs, quoted
 
 # Each hash goes on git's command line, which Windows keeps short.
@@ -30,6 +30,8 @@ class PlainCommit(NamedTuple):
     lines: Lines
     # The sentences that say why, from its body or its pull request. It may be empty.
     reason: str = ""
+    # Why the team dismissed it, if it did.
+    note: str | None = None
 
 
 class Why(NamedTuple):
@@ -47,7 +49,7 @@ class Why(NamedTuple):
 def why(memory: Memory, typed: str) -> Why:
     target = parse_target(memory, typed)
     if target.kind not in ("line-range", "file"):
-        hint = f"`lore context {typed}` shows what applies there"
+        hint = f"`git log -- {shell_word(typed)}` lists the commits of a folder or a glob"
         raise LoreError("why takes FILE:LINE or FILE:FIRST-LAST", hint=hint, field="target")
     spans: dict[str, list[Span]] = {}
     blamed = blame_target(memory, target)
@@ -94,7 +96,8 @@ def why_text(why: Why, style: Style) -> str:
     for plain in why.plain_commits:
         facts = (plain.date[:10], plain.author, describe_lines(plain.lines), "no record")
         title = heading(style, plain.commit[:7], plain.subject, *facts)
-        blocks.append([*title, *quoted(plain.reason)])
+        note = [f"  {style.alarm('Note:')} {one_line(plain.note)}"] if plain.note else []
+        blocks.append([*title, *note, *quoted(plain.reason)])
     if blocks:
         return paragraphs(blocks)
     if why.uncommitted_lines:
@@ -123,7 +126,10 @@ def _read(
         raws, read, history.messages_of(memory, read), strict=True
     ):
         lines = as_ranges(spans[commit])
-        yield PlainCommit(commit, iso_time(time), raw[3], *_split(text), lines, message.reason)
+        note = memory.status.dismissed_commits.get(commit)
+        yield PlainCommit(
+            commit, iso_time(time), raw[3], *_split(text), lines, message.reason, note
+        )
 
 
 def _split(message: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from lore.language.contradiction import similarity, wording
+from lore.memory.copies import fate_of
 from lore.memory.session import Memory
 from lore.review.knowledge_diff import Remark
 from lore.statement import Statement
@@ -38,7 +39,7 @@ def document_diff(before: Sequence[Statement], now: Sequence[Statement]) -> Docu
     held = [(earlier, later) for earlier, later in pairs if not earlier.ended]
     withdrawn = [_remark(each, "deleted") for each in old if each.is_guidance and not each.ended]
     withdrawn += [
-        _remark(later, f"superseded by {later.successor}" if later.successor else later.ended)
+        _remark(later, later.note if later.ended == "retired" and later.note else fate_of(later))
         for _, later in held
         if later.ended
     ]

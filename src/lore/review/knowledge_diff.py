@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from lore.check.rules import Rule, rules_of
 from lore.errors import LoreError
-from lore.index import statements
+from lore.index import commits, statements
 from lore.memory.copies import promoted_text
+from lore.memory.history import read_commits
 from lore.memory.lifecycle import newest_first
 from lore.memory.records import ListedRecord, present
 from lore.memory.session import Memory, Session
@@ -27,6 +28,8 @@ class Snapshot(NamedTuple):
     documents: list[Statement]
     # The refs of the entries and the records' lines in force.
     refs: set[str]
+    # By hash, why each plain commit was dismissed.
+    dismissed: dict[str, str]
 
 
 class Remark(NamedTuple):
@@ -82,6 +85,7 @@ def snapshot(memory: Memory) -> Snapshot:
         },
         statements.every(memory.db, "document"),
         refs,
+        memory.status.dismissed_commits,
     )
 
 
@@ -120,6 +124,9 @@ def knowledge_diff(memory: Memory, before: Snapshot, now: Snapshot) -> Knowledge
     exposed = tuple(each for each in at_risk if each)
     promote = _promote_command(memory, fresh, exposed)
     revived = _revived(memory, retired) if any(each.withdraws for each in exposed) else ()
+    retired += _dismissals(memory, now, before)
+    restored = _dismissals(memory, before, now)
+    added += [each._replace(note="no longer dismissed") for each in restored]
     return KnowledgeDiff(tuple(added), tuple(changed), tuple(retired), exposed, promote, revived)
 
 
@@ -179,6 +186,15 @@ def _line_changes(
     # A line that a successor carries forward word for word is neither new nor gone.
     carried = {each.text for each in gained} & {each.text for each in lost}
     return [e for e in gained if e.text not in carried], [e for e in lost if e.text not in carried]
+
+
+def _dismissals(memory: Memory, ours: Snapshot, theirs: Snapshot) -> list[Remark]:
+    """Return the commits of this history that only the first snapshot dismisses."""
+    hashes = commits.depths(memory.db, ours.dismissed.keys() - theirs.dismissed.keys())
+    return [
+        Remark(commit[:7], "commit", message.strip().partition("\n")[0], ours.dismissed[commit])
+        for commit, _, message in read_commits(memory, sorted(hashes))
+    ]
 
 
 def _revived(memory: Memory, retired: Sequence[Remark]) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ a `statement.Source`, and name it here. Commits have no line, since the index re
 
 SOURCES = {
     "bank": "lore.sources.bank.source",
+    "dismissal": "lore.sources.dismissals",
     "document": "lore.sources.documents.source",
     "shared": "lore.sources.shared",
 }

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from lore.curate.dismiss import plan_dismissal
 from lore.curate.entries import EntryChange, retiring
 from lore.curate.retire import names_entry, plan_record_retirement, retire
 from lore.errors import LoreError
@@ -109,6 +110,10 @@ def answer_retirement(session: Session, name: str, reply: str) -> Retiring:
 def _draft_retirement(memory: Memory, ref: str, reason: str) -> Retirement:
     """Describe a retirement, or refuse what `retire` would, so that nobody is asked in vain."""
     refuse_credentials(" ".join(reason.split()), "the reason")
+    if found := plan_dismissal(memory, ref, reason):
+        branch, reason = current_branch(memory.repo), tidy_text(reason, "reason")
+        # `HEAD` and a path from the current folder may mean something else by the time of a reply.
+        return Retirement(branch, found.ref, reason, found.ref, found.file, found.text)
     if names_entry(memory.repo.root, ref):
         return _of_entry(memory, ref, reason)
     return _of_record(memory, ref, reason)

@@ -1,6 +1,5 @@
 """Propose entries from the lines of records, those that a squash dropped, and documents."""
 
-import posixpath
 import re
 from collections.abc import Collection, Container, Iterable, Sequence
 from functools import partial
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from lore.audit.copies import untagged_copies
 from lore.errors import LoreError
-from lore.files import exists, name_in
+from lore.files import exists
 from lore.git.diff import renamed_since
 from lore.git.squashes import Squashed, find_squashed
 from lore.index import record_rows, statements
@@ -16,6 +15,7 @@ from lore.language.contradiction import wording
 from lore.language.model import is_one_off
 from lore.memory.bank_edit import BankEdit, edit_bank
 from lore.memory.catalog import Catalog, problem_with
+from lore.memory.cited import statements_at
 from lore.memory.contradictions import contradictions
 from lore.memory.copies import fate_of, promoted_text, source_of
 from lore.memory.lifecycle import newest_first
@@ -26,14 +26,12 @@ from lore.sources.bank.layout import BANK
 from lore.sources.bank.writer import LONGEST_ENTRY, Candidate
 from lore.sources.records.record import ids_in
 from lore.sources.records.vocabulary import WITHDRAWALS, split_line_ref
-from lore.statement import Statement
 from lore.sync.proposer import Proposer
 from lore.sync.state import Baseline
 from lore.text.globs import is_within, rooted
 
 MOST_PROPOSED = 10
 _MOST_PATHS = 6
-_PLACE = r"(.+):([0-9]{1,9})"
 # Any dialect's trailer. This only spares the search the branches that plainly have no record.
 _TRAILER = r"(?i)\n[ \t]*(?!signed-off-by|co-authored-by|change-id)[\w-]+ ?:"
 
@@ -268,7 +266,7 @@ def _is_place(memory: Memory, ref: str) -> bool:
 
 
 def _promote_place(memory: Memory, proposer: Proposer, ref: str) -> None:
-    for each in _statements_at(memory, ref.strip(" []")):
+    for each in statements_at(memory, ref.strip(" []"), "promote"):
         if each.ended:
             raise LoreError(f"{each.ref} is not in force: it is {fate_of(each)}", field="promote")
         if entry := memory.status.entry_for(each):
@@ -277,25 +275,6 @@ def _promote_place(memory: Memory, proposer: Proposer, ref: str) -> None:
             tags = (("source", source_of(each)),)
             candidate = Candidate(each.text, each.layer, None, each.paths, tags=tags)
             proposer.promote(candidate, each.ref)
-
-
-def _statements_at(memory: Memory, ref: str) -> list[Statement]:
-    place = re.fullmatch(_PLACE, ref)
-    file, line = posixpath.normpath(place[1] if place else ref), int(place[2]) if place else 0
-    file = name_in(memory.repo.root, file) if posixpath.isabs(file) else file
-    own = [each for each in statements.every(memory.db, "document") if each.file == file]
-    if found := [each for each in own if each.line == line]:
-        return found
-    if own:
-        nearest = min(own, key=lambda each: abs(each.line - line))
-        cause = f"no statement starts at {ref}" if place else f"{ref} lacks a line number"
-        hint = f'the {"nearest" if place else "first"} is {nearest.ref}: "{nearest.text}"'
-    elif noted := statements.notes(memory.db, "document").get(file):
-        cause, hint = f"{file} gives no statement", "; ".join(noted[1]) or "`lore add` writes one"
-    else:
-        cause = f"{file} is not among the documents that lore reads"
-        hint = "name it from the repository's root, as `lore doctor` lists it"
-    raise LoreError(cause, hint=hint, field="promote")
 
 
 def _tagged(source: str, entry: Entry) -> Entry:
