@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -93,22 +94,22 @@ class Replay:
             told = [item.ref for item in self.brief(edit.task) if item.section == "lines"][:3]
             yield not wanted.isdisjoint(told), not wanted.isdisjoint(self.blamed(edit))
 
-    def undone(self, most):
+    def fixes(self):
+        """Yield the small fixes that can be undone, each with its patch and a clean work tree."""
         for fix in (each for each in self.edits if re.search(r"(?i)\bfix", each.task)):
             patch = self.git("diff", f"{fix.hash}^", fix.hash, "--", *fix.edited) or ""
             lines = re.findall(r"(?m)^[+-](?![+-]{2} )(.*)", patch)
-            if not most or len(lines) > LARGEST_FIX:
-                continue
-            if any(re.match(r"\s*[^\s#/*].*[(=;]", line) for line in lines):
+            is_code = any(re.match(r"\s*[^\s#/*].*[(=;]", line) for line in lines)
+            if is_code and len(lines) <= LARGEST_FIX:
                 self.git("checkout", "--quiet", "--force", self.tip)
-                if (
-                    self.git("apply", "-R", stdin=patch.encode(errors="surrogateescape"))
-                    is not None
-                ):
-                    most -= 1
-                    yield (
-                        any(item.undone and fix.hash.startswith(item.ref) for item in self.brief()),
-                    )
+                raw = patch.encode(errors="surrogateescape")
+                if self.git("apply", "-R", "--check", stdin=raw) is not None:
+                    yield fix, raw
+
+    def undone(self, most):
+        for fix, patch in islice(self.fixes(), most):
+            self.git("apply", "-R", stdin=patch)
+            yield (any(item.undone and fix.hash.startswith(item.ref) for item in self.brief()),)
 
     def ordinary(self, most):
         for edit in sorted(self.edits[:most], key=lambda each: each.time):

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import drift
 import history_replay
+import hook_replay
 import labelled
 import questions
 import replay
@@ -30,6 +31,7 @@ WITHOUT_RECORDS = {
     "libgit2/libgit2": "0551dfd4ad98",
 }
 CASES_OF_EACH_KIND = 30
+FIRST_VISITS = 10
 
 
 def records(args):
@@ -76,6 +78,15 @@ def history(args):
     }
 
 
+def hook(args):
+    visits = []
+    for repository, head in WITHOUT_RECORDS.items():
+        with scratch_checkout(args.clones, repository, head) as clone:
+            played = history_replay.Replay(clone, seed=1, tip=head)
+            visits += hook_replay.first_visits(played, FIRST_VISITS)
+    return {"warned with the edit": (sum(each.is_warned for each in visits), len(visits))}
+
+
 def answers(args):
     ranks = []
     for repository, head in WITH_RECORDS.items():
@@ -97,7 +108,7 @@ def audit(args):
     return {"drift found": (real, planted), "findings real": (real, len(findings))}
 
 
-OWN_MEASURES = (history, edits, records, documents, answers, audit)
+OWN_MEASURES = (history, hook, edits, records, documents, answers, audit)
 CASE_MEASURES = (relevance, changes)
 
 

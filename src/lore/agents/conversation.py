@@ -42,12 +42,20 @@ class Conversation:
         self.replaced: dict[str, list[str]] = {}
         # The commit against which `owed_checks` are judged, if it is not HEAD.
         self.check_base = ""
+        # The files that were uncommitted when the turn began, and whether that is known.
+        self.changed_before: list[str] = []
+        self.knows_before = False
+        # By path: the file's time when this turn last noted an edit of it.
+        self.edit_times: dict[str, int] = {}
+        # Whether the agent was kept from stopping in this turn.
+        self.was_kept = False
         self.knows_partial = False
         self.had_notice = False
         self.owed_notice = ""
         self.transcript_size = 0
         # The answers that wait for an event at which the agent takes context.
         self.held: list[str] = []
+        self.holds_warning = False
         # By key: the ref, the source and the text of each rule told, in case it is withdrawn.
         self.rules: dict[str, list[str]] = {}
         # HEAD at the last event, and the memory's stamp when `rules` were last found to hold.
@@ -60,6 +68,10 @@ class Conversation:
         # The latest events that must not count twice: a checksum, and whether a plugin sent it.
         self.heard: list[list[int]] = []
 
+    @property
+    def may_owe_warning(self) -> bool:
+        return bool(self.owed_checks or self.holds_warning or {*self.edited} & {*self.owed_briefs})
+
     def is_echo(self, checksum: int, *, is_plugin: bool) -> bool:
         """Say whether the event came already, as each does with both a plugin and `setup`."""
         if (first := [checksum, not is_plugin]) in self.heard:
@@ -70,7 +82,7 @@ class Conversation:
 
     def forget(self) -> None:
         self.told, self.briefed, self.alerted, self.rules = [], {}, {}, {}
-        self.knows_partial, self.held = False, []
+        self.knows_partial, self.held, self.holds_warning = False, [], False
 
     def delegate(self) -> None:
         """Hand over to a subagent, which knows nothing of what its parent was told."""
@@ -90,6 +102,10 @@ class Conversation:
         self.owed_briefs = _put_first(briefs, self.owed_briefs)
         self.owed_checks = _put_first(checks, self.owed_checks)
         self.edited = [path for path in self.owed_briefs if path in (*checks, *self.edited)]
+
+    def begin_turn(self, uncommitted: list[str] | None) -> None:
+        self.changed_before, self.knows_before = uncommitted or [], uncommitted is not None
+        self.edit_times, self.was_kept = {}, False
 
     def note_edit(self, path: str, lines: tuple[str, ...]) -> None:
         """Note what the agent replaced, so that the user's changes are not taken for its own."""

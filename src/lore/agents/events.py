@@ -97,6 +97,9 @@ def read_event(raw: bytes) -> Event | None:
     # After `/clear`, Gemini CLI discards the context. VS Code's events look the same.
     is_cleared = "timestamp" in payload and payload.get("source") == "clear"
     is_discarded = bool(shape and name in shape.discards_answer_at)
+    # An agent that a hook has already kept going, or that the user cut short, is left to stop.
+    was_kept = bool(payload.get("stop_hook_active") or payload.get("loop_count"))
+    is_final = kind == STOP and (was_kept or payload.get("status") in ("aborted", "error"))
     return Event(
         shape=shape,
         name=name,
@@ -109,7 +112,7 @@ def read_event(raw: bytes) -> Event | None:
         prompt=_text(payload, "prompt") if kind == PROMPT else "",
         part=part_read(given, touched.command) if touched.read else None,
         agent=sender,
-        discards_answer=is_discarded or is_cleared or name == "BeforeTool",
+        discards_answer=is_discarded or is_cleared or is_final or name == "BeforeTool",
         replaced=replaced_lines(given) if touched.edited else (),
         checksum=zlib.crc32(raw),
         prompts_subagents=kind == DELEGATION and "agent_id" in payload,
@@ -117,12 +120,12 @@ def read_event(raw: bytes) -> Event | None:
 
 
 def reply(event: Event, text: str) -> str:
-    """Wrap the text for the agent. A reply never grants a permission or keeps the agent going."""
+    """Wrap the text for the agent. A reply never grants or denies a permission."""
     text = screened(text)
     nested = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
     document: dict[str, Any] = nested
     if event.kind == STOP:
-        document = {"systemMessage": text}
+        document = _keep_going(event, text)
     elif event.kind == DELEGATION:
         # Copilot's command line reads the first key, and VS Code the second.
         document = {"additionalContext": text, **nested}
@@ -134,8 +137,22 @@ def reply(event: Event, text: str) -> str:
     return json.dumps(document, ensure_ascii=False) + "\n"
 
 
+def notice(text: str) -> str:
+    """Wrap a text for the user, which lets the agent stop."""
+    return json.dumps({"systemMessage": screened(text)}, ensure_ascii=False) + "\n"
+
+
 def size_in_reply(text: str) -> int:
     return len(json.dumps(text, ensure_ascii=False).encode(errors="replace"))
+
+
+def _keep_going(event: Event, text: str) -> dict[str, Any]:
+    if event.agent == "cursor":
+        return {"followup_message": text}
+    block = {"decision": "deny" if event.agent == "gemini" else "block", "reason": text}
+    # Copilot's command line reads the top level, and VS Code the nested copy.
+    nested = {"hookSpecificOutput": {"hookEventName": event.name, **block}}
+    return {**block, **nested} if event.agent == "copilot" else block
 
 
 def _kind(payload: dict[str, Any], name: str, sender: str) -> str | None:

@@ -63,12 +63,12 @@ class Findings:
     def gather(self) -> None:
         session = Session(self.repo)
         try:
-            if self.event.kind == STOP:
+            if self.event.kind != STOP or self._known.may_owe_warning:
+                self._gather_when_indexed(session)
+            if self.event.kind == STOP and not self._known.had_notice:
                 from lore.sync.state import why_sync_is_due
 
                 self.why_sync_is_due = why_sync_is_due(session) or ""
-            else:
-                self._gather_when_indexed(session)
         except LoreError as error:
             self.problems.append(str(error))
 
@@ -114,7 +114,9 @@ class Findings:
         size = 0
         # The file in hand matters most, and the project's brief is the slowest.
         for path in sorted(self._known.owed_briefs, key=lambda path: path == PROJECT):
-            if size > MOST_BYTES:
+            if self.event.kind == STOP and path not in self._known.edited:
+                continue
+            if size > MOST_BYTES and self.event.kind != STOP:
                 break
             self.tried_briefs.append(path)
             if found := self._brief(memory, path):

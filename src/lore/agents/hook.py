@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from lore.agents.conversation import note_call
-from lore.agents.events import read_event, reply
+from lore.agents.events import notice, read_event, reply
 from lore.agents.owed import note_what_is_owed, repository_of
 from lore.errors import LoreError, NoRepositoryError, library_error
 from lore.git.repo import is_switched_off
@@ -59,17 +59,21 @@ class _Call:
             _warn("the memory is still being read; what is missing comes with a later event")
         if not (findings := self._findings):
             return
-        from lore.agents.news import tell
+        from lore.agents.news import sync_notice, tell
 
         if findings.unfinished or not is_in_time:
             findings.continue_in_background()
         else:
             findings.read_ahead()
-        text = tell(findings)
+        answer = ""
+        if text := tell(findings):
+            answer = reply(findings.event, text)
+        elif text := sync_notice(findings):
+            answer = notice(text)
         for problem in findings.problems:
             _warn(problem)
-        if text:
-            sys.stdout.buffer.write(reply(findings.event, text).encode(errors="replace"))
+        if answer:
+            sys.stdout.buffer.write(answer.encode(errors="replace"))
             sys.stdout.buffer.flush()
 
     def _prepare(self) -> None:

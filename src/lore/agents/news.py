@@ -15,13 +15,17 @@ if TYPE_CHECKING:
     from lore.check.result import Violation
 
 _MOST_ALERT_BYTES = 4_000
+_AT_STOP = (
+    "Before you stop: lore found the following in files that changed during your work. "
+    "Correct it, or tell the user why it stays. If the change is not yours, leave it alone.\n"
+)
 _LONGEST_RULE, _LONGEST_WITHDRAWN, _LONGEST_REASON = 500, 100, 200
 
 
 def tell(findings: Findings) -> str:
     """Return the text for the agent, which is empty if there is nothing new."""
     if findings.event.kind == STOP:
-        return _sync_notice(findings)
+        return _last_warnings(findings)
     # Other hooks may have spoken since the findings were begun, so the state is read again.
     with opened(findings.repo.git_dir, findings.event.conversation) as conversation:
         if findings.partial and not conversation.knows_partial:
@@ -32,11 +36,43 @@ def tell(findings: Findings) -> str:
         text = _news(conversation, findings)
         if text and findings.event.discards_answer:
             conversation.held.append(text)
+            conversation.holds_warning |= any([*findings.violations.values(), *_undone(findings)])
             return ""
     return text
 
 
-def _sync_notice(findings: Findings) -> str:
+def _last_warnings(findings: Findings) -> str:
+    """Return the alerts and undone commits that are still owed. Nothing else holds up a stop."""
+    with opened(findings.repo.git_dir, findings.event.conversation) as conversation:
+        if conversation.was_kept or findings.event.discards_answer:
+            return ""
+        parts = [_AT_STOP, _alerts(conversation, findings.violations)]
+        if conversation.holds_warning:
+            _release_held(conversation, parts)
+        for draft in _undone(findings):
+            _add_news(conversation, draft, parts)
+        conversation.was_kept = any(parts[1:])
+    # A warning that is not noted as given would come at every stop.
+    return "\n".join(filter(None, parts)) if conversation.was_kept and all_is_saved() else ""
+
+
+def _undone(findings: Findings) -> list[Draft]:
+    """Return the briefs that warn of an undone commit, each cut down to its warnings."""
+    return [
+        Draft(draft.place, items, draft.command)
+        for draft in findings.briefs.copy().values()
+        if draft and (items := [item for item in draft.items if item.undone])
+    ]
+
+
+def _release_held(conversation: Conversation, parts: list[str]) -> None:
+    held = conversation.held
+    while held and (not any(parts) or size_in_reply(held[0]) <= _room(parts)):
+        parts.append(held.pop(0))
+    conversation.holds_warning &= bool(held)
+
+
+def sync_notice(findings: Findings) -> str:
     """Suggest `lore sync` once in a conversation."""
     if not findings.why_sync_is_due:
         return ""
@@ -65,8 +101,8 @@ def _news(conversation: Conversation, findings: Findings) -> str:
     if not conversation.owed_checks:
         conversation.check_base = ""
     held, is_heard = conversation.held, not findings.event.discards_answer
-    while held and is_heard and (not any(parts) or size_in_reply(held[0]) <= _room(parts)):
-        parts.append(held.pop(0))
+    if is_heard:
+        _release_held(conversation, parts)
     # A rule that is still held back must not come after the news of its withdrawal.
     if not (held and is_heard):
         parts.append(_withdrawals(conversation, findings, _room(parts)))

@@ -12,6 +12,8 @@ from lore.platforms import COMPACTION, DELEGATION, PROMPT, RETURN, START, STOP
 from lore.sources.bank.layout import BANK, GLOBAL
 
 _MOST_NAMED, _MOST_SEARCHED = 200, 10
+# A longer list would slow every event of the conversation.
+_MOST_UNCOMMITTED = 500
 # Less than a conversation holds when Gemini CLI compresses it, so the rules come early, not late.
 _BYTES_BETWEEN_COMPACTIONS = 1 << 20
 _PLUGIN_VARIABLES = ("LORE_PLUGIN", "CLAUDE_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT")
@@ -38,11 +40,10 @@ def repository_of(event: Event, folder: str) -> Repo:
 def note_what_is_owed(event: Event, repo: Repo, folder: str) -> Conversation | None:
     """Record the event. Return its conversation, or None if the memory can have no news for it."""
     if event.kind == STOP:
-        if not any(is_folder(repo.root, f"{BANK}/{name}") for name in (GLOBAL, "scopes")):
-            return None
-        with opened(repo.git_dir, event.conversation) as known:
-            return None if known.had_notice else known
-
+        return _note_stop(event, repo)
+    # Whatever is uncommitted when a turn begins may be the user's work. A compaction begins none.
+    begins_turn = event.kind == PROMPT or (event.kind == START and not event.forgets)
+    uncommitted = _uncommitted_files(repo) if begins_turn else None
     touched = event.touched
     read = _files_of_project(touched.read, event, repo, folder)
     edited = _files_of_project(touched.edited, event, repo, folder)
@@ -55,6 +56,9 @@ def note_what_is_owed(event: Event, repo: Repo, folder: str) -> Conversation | N
         known.owe(briefs=[*edited, *read, *project], checks=edited)
         for path in edited:
             known.note_edit(path, event.replaced)
+            known.edit_times[path] = _time_of(repo, path)
+        if begins_turn:
+            known.begin_turn(uncommitted)
         if base and has_moved:
             known.owe_committed(base, committed)
     # No platform takes context along with its notice of compaction, or of a subagent's end.
@@ -63,6 +67,34 @@ def note_what_is_owed(event: Event, repo: Repo, folder: str) -> Conversation | N
     is_owed = known.owed_briefs or known.owed_checks or known.owed_notice or known.held
     may_be_withdrawn = known.rules and (has_moved or touched.edited or "lore" in touched.command)
     return known if is_owed or event.prompt or may_be_withdrawn else None
+
+
+def _note_stop(event: Event, repo: Repo) -> Conversation | None:
+    """Owe the edits of this turn that no event told of, such as those of a script."""
+    changed = _uncommitted_files(repo) or []
+    with opened(repo.git_dir, event.conversation) as known:
+        for path in sorted({*changed} - {*known.changed_before}) if known.knows_before else ():
+            if (time := _time_of(repo, path)) != known.edit_times.get(path, 0):
+                known.edit_times[path] = time
+                known.owe(briefs=[path], checks=[path])
+                known.note_edit(path, ())
+    has_bank = any(is_folder(repo.root, f"{BANK}/{name}") for name in (GLOBAL, "scopes"))
+    return known if known.may_owe_warning or (has_bank and not known.had_notice) else None
+
+
+def _uncommitted_files(repo: Repo) -> list[str] | None:
+    """List the files that are changed or new. None if there are too many, or git cannot say."""
+    shape = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
+    with suppress(LoreError):
+        paths = [entry[3:] for entry in repo.paths("status", *shape)]
+        if len(paths) <= _MOST_UNCOMMITTED:
+            return [path for path in paths if not path.startswith(f"{BANK}/")]
+    return None
+
+
+def _time_of(repo: Repo, path: str) -> int:
+    file = repo.on_disk(path)
+    return os.stat(file).st_mtime_ns if os.path.isfile(file) else 0
 
 
 def _nearest_root(folder: str) -> str:
