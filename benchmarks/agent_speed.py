@@ -44,8 +44,9 @@ def measure(bench, history):
         return answered(tool="Edit")
 
     def wait_for_background():
-        with open(cache / "background.lock", "ab") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        for held in [*sorted(cache.glob("*.lock")), *cache.glob("graph/*.lock")]:
+            with open(held, "ab") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
 
     def cold(lack):
         seconds, answer = hook(session=lack)

@@ -84,6 +84,14 @@ def test_each_file_read_has_its_history_read_once_and_ahead_of_the_edit(fixed, t
     assert histories_read() == FILES
 
 
+def test_a_file_whose_history_is_known_starts_no_process(fixed):
+    lengthen(fixed, 510)
+    fixed.write("a.py", START)
+    fixed.out("brief", "--diff")
+    use(fixed, "Read", "a.py")
+    assert not list((fixed.path / ".git/lore").glob("reader*"))
+
+
 def test_a_short_history_starts_no_process(fixed):
     use(fixed, "Read", "a.py")
     assert not list((fixed.path / ".git/lore").glob("reader*"))

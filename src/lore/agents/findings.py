@@ -13,9 +13,11 @@ from lore.brief.render import BYTES_PER_TOKEN, Draft
 from lore.brief.subject import DEFAULT_BUDGET, Request, Subject
 from lore.errors import LoreError
 from lore.git.commit import REBASE, REBASE_APPLY, operations_in_progress
+from lore.git.path_filters import has_filters
 from lore.git.repo import Repo
 from lore.index import commits
 from lore.index.connect import NotReadyError
+from lore.index.file_history import has_past
 from lore.memory.session import Memory, Session
 from lore.memory.targets import Target
 from lore.platforms import START, STOP
@@ -47,6 +49,8 @@ class Findings:
         self.briefs: dict[str, Draft | None] = {}
         # The paths whose history was not read in time.
         self.unfinished: list[str] = []
+        # In a long history: the owed files whose past has never been read.
+        self._unvisited: list[str] = []
         self._is_history_long = False
         self.for_prompt: Draft | None = None
         # The keys of the rules that were told and no longer hold, once that is known.
@@ -79,12 +83,10 @@ class Findings:
 
     def read_ahead(self) -> None:
         """Start on the histories of the files that were first read, so that an edit finds them."""
-        known = self._known
-        visited = [path for path in known.owed_briefs if known.briefed.get(path) != self.stamp]
-        files = [path for path in visited if path != PROJECT]
         # At a start there is no file yet, but the worker then prepares the path filters.
-        if self._is_history_long and (files or self.event.kind == START):
-            hand_over(self.repo, reversed(files), READERS)
+        is_first_start = self.event.kind == START and not has_filters(self.repo)
+        if self._is_history_long and (self._unvisited or is_first_start):
+            hand_over(self.repo, reversed(self._unvisited), READERS)
 
     def _gather_when_indexed(self, session: Session) -> None:
         """Leave the indexing to the background, since the deadline would undo a build in here."""
@@ -123,6 +125,9 @@ class Findings:
                 self.partial = [*_unread(memory), *memory.partial_history()]
                 size += min(sum(len(item.text) for item in found.items), _BYTES_OF_BRIEF)
             self.briefs[path] = found
+        if self._is_history_long:
+            files = [path for path in self._known.owed_briefs if path != PROJECT]
+            self._unvisited = [path for path in files if not has_past(memory.repo, memory.db, path)]
 
     def _check(self, memory: Memory, paths: list[str]) -> "dict[str, list[Violation]]":
         checked = memory.bank.enforced() if paths and memory.has_entries else []

@@ -21,12 +21,16 @@ def attempt_with_filters(
     repo: Repo, args: Sequence[str], seconds: float | None
 ) -> tuple[int, bytes, bytes]:
     """Run a command that walks the history of a path, as `attempt` does."""
-    if os.path.exists(_graph_file(repo)):
+    if has_filters(repo):
         answer = attempt(repo.root, args, seconds=seconds, variables=_variables(repo))
         # The graph may be damaged, so only a failure without it counts.
         if not answer[0]:
             return answer
     return attempt(repo.root, args, seconds=seconds)
+
+
+def has_filters(repo: Repo) -> bool:
+    return os.path.exists(_graph_file(repo))
 
 
 def refresh_filters(repo: Repo) -> None:

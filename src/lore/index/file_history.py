@@ -143,6 +143,11 @@ def file_past(
     return _parsed(past.rows) if prints is None else _with_lines(past, prints)
 
 
+def has_past(repo: Repo, db: Database, path: str) -> bool:
+    """Say whether `file_past` has read this file before, and so needs only the new commits."""
+    return bool(cached(repo, "pasts", path, lambda: None, depends_on=history_stamp(db)))
+
+
 def summed_up(commit: str, time: int, message: str, patch: Patch | None) -> PastCommit:
     """Reduce a commit's patch to the prints of its lines."""
     hunks, rewraps = [], []
