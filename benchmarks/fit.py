@@ -69,6 +69,9 @@ TABLES = {
     "fits": partial(logistic, strength=2),
     "explains": ranking,
     "rules": partial(logistic, strength=2),
+    "tidies": partial(logistic, strength=4, smallest=0.15),
+    "fixes": partial(logistic, strength=3, smallest=0.15),
+    "reasons": partial(logistic, strength=1, smallest=0.12),
 }
 
 

@@ -4,6 +4,7 @@ History supplies the right answers, so nothing is labelled. CLONE's work tree is
 
 - cited: the edit's author named an older commit of the same files. Is it in the first three told?
 - undone: a small real fix is applied in reverse at the tip. Is it marked as undone?
+- heart: only the main statement that such a fix added is deleted. Is the fix marked as undone?
 - ordinary: a commit that reverts nothing. Is anything marked as undone, and does the hook speak?
 """
 
@@ -31,6 +32,9 @@ from lore.memory.targets import Target
 
 CODE, TESTS = r"\.(c|h|cpp|hpp|py|rs|ts|js|go)$", r"(^|/)(t|tests?)/"
 HASH = r"\b[0-9a-f]{7,40}\b"
+STATEMENT = r"\s*[^\s#/*].*[(=;]"
+DECLARATION = r"\S|\s*(?:import|from|use|def|fn|func|(?:const |unsigned |struct )*\w+ \**\w+;)\s"
+CLOSERS = ("}", ")", ");", "});", "})")
 COMMITS_READ, MOST_FILES, LARGEST_FIX, FORTNIGHT = 12_000, 5, 30, 14 * 86_400
 
 
@@ -76,8 +80,8 @@ class Replay:
         self.git("checkout", "--quiet", "--force", f"{edit.hash}^")
         self.git("checkout", edit.hash, "--", *edit.edited)
 
-    def brief(self, task=None):
-        return Project.open(self.clone).brief(diff="HEAD", task=task, budget=400).items
+    def brief(self, **options):
+        return Project.open(self.clone).brief(diff="HEAD", budget=400, **options).items
 
     def blamed(self, edit):
         lines = Counter()
@@ -91,25 +95,54 @@ class Replay:
     def cited(self, most):
         for edit, wanted in self.citing(most):
             self.apply(edit)
-            told = [item.ref for item in self.brief(edit.task) if item.section == "lines"][:3]
+            items = self.brief(task=edit.task, all=True)
+            told = [item.ref for item in items if item.section == "lines"][:3]
             yield not wanted.isdisjoint(told), not wanted.isdisjoint(self.blamed(edit))
 
-    def fixes(self):
-        """Yield the small fixes that can be undone, each with its patch and a clean work tree."""
+    def small_fixes(self):
+        """Yield each small fix that changed code, with its patch."""
         for fix in (each for each in self.edits if re.search(r"(?i)\bfix", each.task)):
             patch = self.git("diff", f"{fix.hash}^", fix.hash, "--", *fix.edited) or ""
             lines = re.findall(r"(?m)^[+-](?![+-]{2} )(.*)", patch)
-            is_code = any(re.match(r"\s*[^\s#/*].*[(=;]", line) for line in lines)
-            if is_code and len(lines) <= LARGEST_FIX:
-                self.git("checkout", "--quiet", "--force", self.tip)
-                raw = patch.encode(errors="surrogateescape")
-                if self.git("apply", "-R", "--check", stdin=raw) is not None:
-                    yield fix, raw
+            if len(lines) <= LARGEST_FIX and any(re.match(STATEMENT, line) for line in lines):
+                yield fix, patch
+
+    def is_marked(self, fix):
+        return any(item.undone and fix.hash.startswith(item.ref) for item in self.brief())
+
+    def fixes(self):
+        """Yield the small fixes that can be undone, each with its patch and a clean work tree."""
+        for fix, patch in self.small_fixes():
+            self.git("checkout", "--quiet", "--force", self.tip)
+            raw = patch.encode(errors="surrogateescape")
+            if self.git("apply", "-R", "--check", stdin=raw) is not None:
+                yield fix, raw
 
     def undone(self, most):
         for fix, patch in islice(self.fixes(), most):
             self.git("apply", "-R", stdin=patch)
-            yield (any(item.undone and fix.hash.startswith(item.ref) for item in self.brief()),)
+            yield (self.is_marked(fix),)
+
+    def hearts(self):
+        """Yield a fix, a file, its lines at the tip, and the range of the fix's main statement."""
+        for fix, _ in self.small_fixes():
+            path = fix.edited[0]
+            patch = self.git("diff", "-U0", f"{fix.hash}^", fix.hash, "--", path)
+            insertions = "".join(re.findall(r"(?m)^@@ -\d+,0 .*\n((?:\+.*\n)+)", patch))
+            added = [line[1:] for line in insertions.split("\n") if re.match(STATEMENT, line[1:])]
+            lines = (self.git("show", f"{self.tip}:{path}") or "").split("\n")
+            living = [s for s in added if lines.count(s) == 1 and not re.match(DECLARATION, s)]
+            if living:
+                guards = [line for line in living if re.match(r"\s*if\b", line)]
+                first = lines.index(max(guards or living, key=len))
+                yield fix, path, lines, range(first, end_of_statement(lines, first))
+
+    def heart(self, most):
+        for fix, path, lines, statement in islice(self.hearts(), most):
+            self.git("checkout", "--quiet", "--force", self.tip)
+            rest = "\n".join(lines[: statement.start] + lines[statement.stop :])
+            Path(self.clone, path).write_bytes(rest.encode(errors="surrogateescape"))
+            yield (self.is_marked(fix),)
 
     def ordinary(self, most):
         for edit in sorted(self.edits[:most], key=lambda each: each.time):
@@ -133,6 +166,18 @@ class Replay:
         return [(e, [summed_up(*c) for c in file_log(repo, e.path, [base])[0]]) for e in edits]
 
 
+def end_of_statement(lines, first):
+    """Return the place after a line, the deeper lines below it, and the bracket that ends those."""
+    depth, end = indent(lines[first]), first + 1
+    while end < len(lines) and (indent(lines[end]) > depth or lines[end].strip() == "{"):
+        end += 1
+    return end + (end > first + 1 and lines[end : end + 1] != [] and lines[end].strip() in CLOSERS)
+
+
+def indent(line):
+    return len(line.expandtabs()) - len(line.expandtabs().lstrip())
+
+
 def as_commit(header, changes):
     commit, when, message = header.split(" ", 2)
     changed = [line.split("\t") for line in changes.strip().splitlines()]
@@ -151,9 +196,10 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     replays = [Replay(clone, args.seed) for clone in args.clones]
-    print("| History | Cited: brief, blame | Fixes marked undone | Ordinary: undone, hook speaks |")
+    print("| History | Cited: brief, blame | Undone | Heart | Ordinary: undone, hook speaks |")
     for replay in replays:
-        kinds = [list(kind(args.cases)) for kind in (replay.cited, replay.undone, replay.ordinary)]
+        measures = replay.cited, replay.undone, replay.heart, replay.ordinary
+        kinds = [list(measure(args.cases)) for measure in measures]
         shares = (", ".join(f"{mean(c):.0%}" for c in zip(*rows, strict=True)) for rows in kinds)
         cells = [
             f"{share} of {len(rows)}" if rows else "no cases"

@@ -2,8 +2,9 @@
 
 CLONES is a folder with a full clone of each repository that `quality.py` needs. They are only read.
 The labels in relevance/ are model-labelled. In labels.tsv, K lasts and concerns the file, E lasts
-and concerns other code, O is one-off, and L lasts with no file judged. `explains` needs no labels:
-the right commit is the one that an edit's author cited.
+and concerns other code, O is one-off, and L lasts with no file judged. In messages.tsv, F is a
+fix, T is tidying and O is neither, and `reasons` numbers the sentences that say why, with 0 for the
+subject. `explains` needs no labels: the right commit is the one that an edit's author cited.
 """
 
 import argparse
@@ -19,22 +20,28 @@ from quality import WITHOUT_RECORDS
 from rows import Row
 
 from lore.brief.explain import gather_signals
+from lore.brief.mentions import ties
 from lore.brief.record_lines import measure_lines
-from lore.brief.signals import scope_signals
 from lore.brief.subject import Request, Subject
+from lore.git.checkout import content_at
+from lore.git.diff import commit_patches
+from lore.language.messages import fix_signals, reason_signals, subject_signals
 from lore.language.model import lasting_signals
 from lore.language.rule_chance import Prose, rule_signals
 from lore.language.subjects import is_source
 from lore.language.words import cues
 from lore.memory.records import lines_in_force
 from lore.memory.session import Session
-from lore.memory.targets import parse_target
+from lore.memory.targets import Target, parse_target
+from lore.sources.commits import subject_and_sentences
 from lore.sources.documents.blocks import parse_document
 from lore.sources.documents.rule_files import is_guide
 from lore.sources.documents.rule_outline import handwritten
 from lore.sources.documents.rule_passages import passages
 from lore.syntax.languages import LENIENT, language_of
 
+SENTENCES_LABELLED = 6
+RARITY = "rarity of the name"
 FILES_SAMPLED, LONGEST_READ, EDITS_REPLAYED = 150, 50_000, 100
 
 
@@ -71,15 +78,37 @@ def concerns(args):
             yield Row(repository, signals, row["label"] == "K")
 
 
-def fits(args):
-    def measure(subject):
-        found = subject.memory.statements_in([subject.targets[0].path])
-        return dict(zip((each.ref for each in found), scope_signals(found, subject), strict=True))
+class PastChange(Subject):
+    """A file as a commit left it, with that commit's change unless it is only `opened`."""
 
-    table = read_table(LABELS / "documents.tsv")
-    for repository, row, measured in measured_files(args.clones, table, measure):
-        if signals := measured.get(row["line"]):
-            yield Row(repository, signals, row["wanted"] == "1")
+    def __init__(self, memory, commit, path, is_opened):
+        super().__init__(memory, [Target.of_file(path, is_changed=True)], Request())
+        self._content = content_at(memory.repo, commit, path).decode(errors="replace")
+        self.patches = [] if is_opened else commit_patches(memory.repo, [commit], [path])[commit]
+
+    def text_of(self, path):
+        return self._content
+
+    def strongest_ties(self):
+        """Return each statement's strongest tie, by its ref."""
+        found = ties(self.memory.statements_in([self.targets[0].path]), self)
+        ranked = sorted(found, key=lambda e: (-e[1].evidence, e[1].signals.get(RARITY, 0)))
+        return {statement.ref: (statement, tie) for statement, tie in ranked}
+
+
+def fits(args):
+    table = read_table(LABELS / "mentions.tsv")
+    for repository, checkout, labelled in checkouts(args.clones, table):
+        session = Session(str(checkout))
+        for (commit, path, moment), own in grouped(labelled, "commit", "file", "moment").items():
+
+            def measure(memory, commit=commit, path=path, moment=moment):
+                full = memory.repo.commit(commit)
+                return PastChange(memory, full, path, moment == "before").strongest_ties()
+
+            found = session.ask(measure)
+            for row in (row for row in own if row["ref"] in found):
+                yield Row(repository, found[row["ref"]][1].signals, row["label"] in ("W", "F"))
 
 
 def explains(args):
@@ -108,7 +137,35 @@ def rules(args):
     for (guide, heading), own in sections.items():
         items = [Prose(row["text"], "item", (heading,), False) for row in own]
         for row, signals in zip(own, rule_signals(items, guide == "1"), strict=True):
-            yield Row("model-written", signals, row["rule"] == "1")
+            yield Row(rows.WRITTEN, signals, row["rule"] == "1")
+
+
+def tidies(args):
+    for repository, subject, _, row in labelled_messages(args.clones):
+        yield Row(repository, subject_signals(subject), row["kind"] == "T")
+
+
+def fixes(args):
+    for repository, subject, sentences, row in labelled_messages(args.clones):
+        yield Row(repository, fix_signals(subject, sentences), row["kind"] == "F")
+
+
+def reasons(args):
+    for repository, subject, sentences, row in labelled_messages(args.clones):
+        for number, signals in enumerate(reason_signals(subject, sentences[:SENTENCES_LABELLED])):
+            yield Row(repository, signals, str(number) in row["reasons"].split(","))
+
+
+def labelled_messages(clones):
+    """Yield the real messages of messages.tsv, and then the examples written for lore."""
+    table = read_table(LABELS / "messages.tsv")
+    for (repository,), labelled in grouped(table, "repository").items():
+        clone, commits = clones / repository.rpartition("/")[2], [r["commit"] for r in labelled]
+        log = git(clone, "log", "--no-walk=unsorted", "-z", "--format=%B", *commits)
+        for row, message in zip(labelled, log.decode(errors="replace").split("\0"), strict=False):
+            yield repository, *subject_and_sentences(message), row
+    for row in read_table(LABELS / "written_messages.tsv"):
+        yield rows.WRITTEN, *subject_and_sentences(f"{row['subject']}\n\n{row['body']}"), row
 
 
 def record_labels(args):
@@ -150,10 +207,10 @@ def main():
     parser.add_argument("--cases", type=Path, help="a folder with more labels, in relevance.tsv")
     parser.add_argument("--only", nargs="+", choices=TABLES, help="measure only these tables")
     args = parser.parse_args()
-    for measure in (rarity, lasts, concerns, fits, explains, rules):
+    for measure in (rarity, lasts, concerns, rules, tidies, fixes, reasons, fits, explains):
         if measure.__name__ in (args.only or TABLES):
             rows.write(measure.__name__, measure(args))
-            # The signals of the later tables depend on `rarity`.
+            # The signals of the later tables depend on the earlier ones.
             refit(measure.__name__)
 
 

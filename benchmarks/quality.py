@@ -50,6 +50,10 @@ def changes(args):
     return labelled.changes(args.clones, args.cases / "changes.tsv")
 
 
+def own_changes(args):
+    return labelled.changes(args.clones, labelled.LABELS / "changes.tsv")
+
+
 def edits(args):
     scored = []
     for repository, head in WITH_RECORDS.items():
@@ -64,16 +68,18 @@ def edits(args):
 
 
 def history(args):
-    cited, undone, ordinary = [], [], []
+    cited, undone, heart, ordinary = [], [], [], []
     for repository, head in WITHOUT_RECORDS.items():
         with scratch_checkout(args.clones, repository, head) as clone:
             played = history_replay.Replay(clone, seed=1, tip=head)
             cited += [is_told for is_told, _ in played.cited(CASES_OF_EACH_KIND)]
             undone += [is_marked for (is_marked,) in played.undone(CASES_OF_EACH_KIND)]
+            heart += [is_marked for (is_marked,) in played.heart(CASES_OF_EACH_KIND)]
             ordinary += [not is_marked for is_marked, _ in played.ordinary(CASES_OF_EACH_KIND)]
     return {
         "cited commit told": (sum(cited), len(cited)),
         "undone fix marked": (sum(undone), len(undone)),
+        "fix without its main statement marked": (sum(heart), len(heart)),
         "ordinary edit unmarked": (sum(ordinary), len(ordinary)),
     }
 
@@ -108,7 +114,7 @@ def audit(args):
     return {"drift found": (real, planted), "findings real": (real, len(findings))}
 
 
-OWN_MEASURES = (history, hook, edits, records, documents, answers, audit)
+OWN_MEASURES = (history, hook, edits, records, documents, own_changes, answers, audit)
 CASE_MEASURES = (relevance, changes)
 
 

@@ -12,6 +12,8 @@ from typing import NamedTuple
 FOLDER = Path(__file__).with_name("model")
 # A signal must occur in this many repositories, so that no project's own words are kept or learned.
 LEAST_REPOSITORIES = 3
+# This stands for the repository of an example that was written for lore. All its words are kept.
+WRITTEN = "model-written"
 
 
 class Row(NamedTuple):
@@ -39,6 +41,7 @@ def write(table, rows):
     rows = list(rows)
     seen = {(row.repository, name) for row in rows for name in row.signals if row.signals[name]}
     spread = Counter(name for _, name in seen)
+    spread.update({name: LEAST_REPOSITORIES for origin, name in seen if origin == WRITTEN})
     least = min(LEAST_REPOSITORIES, len({row.repository for row in rows}))
     counts = Counter(name for row in rows for name in row.signals if spread[name] >= least)
     columns = sorted(name for name, count in counts.items() if count * 2 > len(rows))

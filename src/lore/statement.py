@@ -64,11 +64,10 @@ class Statement(NamedTuple):
     # For an entry, its text and tags as its file spells them, which only `as_entries` reads.
     as_written: str = ""
     # The rest is worked out when it is stored, by `language/model.py:prepared`. These are its
-    # telling words and the code that it names, each parted by spaces.
+    # telling words, parted by spaces, and the code that it names, on a line each.
     cues: str = ""
     names: str = ""
-    # Expressions for the paths that it could be about, and for the languages that it names.
-    subjects: str = ""
+    # An expression for the files of the languages that it names.
     languages: str = ""
     is_firm: bool = False
 

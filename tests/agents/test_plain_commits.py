@@ -37,22 +37,14 @@ def edit(repo, text):
     return event(repo, "Edit")
 
 
-def test_a_read_tells_none_and_a_rewrite_at_most_two(repo):
+def test_neither_a_read_nor_a_rewrite_in_place_tells_a_past_fix(repo):
     fixed_three_times(repo)
     assert "Past fixes" in repo.out("brief", FILE)
     assert event(repo, "Read") == ""
     whole = repo.read(FILE)
     assert edit(repo, whole + "    return session\n") == ""
-    told = edit(repo, whole.replace("strict=1", "strict=2"))
-    assert told.count("[commit ") == 2 and "undoes" not in told
-    assert event(repo, "Edit") == ""
-
-
-def test_rewriting_a_feature_or_a_fix_without_a_reason_tells_nothing(repo):
-    repo.commit({FILE: START}, "Add the client")
-    repo.commit({FILE: START + FIXES["tokens"]}, "Fix the token guard")
-    repo.commit({FILE: repo.read(FILE) + FIXES["cookies"]}, "Add cookies\n\nUsers asked for them.")
-    assert edit(repo, repo.read(FILE).replace("strict=1", "strict=2")) == ""
+    assert edit(repo, whole.replace("strict=1", "strict=2")) == ""
+    assert "Why these lines" in repo.out("brief", "--diff")
 
 
 def test_what_is_not_ready_comes_with_a_later_event(repo, tmp_path):

@@ -50,15 +50,19 @@ def test_an_edit_reads_only_that_document_and_still_withdraws_another(repo, monk
     assert read == ["docs/adr/0005-d.md"]
 
 
-def test_of_many_rules_a_file_gets_those_that_it_or_the_task_calls_for(repo):
+def test_of_many_rules_only_those_that_the_change_or_the_task_calls_for_are_told(repo):
     rules = [f"- Never call `helper_{n}` from a view.\n" for n in range(40)]
     rules.append("- Always escape uploads before storing them.\n")
     repo.commit({"AGENTS.md": "".join(rules), "a.py": "helper_7()\n", "b.py": "x = 1\n"}, "Start")
-    assert list(texts(repo, "a.py")) == ["AGENTS.md:8"]
-    assert texts(repo, "b.py") == {}
+    assert texts(repo, "a.py") == texts(repo, "b.py") == {}
     assert list(texts(repo, "b.py", "--task", "store the uploads")) == ["AGENTS.md:41"]
     assert repo.json("brief", "b.py")["omitted"] == 41
     assert len(texts(repo, "b.py", "--all", "--budget=5000")) == 41
+    assert next(iter(texts(repo, "a.py", "--all"))) == "AGENTS.md:8"
+    repo.write("b.py", "x = helper_3()\n# helper_5()\n")
+    repo.write("new.py", "helper_9(1)\n")
+    notes = {each["ref"]: each["note"] for each in repo.json("brief", "--diff")["items"]}
+    assert notes == {"AGENTS.md:4": "you added `helper_3`", "AGENTS.md:10": "you added `helper_9`"}
 
 
 def test_the_config_adds_and_removes_documents(repo):
@@ -121,3 +125,12 @@ def test_a_new_file_at_the_root_shows_in_the_next_call(repo):
     assert texts(repo, TAX) == texts(repo, TAX) == {}
     repo.write("AGENTS.md", "- Never round a tax line.\n")
     assert list(texts(repo, TAX)) == ["AGENTS.md:1"]
+
+
+def test_a_rule_that_names_the_file_is_told_if_no_other_file_has_that_name(repo):
+    rules = [f"- Never call `helper_{n}` from a view.\n" for n in range(20)]
+    rules += ["- Never round in tariff.py.\n", "- Never log in util.py.\n"]
+    files = dict.fromkeys(["a/tariff.py", "a/util.py", "b/util.py"], "x = 1\n")
+    repo.commit({"AGENTS.md": "".join(rules), **files}, "Start")
+    assert list(texts(repo, "a/tariff.py")) == ["AGENTS.md:21"]
+    assert texts(repo, "a/util.py") == {}

@@ -270,3 +270,29 @@ def test_a_mended_docstring_is_no_past_fix_and_a_security_fix_has_its_own_title(
     )
     repo.commit({FILE: "LIMIT = 1 << 20\n" + FIXED}, message)
     assert items(repo, f"{FILE}:1")[0]["text"].startswith("Limit the size of a body: A bomb")
+
+
+def test_a_bare_subject_and_a_sweep_wait_for_all(repo):
+    feature = repo.commit({FILE: START}, "feat: add the client (#4)")[:7]
+    sweep = {f"src/{n}.py": "x = 1\n" for n in range(25)}
+    wide = repo.commit({FILE: FIXED, **sweep}, FIX)[:7]
+    repo.write(FILE, FIXED.replace("seconds=1", "seconds=2").replace(".json()", ".text"))
+    assert refs(repo, "--diff") == []
+    notes = {item["ref"]: item["note"] for item in items(repo, "--diff", "--all")}
+    assert notes == {feature: "gives no reason", wide: "changed many files"}
+
+
+def test_a_revert_needs_a_reason_once_the_file_has_moved_on(repo, fix):
+    repo.commit({FILE: CACHE + FIXED}, "Cache responses on disk")
+    repo.git("revert", "--no-edit", "HEAD")
+    assert refs(repo, FILE, section="reverted")
+    repo.commit({FILE: FIXED + "done = True\n"}, "Note the end")
+    assert not refs(repo, FILE, section="reverted")
+    assert refs(repo, FILE, "--task", "cache the responses on disk", section="reverted")
+
+
+def test_a_reverted_change_that_came_back_in_other_lines_is_not_told(repo, fix):
+    try_and_revert(repo)
+    again = "RESPONSES: Shelf = shelve.open(cache_path, writeback=True)\n"
+    repo.commit({FILE: again + FIXED}, "Keep answers per user")
+    assert not refs(repo, FILE, "--all", section="reverted")

@@ -34,8 +34,7 @@ def refs(items):
 def test_a_clean_branch(branch):
     branch.commit({"src/b.py": "log(1)\n"}, "Log")
     assert branch.out("review") == (
-        "## Project memory: no violations\n\n1 file changed since `main`.\n\n"
-        f"### Guidance for the changed files\n\n- `{ID}` Use the logger.\n"
+        "## Project memory: no violations\n\n1 file changed since `main`.\n"
     )
     assert branch.git("status", "--porcelain") == ""
 

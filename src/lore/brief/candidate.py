@@ -20,23 +20,31 @@ class Evidence(IntEnum):
     WROTE_THE_LINES = auto()
     # It is the message of a commit that explains the changed lines.
     EXPLAINS_THE_LINES = auto()
-    MATCHES_THE_TASK = auto()
-    # It is in the brief of a file that the task names.
-    OF_A_NAMED_FILE = auto()
+    # It names code that the change adds or removes.
+    NAMES_THE_CHANGE = auto()
     PINNED = auto()
     # A person gave it paths that cover the file.
     AIMED_HERE = auto()
+    # It names the file, its kind, or something that it defines.
+    NAMES_THE_FILE = auto()
     # It is a line of a record whose commit changed the file.
     COMMITTED_WITH_THE_FILE = auto()
+    MATCHES_THE_TASK = auto()
+    # It is in the brief of a file that the task names.
+    OF_A_NAMED_FILE = auto()
     # A person added it for the file's scope, or for the whole project.
     ADDED_FOR_ALL = auto()
-    # These three hold in the file along with many others, and fit it or the task best.
-    FITS_THE_TASK = auto()
-    RULE_IN_SCOPE = auto()
-    DECISION_IN_SCOPE = auto()
+    # A document gives it for a folder, a glob or the project, and gives few others for that.
+    ONE_OF_A_FEW = auto()
+    # It was written for another agent, which would have loaded it here.
+    MEANT_FOR_AGENTS = auto()
     REVERTED_HERE = auto()
     LEFT_UNTESTED = auto()
     FIXED_THE_FILE = auto()
+    # These three are no evidence by themselves.
+    NEAR_THE_LINES = auto()
+    NAMES_ITS_CODE = auto()
+    IN_SCOPE = auto()
 
 
 class Candidate(NamedTuple):

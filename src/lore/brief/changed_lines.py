@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from lore.brief.candidate import Candidate, Evidence, wording_of
-from lore.brief.history import commits_about_lines
+from lore.brief.history import explaining_commits
 from lore.brief.record_lines import left_untested, writers_of_lines
 from lore.brief.subject import Place, Subject
+from lore.brief.warnings import changed_pasts, warnings
 from lore.git.diff import Hunk
 from lore.language.model import lasts
 from lore.memory.lifecycle import newest_first, with_successors
@@ -28,6 +29,7 @@ def with_changed_lines(
 
     That is what the records and plain commits which wrote them say, and what the change undoes.
     """
+    request = subject.request
     written: Counter[str] = Counter()
     known: list[Candidate] = []
     of_files: list[Candidate] = []
@@ -42,7 +44,11 @@ def with_changed_lines(
         each.statement.record for each in found if each.evidence == Evidence.WROTE_THE_LINES
     }
     try:
-        found += commits_about_lines(subject, speaking)
+        pasts = changed_pasts(subject)
+        found += (undone := warnings(subject, pasts))
+        if subject.memory.repo.head and not (request.is_from_hook or request.is_for_review):
+            skipped = {each.statement.commit for each in undone}
+            found += explaining_commits(subject, pasts, skipped, speaking)
     except TimeoutError:
         subject.ran_out_of_time = True
     return of_files + found

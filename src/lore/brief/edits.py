@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -10,11 +11,12 @@ from lore.git.checkout import content_at
 from lore.git.diff import Hunk, Patch
 from lore.git.repo import Repo, bytes_of
 from lore.language.subjects import is_source
-from lore.text.line_prints import copies, function_print, line_print
+from lore.text.line_prints import copies, function_print, is_code, line_print, word_prints
 
 # How many lines on each side of a change say what it is in the middle of.
 _AROUND = 8
-_MOST_FILES = 12
+# A removed line lives on if an added one has this share of its words.
+_REWRITTEN, _MOST_COMPARED = 0.5, 300
 _GENERATED = r"(?i)\.(?:lock|sum|snap|map|min\.js|po|svg)$|-lock\.(?:json|yaml)$|^\.lore/"
 
 
@@ -63,6 +65,44 @@ class Edit(NamedTuple):
         return "\n".join(lines)[:4000]
 
 
+class NetChange(NamedTuple):
+    """What a change does over all its files. A line that only moves is neither lost nor gained."""
+
+    lost: Counter[int]
+    gained: Counter[int]
+    # The lost lines that live on in other words.
+    rewritten: set[int]
+
+    def new_code(self, hunk: Hunk) -> list[set[int]]:
+        """Return the words of each new line. One that is only commented out is no new code."""
+        lines = [s for s in hunk.added if line_print(s.lstrip("#/;- \t")) not in self.lost]
+        return [word_prints(s) for s in lines if is_code(n := line_print(s)) and n in self.gained]
+
+
+def net_change(patches: Sequence[Patch]) -> NetChange:
+    hunks = [hunk for patch in patches for hunk in patch.hunks()]
+    lost, gained = net(
+        (line_print(line) for hunk in hunks for line in hunk.removed),
+        (line_print(line) for hunk in hunks for line in hunk.added),
+    )
+    change = NetChange(lost, gained, set())
+    added = list(map(change.new_code, hunks))
+    every = [words for lines in added for words in lines]
+    compared = every[:_MOST_COMPARED] if len(lost) < 10 * _MOST_COMPARED else []
+    for hunk, lines in zip(hunks, added, strict=True):
+        successors = [set[int]().union(*lines), *compared]
+        for line in hunk.removed:
+            words = word_prints(line)
+            if any(len(words & each) >= _REWRITTEN * len(words) for each in successors if each):
+                change.rewritten.add(line_print(line))
+    return change
+
+
+def net(removed: Iterable[int], added: Iterable[int]) -> tuple[Counter[int], Counter[int]]:
+    gone, new = Counter(filter(None, removed)), Counter(filter(None, added))
+    return gone - new, new - gone
+
+
 def edits_of(repo: Repo, base: str, patches: Sequence[Patch]) -> list[Edit]:
     """Describe the changed files whose past is worth reading. Code that loses lines comes first."""
     modified = [each for each in patches if each.path and each.old_path and each.text]
@@ -70,7 +110,7 @@ def edits_of(repo: Repo, base: str, patches: Sequence[Patch]) -> list[Edit]:
     modified.sort(key=lambda each: (not is_source(each.path), "\n-" not in each.text))
     return [
         Edit(each.old_path, each.hunks(), cache(partial(_lines_at, repo, base, each.old_path)))
-        for each in modified[:_MOST_FILES]
+        for each in modified
     ]
 
 

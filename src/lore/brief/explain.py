@@ -6,9 +6,9 @@ from math import log
 
 from lore.brief.edits import Edit
 from lore.index.file_history import PastCommit
+from lore.language.messages import tidying_chance
 from lore.language.model import weighed
 from lore.language.words import cues
-from lore.sources.commits import is_chore, is_upkeep
 from lore.text.line_prints import line_print
 
 Signals = dict[str, float]
@@ -22,6 +22,8 @@ _EVIDENCE = (
 )
 # Messages are searched for words only among so many commits of a file.
 _MOST_READ = 40
+# The lines of a commit that is so surely tidying count for those who wrote them before.
+_SURELY_TIDYING = 0.75
 
 
 def explaining(
@@ -76,7 +78,7 @@ def _trace(edit: Edit, past: list[PastCommit]) -> dict[int, Signals]:
         if not hunks and place >= _MOST_READ // 2:
             continue
         moved = {number for _, removed, _ in commit.hunks for number in removed}
-        is_passed = bool(hunks) and is_chore(commit.subject)
+        is_passed = bool(hunks) and tidying_chance(commit.subject) >= _SURELY_TIDYING
         for function, removed, added in hunks:
             signals["same function"] += function in functions
             put_back = len(put_in.intersection(removed))
@@ -99,7 +101,7 @@ def _trace(edit: Edit, past: list[PastCommit]) -> dict[int, Signals]:
         size = sum(len(removed) + len(added) for _, removed, added in commit.hunks)
         found[place] = signals | {
             "place by age": log(1 + place),
-            "upkeep": is_upkeep(commit.subject),
+            "tidying": tidying_chance(commit.subject),
             "size": log(1 + size),
             "share of its hunks": len(hunks) / (len(commit.hunks) + 1),
             "wrote a changed line": signals.get("changed lines", 0) > 0.1,

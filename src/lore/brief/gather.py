@@ -52,7 +52,8 @@ def gather(subject: Subject) -> Gathered:
     lineage = {
         each for place in subject.places if not place.is_new for each in place.covered.lineage
     }
-    return Gathered(found + _reverted(subject, memory.lasting_reverts(lineage)), unread)
+    names = {memory.files.path_of(each.path_id) for each in lineage}
+    return Gathered(found + _reverted(subject, memory.lasting_reverts(lineage), names), unread)
 
 
 def gather_past_fixes(subject: Subject) -> list[Candidate]:
@@ -61,9 +62,15 @@ def gather_past_fixes(subject: Subject) -> list[Candidate]:
     is_wanted = 0 < len(paths) <= _MOST_FILES_WITH_FIXES and not subject.request.is_from_hook
     if not (is_wanted and subject.memory.repo.head):
         return []
-    from lore.brief.history import past_fixes
 
-    return [each for path in paths for each in past_fixes(subject, path, len(paths) > 1)]
+    def read() -> list[Candidate]:
+        from lore.brief.history import past_fixes
+
+        return [each for path in paths for each in past_fixes(subject, path, len(paths) > 1)]
+
+    if subject.request.task:
+        return read()
+    return list(map(restored, subject.memory.cached("fixes", "//".join(paths), read)))
 
 
 def _in_scope(memory: Memory, files: list[str] | None, subject: Subject) -> list[Candidate]:
@@ -83,7 +90,7 @@ def _evidence_of_scope(statement: Statement) -> Evidence:
         return Evidence.PINNED
     if statement.is_added:
         return Evidence.AIMED_HERE if inclusions(statement.paths) else Evidence.ADDED_FOR_ALL
-    return Evidence.DECISION_IN_SCOPE if statement.kind == "decision" else Evidence.RULE_IN_SCOPE
+    return Evidence.IN_SCOPE
 
 
 def _committed_with(subject: Subject, place: Place) -> tuple[list[Candidate], int]:
@@ -118,20 +125,29 @@ def _committed_with(subject: Subject, place: Place) -> tuple[list[Candidate], in
     return list(map(restored, rows)), total - len(rows)
 
 
-def _reverted(subject: Subject, reverts: list[RevertCommit]) -> list[Candidate]:
+def _reverted(
+    subject: Subject, reverts: list[RevertCommit], names: set[str] | None
+) -> list[Candidate]:
+    """Return the reverts of changes to files with these names. None stands for any."""
     request = subject.request
     reverts = reverts[: max(_MOST_REVERTS, request.budget // 20 if request.shows_all else 0)]
     if not reverts:
         return []
 
-    def read() -> list[Candidate]:
+    def read() -> list[tuple[Candidate, list[str] | None]]:
         from lore.memory.history import reverted_changes
 
-        found = reverted_changes(subject.memory, reverts)
-        return [Candidate(each, Evidence.REVERTED_HERE) for each in found]
+        return [
+            (Candidate(told, Evidence.REVERTED_HERE, hidden_because=objection), paths)
+            for told, paths, objection in reverted_changes(subject.memory, reverts)
+        ]
 
-    key = " ".join(each.hash for each in reverts)
-    return list(map(restored, subject.memory.cached("reverts", key, read)))
+    rows = subject.memory.cached("reverts", " ".join(each.hash for each in reverts), read)
+    return [
+        restored(row)
+        for row, paths in rows
+        if paths is None or names is None or not names.isdisjoint(paths)
+    ]
 
 
 def _for_project(subject: Subject) -> Gathered:
@@ -152,7 +168,7 @@ def _for_project(subject: Subject) -> Gathered:
             found += [
                 each.hidden("about some files") for each in lines_of_folder(memory, elsewhere)
             ]
-            found += _reverted(subject, memory.lasting_reverts(None))
+            found += _reverted(subject, memory.lasting_reverts(None), None)
             return Gathered(found, 0, len(identities) > most)
     unread = sum(
         record.holds(number) and f"{record.shown.lore_id}.{number}" not in memory.status.promoted

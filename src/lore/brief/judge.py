@@ -10,7 +10,7 @@ from lore.brief.render import place_note, section_of
 from lore.brief.subject import Subject
 from lore.files import settled_stamp
 from lore.index import record_rows
-from lore.language.words import identifiers, is_present, task_fits
+from lore.language.words import cues, identifiers, is_present, task_fits
 from lore.memory.session import Memory
 from lore.statement import Statement
 from lore.text.globs import fixed_folder, inclusions, is_glob, names_symbols
@@ -19,53 +19,65 @@ from lore.text.globs import fixed_folder, inclusions, is_glob, names_symbols
 FEW = 5
 # The score that a record's line needs: in its file's brief, and behind changed lines.
 _LEAST_OF_LINE, _LEAST_BEHIND = 0.2, 0.4
-# The chance of concerning the file that a rule among many needs, and the fit to a task.
-_LEAST_FIT, _LEAST_TASK_FIT = 0.66, 0.5
+# The chance of being wanted that a document's statement needs, by what it names.
+_LEAST_FIT = {
+    Evidence.NAMES_THE_CHANGE: 0.6,
+    Evidence.NAMES_THE_FILE: 0.6,
+}
+# The chance of being a rule that one of a few needs: in a guide, and in a file for agents.
+_LEAST_OF_FEW = {False: 0.5, True: 0.3}
+_LEAST_IN_SHORT_LIST, _LEAST_TASK_FIT = 0.5, 0.5
+# A file that has this share of a fact's telling words calls for it.
+_CALLING_SHARE = 0.45
 # What one rare word of the task adds to a record's line, in its text and in its commit's subject.
 _WORD_IN_TEXT, _WORD_IN_SUBJECT = 0.3, 0.2
 # What a task adds to a directive whose code is in the file, since that code may be what changes.
 _DIRECTIVE_IN_FILE = 0.15
 # For what a person added, one rare word of the task counts as much as this many folders of aim.
 _WORD_IN_ENTRY = 10
-_SHORT = 160
-_SCOPED = (
-    Evidence.PINNED,
-    Evidence.AIMED_HERE,
-    Evidence.ADDED_FOR_ALL,
-    Evidence.RULE_IN_SCOPE,
-    Evidence.DECISION_IN_SCOPE,
-)
+_SCOPED = (Evidence.PINNED, Evidence.AIMED_HERE, Evidence.ADDED_FOR_ALL, Evidence.IN_SCOPE)
+
+# The evidence, the fit and the note of each way in which a statement names the files.
+Mentions = Sequence[tuple[int, float, str]]
 
 
-class Fit(NamedTuple):
+class _Fit(NamedTuple):
     """How a statement that holds in a whole scope fits the files in hand."""
 
-    chance: float
-    # Whether the files use a name or most of the words that it has, or it names one of them.
-    is_called_for: bool
-    names_the_path: bool
+    mentions: Mentions = ()
+    # Whether the files have most of its telling words.
+    has_its_words: bool = False
+
+    @property
+    def chance(self) -> float:
+        return max((chance for _, chance, _ in self.mentions), default=0)
 
 
 def judge(candidates: Iterable[Candidate], subject: Subject) -> list[Candidate]:
     """Judge each candidate by its evidence. The rest need none: to be found is enough."""
     found: dict[Evidence, list[Candidate]] = defaultdict(list)
-    prose = []
     for candidate in candidates:
-        if candidate.statement.is_guidance:
-            found[candidate.evidence].append(candidate)
-        else:
-            chance = candidate.statement.rule_chance
-            prose.append(candidate._replace(fit=chance).hidden("probably not a rule"))
+        found[candidate.evidence].append(candidate)
     scoped = [each for evidence in _SCOPED for each in found.pop(evidence, [])]
     judged = _scoped_for_files(scoped, subject) if subject.targets else _for_task(scoped, subject)
     judged += _committed_with_the_file(found.pop(Evidence.COMMITTED_WITH_THE_FILE, []), subject)
     judged += map(_behind_the_lines, found.pop(Evidence.WROTE_THE_LINES, []))
-    judged += [each for others in found.values() for each in others] + prose
+    judged += _reverts(found.pop(Evidence.REVERTED_HERE, []), subject.request.task)
+    judged += [each for others in found.values() for each in others]
     if subject.targets and _has_symbols(subject.memory, scoped):
         from lore.brief.symbols import limited_to_symbols
 
         return limited_to_symbols(judged, subject)
     return judged
+
+
+def _reverts(reverts: list[Candidate], task: str) -> list[Candidate]:
+    """A revert that matches the task needs no reason."""
+    fits = task_fits(task, [each.statement.text for each in reverts], by_length=True)
+    return [
+        each._replace(fit=1 + fit, hidden_because="") if fit >= _LEAST_TASK_FIT else each
+        for each, fit in zip(reverts, fits, strict=True)
+    ]
 
 
 def _has_symbols(memory: Memory, scoped: Sequence[Candidate]) -> bool:
@@ -116,35 +128,79 @@ def _scoped_for_files(candidates: list[Candidate], subject: Subject) -> list[Can
     statements = [each.statement for each in candidates]
     fits = _fits(statements, subject)
     for_task = task_fits(subject.request.task, [each.text for each in statements], by_length=True)
-    rivals = Counter((each.evidence, each.statement.paths) for each in candidates)
+    rivals = Counter(_place_of(each) for each in statements if each.is_guidance)
     judged = []
     for candidate, task_fit in zip(candidates, for_task, strict=True):
         statement = candidate.statement
-        fit = fits[statement.citation]
+        fit = fits.get(statement.citation, _Fit())
         if statement.is_added:
             judged.append(_added(candidate, fit, task_fit, subject))
+        elif named := _by_mention(candidate, fit.mentions):
+            judged.append(named)
+        elif task_fit >= _LEAST_TASK_FIT and statement.is_guidance:
+            judged.append(candidate._replace(evidence=Evidence.MATCHES_THE_TASK, fit=task_fit))
         else:
-            is_one_of_few = rivals[candidate.evidence, statement.paths] <= FEW
-            judged.append(_found_in_scope(candidate, fit, task_fit, is_one_of_few))
+            candidate = candidate._replace(fit=task_fit)
+            judged.append(_unnamed(candidate, rivals[_place_of(statement)], fit, subject))
     return judged
 
 
-def _added(candidate: Candidate, fit: Fit, task_fit: float, subject: Subject) -> Candidate:
+def _place_of(statement: Statement) -> tuple[object, ...]:
+    """Return what is equal for the statements that compete for one place in a brief."""
+    return statement.is_added, statement.is_adr, statement.paths
+
+
+def _by_mention(candidate: Candidate, mentions: Mentions) -> Candidate | None:
+    for number, fit, note in mentions:
+        if fit >= _LEAST_FIT.get(evidence := Evidence(number), 1):
+            return candidate._replace(evidence=evidence, fit=fit).noted(note)
+    return None
+
+
+def _unnamed(candidate: Candidate, rivals: int, fit: _Fit, subject: Subject) -> Candidate:
+    """Judge a document's statement that only its place ties to the subject."""
+    statement = candidate.statement
+    candidate = candidate._replace(fit=candidate.fit + statement.rule_chance + fit.chance)
+    is_aimed = bool(inclusions(statement.paths))
+    if not statement.is_guidance:
+        return candidate.hidden("probably not a rule")
+    if _is_for_another_language(statement, subject):
+        return candidate.hidden("for another language")
+    # In a short list, the few that name this file's code stand out as much.
+    is_one_of_few = rivals <= FEW or (rivals <= 2 * FEW and fit.chance >= _LEAST_IN_SHORT_LIST)
+    is_sure = statement.rule_chance >= _LEAST_OF_FEW[statement.is_for_agents]
+    if is_one_of_few and is_sure and (is_aimed or not statement.is_adr):
+        return candidate._replace(evidence=Evidence.ONE_OF_A_FEW)
+    # What holds everywhere is handed over when a conversation starts, and the rest with its files.
+    is_due = is_aimed == bool(subject.targets)
+    if subject.request.is_from_hook and statement.is_for_agents and is_sure and is_due:
+        return candidate._replace(evidence=Evidence.MEANT_FOR_AGENTS)
+    return candidate.hidden("one of many")
+
+
+def _added(candidate: Candidate, fit: _Fit, task_fit: float, subject: Subject) -> Candidate:
     """Rank what a person added. It waits only if it is a fact, or for another language."""
     statement = candidate.statement
     narrowness = _narrowness(subject.memory.scopes.globs_of(statement.paths, statement.scope))
     weight = _WORD_IN_ENTRY * task_fit + narrowness + (fit.chance + statement.has_checks) / 2
+    named = _by_mention(candidate, fit.mentions)
+    if named and named.evidence < candidate.evidence:
+        return named._replace(fit=weight + 1)
     candidate = candidate._replace(fit=weight)
     if candidate.evidence != Evidence.ADDED_FOR_ALL or task_fit >= _LEAST_TASK_FIT:
         return candidate
-    if section_of(statement) == "facts" and not fit.is_called_for:
+    if section_of(statement) == "facts" and not (fit.mentions or fit.has_its_words):
         return candidate.hidden("a fact that the file does not use")
-    if statement.languages and not statement.has_checks:
-        paths = (target.path for target in subject.targets if target.is_file)
-        is_all_files = all(target.is_file for target in subject.targets)
-        if is_all_files and not any(re.search(statement.languages, path) for path in paths):
-            return candidate.hidden("for another language")
+    if not statement.has_checks and _is_for_another_language(statement, subject):
+        return candidate.hidden("for another language")
     return candidate
+
+
+def _is_for_another_language(statement: Statement, subject: Subject) -> bool:
+    targets, languages = subject.targets, statement.languages
+    if not (languages and targets):
+        return False
+    return all(each.is_file and not re.search(languages, each.path) for each in targets)
 
 
 def _narrowness(globs: Sequence[str]) -> int:
@@ -155,62 +211,53 @@ def _narrowness(globs: Sequence[str]) -> int:
     return max(depths) + names_symbols(globs)
 
 
-def _found_in_scope(
-    candidate: Candidate, fit: Fit, task_fit: float, is_one_of_few: bool
-) -> Candidate:
-    """Judge a statement that nobody wrote for lore, and that holds here among others."""
-    if task_fit >= _LEAST_TASK_FIT:
-        return candidate._replace(evidence=Evidence.FITS_THE_TASK, fit=fit.chance + task_fit)
-    statement = candidate.statement
-    if candidate.evidence == Evidence.DECISION_IN_SCOPE:
-        is_meant = fit.names_the_path or (is_one_of_few and bool(inclusions(statement.paths)))
-    else:
-        is_meant = (
-            is_one_of_few and fit.chance > 0 and (statement.is_for_agents or statement.is_firm)
-        )
-    if is_meant or fit.chance >= _LEAST_FIT:
-        return candidate._replace(fit=max(fit.chance, _LEAST_FIT) + task_fit)
-    return candidate._replace(fit=fit.chance + task_fit).hidden("one of many")
-
-
-def _fits(statements: list[Statement], subject: Subject) -> dict[str, Fit]:
-    """Return each statement's fit by its citation. For one file, that is kept until it changes."""
+def _fits(statements: list[Statement], subject: Subject) -> dict[str, _Fit]:
+    """Return the fits that are not empty, by citation. For one file, they are kept."""
     if not statements:
         return {}
 
-    def measure() -> dict[str, Fit]:
-        from lore.brief.signals import scope_fits
+    def measure() -> dict[str, _Fit]:
+        from lore.brief.mentions import mentions
 
-        found = scope_fits(statements, subject)
-        return {each.citation: Fit(*fit) for each, fit in zip(statements, found, strict=True)}
+        found = {key: _Fit(own) for key, own in mentions(statements, subject).items()}
+        facts = [each for each in statements if each.is_added and not each.names]
+        present = (
+            cues(" ".join([subject.text, *(t.path for t in subject.targets)])) if facts else ()
+        )
+        for fact in facts:
+            words = fact.cues.split()
+            if sum(word in present for word in words) >= _CALLING_SHARE * (len(words) + 1):
+                found[fact.citation] = _Fit(has_its_words=True)
+        return found
 
     first, *others = subject.targets
     stamp = settled_stamp(subject.memory.repo.root, first.path) if first.is_file else -1
-    if others or stamp < 0:
+    if others or first.is_changed or stamp < 0:
         return measure()
     depends_on = [stamp, [each.citation for each in statements]]
     kept = subject.memory.cached("fits", first.path, measure, depends_on)
-    return {citation: Fit(*fit) for citation, fit in kept.items()}
+    return {citation: _Fit(*fit) for citation, fit in kept.items()}
 
 
 def _for_task(candidates: list[Candidate], subject: Subject) -> list[Candidate]:
     """At the start of a task, tell what is pinned, and the rules that hold everywhere."""
     scopes = subject.memory.scopes
-    globs = [scopes.globs_of(each.statement.paths, each.statement.scope) for each in candidates]
-    general = [each for each, own in zip(candidates, globs, strict=True) if own[:1] == ("**",)]
-    are_few = sum(each.evidence == Evidence.RULE_IN_SCOPE for each in general) <= FEW
+    rivals = Counter(_place_of(each.statement) for each in candidates if each.statement.is_guidance)
     judged = []
-    for candidate, own in zip(candidates, globs, strict=True):
+    for candidate in candidates:
         statement = candidate.statement
-        candidate = candidate.noted(place_note(own))
+        globs = scopes.globs_of(statement.paths, statement.scope)
+        candidate = candidate.noted(place_note(globs))
         if statement.is_pinned:
             judged.append(candidate)
-        elif own[:1] != ("**",):
+        elif globs[:1] != ("**",):
             judged.append(candidate.hidden("about some files"))
         elif statement.is_added:
             judged.append(_added_for_task(candidate))
+        elif subject.request.is_from_hook and not statement.is_for_agents:
+            judged.append(candidate.hidden("not written for agents"))
         else:
-            judged.append(_found_for_task(candidate, are_few))
+            judged.append(_unnamed(candidate, rivals[_place_of(statement)], _Fit(), subject))
     return sorted(judged, key=lambda each: each.statement.day, reverse=True)
 
 
@@ -219,12 +266,3 @@ def _added_for_task(candidate: Candidate) -> Candidate:
     weight = (section == "rules") + candidate.statement.has_checks
     candidate = candidate._replace(evidence=Evidence.ADDED_FOR_ALL, fit=weight)
     return candidate.hidden("a fact") if section == "facts" else candidate
-
-
-def _found_for_task(candidate: Candidate, is_one_of_few: bool) -> Candidate:
-    """Tell all of a few rules, or else the short ones that are put most firmly to agents."""
-    statement = candidate.statement
-    is_rule = candidate.evidence == Evidence.RULE_IN_SCOPE
-    if is_rule and (is_one_of_few or (statement.is_for_agents and statement.is_firm)):
-        return candidate._replace(fit=1 if len(statement.text) <= _SHORT else 0.5)
-    return candidate.hidden("one of many")

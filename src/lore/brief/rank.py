@@ -1,20 +1,25 @@
 """Put the judged candidates in one order, and hide those that repeat another or have no room."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from math import sqrt
 
 from lore.brief.candidate import Candidate, Evidence, wording_of
 from lore.brief.subject import Subject
 from lore.language.contradiction import repeats
+from lore.statement import Statement
+from lore.text.markdown import without_code
 
 # How many lines a brief has room for with each kind of evidence. Only the budget limits the rest.
 _MOST = {
-    Evidence.FITS_THE_TASK: 4,
-    Evidence.RULE_IN_SCOPE: 3,
-    Evidence.DECISION_IN_SCOPE: 2,
+    Evidence.EXPLAINS_THE_LINES: 2,
+    Evidence.NAMES_THE_CHANGE: 3,
+    Evidence.NAMES_THE_FILE: 3,
+    Evidence.MATCHES_THE_TASK: 4,
     Evidence.REVERTED_HERE: 3,
 }
-_FEW_RULES = 5
+# A review lists only what has one of these kinds of evidence.
+_WEAKEST_IN_REVIEW = Evidence.COMMITTED_WITH_THE_FILE
 # A file gets at most this many of its records' lines. Once those shown are likely to hold enough
 # wanted ones, a further line must be surer.
 _MOST_LINES, _ENOUGH_WANTED, _SURE = 9, 4, 0.55
@@ -28,59 +33,80 @@ def rank(candidates: Iterable[Candidate], subject: Subject) -> list[Candidate]:
         if entry := subject.memory.status.entry_for(candidate.statement):
             candidate = candidate._replace(statement=entry)
         by_wording.setdefault(wording_of(candidate.statement.text), candidate)
-    room = _Room(list(by_wording.values()), subject)
-    return sorted(map(room.admit, by_wording.values()), key=_order)
+    room = _Room(subject)
+    for candidate in by_wording.values():
+        room.admit(candidate)
+    return sorted(room.lines(), key=_order)
 
 
 def _order(candidate: Candidate) -> tuple[bool, Evidence, float]:
-    return bool(candidate.hidden_because), candidate.evidence, -candidate.score
+    # Whoever asks for all still wants the best commits behind the lines first, reason or none.
+    is_late = bool(candidate.hidden_because) and candidate.evidence != Evidence.EXPLAINS_THE_LINES
+    return is_late, candidate.evidence, -candidate.score
 
 
 class _Room:
-    """Counts the lines that a brief has so far."""
+    """Holds the lines that a brief has so far."""
 
-    def __init__(self, candidates: list[Candidate], subject: Subject) -> None:
-        self._most = dict(_MOST)
-        guidance = (each for each in candidates if each.statement.is_guidance)
-        rules = sum(each.evidence == Evidence.RULE_IN_SCOPE for each in guidance)
-        if rules <= _FEW_RULES or not subject.targets:
-            self._most[Evidence.RULE_IN_SCOPE] = _FEW_RULES
+    def __init__(self, subject: Subject) -> None:
         # Each further file makes room for a quarter more lines.
         self._scale = (max(len(subject.targets), 1) + 3) / 4
-        self._agent = subject.request.agent
+        self._request = subject.request
         self._taken: Counter[Evidence] = Counter()
         self._likely_wanted = 0.0
         self._shown: list[Candidate] = []
+        self._left_out: list[Candidate] = []
 
-    def admit(self, candidate: Candidate) -> Candidate:
-        """Return the candidate, hidden if it does not get in. The best must come first."""
+    def admit(self, candidate: Candidate) -> None:
+        """Take a candidate, hidden if it does not get in. The best must come first."""
         if candidate.hidden_because:
-            return candidate
-        if not self._has_room_for(candidate):
-            return candidate.hidden("others fit better")
-        if original := self._repeated_by(candidate):
-            return candidate.hidden(f"repeats {original.statement.ref}")
-        self._taken[candidate.evidence] += 1
-        if candidate.evidence == Evidence.COMMITTED_WITH_THE_FILE:
-            self._likely_wanted += min(candidate.score, 1)
-        self._shown.append(candidate)
-        # What the agent has loaded takes up its place all the same, so that nothing weaker does.
-        if self._agent in candidate.statement.known_to.split():
-            return candidate.hidden("the agent has it")
-        return candidate
+            self._left_out.append(candidate)
+        elif repeat := self._merged(candidate):
+            self._left_out.append(repeat)
+        elif not self._has_room_for(candidate):
+            self._left_out.append(candidate.hidden("others fit better"))
+        else:
+            self._taken[candidate.evidence] += not candidate.statement.is_added
+            if candidate.evidence == Evidence.COMMITTED_WITH_THE_FILE:
+                self._likely_wanted += min(candidate.score, 1)
+            self._shown.append(candidate)
+
+    def lines(self) -> Iterator[Candidate]:
+        """Return all. What the agent has loaded took up its place, so that nothing weaker did."""
+        for line in self._shown:
+            is_loaded = self._request.agent in line.statement.known_to.split()
+            is_due_again = line.evidence == Evidence.NAMES_THE_CHANGE
+            yield line.hidden("the agent has it") if is_loaded and not is_due_again else line
+        yield from self._left_out
 
     def _has_room_for(self, candidate: Candidate) -> bool:
-        taken = self._taken[candidate.evidence]
-        if candidate.evidence == Evidence.COMMITTED_WITH_THE_FILE:
+        evidence, taken = candidate.evidence, self._taken[candidate.evidence]
+        if self._request.is_for_review and evidence > _WEAKEST_IN_REVIEW:
+            return False
+        if evidence == Evidence.COMMITTED_WITH_THE_FILE:
             has_enough = self._likely_wanted >= _ENOUGH_WANTED * self._scale
-            return taken < _MOST_LINES * self._scale and (
-                candidate.score >= _SURE or not has_enough
-            )
-        return candidate.evidence not in self._most or taken < self._most[candidate.evidence]
+            is_sure = candidate.score >= _SURE
+            return taken < _MOST_LINES * self._scale and (is_sure or not has_enough)
+        if candidate.statement.is_added or evidence not in _MOST:
+            return True
+        return taken < round(_MOST[evidence] * sqrt(self._scale))
 
-    def _repeated_by(self, candidate: Candidate) -> Candidate | None:
-        """Find a line above that says the same. Only a guessed tie may give way to one."""
-        if candidate.statement.is_added or candidate.evidence < Evidence.MATCHES_THE_TASK:
-            return None
+    def _merged(self, candidate: Candidate) -> Candidate | None:
+        """If a line above says the same, put the fuller wording there, and return the other."""
         own = candidate.statement
-        return next((each for each in self._shown if repeats(own, each.statement)), None)
+        if own.is_added or candidate.evidence <= Evidence.EXPLAINS_THE_LINES:
+            return None
+        for place, line in enumerate(self._shown):
+            other = line.statement
+            may_give_way = not other.is_added and line.evidence > Evidence.EXPLAINS_THE_LINES
+            if may_give_way and repeats(other, own) and _fullness(own) > _fullness(other):
+                self._shown[place] = line._replace(statement=own)
+                return candidate._replace(statement=other).hidden(f"repeats {own.ref}")
+            if repeats(own, other):
+                return candidate.hidden(f"repeats {other.ref}")
+        return None
+
+
+def _fullness(statement: Statement) -> float:
+    """Measure how much it says about each piece of code that it names."""
+    return len(without_code(statement.text, "")) / (statement.names.count("\n") + 1)

@@ -50,9 +50,16 @@ class Measured(NamedTuple):
 def lines_of_file(subject: Subject, file: Place) -> list[Candidate]:
     """Return the lines in force of the records whose commits changed a file, the newest first."""
     return _merged(
-        candidate._replace(fit=chance("concerns", signals)) if signals else candidate
+        candidate._replace(fit=_concern(signals)) if signals else candidate
         for candidate, signals in measure_lines(subject, file)
     )
+
+
+def _concern(signals: dict[str, float]) -> float:
+    """Weigh the signals. A line with no word of the file, but some of another's diff, is theirs."""
+    has_no_word = not (signals["words in the file"] or signals.get("words in its diff"))
+    is_theirs = has_no_word and signals.get("diffs that fit better")
+    return 0 if is_theirs else chance("concerns", signals)
 
 
 def lines_of_other_places(subject: Subject) -> tuple[list[Candidate], int]:

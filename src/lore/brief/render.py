@@ -25,6 +25,7 @@ _SECTION_BY_EVIDENCE = {
     Evidence.UNDONE: "lines",
     Evidence.WROTE_THE_LINES: "lines",
     Evidence.EXPLAINS_THE_LINES: "lines",
+    Evidence.NEAR_THE_LINES: "lines",
     Evidence.FIXED_THE_FILE: "fixes",
 }
 # What a line needs in front where its heading does not say what kind it is.

@@ -1,37 +1,15 @@
-"""Measure the signs that a statement concerns a file. The fitted model weighs them."""
+"""Measure the signs that a record's line concerns a file. The fitted model weighs them."""
 
-import re
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
 from math import fsum, log
 from typing import NamedTuple
 
-from lore.brief.subject import Subject
-from lore.language.model import chance, rarity
-from lore.language.subjects import TEST_FILE, is_source, is_test
+from lore.language.model import rarity
+from lore.language.subjects import is_source, is_test
 from lore.language.words import code_names, cues
 from lore.statement import Statement
-from lore.text.globs import inclusions, is_within
 
-_ORDER = (
-    r"(?i)(?:^|[:.;] )(?:use|prefer|avoid|no(?! \w+ \w+ is)|all|every|never|always|do not|don't)\b"
-)
-_CODE = r"\w[_.(/]|[a-z][A-Z]|^[@$#]"
-# How any code is written, whatever it does.
-_STYLE = (
-    r"(?i)\b(?:type (?:hints?|annotations?)|docstrings?|comments?|naming|imports?|exceptions?"
-    r"|errors?|logging|log messages?|functions?|variables?|constants?|\w+[_-]?case|async|any"
-    r"|unwrap|panics?|assert\w*|indent\w*|braces|quotes|line length|exports?|returns?)\b"
-)
-# Work that is done around the code, and not in it.
-_PROCESS = (
-    r"(?i)\b(?:run|runs|running|verify|review\w*|document\w*|docs|readme|commit\w*|release\w*|ci"
-    r"|install\w*|deploy\w*|docker\w*|users?|ask|agents?|skills?|plan\w*|browser|e2e|smoke|lint\w*|changes?|tasks?)\b"
-)
-# A file that has this share of a statement's telling words calls for it.
-_CALLING_SHARE = 0.45
-_MOST_PATHS = 12
 # One line is compared with the name of every file in its commit.
 _cues = lru_cache(maxsize=8)(cues)
 
@@ -135,34 +113,6 @@ def name_fit(text: str, path: str) -> float:
     return fsum(map(rarity, own & _cues(text))) / (fsum(map(rarity, own)) + 0.3)
 
 
-def scope_fits(found: Sequence[Statement], subject: Subject) -> list[tuple[float, bool, bool]]:
-    """For each statement that holds in a whole scope, return the fields of `judge.Fit`."""
-    fits = []
-    for statement, signals in zip(found, scope_signals(found, subject), strict=True):
-        words = statement.cues.split()
-        share = sum(word in subject.cues for word in words) / (len(words) + 1)
-        is_named = signals["code names"] or signals["names the file"]
-        is_called_for = is_named or (not statement.names and share >= _CALLING_SHARE)
-        names_the_path = signals["names the file"] and signals["names its folder"]
-        fit = chance("fits", signals) if _may_follow(statement, subject) else 0
-        fits.append((fit, bool(is_called_for), bool(names_the_path)))
-    return fits
-
-
-def scope_signals(found: Sequence[Statement], subject: Subject) -> list[dict[str, float]]:
-    """Return the signals of the table `fits` for each statement."""
-    spread = Counter(name for each in found for name in each.names.split())
-    paths = [target.path for target in subject.targets[:_MOST_PATHS]]
-    path_cues = cues(" ".join(" ".join(path.split("/")[-2:]) for path in paths))
-    is_test_file = all(map(is_test, paths))
-    return [
-        _signals_of_names(each, paths, subject.text, spread)
-        | _signals_of_words(each, subject.cues, path_cues)
-        | _signals_of_wording(each, is_test_file)
-        for each in found
-    ]
-
-
 @cache
 def _name_cues(path: str) -> set[str]:
     """Return the cues of a file's name. One such as `index.ts` is known by its folder."""
@@ -170,65 +120,3 @@ def _name_cues(path: str) -> set[str]:
     stem = name.lstrip(".").partition(".")[0]
     is_generic = stem in ("index", "mod", "main", "lib", "page", "route", "__init__")
     return cues(f"{folders[-1]} {stem}" if is_generic and folders else stem)
-
-
-def _may_follow(rule: Statement, subject: Subject) -> bool:
-    """Say whether an edit of files of this kind could follow or break the rule."""
-    return not rule.subjects or any(
-        not target.is_file or re.search(rule.subjects, target.path) for target in subject.targets
-    )
-
-
-def _signals_of_names(
-    statement: Statement, paths: Sequence[str], text: str, spread: Counter[str]
-) -> dict[str, float]:
-    names = statement.names.split()
-    # A plain word such as `date` is in many files by chance. So is a name that many rules have.
-    worths = [(1 if re.search(_CODE, name) else 0.4) / spread[name] ** 0.25 for name in names]
-    used = [worth for name, worth in zip(names, worths, strict=True) if _has_name(text, name)]
-    file_names = [name for path in paths if "." in (name := path.rpartition("/")[2])]
-    is_named = any(before + name in statement.text for name in file_names for before in "/` ")
-    folders = [name.removeprefix("./").rstrip("*").strip("/") for name in names if "/" in name]
-    return {
-        "code names": (max(used) + sum(used) / sum(worths)) / 2 if used else 0,
-        "names only other code": not (used or is_named) and max(worths, default=0) > 0.4,
-        "names the file": is_named,
-        "names its folder": any(
-            is_within(path, each) for path in paths for each in folders if each
-        ),
-    }
-
-
-def _has_name(text: str, name: str) -> bool:
-    # Most texts lack the name altogether, and finding that out needs no expression.
-    return name in text and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
-
-
-def _signals_of_words(
-    statement: Statement, text_cues: set[str], path_cues: set[str]
-) -> dict[str, float]:
-    own, title = set(statement.cues.split()), cues(statement.title)
-    return {
-        "words": len(own & text_cues) / (len(own) + 3),
-        "words of the path": len(own & path_cues) / (len(own) + 3),
-        "heading in the path": len(title & path_cues) / (len(title) + 1),
-    }
-
-
-def _signals_of_wording(statement: Statement, is_test_file: bool) -> dict[str, float]:
-    text, is_of_tests = statement.text, statement.subjects == TEST_FILE
-    return {
-        "firm": statement.is_firm,
-        "order": bool(re.search(_ORDER, text)),
-        "aimed": bool(inclusions(statement.paths)),
-        "decision": statement.kind == "decision",
-        "length": log(1 + len(text.encode()) / 100),
-        "of its tests": is_of_tests,
-        "lead-ins": min(text[:200].count(": "), 3),
-        "a test, and not of tests": is_test_file and not is_of_tests,
-        "of style": bool(re.search(_STYLE, text)),
-        "under style": bool(
-            re.search(r"(?i)style|convention|standard|quality|coding", statement.title)
-        ),
-        "of process": min(len(re.findall(_PROCESS, text)), 2),
-    }

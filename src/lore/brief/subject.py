@@ -10,13 +10,13 @@ from lore.files import is_folder
 from lore.git.diff import Patch, working_patches
 from lore.index import record_rows
 from lore.index.commits import NamePeriod
-from lore.language.words import cues
 from lore.memory.session import Memory
 from lore.memory.targets import CoveredFiles, Target, covered_files, explain_absence
 
 DEFAULT_BUDGET = 800
 # The files after these are judged together, as a folder is.
 _MOST_FILES_JUDGED = 12
+_MOST_NEW_FILES = 60
 _LONGEST_READ = 400_000
 
 
@@ -33,6 +33,8 @@ class Request(NamedTuple):
     replaced: Sequence[str] = ()
     # The hook sends a brief that nobody asked for, so it must be surer that each line is wanted.
     is_from_hook: bool = False
+    # A review lists only what the change itself touches or what is aimed at its files.
+    is_for_review: bool = False
     # The agent that reads it, as a key of `AGENTS`. It is not told what it loads by itself.
     agent: str = ""
     # By `time.monotonic`, when slow work must give up.
@@ -71,19 +73,29 @@ class Subject:
         changed = [each.path for each in self.targets if each.is_changed and not each.link]
         if not (changed and self.request.base):
             return []
-        # Asked for all files, git also sees what moved between them.
-        paths = changed if self.request.is_from_hook else ()
-        found = working_patches(self.memory.repo, self.request.base, paths)
+        # Asked for all files, git also sees which were renamed.
+        repo, paths = self.memory.repo, changed if self.request.is_from_hook else ()
+        found = working_patches(repo, self.request.base, paths)
+        if unknown := set(changed) - {path for each in found for path in each[:2]}:
+            found += self._as_new(unknown.intersection(repo.untracked_files()))
         return [each.only(self.request.replaced) for each in found]
+
+    def patches_elsewhere(self) -> list[Patch]:
+        """Return what else is uncommitted in files like the targets, where code may have moved."""
+        repo, own = self.memory.repo, {path for each in self.patches for path in each[:2]}
+        kinds = {os.path.splitext(path)[1] for path in own}
+        new = [path for path in repo.untracked_files() if os.path.splitext(path)[1] in kinds]
+        found = working_patches(repo, self.request.base) + self._as_new(set(new) - own)
+        return [each for each in found if (each.path or each.old_path) not in own]
+
+    def _as_new(self, paths: set[str]) -> list[Patch]:
+        texts = ((path, self.text_of(path)) for path in sorted(paths)[:_MOST_NEW_FILES])
+        return [Patch.of_new_file(path, text) for path, text in texts if "\0" not in text]
 
     @cached_property
     def text(self) -> str:
         """Return the text of the targets that are files, as it is on disk."""
         return "\n".join(self.text_of(each.path) for each in self.targets[:_MOST_FILES_JUDGED])
-
-    @cached_property
-    def cues(self) -> set[str]:
-        return cues(" ".join([*(target.path for target in self.targets), self.text]))
 
     def text_of(self, path: str) -> str:
         """Return a file's text on disk. It is empty for a link, a folder or a missing file."""

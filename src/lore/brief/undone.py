@@ -1,75 +1,45 @@
 """Tell whether a change takes out most of what one earlier commit did to the same files."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
 
-from lore.brief.edits import Edit
-from lore.git.diff import Hunk, Patch
+from lore.brief.edits import Edit, NetChange, net
 from lore.index.file_history import PastCommit
+from lore.language.messages import fix_chance
 from lore.text.line_prints import copies, function_print, is_code, line_print
 
 _MOST_UNDONE = 0.8
+# A commit that only reordered lines is undone by another order only if it was a fix.
+_SURELY_FIX = 0.5
 # Taking out a fix's code undoes it, even if its comment stays.
 _COMMENT_WEIGHT = 0.05
-# A removed line lives on if an added one has this share of its words.
-_REWRITTEN = 0.5
-_MOST_COMPARED = 300
 
 
-class Effect(NamedTuple):
-    """What the change does to one commit's work, each in lines."""
-
-    commit: PastCommit
-    size: float
-    # Its added lines that the change takes out, and its removed lines that the change puts back.
-    undone: float
-    # The lines that it added, and that the change removes or rewrites.
-    touched: float
-    # Whether the change is, line for line, the opposite of what it did to these files.
-    is_reversed: bool = False
-
-    @property
-    def is_undone(self) -> bool:
-        return self.is_reversed or self.undone >= max(_MOST_UNDONE * self.size, 1)
-
-
-def effects(
-    pasts: Sequence[tuple[Edit, list[PastCommit]]], patches: Sequence[Patch]
-) -> list[Effect]:
-    """Return the change's effect on each commit whose lines it touches, the greatest first."""
-    hunks = [hunk for patch in patches for hunk in patch.hunks()]
-    # A line that only moves, even to another file, is neither taken out nor put back.
-    out, back = _net(
-        (line_print(line) for hunk in hunks for line in hunk.removed),
-        (line_print(line) for hunk in hunks for line in hunk.added),
-    )
-    rewritten = _rewritten(hunks, out, back)
-    found: dict[str, Effect] = {}
+def undone_commits(
+    pasts: Sequence[tuple[Edit, list[PastCommit]]], change: NetChange
+) -> list[tuple[PastCommit, bool]]:
+    """Return the commits that lose most, each with whether it is reversed line for line."""
+    undone: dict[str, float] = defaultdict(float)
     for edit, past in pasts:
-        for effect in _effects_in(edit, past, out.copy(), back, rewritten):
-            known = found.get(effect.commit.hash, Effect(effect.commit, 0, 0, 0))
-            found[effect.commit.hash] = known._replace(
-                undone=known.undone + effect.undone, touched=known.touched + effect.touched
-            )
-    for _, past in pasts if len(pasts) > 1 else ():
-        # A commit's work in the other changed files counts too, though the change leaves it alone.
-        for commit in (each for each in past if each.hash in found):
-            found[commit.hash] = found[commit.hash]._replace(
-                size=found[commit.hash].size + _size(commit)
-            )
-    sized = (e if len(pasts) > 1 else e._replace(size=_size(e.commit)) for e in found.values())
-    found = {each.commit.hash: each for each in sized}
-    for commit in _reversed(pasts, out):
-        known = found.get(commit.hash, Effect(commit, 0, 0, 0))
-        found[commit.hash] = known._replace(is_reversed=True)
-    return sorted(
-        found.values(),
-        key=lambda e: (e.is_undone, e.undone + e.touched / (e.size + 1)),
-        reverse=True,
-    )
+        for commit, lines in _undone_in(edit, past, change):
+            undone[commit.hash] += lines
+    sizes: dict[str, float] = defaultdict(float)
+    commits: dict[str, PastCommit] = {}
+    # A commit's work in the other changed files counts too, though the change leaves it alone.
+    for commit in (each for _, past in pasts for each in past if each.hash in undone):
+        sizes[commit.hash] += size_of(commit)
+        commits.setdefault(commit.hash, commit)
+    found = {each.hash: (each, True) for each in _reversed(pasts, change.lost)}
+    for each in sorted(undone, key=lambda each: -undone[each]):
+        if undone[each] >= max(_MOST_UNDONE * sizes[each], 1):
+            found.setdefault(each, (commits[each], False))
+    return list(found.values())
+
+
+def size_of(commit: PastCommit) -> float:
+    """Count the lines of a file that a commit changed. A comment counts for little."""
+    return sum(map(_weigh, _own_work(commit)))
 
 
 def _reversed(
@@ -89,22 +59,24 @@ def _reversed(
                 and out == sorted(number for _, _, added in commit.hunks for number in added)
                 and back == sorted(number for _, removed, _ in commit.hunks for number in removed)
                 and any(is_code(number) for number in out + back)
-                and (out != back or re.search(r"(?i)\bfix", commit.subject))
+                and (out != back or fix_chance(commit.subject, ()) >= _SURELY_FIX)
             )
             is_whole = is_opposite and verdicts.get(commit.hash, commit)
             verdicts[commit.hash] = commit if is_whole else None
     return list(filter(None, verdicts.values()))
 
 
-def _effects_in(
-    edit: Edit, past: list[PastCommit], out: Counter[int], back: Counter[int], rewritten: set[int]
-) -> Iterable[Effect]:
+def _undone_in(
+    edit: Edit, past: list[PastCommit], change: NetChange
+) -> Iterator[tuple[PastCommit, float]]:
+    """Count for each commit its added lines that go, and its removed lines that come back."""
+    out, back, rewritten = change.lost.copy(), change.gained, change.rewritten
     here = edit.prints()
     functions = {function_print(hunk.heading) for hunk in edit.hunks}
     left = cache(lambda: copies((s for h in edit.hunks for s in h.removed), edit.old_lines()))
     for commit in past:
-        for old, new in commit.rewraps:
-            if new in out:
+        for old, new, gained in commit.rewrites:
+            if new in out and not gained:
                 out[old], here = out[old] or 1, here | {old}
                 rewritten = rewritten | {old} if new in rewritten else rewritten
         if all(
@@ -124,52 +96,20 @@ def _effects_in(
             taken if restored else Counter({n: c for n, c in taken.items() if n not in rewritten})
         )
         if taken or restored:
-            yield Effect(commit, 0, _weigh(lost) + _weigh(restored), _weigh(taken))
+            yield commit, _weigh(lost) + _weigh(restored)
         # An older commit that wrote the same line wrote another copy, or one that is long gone.
         out.subtract(added & out if is_same_place else Counter())
 
 
 def _own_work(commit: PastCommit) -> tuple[Counter[int], Counter[int]]:
-    return _net(
+    """Return the lines that a commit took out of a file, and those that it put in."""
+    return net(
         (number for _, removed, _ in commit.hunks for number in removed),
         (number for _, _, added in commit.hunks for number in added),
     )
-
-
-def _size(commit: PastCommit) -> float:
-    return sum(map(_weigh, _own_work(commit)))
-
-
-def _net(removed: Iterable[int], added: Iterable[int]) -> tuple[Counter[int], Counter[int]]:
-    gone, new = Counter(filter(None, removed)), Counter(filter(None, added))
-    return gone - new, new - gone
 
 
 def _weigh(lines: Counter[int]) -> float:
     return sum(
         count * (1 if is_code(number) else _COMMENT_WEIGHT) for number, count in lines.items()
     )
-
-
-def _rewritten(hunks: Sequence[Hunk], out: Counter[int], back: Counter[int]) -> set[int]:
-    """Find the removed lines that live on in other words."""
-    added = [_words(s) for hunk in hunks for s in hunk.added if line_print(s) in back][
-        :_MOST_COMPARED
-    ]
-    found: set[int] = set()
-    for hunk in hunks:
-        nearby = _words(" ".join(line for line in hunk.added if line_print(line) in back))
-        for line in hunk.removed:
-            words = _words(line)
-            others = added if len(found) < _MOST_COMPARED and len(out) < 10 * _MOST_COMPARED else []
-            if any(
-                len(words & other) >= _REWRITTEN * len(words)
-                for other in (nearby, *others)
-                if other
-            ):
-                found.add(line_print(line))
-    return found
-
-
-def _words(line: str) -> set[str]:
-    return set(re.findall(r"\w+", line))

@@ -71,6 +71,10 @@ class Patch(NamedTuple):
     # The hunks as git prints them, with the name of the function that each is in.
     text: str
 
+    @classmethod
+    def of_new_file(cls, path: str, text: str) -> "Patch":
+        return cls("", path, "@@ -0,0 +1 @@\n+" + text.replace("\n", "\n+"))
+
     def hunks(self) -> list[Hunk]:
         """Parse the text. `GIT_DIFF_OPTS` can add lines of context, which are passed over."""
         hunks: list[Hunk] = []
@@ -184,10 +188,17 @@ def recent_changes(repo: Repo, most: int) -> list[list[str]]:
     """Return the files that each of the newest commits changed. Merges are not edits."""
     if not repo.head:
         return []
-    hashes = repo.read("rev-list", "--no-merges", f"--max-count={most}", repo.head, "--")
+    hashes = repo.lines("rev-list", "--no-merges", f"--max-count={most}", repo.head, "--")
+    return list(files_of_commits(repo, hashes).values())
+
+
+def files_of_commits(repo: Repo, commits: Sequence[str]) -> dict[str, list[str]]:
+    """Return the files that each commit changed. A renamed one comes under both names."""
+    if not commits:
+        return {}
     args = ("diff-tree", "--stdin", "-r", "-z", "--root", "--name-status", "--no-renames")
-    output, _ = read_available(repo.root, args, FILE_LISTS, hashes)
-    return [[change.path for change in changes] for _, changes in read_changes(output)]
+    output, _ = read_available(repo.root, args, FILE_LISTS, as_input(commits))
+    return {commit: [each.path for each in changes] for commit, changes in read_changes(output)}
 
 
 def fork_point(repo: Repo, base: str) -> str:
@@ -225,11 +236,12 @@ def commit_patches(
 
 
 def working_patches(repo: Repo, base: str, paths: Sequence[str] = ()) -> list[Patch]:
-    """Compare the tracked files in the work tree with a commit."""
+    """Compare the tracked files with a commit. One that git takes for binary has no text."""
     names = map(repo.real_name, paths)
     args = [*PATCH_SETTINGS, "diff-index", repo.rename_flag(), *PATCH_FLAGS, base, "--", *names]
     output, _ = read_available(repo.root, args, OLD_TEXT)
-    return list(read_patches(decode(output)))
+    binary = re.findall(r'\nBinary files "?a/.* and ("?b/.*) differ(?=\n)', text := decode(output))
+    return [*read_patches(text), *(Patch(_name(each), _name(each), "") for each in binary)]
 
 
 def read_patches(text: str) -> Iterator[Patch]:

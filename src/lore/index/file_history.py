@@ -23,7 +23,8 @@ from lore.index import commits
 from lore.index.connect import history_stamp
 from lore.index.schema import Database
 from lore.locks import locked
-from lore.text.line_prints import function_print, line_print, rewrapped
+from lore.sources.commits import without_stock_subject
+from lore.text.line_prints import Rewrite, function_print, line_print, rewrites
 from lore.text.plain import shortened
 
 _LONGEST_MESSAGE = 2500
@@ -45,13 +46,13 @@ class PastCommit(NamedTuple):
     message: str
     # For each hunk: the function that it is in, the lines that it removed and those that it added.
     hunks: list[tuple[int, list[int], list[int]]]
-    # The lines that it only broke anew, as pairs of old and new.
-    rewraps: list[tuple[int, int]]
+    # The lines that it changed a little, or only broke anew.
+    rewrites: list[Rewrite]
     is_creation: bool
 
     @property
     def subject(self) -> str:
-        return self.message.lstrip().partition("\n")[0]
+        return without_stock_subject(self.message).partition("\n")[0]
 
 
 class _Blamed(NamedTuple):
@@ -150,17 +151,17 @@ def has_past(repo: Repo, db: Database, path: str) -> bool:
 
 def summed_up(commit: str, time: int, message: str, patch: Patch | None) -> PastCommit:
     """Reduce a commit's patch to the prints of its lines."""
-    hunks, rewraps = [], []
+    hunks, changed = [], []
     for hunk in patch.hunks() if patch else ():
         removed, added = (
             [*filter(None, map(line_print, side))] for side in (hunk.removed, hunk.added)
         )
         hunks.append((function_print(hunk.heading), removed, added))
-        if removed and added and len(hunk.added) != len(hunk.removed) <= _MOST_REWRAPPED:
-            rewraps += rewrapped(hunk.removed, hunk.added)
+        if removed and added and len(hunk.removed) <= _MOST_REWRAPPED:
+            changed += rewrites(hunk.removed, hunk.added)
     is_creation = bool(patch and not patch.old_path)
     told = shortened(message, _LONGEST_MESSAGE)
-    return PastCommit(commit, time, told, hunks, rewraps, is_creation)
+    return PastCommit(commit, time, told, hunks, changed, is_creation)
 
 
 def _blame_since(repo: Repo, path: str, oldest: str, seconds: float | None) -> list[Run] | None:
@@ -234,7 +235,7 @@ def _lines_of(commit: PastCommit) -> set[int]:
 
 
 def _with_lines(past: _Past, prints: Collection[int]) -> list[PastCommit]:
-    """Return the commits that have these lines, as they are now or before they were rewrapped."""
+    """Return the commits that have these lines, as they are now or before they were rewritten."""
     by_line = array("Q", a2b_base64(past.by_line))
     found: dict[int, PastCommit] = {}
     seen: set[int] = set()
@@ -243,7 +244,7 @@ def _with_lines(past: _Past, prints: Collection[int]) -> list[PastCommit]:
         seen |= sought
         places = {place for line in sought for place in _places_of(line, by_line)} - found.keys()
         found.update(zip(places, _parsed(past.rows[place] for place in places), strict=True))
-        sought = {old for c in found.values() for old, new in c.rewraps if new in seen} - seen
+        sought = {old for c in found.values() for old, new, _ in c.rewrites if new in seen} - seen
     return [found[place] for place in sorted(found)]
 
 

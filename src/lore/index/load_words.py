@@ -18,7 +18,7 @@ from lore.index import record_rows, statements
 from lore.index.commits import Files
 from lore.index.schema import LISTED, Database, listed
 from lore.language.words import terms
-from lore.sources.commits import is_chore, pull_request_of
+from lore.sources.commits import pull_request_of
 
 _CHUNK = 5000
 # The names in a sweeping commit say nothing of its subject.
@@ -152,8 +152,6 @@ def _of_commits(repo: Repo, known: _Terms, db: Database, rows: Sequence[int]) ->
     for commit, parents, time, message in read_named(repo, "%H %P %at %B", ids):
         merged = parents.split()[1:]
         subject, _, body = (pull_request_of(message) if merged else message).partition("\n")
-        if not subject or is_chore(subject):
-            subject = body = ""
         text = known.of(subject[:_LONGEST_BODY])
         background = known.of(_SIGN_OFF.split(body[:_LONGEST_BODY], 1)[0])
         # A pull request's merge describes the last commit of its branch.

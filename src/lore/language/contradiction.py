@@ -139,7 +139,8 @@ def repeats(statement: Statement, other: Statement) -> bool:
     """Say whether a statement adds nothing to another. A negation or a number is a difference."""
     own, others = _cues(statement.text), _cues(other.text)
     # One word of its own may be its subject, as in "postal address" beside "email address".
-    if not (own and (own == others or (len(own) > 3 and own <= others))):
+    has_no_more = own and (own == others or (len(own) > 3 and own <= others))
+    if not (has_no_more or (statement.file != other.file and _name_one_thing(statement, other))):
         return False
     if re.findall("[0-9]+", statement.text) != re.findall("[0-9]+", other.text):
         return False
@@ -147,6 +148,16 @@ def repeats(statement: Statement, other: Statement) -> bool:
     has_same_conditions = ours.topic & _NEGATIONS == theirs.topic & _NEGATIONS
     has_same_sign = ours.stance.is_negated == theirs.stance.is_negated
     return has_same_conditions and has_same_sign and not contradict(ours, theirs)
+
+
+def _name_one_thing(statement: Statement, other: Statement) -> bool:
+    """Say whether one names most of the code that the other does, and in the same order."""
+    own, others = (
+        [n for n in s.names.split("\n") if n and "/" not in n] for s in (statement, other)
+    )
+    shared = [name for name in own if name in others]
+    is_most = len(shared) > max(min(len(own), len(others)) * 0.7, 1)
+    return is_most and shared == [name for name in others if name in own]
 
 
 @lru_cache(maxsize=1 << 16)

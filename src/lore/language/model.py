@@ -8,9 +8,10 @@ from functools import cache
 from itertools import pairwise
 from math import exp
 
-from lore.language.subjects import languages_of, subjects_of
+from lore.language.subjects import languages_of
 from lore.language.words import code_names, cues
 from lore.statement import Statement
+from lore.text.markdown import without_code
 
 FILE = os.path.join(os.path.dirname(__file__), "model.json")
 # A word that is less rare than this is in too many files to say that a statement is about one.
@@ -21,6 +22,12 @@ ONE_OFF = 0.35
 # The chance for a line in a language that the weights do not cover.
 _UNJUDGED = 0.8
 _MOST_WORDS = 60
+_MOST_OF_PROSE, _MOST_CHARACTERS = 80, 2000
+# Chinese, Japanese and Korean are counted in pairs of characters, which needs no dictionary.
+_EASTERN = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
+_WORD = rf"(?=([{_EASTERN}]{{2}}))|([^\W\d_{_EASTERN}]+)"
+# The wide classes are slow to compile, and most text has no need of them.
+_ASCII_WORD = "()([A-Za-z]+)"
 _OCCASION = (
     r"pass|slice|task|change|changes|commit|pr|pull request|patch|step|phase|round|batch|turn|"
     r"session|iteration|milestone|wave|lane|story|sprint|fix|hotfix|cleanup|refactor|diff|branch|"
@@ -85,9 +92,20 @@ def chance(table: str, signals: Mapping[str, float]) -> float:
     return 1 / (1 + exp(-max(weighed(table, signals), -30)))
 
 
+def prose_words(text: str) -> list[str]:
+    """Return the words that the tables know a sentence by. Quoted code is the one word `CODE`."""
+    prose = without_code(text[:_MOST_CHARACTERS], "CODE")
+    found = re.findall(_ASCII_WORD if prose.isascii() else _WORD, prose)[:_MOST_OF_PROSE]
+    return [pair or (word if word == "CODE" else word.lower()) for pair, word in found]
+
+
 def rarity(cue: str) -> float:
     """Return from near 0 for a word that most source files have, to 1 for one that few do."""
     return tables()["rarity"].get(cue, 1.0)
+
+
+def telling_cues(text: str) -> set[str]:
+    return {cue for cue in cues(text) if rarity(cue) >= _TELLING}
 
 
 def lasts(kind: str, text: str) -> float:
@@ -119,10 +137,10 @@ def lasting_signals(kind: str, text: str) -> dict[str, float]:
 def prepared(statement: Statement) -> Statement:
     """Fill in what judging needs to know of a statement's words, so that no brief works it out."""
     text = statement.text
+    quoted = [each.removesuffix("()") for each in text.split("`")[1:-1:2] if " " in each.strip()]
     return statement._replace(
-        cues=" ".join(sorted(cue for cue in cues(text) if rarity(cue) >= _TELLING)),
-        names=" ".join(code_names(text)),
-        subjects=subjects_of(text),
+        cues=" ".join(sorted(telling_cues(text))),
+        names="\n".join(dict.fromkeys([*code_names(text), *quoted])),
         languages=languages_of(text),
         is_firm=bool(re.search(_FIRM, text)),
     )

@@ -6,15 +6,12 @@ from collections.abc import Sequence
 from math import log, sqrt
 from typing import NamedTuple
 
-from lore.language.model import chance, tables
+from lore.language.model import chance, prose_words, tables
 from lore.text.markdown import without_code
 
-_MOST_WORDS, _MOST_CHARACTERS = 80, 2000
+_MOST_CHARACTERS = 2000
 # A file of so few passages is short, and a passage with so few known words is foreign.
 _SHORT_FILE, _LEAST_KNOWN = 10, 0.3
-# Chinese, Japanese and Korean are counted in pairs of characters, which needs no dictionary.
-_EASTERN = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
-_WORD = rf"(?=([{_EASTERN}]{{2}}))|([^\W\d_{_EASTERN}]+)"
 _MODAL = (
     r"(?i)\b(?:never|always|must|should|shall|don[’']?t|do not|avoid|forbidden|may not)\b"
     r"|^(?:all|every|no|only|prefer)\b|禁止|必须|不得|不要|금지"
@@ -66,14 +63,14 @@ def rule_signals(document: Sequence[Prose], is_guide: bool) -> list[dict[str, fl
 
 def _signals_of_words(passage: Prose) -> dict[str, float]:
     clauses = re.split(r"[.:;,!] | [-\u2013\u2014] ", _without_code(passage.text))
-    signals = {f"word {word}": 0.5 for word in _words(passage.text)}
-    signals |= {f"opens {word}": 0.7 for clause in clauses for word in _words(clause)[:1]}
-    signals |= {f"below {word}": 0.3 for word in _words(" ".join(passage.headings[-3:]))}
-    return signals | {f"under {word}": 0.5 for word in _words(" ".join(passage.headings[-1:]))}
+    signals = {f"word {word}": 0.5 for word in prose_words(passage.text)}
+    signals |= {f"opens {word}": 0.7 for clause in clauses for word in prose_words(clause)[:1]}
+    signals |= {f"below {word}": 0.3 for word in prose_words(" ".join(passage.headings[-3:]))}
+    return signals | {f"under {word}": 0.5 for word in prose_words(" ".join(passage.headings[-1:]))}
 
 
 def _signals_of_shape(passage: Prose) -> dict[str, float]:
-    text, words = passage.text, len(_words(passage.text))
+    text, words = passage.text, len(prose_words(passage.text))
     return {
         passage.form: 1,
         "a lead-in": passage.is_lead_in,
@@ -90,13 +87,8 @@ def _signals_of_shape(passage: Prose) -> dict[str, float]:
 
 
 def _is_foreign(text: str) -> bool:
-    words = _words(text)
+    words = prose_words(text)
     return sum(f"word {word}" in tables()["rules"] for word in words) < _LEAST_KNOWN * len(words)
-
-
-def _words(text: str) -> list[str]:
-    found = re.findall(_WORD, _without_code(text))[:_MOST_WORDS]
-    return [pair or (word if word == "CODE" else word.lower()) for pair, word in found]
 
 
 def _without_code(text: str) -> str:

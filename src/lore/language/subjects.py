@@ -9,7 +9,7 @@ _NOT_SOURCE = (
     r"|(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|requirements[\w-]*\.txt)$"
     r"|-lock\.(?:json|yaml)$|(?:^|/)\.(?:lore|omx|omc)/|(?:^|/)(?:LICENSE|CHANGELOG|\.gitignore)$"
 )
-_NO_FILE = r"(?!)"
+_DATA = r"(?i)\.(?:json|ya?ml|toml|xml|ini|cfg|po|pot)$"
 _SCRIPT = "[cm]?[jt]sx?|vue|svelte|astro"
 # The words that name a language, and the extensions of its files. At the start of a sentence, a
 # capital does not show that an ordinary word is a name.
@@ -32,24 +32,6 @@ _LANGUAGES = {
     "[Ss]hell scripts?|Bash|[Ss]hell[Cc]heck": "sh|bash",
     "Terraform": "tf|tfvars",
 }
-_OF_TESTS = (
-    r"(?i)(?:^|: )(?:(?:all|every|each|new|unit|integration|e2e) )*tests?\b|\bin (?:\w+ )?tests\b"
-    r"|^(?:\w+ )?testing\b[\w ]{0,20}: |^(?:\w+ and )?mocks?(?:ing)?: "
-)
-_OF_PROCESS = (
-    r"(?i)\b(?:commit (?:messages?|subjects?|titles?)|conventional commits|pull requests?|PRs?"
-    r"|branch names?|force[- ]push\w*|before (?:you )?(?:commit|push|merg|submit|open)\w*)\b"
-    r"|(?:^|: )(?:always )?(?:run (?:`|the |targeted|all )|(?:test|lint|build) with `|install )"
-)
-
-
-def subjects_of(rule: str) -> str:
-    """Return an expression for the paths that a rule could be about, or "" for any."""
-    if re.search(_OF_PROCESS, rule):
-        return _NO_FILE
-    if re.search(_OF_TESTS, rule) and not re.search(r"(?i)\b(?:except|outside|only|but)\b", rule):
-        return TEST_FILE
-    return languages_of(rule)
 
 
 def languages_of(rule: str) -> str:
@@ -66,3 +48,8 @@ def is_test(path: str) -> bool:
 def is_source(path: str) -> bool:
     """Say whether a file is code, and not a test, a document or a manifest."""
     return not (is_test(path) or re.search(_NOT_SOURCE, path))
+
+
+def is_code_file(path: str) -> bool:
+    """Say whether a file can call something, as source and tests can."""
+    return not (re.search(_NOT_SOURCE, path) or re.search(_DATA, path))

@@ -1,19 +1,20 @@
 """Read ordinary commits and reverts as statements, when a feature asks for them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence, Set
+from typing import NamedTuple, TypeVar
 
 from lore.git.checkout import content_at
-from lore.git.diff import commit_patches
+from lore.git.diff import Patch, commit_patches, compare, files_of_commits
 from lore.git.log import read_named
 from lore.index import commits, graph
 from lore.index.commits import RevertCommit
+from lore.index.file_history import PastCommit
+from lore.language.words import identifiers
 from lore.memory.lifecycle import RecordState
 from lore.memory.session import Memory
 from lore.sources.commits import (
     PlainMessage,
-    is_chore,
     may_be_pull_request,
     read_plain,
     with_pull_request,
@@ -24,9 +25,13 @@ from lore.text.plain import iso_day
 
 # The title of a longer pull request says little about one of its commits.
 _LONGEST_BRANCH = 8
-# The share of its lines that must be there again for a reverted change to count as back.
-_CAME_BACK = 0.8
-_MOST_FILES = 20
+# The share of its lines or new words that must be there again for a change to count as back.
+_CAME_BACK = 0.7
+# A pin is overtaken once no more than this share of the lines that the revert restored is left.
+_OVERTAKEN = 0.5
+# A commit to more files than this is a reason for none of them.
+MOST_FILES = 20
+T = TypeVar("T")
 
 
 class PlainCommit(NamedTuple):
@@ -35,24 +40,47 @@ class PlainCommit(NamedTuple):
     message: str
 
 
-def message_of(memory: Memory, commit: PlainCommit) -> PlainMessage:
-    """Return what a commit says. One with no body takes its pull request's words."""
-    return messages_of(memory, [commit])[0]
+class Reverted(NamedTuple):
+    statement: Statement
+    # The files of the reverted change, if the revert changed others too.
+    paths: list[str] | None
+    # Why it is not worth telling unasked. It is empty if it is.
+    objection: str
 
 
-def messages_of(memory: Memory, plain: Sequence[PlainCommit]) -> list[PlainMessage]:
-    """Return what each commit says, with at most one git process for all of them."""
-    own = {commit.hash: read_plain(commit.message) for commit in plain}
+class Worded(NamedTuple):
+    statement: Statement
+    message: PlainMessage
+
+
+def worded(
+    memory: Memory, past: PastCommit, records: Iterable[RecordState], about: Set[str] = frozenset()
+) -> Worded | None:
+    """Return what a commit says, unless it is withdrawn. `about` guides the choice of sentences."""
+    if is_withdrawn(memory, past.hash, records):
+        return None
+    commit = PlainCommit(past.hash, past.time, past.message)
+    if message := revert_message(memory, commit):
+        return Worded(as_statement(commit, message, "reverted"), message)
+    (message,) = messages_of(memory, [commit], about)
+    return Worded(as_statement(commit, message), message)
+
+
+def messages_of(
+    memory: Memory, plain: Sequence[PlainCommit], about: Set[str] = frozenset()
+) -> list[PlainMessage]:
+    """Return what each commit says. One with no body takes its pull request's words."""
+    own = {commit.hash: read_plain(commit.message, about=about) for commit in plain}
     merges = {
         commit: merge.hash
         for commit, message in own.items()
-        if not (message.reason or is_chore(message.subject))
+        if not message.reason
         and (merge := graph.merge_that_brought(memory.db, commit, _LONGEST_BRANCH))
         and may_be_pull_request(merge.subject)
     }
     texts = {each.hash: each.message for each in read_commits(memory, sorted({*merges.values()}))}
     for commit, merged in merges.items():
-        own[commit] = with_pull_request(own[commit], texts[merged])
+        own[commit] = with_pull_request(own[commit], texts[merged], about)
     return [own[commit.hash] for commit in plain]
 
 
@@ -93,46 +121,89 @@ def as_statement(commit: PlainCommit, message: PlainMessage, kind: str = "change
     )
 
 
-def reverted_changes(memory: Memory, reverts: list[RevertCommit]) -> list[Statement]:
-    """Tell each revert by what it reverted and why, unless that change is back."""
-    returned = _came_back(memory, reverts)
-    found = []
-    for commit in read_commits(memory, [r.hash for r in reverts if r.hash not in returned]):
+def reverted_changes(memory: Memory, reverts: list[RevertCommit]) -> list[Reverted]:
+    """Tell each revert by what it reverted and why, unless that change is back or overtaken."""
+    repo, found = memory.repo, []
+    hashes = [each.hash for each in reverts]
+    targets = {own: (commits.revert_of(memory.db, own) or ("", None))[1] for own in hashes}
+    touched = files_of_commits(repo, list(filter(None, targets.values())))
+    patches = commit_patches(repo, hashes)
+    for revert, commit in zip(reverts, read_commits(memory, hashes), strict=True):
+        every, tried = patches.get(commit.hash, []), touched.get(targets[commit.hash] or "", ())
+        # A revert may do other work too. If a rename hides which part is the revert, all counts.
+        own = [each for each in every if (each.path or each.old_path) in tried] or every
         message = revert_message(memory, commit)
-        if message and (message.reason or not is_chore(message.subject)):
-            found.append(as_statement(commit, message, "reverted"))
+        if message and _is_still_out(memory, revert, own[:MOST_FILES], message):
+            paths = [each.path or each.old_path for each in own] if own != every else None
+            statement = as_statement(commit, message, "reverted")
+            # While it is the last thing that happened to its files, the next edit may be a retry.
+            is_due = message.reason or (not message.is_tidying and _is_last(memory, revert, own))
+            objection = "" if is_due else "gives no reason"
+            objection = "changed many files" if len(own) > MOST_FILES else objection
+            found.append(Reverted(statement, paths, objection))
     return found
 
 
-def _came_back(memory: Memory, reverts: list[RevertCommit]) -> set[str]:
-    """Return the reverts whose removed lines are in their files again, by whichever commit."""
-    repo, files, found = memory.repo, memory.files, set()
-    patches = commit_patches(repo, [each.hash for each in reverts])
-    for revert in reverts:
-        tried, there = 0, 0
-        for patch in patches.get(revert.hash, [])[:_MOST_FILES]:
-            hunks = patch.hunks()
-            removed = Counter(line_print(line) for hunk in hunks for line in hunk.removed)
-            added = Counter(line_print(line) for hunk in hunks for line in hunk.added)
-            path = patch.path or patch.old_path
-            before = _prints(content_at(repo, revert.hash, path))
-            if path_id := files.id_of(path):
-                names = files.with_later_names([files.period_at(path_id, revert.depth)])
-                path = files.path_of(max(names, key=lambda t: not files.renamed_to(t)).path_id)
-            now = _prints(content_at(repo, repo.head, path))
-            # A change that only deleted lines is back if those lines have gone again.
-            gone, again = (
-                (removed - added, now - before) if removed - added else (added, before - now)
-            )
-            tried += sum(count for number, count in gone.items() if is_code(number))
-            there += sum(count for number, count in (gone & again).items() if is_code(number))
-        if tried and there >= _CAME_BACK * tried:
-            found.add(revert.hash)
-    return found
+def _is_still_out(
+    memory: Memory, revert: RevertCommit, patches: list[Patch], message: PlainMessage
+) -> bool:
+    """Judge by the code whether a reverted change has neither come back nor been overtaken."""
+    lines, words, restored, is_pin = _Tally(), _Tally(), _Tally(), True
+    for patch in patches:
+        out = [line for hunk in patch.hunks() for line in hunk.removed]
+        back = [line for hunk in patch.hunks() for line in hunk.added]
+        path = patch.path or patch.old_path
+        then = _lines(content_at(memory.repo, revert.hash, path))
+        now = _lines(content_at(memory.repo, memory.repo.head, _name_now(memory, path, revert)))
+        removed, added = _code(out) - _code(back), _code(back) - _code(out)
+        # A change that only deleted lines is back if those lines have gone again.
+        lines.add(
+            removed or added, _code(now) - _code(then) if removed else _code(then) - _code(now)
+        )
+        words.add(Counter(_words(out) - _words(then)), Counter(_words(now)))
+        restored.add(added, _code(now))
+        is_pin &= _words(out) == _words(back)
+    is_overtaken = (is_pin or message.is_tidying) and restored.share(unknown=1) <= _OVERTAKEN
+    return not is_overtaken and max(lines.share(), words.share()) < _CAME_BACK
 
 
-def _prints(content: bytes) -> Counter[int]:
-    return Counter(map(line_print, content.decode(errors="replace").split("\n")))
+def _is_last(memory: Memory, revert: RevertCommit, patches: list[Patch]) -> bool:
+    paths = [each.path or each.old_path for each in patches[:MOST_FILES]]
+    return not compare(memory.repo, "diff-tree", ["-r", revert.hash, memory.repo.head], paths)
+
+
+class _Tally:
+    """Counts how many of the things sought were found."""
+
+    def __init__(self) -> None:
+        self._sought = self._found = 0
+
+    def add(self, sought: Counter[T], present: Counter[T]) -> None:
+        self._sought += sought.total()
+        self._found += (sought & present).total()
+
+    def share(self, unknown: float = 0) -> float:
+        return self._found / self._sought if self._sought else unknown
+
+
+def _name_now(memory: Memory, path: str, revert: RevertCommit) -> str:
+    files = memory.files
+    if not (path_id := files.id_of(path)):
+        return path
+    names = files.with_later_names([files.period_at(path_id, revert.depth)])
+    return files.path_of(max(names, key=lambda each: not files.renamed_to(each)).path_id)
+
+
+def _lines(content: bytes) -> list[str]:
+    return content.decode(errors="replace").split("\n")
+
+
+def _code(lines: list[str]) -> Counter[int]:
+    return Counter(filter(is_code, map(line_print, lines)))
+
+
+def _words(lines: list[str]) -> set[str]:
+    return identifiers("\n".join(line for line in lines if is_code(line_print(line))))
 
 
 def _title_of_merge(memory: Memory, merge: str) -> str | None:

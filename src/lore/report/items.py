@@ -105,7 +105,7 @@ def reverted_items(memory: Memory) -> Iterator[tuple[int, Item]]:
     reverts = memory.lasting_reverts(None)[:_MOST_REVERTS]
     changed = memory.files.changed_by(each.commit_id for each in reverts)
     renames = _Renames(memory)
-    for told in reverted_changes(memory, reverts):
+    for told, *_ in reverted_changes(memory, reverts):
         revert = next(each for each in reverts if each.hash.startswith(told.ref))
         files = sorted(changed.get(revert.commit_id, ()))
         where = first_few(files, _MOST_FILES_NAMED)

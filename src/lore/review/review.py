@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lore.audit.drift import find_drift
 from lore.brief.brief import choose, command_for, subject_of
-from lore.brief.render import BriefItem, Page, render
+from lore.brief.render import BriefItem, Draft, Page, render
 from lore.brief.subject import Request
 from lore.check.change import Change
 from lore.check.check import base_named, warn_of_ended_checks
@@ -155,13 +155,13 @@ def _review(memory: Memory, base: _Base) -> Review:
 
 def _undone_and_guidance(memory: Memory, base: str) -> tuple[tuple[BriefItem, ...], Page]:
     """Return the commits that the branch undoes, and the rest of its brief within a budget."""
-    subject = subject_of(memory, (), base, Request())
+    subject = subject_of(memory, (), base, Request(is_for_review=True))
     if not subject.targets:
         return (), Page("", (), (), 0)
     draft = choose(subject, command_for((), base))
     others = [item for item in draft.items if not item.undone]
     undone = tuple(item for item in draft.items if item.undone)
-    return undone, render(draft._replace(items=others), _GUIDANCE_TOKENS)
+    return undone, render(Draft(draft.place, others, draft.command), _GUIDANCE_TOKENS)
 
 
 def _rule_key(rule: Rule) -> tuple[object, ...]:

@@ -4,53 +4,26 @@ Nothing is reworded. Sign-offs, templates and quoted output are left out, and th
 """
 
 import re
+from collections.abc import Set
 from typing import NamedTuple
 
+from lore.language.messages import fix_chance, reason_chances, tidying_chance
 from lore.language.sentences import sentences
+from lore.language.words import cues
 from lore.text.screen import masked
 
 LONGEST_TOLD = 300
 _LONGEST_SUBJECT, _LONGEST_READ, _SHORTEST_CUT = 120, 6000, 60
 
-_FIX = (
-    r"(?i)\b(?:fix\w*|bug\w*|crash\w*|leak\w*|regress\w*|segfault\w*|overflow\w*|race|deadlock\w*"
-    r"|hang|avoid|prevent|work ?around|guard|protect|correct\w*|handle|do not|don't|never|no longer"
-    r"|ensure|make sure|stop|restore|plug|tolerate|reject|panic\w*|broken|wrong\w*|incorrect\w*)\b"
-)
-# Work that changes no behaviour, whatever its body says.
-_CHORE = (
-    r"(?i)^(?:[\w./ ,()-]{1,40}: *){0,3}(?:(?:re-?)format\w*|format(?:ting)?(?: code)?$|re-?indent"
-    r"|(?:apply|run) (?:\w+ )?(?:black|ruff|prettier|\w*fmt|clang-format|format\w*|lint\w*|isort"
-    r"|pre-commit|pyupgrade)|(?:cargo |go|rust)fmt"
-    r"|(?:fix(?:e[sd])? |clean ?up |remove )?(?:a |some )?"
-    r"(?:(?!preserve|keep|ignore|allow|strip|trim|handle)\w+ )?(?:typos?|spelling|white ?spaces?"
-    r"|indentation|formatting|lint(?:ing)?|pep ?8|cod(?:e|ing) style)"
-    r"(?: (?:fix\w*|errors?|issues?|warnings?|changes?|clean ?ups?|only))?"
-    r"(?:$|[.,;]| [(\[#]| (?:of|in|on|for) (?:\w+ )?(?:comment|doc|readme|\S+\.\w+$))"
-    r"|bump\b(?!.*\b(?:time-?out|limit|size|retries|buffer)\b)"
-    r"|release v?\d|(?:version |[\w-]+-)?v?\d+\.\d+\S*$|prepare (?:for )?(?:release|v?\d)"
-    r"|(?:apply|address) (?:\w+ )?(?:suggestions?|review|feedback)|the \w+ batch$|auto-checkpoint"
-    r"|update[sd]? (?:\w+ )?translations?\b"
-    r"|(?:update|upgrade) (?:\S+ )?(?:to v?\d|dependenc|deps|version|copyright|changelog|lock))"
-    r"|^(?:style|build\(deps\S*|chore\(deps\S*|chore\(release\))[:(]|^\[pre-commit\.ci\]"
-)
-# Work on what surrounds the code. It may explain a line, but it guards no behaviour.
-_UPKEEP = (
-    r"(?i)\b(?:docstrings?|docs|documentation|doc comments?|javadoc|sphinx|readme|wording|grammar"
-    r"|typing|mypy|pyright|type[- ](?:hints?|annotations?|ignores?)"
-    r"|clippy|flake8|pylint|eslint)\b"
-)
-_HARM = (
-    r"(?i)\b(?:crash|leak|regress|segfault|overflow|race\b|deadlock|hang|panic|corrupt|securi|cve-"
-    r"|vulnerab|infinite|data loss|use.after.free|null|work ?around|inject|time-?out)"
-)
-_EMPTY_WORDS = frozenset(
-    """a add added adds again an and another change changed changes clean cleanup code commit
-    commits create delete edit file files first fix fixed fixes fixup for from import in initial it
-    minor misc more move new of on oops progress refactor refactoring remove rename review save
-    small some squash start stuff temp test tests the things tidy tmp to tweak tweaks up update
-    updated updates wip with work working""".split()  # noqa: SIM905
-)
+# The chances from which a commit counts as a fix, as tidying, and as saying why.
+_FIX, _TIDYING, _REASON = 0.4, 0.6, 0.35
+# From this chance a commit is not even told when a change undoes it.
+_SURELY_TIDYING = 0.75
+# A further sentence is quoted from this chance of saying why. So much is added for each telling
+# word that it shares with the lines in hand.
+_WORTH_QUOTING, _SHARED_WORD = 0.25, 0.1
+_MOST_SENTENCES = 30
+
 _FOOTER = (
     r"(?i)(?:[\w-]+-(?:by|to|id|on|url|risk|tested|with|bug|session|source)|cc|reviewers?"
     r"|differential revision|subscribers|changelog|jira|ticket|release-note|co-authors?"
@@ -65,12 +38,6 @@ _FOOTER = (
     r"|all (?:\w+ ){0,2}(?:tests|checks) pass"
     r"|\*\*[^*]{1,40}\*\*:?$|(?:fixe[sd]|close[sd]?|resolve[sd]) [\w./-]+#\d"
 )
-_REASON = (
-    r"(?i)\b(?:because|since|otherwise|so that|in order to|due to|caus\w+|lead\w* to|result\w* in"
-    r"|however|but|would|could|cannot|can't|fail\w*|break\w*|broke\w*|crash\w*|leak\w*|wrong\w*|bug"
-    r"|unfortunately|instead of|previously|no longer|\w+n't|confus\w+"
-    r"|problem|race|unsafe|must|requir\w+|need\w*|reject\w*|avoid\w*|prevent\w*|when|if|unless|not)\b"
-)
 _PULL_REQUEST = (
     r"Merge pull request |Merged in |Merged PR \d+: |Auto merge of |Merge branch '.*' into '"
 )
@@ -82,6 +49,11 @@ class PlainMessage(NamedTuple):
     subject: str
     # The sentences of the body that best say why, in their order. It may be empty.
     reason: str
+    # The chances that the subject says why, that a sentence does, and that it is a fix or tidying.
+    why_in_subject: float
+    why_in_body: float
+    fix: float
+    tidying: float
 
     @property
     def told(self) -> str:
@@ -91,28 +63,20 @@ class PlainMessage(NamedTuple):
 
     @property
     def is_fix(self) -> bool:
-        return is_fix(self.subject)
+        return self.fix >= _FIX
+
+    @property
+    def is_tidying(self) -> bool:
+        return self.tidying >= _TIDYING
+
+    @property
+    def says_why(self) -> bool:
+        has_reason = max(self.why_in_subject, self.why_in_body) >= _REASON
+        return has_reason and (self.is_fix or not self.is_tidying)
 
     @property
     def says_nothing(self) -> bool:
-        """Say whether it is a chore, or has neither a telling subject nor a reason."""
-        if is_chore(self.subject):
-            return True
-        bare = re.sub(r"\S*\w[./]\w\S*|\(?#\d+\)?|^\w+(?:\(.*?\))?!?: ", " ", self.subject).lower()
-        words = [word for word in re.findall(r"[^\W\d]+", bare) if word not in _EMPTY_WORDS]
-        return not self.reason and sum(map(len, words)) < 6 and self.subject.isascii()
-
-
-def is_fix(subject: str) -> bool:
-    return bool(re.search(_FIX, subject[:_LONGEST_SUBJECT]))
-
-
-def is_upkeep(subject: str) -> bool:
-    return bool(re.search(_UPKEEP, subject[:_LONGEST_SUBJECT]))
-
-
-def tells_of_harm(message: str) -> bool:
-    return bool(re.search(_HARM, message[:_LONGEST_READ]))
+        return self.tidying >= _SURELY_TIDYING and not self.says_why
 
 
 def said_to_revert(message: str) -> list[str]:
@@ -123,21 +87,37 @@ def said_to_revert(message: str) -> list[str]:
     return [commit for in_part, commit in re.findall(named, message) if not in_part]
 
 
-def is_chore(subject: str) -> bool:
-    return bool(re.search(_CHORE, subject[:_LONGEST_SUBJECT]))
+def read_plain(
+    message: str, subject: str | None = None, about: Set[str] = frozenset()
+) -> PlainMessage:
+    """Read a message, and prefer the sentences that have some of the cues in `about`.
+
+    A `subject` replaces its own, as when a revert is told by its target.
+    """
+    title, body = subject_and_sentences(message, subject)
+    chances = reason_chances(title, body)
+    scores = [
+        chance + _SHARED_WORD * min(len(about & cues(sentence)), 3) if about else chance
+        for chance, sentence in zip(chances[1:], body, strict=True)
+    ]
+    reason = _best(body, scores, LONGEST_TOLD - len(title) - 2)
+    fix, tidying = fix_chance(title, body), tidying_chance(title)
+    return PlainMessage(title, reason, chances[0], max(chances[1:], default=0), fix, tidying)
 
 
-def read_plain(message: str, subject: str | None = None) -> PlainMessage:
-    """Read a message. A `subject` replaces its own, as when a revert is told by its target."""
-    first, _, body = _readable(message).strip().partition("\n")
-    # GitHub gives every private security fix this subject, and puts the real one below it.
-    if first.strip() == "Merge commit from fork" and body.strip():
-        first, _, body = body.strip().removeprefix("* ").partition("\n")
+def subject_and_sentences(message: str, subject: str | None = None) -> tuple[str, list[str]]:
+    first, _, body = without_stock_subject(_readable(message)).partition("\n")
     own = _readable(subject) if subject else first
     title = _cut(" ".join(own.split()), _LONGEST_SUBJECT)
     # A squashed pull request repeats its title in its list of commits.
     news = [each for each in dict.fromkeys(_sentences(body)) if not _repeats(each, title)]
-    return PlainMessage(title, _best(news, LONGEST_TOLD - len(title) - 2))
+    return title, news[:_MOST_SENTENCES]
+
+
+def without_stock_subject(message: str) -> str:
+    """GitHub gives every private security fix one subject, and puts the real one below it."""
+    rest = message.strip().removeprefix("Merge commit from fork\n")
+    return rest.strip().removeprefix("* ") if rest != message.strip() else rest
 
 
 def may_be_pull_request(subject: str) -> bool:
@@ -154,15 +134,15 @@ def pull_request_of(merge: str) -> str:
     return body.strip() if is_given else ""
 
 
-def with_pull_request(own: PlainMessage, merge: str) -> PlainMessage:
+def with_pull_request(own: PlainMessage, merge: str, about: Set[str]) -> PlainMessage:
     """Add the words of its pull request to a message that has only a subject."""
     text = pull_request_of(merge)
-    borrowed = read_plain(text)
+    borrowed = read_plain(text, about=about)
     if borrowed.says_nothing:
         return own
     if own.says_nothing and not own.is_fix:
         return borrowed
-    return read_plain(f"{own.subject}\n\n" + text.replace("\n", "\n\n", 1))
+    return read_plain(f"{own.subject}\n\n" + text.replace("\n", "\n\n", 1), about=about)
 
 
 def _readable(message: str) -> str:
@@ -201,13 +181,12 @@ def _is_whole(sentence: str) -> bool:
     return len(sentence.split()) >= least_words or not sentence.isascii()
 
 
-def _best(sentences: list[str], room: int) -> str:
-    """Join the sentences that best give a reason. Authors tend to state the problem first."""
-    scores = [_reason_score(each) - place / 2 for place, each in enumerate(sentences)]
+def _best(sentences: list[str], scores: list[float], room: int) -> str:
+    """Join the sentences with the highest scores, in their own order."""
     chosen: dict[int, str] = {}
     for place in sorted(range(len(sentences)), key=lambda place: -scores[place]):
         text = sentences[place]
-        if len(text) <= room and (not chosen or scores[place] > -1):
+        if len(text) <= room and (not chosen or scores[place] >= _WORTH_QUOTING):
             chosen[place], room = text, room - len(text) - 3
         elif not chosen and room >= _SHORTEST_CUT:
             return _cut(text, room)
@@ -217,14 +196,6 @@ def _best(sentences: list[str], room: int) -> str:
         gap = " … " if place - 1 not in chosen else "; " if told[-1].isalnum() else " "
         told += (gap if told else "") + chosen[place]
     return told.removesuffix(":")
-
-
-def _reason_score(sentence: str) -> int:
-    score = min(len(re.findall(_REASON, sentence)), 3)
-    if sentence.endswith(":"):
-        score -= 1
-    is_code = sum(map(sentence.count, "$;{}=<>|&")) > 5
-    return score - 3 if is_code else score
 
 
 def _cut(text: str, most: int) -> str:

@@ -7,6 +7,11 @@ from zlib import crc32
 
 _UNSPACED = str.maketrans("'", '"', " \t\r")
 _COMMENT = ("//", "/*", "*/", "* ", "# ", "-- ", "<!--", ";; ")
+# In a hunk of at most so many old lines, one lives on in a new line that shares enough words.
+_MOST_PAIRED, _ALIKE = 6, 0.4
+
+# The prints of an old line, of the line that it became, and of the words that it gained.
+Rewrite = tuple[int, int, list[int]]
 
 
 def squeezed(line: str) -> str:
@@ -44,8 +49,31 @@ def function_print(heading: str) -> int:
     return crc32((named[1] if named else heading.strip()).encode(errors="replace")) >> 1
 
 
-def rewrapped(old: list[str], new: list[str]) -> list[tuple[int, int]]:
-    """Pair the prints of each old line and of what it became, if a hunk only breaks lines anew."""
+def word_prints(line: str) -> set[int]:
+    return {crc32(word.encode(errors="replace")) for word in re.findall(r"\w+", line)}
+
+
+def rewrites(old: list[str], new: list[str]) -> list[Rewrite]:
+    """Pair the old lines of a hunk with the new ones in which they live on."""
+    if len(old) != len(new) and (pairs := _rewrapped(old, new)):
+        return [(was, now, []) for was, now in pairs]
+    if len(old) > _MOST_PAIRED or len(new) > 2 * _MOST_PAIRED:
+        return []
+    before = {line_print(line): word_prints(line) for line in old}
+    after = {line_print(line): word_prints(line) for line in new}
+    found = []
+    for was in filter(is_code, before.keys() - after.keys()):
+        now = max(sorted(after), key=lambda each: likeness(before[was], after[each]))
+        if is_code(now) and now not in before and likeness(before[was], after[now]) >= _ALIKE:
+            found.append((was, now, sorted(after[now].difference(*before.values()))))
+    return sorted(found)
+
+
+def likeness(words: set[int], others: set[int]) -> float:
+    return len(words & others) / (len(words | others) or 1)
+
+
+def _rewrapped(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     before, after = (
         [(re.sub("[,;(){}]", "", squeezed(s)), line_print(s)) for s in side] for side in (old, new)
     )

@@ -1,0 +1,183 @@
+"""Find the statements that name a file or its code, and estimate which of those are wanted."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+from math import log
+from posixpath import basename, dirname, join, normpath
+from typing import NamedTuple
+
+from lore.brief.candidate import Evidence
+from lore.brief.subject import Subject
+from lore.language.model import chance, rarity
+from lore.language.subjects import is_code_file, is_test
+from lore.language.words import cues
+from lore.statement import Statement
+from lore.text.globs import inclusions, selects
+from lore.text.line_prints import is_code, line_print
+
+_MOST_FILES = 60
+# The least fit of an unmistakable tie, which is enough for any brief.
+_CERTAIN = 0.6
+# What code is searched for: `clock.now` of `clock.now(tz=UTC)`, and `Client` of `Client<T>`.
+_CALLEE = r"([@.]?[\w$]+(?:(?:\.|::)[\w$]+)*!?)(?:[(<\[].*)?"
+_COMPOUND = r"\w[_.:]+\w|[a-z][A-Z]|^[@.]|!$| "
+_DEFINITION = (
+    r"\b(?:class|struct|interface|trait|enum|type|def|fn|fun|func|function)\s+(?:\([^)]*\) )?(\w+)"
+)
+
+
+class Mention(NamedTuple):
+    evidence: Evidence
+    # The chance that someone who changes the file wants the statement.
+    fit: float
+    note: str
+
+
+class Tie(NamedTuple):
+    """One way in which a statement names a file, with the signals of the table `fits`."""
+
+    evidence: Evidence
+    note: str
+    signals: dict[str, float]
+
+
+class _File:
+    """A target's code: all of it, and the lines that the change adds and removes."""
+
+    def __init__(self, subject: Subject, path: str) -> None:
+        self.path, is_code = path, is_code_file(path)
+        self.text = subject.text_of(path) if is_code else ""
+        hunks = [
+            h for each in subject.patches if is_code and each.path == path for h in each.hunks()
+        ]
+        self.added = _code_of([line for hunk in hunks for line in hunk.added])
+        self.removed = _code_of([line for hunk in hunks for line in hunk.removed])
+
+    @cached_property
+    def defined(self) -> set[str]:
+        return set(re.findall(_DEFINITION, self.text))
+
+    @cached_property
+    def cues(self) -> set[str]:
+        return cues(f"{self.path} {self.text}")
+
+    @cached_property
+    def changed_cues(self) -> set[str]:
+        return cues(f"{self.added} {self.removed}")
+
+
+def mentions(statements: Sequence[Statement], subject: Subject) -> dict[str, list[Mention]]:
+    """Return by citation how each statement names the targets, the strongest way first."""
+    found: dict[str, list[Mention]] = {}
+    for statement, tie in ties(statements, subject):
+        fit = max(chance("fits", tie.signals), _CERTAIN * _is_unmistakable(statement, tie.signals))
+        mention = Mention(tie.evidence, fit, tie.note)
+        found.setdefault(statement.citation, []).append(mention)
+    return {key: sorted(own, key=lambda e: (e.evidence, -e.fit)) for key, own in found.items()}
+
+
+def _is_unmistakable(statement: Statement, signals: dict[str, float]) -> bool:
+    """Say whether the tie is so plain that no guess about the statement's words may outweigh it."""
+    if signals.get("added") and signals["called by the change"]:
+        return bool(signals["a compound name"]) or statement.rule_chance >= _CERTAIN
+    return "names the file" in signals and statement.is_guidance
+
+
+def ties(statements: Sequence[Statement], subject: Subject) -> Iterator[tuple[Statement, Tie]]:
+    named = [(each, each.names.splitlines()) for each in statements]
+    spread = Counter(_sought(name) for _, names in named for name in set(names))
+    tracked = cache(lambda: subject.memory.repo.tracked_files())
+    is_unique = cache(lambda end: sum(f"/{path}".endswith(end) for path in tracked()) <= 1)
+    paths = dict.fromkeys(target.path for target in subject.targets if target.is_file)
+    for file in (_File(subject, path) for path in list(paths)[:_MOST_FILES]):
+        for statement, names in named:
+            own = [
+                *_ties_to_path(statement, names, file.path, is_unique),
+                *(tie for name in names for tie in _ties_to_code(name, file, spread)),
+            ]
+            if own and (len(paths) == 1 or _reaches(statement, file.path, subject)):
+                common = _signals_of_statement(statement, names, file)
+                for tie in own:
+                    yield statement, tie._replace(signals=tie.signals | common)
+
+
+def _reaches(statement: Statement, path: str, subject: Subject) -> bool:
+    return selects(subject.memory.scopes.globs_of(statement.paths, statement.scope), path)
+
+
+def _ties_to_path(
+    statement: Statement, names: Sequence[str], path: str, is_unique: Callable[[str], bool]
+) -> Iterator[Tie]:
+    base = basename(path)
+    # A name without a dot is an ordinary word too, unless it is quoted.
+    if base in statement.text and ("." in base or any(each.endswith(base) for each in names)):
+        for name in re.findall(rf"[\w./\[\]-]*{re.escape(base)}(?![\w/-]|\.\w)", statement.text):
+            end = "/" + name.removeprefix("./").lstrip("/")
+            is_full = path in (end[1:], normpath(join(dirname(statement.file), name)))
+            if is_full or (f"/{path}".endswith(end) and is_unique(end)):
+                yield Tie(Evidence.NAMES_THE_FILE, "", {"names the file": 1})
+    for name in (each for each in names if "*" in each):
+        if re.fullmatch(r"[\w./*-]*\*[\w.-]*\w", name) and selects((name,), path):
+            signals = {"names its kind": 1, "a kind of code": is_code_file(path)}
+            yield Tie(Evidence.NAMES_THE_FILE, "", dict(signals))
+
+
+def _ties_to_code(name: str, file: _File, spread: Counter[str]) -> Iterator[Tie]:
+    sought = _sought(name)
+    if not (sought in file.text or sought in file.removed) or "/" in sought:
+        return
+    word = re.compile(r"(?<![\w$])" * sought[0].isalnum() + re.escape(sought) + r"(?![\w$])")
+    uses, added, removed = (len(word.findall(t)) for t in (file.text, file.added, file.removed))
+    is_compound = bool(re.search(_COMPOUND, sought))
+    signals = {
+        "a compound name": is_compound,
+        "a qualified name": "." in sought or "::" in sought,
+        "a phrase of code": " " in sought,
+        "rarity of the name": max(map(rarity, cues(sought)), default=0),
+        "rules with the name": log(spread[sought]),
+        "uses in the file": log(1 + uses) / 2,
+    }
+    # A plain word leaves a file for many reasons, so only its arrival counts.
+    if added or (removed and is_compound):
+        where = file.added if added else file.removed
+        verb = "added" if added > removed else "removed" if removed > added else "changed"
+        own = {verb: 1, "called by the change": f"{sought}(" in where, "new here": uses == added}
+        yield Tie(Evidence.NAMES_THE_CHANGE, f"you {verb} `{sought}`", signals | own)
+    if uses and sought in file.defined and (is_compound or sought[0].isupper()):
+        yield Tie(Evidence.NAMES_THE_FILE, "", signals | {"defined here": 1})
+    elif uses:
+        own = {"only used": 1, "called in the file": f"{sought}(" in file.text}
+        yield Tie(Evidence.NAMES_ITS_CODE, "", signals | own)
+
+
+def _signals_of_statement(rule: Statement, names: Sequence[str], file: _File) -> dict[str, float]:
+    words = rule.cues.split()
+    present = sum(_sought(name) in file.text or name in file.path for name in names)
+    return {
+        "chance of a rule": 1 if rule.kind == "decision" else rule.rule_chance,
+        "decision": rule.kind == "decision",
+        "firm": rule.is_firm,
+        "for agents": rule.is_for_agents,
+        "aimed": bool(inclusions(rule.paths)),
+        "length": log(1 + len(rule.text.encode()) / 100),
+        "names": log(len(names) or 1),
+        "share of its names": present / (len(names) or 1),
+        "words in the file": sum(word in file.cues for word in words) / (len(words) + 3),
+        "words in the change": sum(word in file.changed_cues for word in words) / (len(words) + 3),
+        "a test": is_test(file.path),
+        "of tests, in a test": "test" in cues(rule.text) and is_test(file.path),
+        "of tests, in other code": "test" in cues(rule.text) and not is_test(file.path),
+        "for another language": bool(rule.languages and not re.search(rule.languages, file.path)),
+    }
+
+
+@cache
+def _sought(name: str) -> str:
+    call = re.fullmatch(_CALLEE, name)
+    return call[1] if call else name
+
+
+def _code_of(lines: Sequence[str]) -> str:
+    return "\n".join(line for line in lines[:5000] if is_code(line_print(line)))
