@@ -78,7 +78,9 @@ def _trace(edit: Edit, past: list[PastCommit]) -> dict[int, Signals]:
         if not hunks and place >= _MOST_READ // 2:
             continue
         moved = {number for _, removed, _ in commit.hunks for number in removed}
-        is_passed = bool(hunks) and tidying_chance(commit.subject) >= _SURELY_TIDYING
+        rewrapped = {new for _, new, gained in commit.rewrites if gained is None}
+        is_rewrap = bool(rewrapped) and all(rewrapped.issuperset(added) for *_, added in hunks)
+        is_passed = bool(hunks) and (is_rewrap or tidying_chance(commit.subject) >= _SURELY_TIDYING)
         for function, removed, added in hunks:
             signals["same function"] += function in functions
             put_back = len(put_in.intersection(removed))

@@ -91,7 +91,7 @@ class Hearts:
                     continue
                 rewrite = next((e for e in self._past[place].rewrites if e[1] == number), None)
                 is_sure = is_unique or where == function != 0
-                yield place, _Share(line, set(rewrite[2]) if rewrite else None, is_sure)
+                yield place, _Share(line, set(rewrite[2] or ()) if rewrite else None, is_sure)
                 if rewrite and is_unique and all(rewrite[0] != known for known, _ in forms):
                     forms.append((rewrite[0], place))
 

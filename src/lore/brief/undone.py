@@ -76,7 +76,7 @@ def _undone_in(
     left = cache(lambda: copies((s for h in edit.hunks for s in h.removed), edit.old_lines()))
     for commit in past:
         for old, new, gained in commit.rewrites:
-            if new in out and not gained:
+            if new in out and gained is None:
                 out[old], here = out[old] or 1, here | {old}
                 rewritten = rewritten | {old} if new in rewritten else rewritten
         if all(

@@ -10,8 +10,9 @@ _COMMENT = ("//", "/*", "*/", "* ", "# ", "-- ", "<!--", ";; ")
 # In a hunk of at most so many old lines, one lives on in a new line that shares enough words.
 _MOST_PAIRED, _ALIKE = 6, 0.4
 
-# The prints of an old line, of the line that it became, and of the words that it gained.
-Rewrite = tuple[int, int, list[int]]
+# The prints of an old line, of the line that it became, and of the words that it gained. Those
+# are None if the line was only broken anew.
+Rewrite = tuple[int, int, list[int] | None]
 
 
 def squeezed(line: str) -> str:
@@ -56,12 +57,12 @@ def word_prints(line: str) -> set[int]:
 def rewrites(old: list[str], new: list[str]) -> list[Rewrite]:
     """Pair the old lines of a hunk with the new ones in which they live on."""
     if len(old) != len(new) and (pairs := _rewrapped(old, new)):
-        return [(was, now, []) for was, now in pairs]
+        return [(was, now, None) for was, now in pairs]
     if len(old) > _MOST_PAIRED or len(new) > 2 * _MOST_PAIRED:
         return []
     before = {line_print(line): word_prints(line) for line in old}
     after = {line_print(line): word_prints(line) for line in new}
-    found = []
+    found: list[Rewrite] = []
     for was in filter(is_code, before.keys() - after.keys()):
         now = max(sorted(after), key=lambda each: likeness(before[was], after[each]))
         if is_code(now) and now not in before and likeness(before[was], after[now]) >= _ALIKE:
