@@ -79,7 +79,7 @@ def _trace(edit: Edit, past: list[PastCommit]) -> dict[int, Signals]:
             continue
         moved = {number for _, removed, _ in commit.hunks for number in removed}
         rewrapped = {new for _, new, gained in commit.rewrites if gained is None}
-        is_rewrap = bool(rewrapped) and all(rewrapped.issuperset(added) for *_, added in hunks)
+        is_rewrap = rewrapped and all((rewrapped | moved) >= {*added} for *_, added in hunks)
         is_passed = bool(hunks) and (is_rewrap or tidying_chance(commit.subject) >= _SURELY_TIDYING)
         for function, removed, added in hunks:
             signals["same function"] += function in functions
