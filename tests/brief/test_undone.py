@@ -106,3 +106,14 @@ def test_what_was_not_looked_at_is_named(repo, fix):
     for path in many:
         repo.write(path, "x = 2\n")
     assert "60 of the 61 changed files" in repo.json("brief", "--diff")["warnings"][0]
+
+
+def test_swapping_back_two_lines_undoes_the_fix_that_swapped_them(repo):
+    lines = START.splitlines(keepends=True)
+    swapped = "".join([lines[0], lines[2], lines[1], lines[3]])
+    repo.commit({FILE: swapped}, "Start")
+    fix = repo.commit({FILE: START}, FIX)[:7]
+    repo.write(FILE, START.replace("    ", "\t"))
+    assert warnings(repo) == {}
+    repo.write(FILE, swapped)
+    assert list(warnings(repo)) == [fix]

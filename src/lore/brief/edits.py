@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 from lore.git.checkout import content_at
@@ -33,6 +34,17 @@ class Edit(NamedTuple):
 
     def prints(self) -> set[int]:
         return {line_print(line) for hunk in self.hunks for line in (*hunk.removed, *hunk.added)}
+
+    def reordered(self) -> set[int]:
+        """If it only puts code in another order, return the prints of that code and its neighbours.
+
+        Which of two swapped lines a diff calls moved is chance, so the neighbours count too.
+        """
+        out = sorted(number for hunk in self.hunks for number in _code(hunk.removed))
+        back = sorted(number for hunk in self.hunks for number in _code(hunk.added))
+        is_small_reorder = out == back and 0 < len(out) <= _AROUND
+        is_small_reorder &= any(_code(h.removed) != _code(h.added) for h in self.hunks)
+        return {*chain(*self.weighed_lines())} if is_small_reorder else set()
 
     def weighed_lines(self) -> tuple[dict[int, float], dict[int, float]]:
         """Weigh the changed lines and those around them, by print. One that recurs weighs less."""
@@ -121,6 +133,10 @@ def lines_as_edit(repo: Repo, path: str, first: int, last: int) -> Edit:
     lines = _lines(bytes_of(on_disk) if is_readable else content_at(repo, repo.head, path))
     heading = next((s for s in reversed(lines[: first - 1]) if re.match(r"[A-Za-z_$]", s)), "")
     return Edit(path, [Hunk(first, lines[first - 1 : last], [], heading)], lambda: lines)
+
+
+def _code(lines: Iterable[str]) -> list[int]:
+    return list(filter(is_code, map(line_print, lines)))
 
 
 def _lines_at(repo: Repo, commit: str, path: str) -> list[str]:

@@ -31,6 +31,7 @@ def undone_commits(
         sizes[commit.hash] += size_of(commit)
         commits.setdefault(commit.hash, commit)
     found = {each.hash: (each, True) for each in _reversed(pasts, change.lost)}
+    found |= {c.hash: (c, True) for edit, past in pasts for c in _reordering_fixes(edit, past)}
     for each in sorted(undone, key=lambda each: -undone[each]):
         if undone[each] >= max(_MOST_UNDONE * sizes[each], 1):
             found.setdefault(each, (commits[each], False))
@@ -59,11 +60,25 @@ def _reversed(
                 and out == sorted(number for _, _, added in commit.hunks for number in added)
                 and back == sorted(number for _, removed, _ in commit.hunks for number in removed)
                 and any(is_code(number) for number in out + back)
-                and (out != back or fix_chance(commit.subject, ()) >= _SURELY_FIX)
+                and out != back
             )
             is_whole = is_opposite and verdicts.get(commit.hash, commit)
             verdicts[commit.hash] = commit if is_whole else None
     return list(filter(None, verdicts.values()))
+
+
+def _reordering_fixes(edit: Edit, past: list[PastCommit]) -> Iterator[PastCommit]:
+    """Yield the fixes that only changed the order of the lines which the edit reorders again."""
+    near, functions = edit.reordered(), edit.functions()
+    for commit in past if near else ():
+        out = sorted(filter(is_code, (n for _, removed, _ in commit.hunks for n in removed)))
+        back = sorted(filter(is_code, (n for _, _, added in commit.hunks for n in added)))
+        # A hunk that removes the very lines that it adds only indents them anew.
+        has_moved = any(removed != added for _, removed, added in commit.hunks)
+        is_here = functions.issuperset(each[0] for each in commit.hunks) and near.issuperset(out)
+        is_reorder = out and out == back and has_moved and is_here
+        if is_reorder and fix_chance(commit.subject, ()) >= _SURELY_FIX:
+            yield commit
 
 
 def _undone_in(

@@ -69,7 +69,7 @@ def warnings(subject: Subject, pasts: Pasts) -> list[Candidate]:
 def _past_of(subject: Subject, edit: Edit, path: str) -> list[PastCommit]:
     memory, request = subject.memory, subject.request
     # The hook tells only the commits whose own lines change.
-    prints = edit.prints() if request.is_from_hook else None
+    prints = edit.prints() | edit.reordered() if request.is_from_hook else None
     base = memory.repo._replace(head=request.base)
     return file_past(base, memory.db, path, request.deadline, prints)
 
