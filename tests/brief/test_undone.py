@@ -33,6 +33,7 @@ def warnings(repo, *args):
         UNGUARDED,
         FIXED.replace(GUARD, "    # if order.is_frozen():\n    #     raise Frozen(order.key)\n"),
         FIXED.replace(GUARD, "    #if order.is_frozen():\n    #    raise Frozen(order.key)\n"),
+        FIXED.replace(GUARD, f'    """\n{GUARD}    """\n'),
         FIXED.replace(GUARD, "    metrics.count('saves', tags=TAGS)\n"),
     ],
 )

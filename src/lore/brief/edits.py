@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from lore.git.checkout import content_at
@@ -18,6 +18,7 @@ from lore.text.line_prints import copies, function_print, is_code, line_print, w
 _AROUND = 8
 # A removed line lives on if an added one has this share of its words.
 _REWRITTEN, _MOST_COMPARED = 0.5, 300
+_BLOCK_COMMENTS = {("/*", "*/"), ("#if 0", "#endif"), ('"""', '"""'), ("<!--", "-->")}
 _GENERATED = r"(?i)\.(?:lock|sum|snap|map|min\.js|po|svg)$|-lock\.(?:json|yaml)$|^\.lore/"
 
 
@@ -28,6 +29,8 @@ class Edit(NamedTuple):
     hunks: Sequence[Hunk]
     # Gives the file's lines before the change. Most edits are judged without them.
     old_lines: Callable[[], Sequence[str]]
+    # Those of the hunks that git does not show: untouched lines inside a new block comment.
+    commented_out: Sequence[Hunk] = ()
 
     def functions(self) -> set[int]:
         return {function_print(hunk.heading) for hunk in self.hunks}
@@ -91,8 +94,7 @@ class NetChange(NamedTuple):
         return [word_prints(s) for s in lines if is_code(n := line_print(s)) and n in self.gained]
 
 
-def net_change(patches: Sequence[Patch]) -> NetChange:
-    hunks = [hunk for patch in patches for hunk in patch.hunks()]
+def net_change(hunks: Sequence[Hunk]) -> NetChange:
     lost, gained = net(
         (line_print(line) for hunk in hunks for line in hunk.removed),
         (line_print(line) for hunk in hunks for line in hunk.added),
@@ -121,9 +123,18 @@ def edits_of(repo: Repo, base: str, patches: Sequence[Patch]) -> list[Edit]:
     modified = [each for each in modified if not re.search(_GENERATED, each.path)]
     modified.sort(key=lambda each: (not is_source(each.path), "\n-" not in each.text))
     return [
-        Edit(each.old_path, each.hunks(), cache(partial(_lines_at, repo, base, each.old_path)))
-        for each in modified
+        _edit_of(each, cache(partial(_lines_at, repo, base, each.old_path))) for each in modified
     ]
+
+
+def _edit_of(patch: Patch, old_lines: Callable[[], Sequence[str]]) -> Edit:
+    hunks = patch.hunks()
+    commented_out = [
+        Hunk(first.start + 1, [*old_lines()[first.start : last.start]], [], first.heading)
+        for first, last in pairwise(hunk for hunk in hunks if not hunk.removed)
+        if (first.added[-1].strip(), last.added[0].strip()) in _BLOCK_COMMENTS
+    ]
+    return Edit(patch.old_path, hunks + commented_out, old_lines, commented_out)
 
 
 def lines_as_edit(repo: Repo, path: str, first: int, last: int) -> Edit:

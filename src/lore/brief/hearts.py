@@ -124,6 +124,10 @@ class Hearts:
 
 def _loses_its_flag(share: _Share, hunk: Hunk) -> bool:
     """Say whether a line stays as it is, but for the words that a commit added to it."""
-    rest = word_prints(share.line) - (share.gained or set())
-    is_shorter = bool(share.gained) and rest != word_prints(share.line)
-    return is_shorter and any(word_prints(line) == rest for line in hunk.added)
+    words = word_prints(share.line)
+    flag = words.intersection(share.gained or ())
+    # One word that gives way to another is only renamed.
+    return bool(flag) and any(
+        new == words - flag or (len(flag) > 1 and words - new == flag)
+        for new in map(word_prints, hunk.added)
+    )

@@ -172,8 +172,8 @@ def _unnamed(candidate: Candidate, rivals: int, fit: _Fit, subject: Subject) -> 
     if is_one_of_few and is_sure and (is_aimed or not statement.is_adr):
         return candidate._replace(evidence=Evidence.ONE_OF_A_FEW)
     # What holds everywhere is handed over when a conversation starts, and the rest with its files.
-    is_due = is_aimed == bool(subject.targets)
-    if subject.request.is_from_hook and statement.is_for_agents and is_sure and is_due:
+    is_due = is_aimed == bool(subject.targets) and statement.rule_chance >= _LEAST_OF_FEW[False]
+    if subject.request.is_from_hook and statement.is_for_agents and is_due:
         return candidate._replace(evidence=Evidence.MEANT_FOR_AGENTS)
     return candidate.hidden("one of many")
 

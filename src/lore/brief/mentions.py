@@ -140,9 +140,8 @@ def _ties_to_code(name: str, file: _File, spread: Counter[str]) -> Iterator[Tie]
         "uses in the file": log(1 + uses) / 2,
     }
     # A plain word leaves a file for many reasons, so only its arrival counts.
-    if added or (removed and is_compound):
-        where = file.added if added else file.removed
-        verb = "added" if added > removed else "removed" if removed > added else "changed"
+    if added > removed or (removed > added and is_compound):
+        verb, where = ("added", file.added) if added > removed else ("removed", file.removed)
         own = {verb: 1, "called by the change": f"{sought}(" in where, "new here": uses == added}
         yield Tie(Evidence.NAMES_THE_CHANGE, f"you {verb} `{sought}`", signals | own)
     if uses and sought in file.defined and (is_compound or sought[0].isupper()):

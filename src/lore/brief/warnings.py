@@ -57,12 +57,14 @@ def changed_pasts(subject: Subject) -> Pasts:
 
 def warnings(subject: Subject, pasts: Pasts) -> list[Candidate]:
     """Return the commits that the change undoes, and the directives whose code it removes."""
-    change = net_change(subject.patches)
+    hunks = [hunk for patch in subject.patches for hunk in patch.hunks()]
+    hunks += [hunk for edit, _ in pasts for hunk in edit.commented_out]
+    change = net_change(hunks)
     pasts = [(edit, _with_origins(subject, edit, past, change)) for edit, past in pasts]
     found = _worded(subject, _suspects(pasts, change))
-    if found and (others := subject.patches_elsewhere()):
+    if found and (others := [h for patch in subject.patches_elsewhere() for h in patch.hunks()]):
         # The code may only have moved to a file that the brief was not asked about.
-        found = _worded(subject, _suspects(pasts, net_change([*subject.patches, *others])))
+        found = _worded(subject, _suspects(pasts, net_change(hunks + others)))
     return found
 
 

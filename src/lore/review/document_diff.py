@@ -33,7 +33,7 @@ def document_diff(before: Sequence[Statement], now: Sequence[Statement]) -> Docu
         *_take(old, new, lambda each: (each.text, each.paths)),
         *_take_reworded(old, new),
     ]
-    pairs = [pair for pair in pairs if any(each.is_guidance for each in pair)]
+    pairs = [pair for pair in pairs if any(each.is_guidance or each.ended for each in pair)]
     added = [each for each in new if each.is_guidance]
     added += [later for earlier, later in pairs if earlier.ended]
     held = [(earlier, later) for earlier, later in pairs if not earlier.ended]

@@ -193,9 +193,13 @@ def _best(sentences: list[str], scores: list[float], room: int) -> str:
     told = ""
     for place in sorted(chosen):
         # The items of a list have no full stop to keep them apart.
-        gap = " … " if place - 1 not in chosen else "; " if told[-1].isalnum() else " "
-        told += (gap if told else "") + chosen[place]
-    return told.removesuffix(":")
+        gap = "; " if told[-1:].isalnum() else " "
+        # A colon announced some output or a list, which is left out.
+        is_apart = place - 1 not in chosen or told.endswith(":")
+        told = (told.removesuffix(":") + (" … " if is_apart else gap) if told else "") + chosen[
+            place
+        ]
+    return told.removesuffix(":") + " …" * told.endswith(":")
 
 
 def _cut(text: str, most: int) -> str:
