@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lore.brief.candidate import Evidence
 from lore.brief.subject import Subject
+from lore.language.contradiction import claim_of
 from lore.language.model import chance, rarity
 from lore.language.subjects import is_code_file, is_test
 from lore.language.words import cues
@@ -97,10 +98,17 @@ def ties(statements: Sequence[Statement], subject: Subject) -> Iterator[tuple[St
                 *_ties_to_path(statement, names, file.path, is_unique),
                 *(tie for name in names for tie in _ties_to_code(name, file, spread)),
             ]
+            if any("removed" in tie.signals for tie in own) and _forbids(statement):
+                own = [tie for tie in own if "removed" not in tie.signals]
             if own and (len(paths) == 1 or _reaches(statement, file.path, subject)):
                 common = _signals_of_statement(statement, names, file)
                 for tie in own:
                     yield statement, tie._replace(signals=tie.signals | common)
+
+
+def _forbids(statement: Statement) -> bool:
+    """Whoever removes what a rule forbids has no need of that rule."""
+    return claim_of(statement.text, statement.kind).stance.is_negated
 
 
 def _reaches(statement: Statement, path: str, subject: Subject) -> bool:
