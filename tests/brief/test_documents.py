@@ -134,3 +134,12 @@ def test_a_rule_that_names_the_file_is_told_if_no_other_file_has_that_name(repo)
     repo.commit({"AGENTS.md": "".join(rules), **files}, "Start")
     assert list(texts(repo, "a/tariff.py")) == ["AGENTS.md:21"]
     assert texts(repo, "a/util.py") == {}
+
+
+def test_removing_a_call_brings_the_rule_that_demands_it_and_not_the_one_that_bans_it(repo):
+    rules = [f"- Never call `helper_{n}` from a view.\n" for n in range(20)]
+    rules += ["- Avoid adding `# pragma: no cover`.\n", "- Always call `close_all()` last.\n"]
+    before = "def view():  # pragma: no cover\n    close_all()\n    return page\n"
+    repo.commit({"AGENTS.md": "".join(rules), "a.py": before}, "Start")
+    repo.write("a.py", "def view():\n    return page\n")
+    assert list(texts(repo, "--diff")) == ["AGENTS.md:22"]

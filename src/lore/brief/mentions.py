@@ -17,6 +17,7 @@ from lore.language.words import cues
 from lore.statement import Statement
 from lore.text.globs import inclusions, selects
 from lore.text.line_prints import is_code, line_print
+from lore.text.markdown import without_code
 
 _MOST_FILES = 60
 # The least fit of an unmistakable tie, which is enough for any brief.
@@ -83,7 +84,8 @@ def _is_unmistakable(statement: Statement, signals: dict[str, float]) -> bool:
     """Say whether the tie is so plain that no guess about the statement's words may outweigh it."""
     if signals.get("added") and signals["called by the change"]:
         return bool(signals["a compound name"]) or statement.rule_chance >= _CERTAIN
-    return "names the file" in signals and statement.is_guidance
+    is_call_removed = signals.get("removed") and signals["called by the change"]
+    return statement.is_guidance and bool(is_call_removed or "names the file" in signals)
 
 
 def ties(statements: Sequence[Statement], subject: Subject) -> Iterator[tuple[Statement, Tie]]:
@@ -108,7 +110,7 @@ def ties(statements: Sequence[Statement], subject: Subject) -> Iterator[tuple[St
 
 def _forbids(statement: Statement) -> bool:
     """Whoever removes what a rule forbids has no need of that rule."""
-    return claim_of(statement.text, statement.kind).stance.is_negated
+    return claim_of(without_code(statement.text, "code"), statement.kind).stance.is_negated
 
 
 def _reaches(statement: Statement, path: str, subject: Subject) -> bool:
