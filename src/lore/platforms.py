@@ -103,19 +103,6 @@ class Script(NamedTuple):
     is_executable: bool = False
 
 
-class Loaded(NamedTuple):
-    """Instruction files that an agent loads by itself."""
-
-    # A star also crosses folders.
-    pattern: str
-    # Whether it also loads them from a folder below the root, once it works there.
-    is_nested: bool = False
-    # The files that it loads instead, if one is in the same folder or above it.
-    unless: tuple[str, ...] = ()
-    # It stops reading a file after this many bytes.
-    most_bytes: int | None = None
-
-
 class Platform(NamedTuple):
     """An agent. `init` can give any of them a mirror, and `setup` those with parts or scripts."""
 
@@ -133,9 +120,11 @@ class Platform(NamedTuple):
     hooks: Hooks | None = None
     # The steps that are left for the user after `setup`.
     approval: str = ""
-    # What it loads unaided, and how long a chain of `@` imports it follows from there.
-    loads: tuple[Loaded, ...] = ()
+    # The root files that it is certain to load: of each group, the first that exists. It follows
+    # a chain of so many `@` imports from there, and stops reading after so many bytes.
+    loads: tuple[tuple[str, ...], ...] = ()
     import_hops: int = 0
+    most_bytes: int | None = None
     scripts: tuple[Script, ...] = ()
 
     @property
@@ -158,7 +147,6 @@ _CLAUDE_EVENTS = {
     "Stop": STOP,
 }
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_CODEX_BYTES = 32 * 1024
 # Cline runs one program for each event, so it has no settings file to add to.
 CLINE_HOOKS = Hooks(
     "",
@@ -186,11 +174,7 @@ AGENTS = {
             shells=("Bash", "PowerShell"),
         ),
         approval="start a new session, trust the folder and approve the lore server",
-        loads=(
-            *(Loaded(file, is_nested=True) for file in _CLAUDE_FILES),
-            Loaded(".claude/rules/*.md"),
-            Loaded(AGENTS_FILE, is_nested=True, unless=_CLAUDE_FILES),
-        ),
+        loads=((*_CLAUDE_FILES, AGENTS_FILE), *((file,) for file in _CLAUDE_FILES)),
         import_hops=4,
     ),
     "codex": Platform(
@@ -207,10 +191,8 @@ AGENTS = {
         ),
         approval="trust the project, then trust lore's hooks in /hooks; "
         "until then they are skipped",
-        loads=(
-            Loaded(AGENTS_OVERRIDE, most_bytes=_CODEX_BYTES),
-            Loaded(AGENTS_FILE, unless=(AGENTS_OVERRIDE,), most_bytes=_CODEX_BYTES),
-        ),
+        loads=((AGENTS_OVERRIDE, AGENTS_FILE),),
+        most_bytes=32 * 1024,
     ),
     "cursor": Platform(
         "Cursor",
@@ -239,7 +221,7 @@ AGENTS = {
             discards_answer_at=("beforeSubmitPrompt", "postToolUseFailure"),
         ),
         approval="trust the workspace and switch on the lore server in the MCP settings",
-        loads=(Loaded(AGENTS_FILE, is_nested=True), Loaded(".cursor/rules/*.mdc")),
+        loads=((AGENTS_FILE,),),
     ),
     "gemini": Platform(
         "Gemini CLI",
@@ -264,7 +246,7 @@ AGENTS = {
             leniency="comments",
         ),
         approval="start a new session and trust the folder",
-        loads=(Loaded("GEMINI.md", is_nested=True),),
+        loads=(("GEMINI.md",),),
         import_hops=5,
     ),
     "copilot": Platform(
@@ -303,12 +285,7 @@ AGENTS = {
         ),
         approval="trust the folder and the lore server",
         # Only what both the command line and VS Code load, so that neither misses a rule.
-        loads=(
-            Loaded(".github/copilot-instructions.md"),
-            Loaded(".github/instructions/*.instructions.md"),
-            Loaded(AGENTS_FILE),
-            Loaded("CLAUDE.md"),
-        ),
+        loads=((".github/copilot-instructions.md",), (AGENTS_FILE,), ("CLAUDE.md",)),
     ),
     "cline": Platform(
         "Cline",
@@ -322,36 +299,18 @@ AGENTS = {
             )
         ),
         approval="switch on hooks in the settings, and add `lore mcp` to your own MCP servers",
-        loads=(
-            Loaded(CLINE_RULES),
-            Loaded(f"{CLINE_RULES}/*"),
-            Loaded(AGENTS_FILE),
-            Loaded(".cursorrules"),
-            Loaded(".windsurfrules"),
-        ),
+        loads=((AGENTS_FILE,),),
     ),
     "windsurf": Platform(
         "Windsurf",
         (".devin/rules/lore.md",),
         legacy_files=(".windsurfrules",),
         front_matter={r"\.(devin|windsurf)/rules/.*": "trigger: always_on"},
-        loads=(
-            Loaded(AGENTS_FILE, is_nested=True),
-            Loaded(".windsurfrules"),
-            Loaded(".windsurf/rules/*.md"),
-            Loaded(".devin/rules/*.md"),
-        ),
     ),
     "continue": Platform(
         "Continue",
         (".continue/rules/lore.md",),
         front_matter={r"\.continue/rules/.*": "name: Project memory\nalwaysApply: true"},
-        loads=(
-            Loaded(".continue/rules/*.md"),
-            Loaded(AGENTS_FILE),
-            Loaded("AGENT.md", unless=(AGENTS_FILE,)),
-            Loaded("CLAUDE.md", unless=(AGENTS_FILE, "AGENT.md")),
-        ),
     ),
     "aider": Platform("Aider", ("CONVENTIONS.md",)),
     "opencode": Platform(
@@ -360,10 +319,7 @@ AGENTS = {
         # The plugin also registers the server, so the user's settings need no edit.
         scripts=(Script(".opencode/plugins/lore.js", "opencode.js"),),
         approval="restart it, in version 1.18.29 or later",
-        loads=(
-            Loaded(AGENTS_FILE, is_nested=True),
-            Loaded("CLAUDE.md", is_nested=True, unless=(AGENTS_FILE,)),
-        ),
+        loads=((AGENTS_FILE, "CLAUDE.md"),),
     ),
 }
 

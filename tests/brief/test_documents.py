@@ -78,7 +78,7 @@ def test_the_config_adds_and_removes_documents(repo):
     [
         ({}, {"cursor", "nested"}),
         ({"turn_id": "1"}, {"cursor", "nested", "claude"}),
-        ({"cursor_version": "2"}, {"claude"}),
+        ({"cursor_version": "2"}, {"cursor", "nested", "claude"}),
     ],
 )
 def test_the_hook_leaves_out_what_its_agent_loads(repo, sent, told):

@@ -18,7 +18,7 @@ _LOCK_WAIT_SECONDS = 0.3
 _MOST_OWED = 20
 _MOST_TRIES = 3
 _MOST_REPLACED_BYTES = 4_000
-_KNOWLEDGE = ("told", "briefed", "alerted", "rules", "knows_partial", "held", "head", "stamp")
+_KNOWLEDGE = ("told", "briefed", "alerted", "rules", "warned", "held", "head", "stamp")
 _MOST_ECHOES = 8
 
 # By file: those that could not be saved. They last for this one event.
@@ -49,7 +49,8 @@ class Conversation:
         self.edit_times: dict[str, int] = {}
         # Whether the agent was kept from stopping in this turn.
         self.was_kept = False
-        self.knows_partial = False
+        # The warnings given of what the briefs could not see.
+        self.warned: list[str] = []
         self.had_notice = False
         self.owed_notice = ""
         self.transcript_size = 0
@@ -82,7 +83,7 @@ class Conversation:
 
     def forget(self) -> None:
         self.told, self.briefed, self.alerted, self.rules = [], {}, {}, {}
-        self.knows_partial, self.held, self.holds_warning = False, [], False
+        self.warned, self.held, self.holds_warning = [], [], False
 
     def delegate(self) -> None:
         """Hand over to a subagent, which knows nothing of what its parent was told."""

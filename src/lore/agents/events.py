@@ -60,6 +60,8 @@ class Event(NamedTuple):
     checksum: int = 0
     # Whether a subagent's task will follow as a prompt in its parent's session, as in VS Code.
     prompts_subagents: bool = False
+    # False for the subagents that Claude Code starts without the project's instruction files.
+    has_instructions: bool = True
 
     @property
     def shows_notices(self) -> bool:
@@ -116,6 +118,7 @@ def read_event(raw: bytes) -> Event | None:
         replaced=replaced_lines(given) if touched.edited else (),
         checksum=zlib.crc32(raw),
         prompts_subagents=kind == DELEGATION and "agent_id" in payload,
+        has_instructions=_text(payload, "agent_type") not in ("Explore", "Plan"),
     )
 
 

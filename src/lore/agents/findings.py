@@ -40,7 +40,9 @@ class Findings:
     def __init__(self, event: Event, repo: Repo, known: Conversation, deadline: float) -> None:
         self.event, self.repo, self._known = event, repo, known
         self._request = Request(
-            deadline=deadline - _RANKING_SECONDS, is_from_hook=True, agent=event.agent
+            deadline=deadline - _RANKING_SECONDS,
+            is_from_hook=True,
+            agent=event.agent if event.has_instructions else "",
         )
         # It is equal while HEAD, the history behind it and the sources' files are.
         self.stamp = ""
@@ -103,7 +105,8 @@ class Findings:
     def _gather(self, memory: Memory) -> None:
         self.stamp = memory.stamp
         self._is_history_long = commits.count(memory.db) > LONG_HISTORY
-        self.partial = _unread(memory)
+        unread = memory.status.unread_warnings([path for path in self._known.owed_briefs if path])
+        self.partial = [*memory.shared_faults, *unread]
         self.tried_checks = list(self._known.owed_checks)
         try:
             self.violations = self._check(memory, self.tried_checks)
@@ -122,7 +125,7 @@ class Findings:
                 break
             self.tried_briefs.append(path)
             if found := self._brief(memory, path):
-                self.partial = [*_unread(memory), *memory.partial_history()]
+                self.partial = [*memory.shared_faults, *unread, *memory.partial_history()]
                 size += min(sum(len(item.text) for item in found.items), _BYTES_OF_BRIEF)
             self.briefs[path] = found
         if self._is_history_long:
@@ -182,7 +185,3 @@ class Findings:
         if subject.ran_out_of_time:
             self.unfinished.append(path)
         return draft
-
-
-def _unread(memory: Memory) -> list[str]:
-    return [*memory.shared_faults, *memory.status.unread_documents.values()]

@@ -28,10 +28,10 @@ def tell(findings: Findings) -> str:
         return _last_warnings(findings)
     # Other hooks may have spoken since the findings were begun, so the state is read again.
     with opened(findings.repo.git_dir, findings.event.conversation) as conversation:
-        if findings.partial and not conversation.knows_partial:
-            conversation.knows_partial = True
-            findings.problems += findings.partial
-            for warning in findings.partial:
+        for warning in findings.partial:
+            if warning not in conversation.warned:
+                conversation.warned.append(warning)
+                findings.problems.append(warning)
                 conversation.owed_notice += f"Project memory: {one_line(warning)}.\n"
         text = _news(conversation, findings)
         if text and findings.event.discards_answer:

@@ -4,15 +4,16 @@ import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from lore.brief.candidate import Candidate, Evidence, restored
+from lore.brief.candidate import Candidate, Evidence, restored, wording_of
+from lore.brief.judge import judge_scoped
 from lore.brief.subject import Place, Subject
+from lore.files import settled_stamp
 from lore.index import record_rows
 from lore.index.commits import RevertCommit
 from lore.memory.lifecycle import newest_first
-from lore.memory.session import Memory
 from lore.memory.targets import files_of
 from lore.statement import Statement
-from lore.text.globs import inclusions
+from lore.text.globs import inclusions, names_symbols
 
 # Older records and reverts than these are not read, since that would take longer than a brief may.
 _MOST_RECORDS, _MOST_REVERTS = 400, 8
@@ -20,7 +21,7 @@ _MOST_BEST, _MOST_FILES_WITH_FIXES = 30, 3
 
 
 class Gathered(NamedTuple):
-    # One statement may come twice, with different evidence.
+    # One statement may come twice, with different evidence. Those in scope are judged already.
     candidates: list[Candidate]
     # How many more statements are in force there, and whether there are more than were counted.
     unread: int = 0
@@ -32,7 +33,7 @@ def gather(subject: Subject) -> Gathered:
     if not subject.targets:
         return _for_project(subject)
     memory, request = subject.memory, subject.request
-    found, unread = _in_scope(memory, files_of(memory, subject.targets), subject), 0
+    found, unread = _judged_in_scope(subject)
     of_files = {}
     for file in subject.files:
         of_files[file.target], more = _committed_with(subject, file)
@@ -73,14 +74,47 @@ def gather_past_fixes(subject: Subject) -> list[Candidate]:
     return list(map(restored, subject.memory.cached("fixes", "//".join(paths), read)))
 
 
-def _in_scope(memory: Memory, files: list[str] | None, subject: Subject) -> list[Candidate]:
+def _judged_in_scope(subject: Subject) -> tuple[list[Candidate], int]:
+    """Return the statements whose paths cover the targets, and how many more there are.
+
+    Documents can give thousands. For a file as it is, the few that earn a line are kept.
+    """
+    memory, request = subject.memory, subject.request
+    files = files_of(memory, subject.targets)
+    entries = judge_scoped(_in_scope(subject, files, is_added=True), subject)
+
+    def best() -> tuple[list[Candidate], int]:
+        lines = judge_scoped(_in_scope(subject, files, is_added=False), subject)
+        if request.shows_all:
+            return lines, 0
+        kept, rest = [], set()
+        for line in lines:
+            if not line.hidden_because or names_symbols(line.statement.paths):
+                kept.append(line)
+            elif not memory.status.entry_for(line.statement):
+                rest.add(wording_of(line.statement.text))
+        return kept, len(rest - {wording_of(each.statement.text) for each in (*kept, *entries)})
+
+    first, *others = subject.targets
+    stamp = settled_stamp(memory.repo.root, first.path) if first.is_file else -1
+    if others or first.is_changed or stamp < 0 or request.task or request.shows_all:
+        lines, more = best()
+        return entries + lines, more
+    key = f"{first.path}//{request.is_from_hook}"
+    rows, more = memory.cached("scoped", key, best, [stamp, [e.statement.ref for e in entries]])
+    return entries + list(map(restored, rows)), more
+
+
+def _in_scope(
+    subject: Subject, files: list[str] | None, is_added: bool | None = None
+) -> list[Candidate]:
     """Return the statements whose paths cover the files. No document is told about itself."""
-    for warning in memory.status.unread_documents.values():
+    memory, own = subject.memory, {target.path for target in subject.targets}
+    for warning in memory.status.unread_warnings(files):
         memory.warn(warning)
-    own = {target.path for target in subject.targets}
     return [
         Candidate(each, _evidence_of_scope(each))
-        for each in memory.statements_in(files)
+        for each in memory.statements_in(files, is_added)
         if each.is_added or not (each.is_on_demand or each.file in own)
     ]
 
@@ -153,7 +187,7 @@ def _reverted(
 def _for_project(subject: Subject) -> Gathered:
     """Gather for the start of a task. It reads only the records that claim every file."""
     memory, request = subject.memory, subject.request
-    found = _in_scope(memory, None, subject)
+    found = judge_scoped(_in_scope(subject, None), subject)
     most = max(_MOST_RECORDS, request.budget // 2 if request.shows_all else 0)
     identities = record_rows.newest_with_guidance(memory.db, min(most, 1 << 30) + 1)
     recent = {each for each in memory.lifecycle.settle(identities[:most]) if each.is_active}

@@ -35,7 +35,6 @@ _WORD_IN_TEXT, _WORD_IN_SUBJECT = 0.3, 0.2
 _DIRECTIVE_IN_FILE = 0.15
 # For what a person added, one rare word of the task counts as much as this many folders of aim.
 _WORD_IN_ENTRY = 10
-_SCOPED = (Evidence.PINNED, Evidence.AIMED_HERE, Evidence.ADDED_FOR_ALL, Evidence.IN_SCOPE)
 
 # The evidence, the fit and the note of each way in which a statement names the files.
 Mentions = Sequence[tuple[int, float, str]]
@@ -53,18 +52,21 @@ class _Fit(NamedTuple):
         return max((chance for _, chance, _ in self.mentions), default=0)
 
 
+def judge_scoped(candidates: list[Candidate], subject: Subject) -> list[Candidate]:
+    """Judge the statements whose paths cover the subject."""
+    return (_scoped_for_files if subject.targets else _for_task)(candidates, subject)
+
+
 def judge(candidates: Iterable[Candidate], subject: Subject) -> list[Candidate]:
     """Judge each candidate by its evidence. The rest need none: to be found is enough."""
     found: dict[Evidence, list[Candidate]] = defaultdict(list)
     for candidate in candidates:
         found[candidate.evidence].append(candidate)
-    scoped = [each for evidence in _SCOPED for each in found.pop(evidence, [])]
-    judged = _scoped_for_files(scoped, subject) if subject.targets else _for_task(scoped, subject)
-    judged += _committed_with_the_file(found.pop(Evidence.COMMITTED_WITH_THE_FILE, []), subject)
+    judged = _committed_with_the_file(found.pop(Evidence.COMMITTED_WITH_THE_FILE, []), subject)
     judged += map(_behind_the_lines, found.pop(Evidence.WROTE_THE_LINES, []))
     judged += _reverts(found.pop(Evidence.REVERTED_HERE, []), subject.request.task)
     judged += [each for others in found.values() for each in others]
-    if subject.targets and _has_symbols(subject.memory, scoped):
+    if subject.targets and _has_symbols(subject.memory, judged):
         from lore.brief.symbols import limited_to_symbols
 
         return limited_to_symbols(judged, subject)
@@ -80,8 +82,8 @@ def _reverts(reverts: list[Candidate], task: str) -> list[Candidate]:
     ]
 
 
-def _has_symbols(memory: Memory, scoped: Sequence[Candidate]) -> bool:
-    is_in_paths = any(names_symbols(each.statement.paths) for each in scoped)
+def _has_symbols(memory: Memory, judged: Sequence[Candidate]) -> bool:
+    is_in_paths = any(names_symbols(each.statement.paths) for each in judged)
     return is_in_paths or bool(record_rows.claiming_symbols(memory.db))
 
 
@@ -212,7 +214,7 @@ def _narrowness(globs: Sequence[str]) -> int:
 
 
 def _fits(statements: list[Statement], subject: Subject) -> dict[str, _Fit]:
-    """Return the fits that are not empty, by citation. For one file, they are kept."""
+    """Return the fits that are not empty, by citation. For one file, the entries' are kept."""
     if not statements:
         return {}
 
@@ -232,7 +234,7 @@ def _fits(statements: list[Statement], subject: Subject) -> dict[str, _Fit]:
 
     first, *others = subject.targets
     stamp = settled_stamp(subject.memory.repo.root, first.path) if first.is_file else -1
-    if others or first.is_changed or stamp < 0:
+    if others or first.is_changed or stamp < 0 or not statements[0].is_added:
         return measure()
     depends_on = [stamp, [each.citation for each in statements]]
     kept = subject.memory.cached("fits", first.path, measure, depends_on)

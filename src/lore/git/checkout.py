@@ -49,6 +49,14 @@ def tree_blobs(repo: Repo, commit: str) -> dict[str, str]:
     return _by_path(repo.paths("ls-tree", "-r", "-z", "--full-tree", commit), hash_field=2)
 
 
+def tree_links(repo: Repo, commit: str) -> dict[str, str]:
+    """Return the target of each symbolic link in a commit, as it is written."""
+    listed = (line.split("\t", 1) for line in repo.paths("ls-tree", "-rz", "--full-tree", commit))
+    links = {path: facts.split()[2] for facts, path in listed if facts.startswith("120000")}
+    blobs = read_blobs(repo, links.values(), 4096) if links else {}
+    return {path: os.fsdecode(blobs[blob]) for path, blob in links.items() if blob in blobs}
+
+
 def staged_blobs(repo: Repo) -> dict[str, str]:
     return _by_path(repo.paths("ls-files", "-z", "--stage"), hash_field=1)
 

@@ -61,9 +61,12 @@ def with_checks(db: Database) -> list[Statement]:
     return list(_select(db, "has_checks").values())
 
 
-def near(db: Database, folders: Iterable[str], scopes: Iterable[str]) -> list[Statement]:
+def near(
+    db: Database, folders: Iterable[str], scopes: Iterable[str], is_added: bool | None
+) -> list[Statement]:
     """Return the unended ones whose paths start in a folder, or that hold in a whole scope."""
     condition = f"ended IS NULL AND (anchor IN {LISTED} OR anchor IS NULL AND scope IN {LISTED})"
+    condition += {None: "", True: " AND is_added", False: " AND NOT is_added"}[is_added]
     return list(_select(db, condition, listed(folders), listed(scopes)).values())
 
 

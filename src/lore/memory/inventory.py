@@ -109,7 +109,7 @@ def documents_read(memory: Memory) -> tuple[DocumentRead, ...]:
     counts = Counter((each.file, bool(each.ended)) for each in found if each.is_guidance)
     return tuple(
         DocumentRead(file, genre, counts[file, False], counts[file, True], tuple(problems))
-        for file, (genre, problems) in statements.notes(memory.db, "document").items()
+        for file, (genre, problems, _) in statements.notes(memory.db, "document").items()
     )
 
 

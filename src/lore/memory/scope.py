@@ -69,7 +69,7 @@ class Scopes:
         samples = (re.sub(r"\*+", "x", from_ignore_style(g)) for g in inclusions(original.paths))
         return all(selects(globs, path) or selects(globs, f"{path}/x") for path in samples)
 
-    def reaching(self, files: Sequence[str]) -> list[Statement]:
+    def reaching(self, files: Sequence[str], is_added: bool | None = None) -> list[Statement]:
         """Return the statements that have not ended, and that hold in any of these files."""
 
         @cache
@@ -81,7 +81,7 @@ class Scopes:
         starts = [fixed_folder(from_ignore_style(glob)) for old in former for glob in old]
         folders = {folder for path in (*files, *starts) for folder in ancestors(path)}
         names = [name for name, each in self.by_name.items() if former or reaches(each.paths)]
-        near = statements.near(self._db, folders, ["", GLOBAL, *names])
+        near = statements.near(self._db, folders, ["", GLOBAL, *names], is_added)
         return [each for each in near if reaches(self.globs_of(each.paths, each.scope))]
 
     @cached_property

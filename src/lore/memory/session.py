@@ -22,6 +22,7 @@ from lore.memory.scope import Scopes
 from lore.memory.status import Statuses
 from lore.sources import SOURCES
 from lore.sources.dismissals import WithDismissals
+from lore.sources.documents.source import DocumentSource
 from lore.statement import Reading, Source, Statement
 from lore.text.plain import counted
 
@@ -32,10 +33,18 @@ T = TypeVar("T")
 _MOST_FAULTS = 3
 
 
+class _NewDocumentError(Exception):
+    """A query came upon a document that the index lacks, and must run again."""
+
+
 class Memory:
     """A project's memory at one moment."""
 
-    def __init__(self, repo: Repo, config: Config, db: Database) -> None:
+    def __init__(
+        self, repo: Repo, config: Config, db: Database, documents: DocumentSource | None = None
+    ) -> None:
+        """With `documents`, it looks for new ones near the files that it is asked about."""
+        self._documents = documents
         self.repo = repo
         self.config = config
         self.db = db
@@ -46,10 +55,19 @@ class Memory:
         self.scopes = Scopes(repo, db)
         self.status = Statuses(repo, db, self.scopes, self.today)
 
-    def statements_in(self, files: Sequence[str] | None) -> list[Statement]:
-        """Return the statements in force whose paths cover these files. None stands for any."""
+    def statements_in(
+        self, files: Sequence[str] | None, is_added: bool | None = None
+    ) -> list[Statement]:
+        """Return the statements in force whose paths cover these files. None stands for any.
+
+        With files, `is_added` chooses either those that a person added, or the others.
+        """
         self.require_readable()
-        found = statements.every(self.db) if files is None else self.scopes.reaching(files)
+        if files and self._documents and self._documents.finds_more_near(files):
+            raise _NewDocumentError
+        found = (
+            statements.every(self.db) if files is None else self.scopes.reaching(files, is_added)
+        )
         return list(filter(self.status.holds, found))
 
     def lasting_reverts(self, lineage: Iterable[NamePeriod] | None) -> list[RevertCommit]:
@@ -192,13 +210,24 @@ class Session:
         Unless it `waits`, an index that is behind HEAD or locked raises NotReadyError. With a
         `revision`, the sources' files come from that commit in place of the work tree.
         """
-        return with_index(
-            self.repo,
-            open_sources(self.repo, self.config, revision),
-            lambda db: query(Memory(self.repo, self.config, db)),
-            self._progress,
-            waits,
-        )
+
+        def run(looks_near: bool) -> T:
+            repo, config = self.repo, self.config
+            sources = open_sources(repo, config, revision)
+            documents = sources["document"]
+            assert isinstance(documents, DocumentSource)
+            sources["document"] = WithDismissals(documents, sources["dismissal"])
+            return with_index(
+                repo,
+                {name: _Prepared(source) for name, source in sources.items()},
+                lambda db: query(Memory(repo, config, db, documents if looks_near else None)),
+                self._progress,
+                waits,
+            )
+
+        with suppress(_NewDocumentError):
+            return run(looks_near=True)
+        return run(looks_near=False)
 
 
 def open_sources(repo: Repo, config: Config, revision: str | None = None) -> dict[str, Source]:
@@ -208,9 +237,7 @@ def open_sources(repo: Repo, config: Config, revision: str | None = None) -> dic
         with suppress(LoreError, UnicodeDecodeError):
             config = parse_config(content_at(repo, revision, CONFIG_FILE).decode("utf-8-sig"))
     modules = {name: import_module(module) for name, module in SOURCES.items()}
-    opened = {name: each.open_source(repo, config, revision) for name, each in modules.items()}
-    opened["document"] = WithDismissals(opened["document"], opened["dismissal"])
-    return {name: _Prepared(source) for name, source in opened.items()}
+    return {name: each.open_source(repo, config, revision) for name, each in modules.items()}
 
 
 class _Prepared:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from lore.cache import cached
 from lore.git.process import ask, decode
 from lore.git.repo import Repo
 from lore.index import commits, record_rows, statements
@@ -27,6 +28,7 @@ from lore.sources.bank.layout import Problem
 from lore.sources.dismissals import COMMIT_KEY, key_in
 from lore.sources.records.vocabulary import WITHDRAWALS, split_line_ref
 from lore.statement import Statement, checksum_of
+from lore.text.globs import selects
 from lore.text.plain import has_ended
 
 
@@ -171,13 +173,25 @@ class Statuses:
         return [Problem(*problem) for file in files for problem in file["problems"]]
 
     @cached_property
-    def unread_documents(self) -> dict[str, str]:
-        """Return, for each document that cannot be read, a warning that names it."""
-        return {
-            file: f"{file} cannot be read, so its rules are left out: {problems[0]}"
-            for file, (genre, problems) in statements.notes(self._db, "document").items()
-            if problems and not genre
-        }
+    def unread_documents(self) -> dict[str, tuple[str, Sequence[str]]]:
+        """Return, for each document that cannot be read, the reason and where it would hold."""
+
+        def listed() -> dict[str, tuple[str, Sequence[str]]]:
+            notes = statements.notes(self._db, "document").items()
+            return {
+                file: (why[0], scope) for file, (genre, why, scope) in notes if why and not genre
+            }
+
+        state = self._db.state("sources")
+        return dict(cached(self._repo, "documents", "unread", listed, depends_on=state))
+
+    def unread_warnings(self, files: Sequence[str] | None) -> list[str]:
+        """Name the unread documents that would hold in these files, or else in every file."""
+        return [
+            f"{file} cannot be read, so its rules are left out: {reason}"
+            for file, (reason, scope) in self.unread_documents.items()
+            if not scope or any(selects(scope, each) for each in files or ())
+        ]
 
     @cached_property
     def documents(self) -> Documents:

@@ -28,7 +28,7 @@ from lore.sources.records.record import ids_in
 from lore.sources.records.vocabulary import WITHDRAWALS, split_line_ref
 from lore.sync.proposer import Proposer
 from lore.sync.state import Baseline
-from lore.text.globs import is_within, rooted
+from lore.text.globs import is_within, literal, rooted
 
 MOST_PROPOSED = 10
 _MOST_PATHS = 6
@@ -247,7 +247,9 @@ def _places(root: str, records: Iterable[ListedRecord]) -> tuple[str, ...]:
     for record in records:
         files = (f for f in record.files_changed if exists(root, f))
         claimed = map(rooted, record.trailers.get("Applies-to", ()))
-        places.update(list(claimed) or (file for file in files if not is_within(file, BANK)))
+        places.update(
+            list(claimed) or (literal(file) for file in files if not is_within(file, BANK))
+        )
     # Widening stops short of the root, so that guidance for some files never covers all.
     while len(places) > _MOST_PATHS and (deepest := max(place.count("/") for place in places)):
         places = {p.rpartition("/")[0] if p.count("/") == deepest else p for p in places}

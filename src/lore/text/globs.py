@@ -15,6 +15,13 @@ def is_glob(text: str) -> bool:
     return "*" in text or "?" in text or "[" in text or "{" in text
 
 
+def literal(path: str) -> str:
+    """Return the glob that matches this path, whatever marks are in its names."""
+    escaped = re.sub(r"[*?[]", r"[\g<0>]", path)
+    # Nothing escapes a comma between braces, so any one character stands for it.
+    return escaped.replace(",", "?") if "{" in path else escaped
+
+
 def split_symbol(glob: str) -> tuple[str, str]:
     """Split `FILE::NAME`. The name is empty for any other glob."""
     file, _, name = glob.partition("::")

@@ -11,6 +11,8 @@ from lore.text.plain import shortened
 from lore.text.screen import Credential, credentials_in, with_masks
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# No-break spaces, and marks with no width, which come with text that is pasted from a page.
+_PASTED = str.maketrans("\xa0\u2007\u202f", "   ", "\ufeff\u200b")
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # Git looks at this many bytes to decide whether a file is binary.
 SNIFFED_BYTES = 8000
@@ -35,7 +37,7 @@ class Hit(NamedTuple):
 
 
 def written_text(content: bytes) -> str | None:
-    """Return the text of a file that a person wrote, without a byte order mark.
+    """Return the text of a file that a person wrote, with plain spaces and line ends.
 
     Return None if it is not UTF-8, marked UTF-16 or Windows-1252.
     """
@@ -52,7 +54,7 @@ def written_text(content: bytes) -> str | None:
         language_threshold=2,
         preemptive_behaviour=False,
     ).best()
-    return None if best is None else str(best)
+    return None if best is None else str(best).replace("\r\n", "\n").translate(_PASTED)
 
 
 def is_binary(content: bytes) -> bool:

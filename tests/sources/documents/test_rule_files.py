@@ -23,7 +23,7 @@ def settled(files, links=None, included=()):
         if (path := waiting.pop()) in files and path not in readings:
             readings[path] = json.loads(json.dumps(rule_files.read(path, files[path])))
             waiting += rule_files.imports(readings[path])
-    return rule_files.settle(readings, project)
+    return rule_files.settle(readings, project, included)
 
 
 def texts(text, path="AGENTS.md"):
@@ -93,22 +93,22 @@ def test_globs_hold_within_their_package(front, inside, outside, newline):
 
 
 @pytest.mark.parametrize(
-    ("path", "front", "genre", "loaded_by"),
+    ("path", "front", "genre"),
     [
-        (".cursor/rules/a.mdc", "description: Spikes\nglobs:", "on demand", []),
-        (".cursor/rules/a.mdc", "globs: **/*", "rules", ["cursor"]),
-        (".cursor/rules/a.md", "alwaysApply: true", "rules", []),
-        (".github/instructions/a.instructions.md", "name: A", "on demand", []),
-        (".github/instructions/a.instructions.md", "applyTo: '**'", "rules", ["copilot"]),
-        (".windsurf/rules/a.md", "trigger: model_decision", "on demand", []),
-        (".kiro/steering/a.md", "inclusion: manual", "on demand", []),
-        (".clinerules/workflows/a.md", "name: A", "on demand", []),
-        (".claude/rules/a.md", "description: A", "rules", ["claude"]),
+        (".cursor/rules/a.mdc", "description: Spikes\nglobs:", "on demand"),
+        (".cursor/rules/a.mdc", "globs: **/*", "rules"),
+        (".cursor/rules/a.md", "alwaysApply: true", "rules"),
+        (".github/instructions/a.instructions.md", "name: A", "on demand"),
+        (".github/instructions/a.instructions.md", "applyTo: '**'", "rules"),
+        (".windsurf/rules/a.md", "trigger: model_decision", "on demand"),
+        (".kiro/steering/a.md", "inclusion: manual", "on demand"),
+        (".clinerules/workflows/a.md", "name: A", "on demand"),
+        (".claude/rules/a.md", "description: A", "rules"),
     ],
 )
-def test_front_matter_says_when_a_rule_applies(path, front, genre, loaded_by):
+def test_front_matter_says_when_a_rule_applies(path, front, genre):
     document = settled({path: f"---\n{front}\n---\n{RULE}"})[path]
-    assert (document.genre, document.loaded_by) == (genre, loaded_by)
+    assert (document.genre, document.loaded_by) == (genre, [])
     assert [passage.paths for passage in document.passages] == [()]
 
 
@@ -118,14 +118,19 @@ def test_each_agent_loads_its_own_files():
 
     files = {"AGENTS.md": RULE, "a/AGENTS.md": RULE}
     assert loads("codex", files) == {"AGENTS.md"}
-    assert loads("claude", files) == set(files)
+    assert loads("claude", files) == {"AGENTS.md"}
     assert loads("claude", files | {"CLAUDE.md": RULE}) == {"CLAUDE.md"}
     assert loads("codex", {"AGENTS.md": RULE + "\n" * 33_000}) == set()
     assert loads("codex", files | {"AGENTS.override.md": RULE}) == {"AGENTS.override.md"}
     assert not settled(files | {"a/AGENTS.override.md": RULE})["a/AGENTS.md"].passages
     assert loads("gemini", files, {"GEMINI.md": "AGENTS.md"}) == {"AGENTS.md"}
-    for pointer in ("@AGENTS.md", "# Notes\n\nSee [the rules](AGENTS.md).", "AGENTS.md"):
-        assert "AGENTS.md" in loads("claude", files | {"CLAUDE.md": pointer})
+    assert "AGENTS.md" in loads("claude", files | {"CLAUDE.md": "Follow @AGENTS.md here."})
+    for pointer in ("See [the rules](AGENTS.md).", "AGENTS.md", "See @AGENTS.md.", "(@AGENTS.md)"):
+        assert loads("claude", files | {"CLAUDE.md": pointer}) == {"CLAUDE.md"}
+    chain = {f"{n}.md": f"@{n + 1}.md" for n in range(1, 7)} | {"CLAUDE.md": "@1.md"}
+    assert loads("claude", chain) == {"CLAUDE.md", "1.md", "2.md", "3.md", "4.md"}
+    others = {".cursorrules": RULE, ".clinerules/a/b.md": RULE}
+    assert loads("cline", files | others) == {"AGENTS.md"}
     assert loads("codex", {"AGENTS.md": "@b.md", "b.md": RULE}) == {"AGENTS.md"}
 
 
@@ -138,8 +143,7 @@ def test_imports_take_the_scope_of_every_importer():
     } | {f"doc/{n}.md": f"{RULE}\n@{n + 1}.md @1.md" for n in range(1, 7)}
     documents = settled(files, included=["wiki.md"])
     assert documents["doc/4.md"].passages[0].paths == ("/a/", "/b/")
-    assert documents["doc/4.md"].loaded_by == ["claude", "gemini"]
-    assert documents["doc/5.md"].loaded_by == ["gemini"]
+    assert documents["doc/4.md"].loaded_by == []
     assert not documents["doc/6.md"].passages
     assert "no.md" not in documents
     assert documents["wiki.md"].passages[0].paths == ()

@@ -6,11 +6,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lore.text.globs import (
+    ancestors,
     covers,
     fixed_folder,
     inclusions,
     is_glob,
     is_within,
+    literal,
     rooted,
     split_globs,
 )
@@ -87,8 +89,10 @@ class Document(NamedTuple):
     passages: Sequence[Passage] = ()
     # Why the file, or a part of it, was left out. `doctor` shows these.
     problems: Sequence[str] = ()
-    # The agents that load it by themselves, as keys of `platforms.agents.AGENTS`.
+    # The agents that load it by themselves, as keys of `platforms.AGENTS`.
     loaded_by: Sequence[str] = ()
+    # Where it holds as a whole, or would if it could be read.
+    scope: Scope = ()
 
 
 class Project(NamedTuple):
@@ -100,6 +104,8 @@ class Project(NamedTuple):
     text: Callable[[str], str]
     # For each document that is a symbolic link, the file that it leads to.
     links: Mapping[str, str]
+    # The agents' root files that are on disk and not among `files`, such as an ignored one.
+    unlisted: Collection[str] = ()
 
 
 def named_scope(text: str, project: Project, folder: str = "") -> tuple[str, ...]:
@@ -135,6 +141,9 @@ def activation(front: Mapping[str, Any]) -> tuple[bool | None, list[str]]:
     modes = [_word(front.get(key)) for key in _MODE_KEYS]
     always = _word(front.get("alwaysapply"))
     globs = [glob for key in _GLOB_KEYS for glob in _globs(front.get(key))]
+    # Copilot then gives the file to its reviewer alone.
+    if {"cloud-agent", "coding-agent"}.intersection(_globs(front.get("excludeagent"))):
+        return False, globs
     # A rule on how to write rules often claims to apply always.
     if globs and all(glob.endswith(".mdc") for glob in globs):
         return True, globs
@@ -148,13 +157,17 @@ def activation(front: Mapping[str, Any]) -> tuple[bool | None, list[str]]:
     return (False if lacks_globs or always == "false" or front.get("regex") else None), []
 
 
-def anchored(globs: Sequence[str], folder: str) -> Scope:
-    """Return where a file that governs `folder` holds, given its own globs."""
+def is_switched_off(front: Mapping[str, Any]) -> bool:
+    return _word(front.get("disabled")) == "true" or _word(front.get("enabled")) == "false"
+
+
+def anchored(globs: Sequence[str], folder: str, may_float: bool = True) -> Scope:
+    """Return where a file that governs `folder` holds. A glob that floats holds at any depth."""
     whole = f"/{folder}/" if folder else "**"
     scope = [] if inclusions(globs) else [whole]
     for glob in globs:
         sign, bare = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
-        floats = "/" not in bare.rstrip("/")
+        floats = may_float and "/" not in bare.rstrip("/")
         bare = bare.removeprefix("./").lstrip("/")
         if bare in _EVERYTHING:
             scope.append(sign + whole)
@@ -167,6 +180,14 @@ def anchored(globs: Sequence[str], folder: str) -> Scope:
         is_rooted = not folder or bare.startswith(f"{folder}/")
         scope.append(f"{sign}/{bare}" if is_rooted else f"{sign}/{folder}/{bare}")
     return () if "**" in scope and scope == inclusions(scope) else tuple(dict.fromkeys(scope))
+
+
+def with_literal_names(glob: str, project: Project) -> str:
+    """Escape the start of a glob that is an existing path, as `app/[slug]` is."""
+    sign, bare = glob[: len(glob) - len(glob.lstrip("!/"))], glob.lstrip("!/")
+    starts = (start for start in reversed(ancestors(bare)) if is_glob(start))
+    real = next((each for each in starts if each in project.folders or each in project.files), "")
+    return sign + literal(real) + bare[len(real) :]
 
 
 def united(scopes: Iterable[Scope]) -> Scope:

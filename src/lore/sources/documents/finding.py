@@ -6,17 +6,28 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice
+from posixpath import basename, normpath
 from typing import Any, NamedTuple
 
 from lore.cache import cached
 from lore.config import Config
 from lore.errors import LoreError
-from lore.files import name_in, settled_stamp
+from lore.files import exists, name_in, resolved, settled_stamp
+from lore.git.checkout import tree_links
 from lore.git.repo import Repo
+from lore.platforms import AGENTS
 from lore.sources.bank.layout import BANK, GLOBAL
 from lore.sources.documents import adr_file, adr_places, adrs, rule_files
-from lore.sources.documents.document import Document, Passage, Project, decided_scope, named_scope
+from lore.sources.documents.document import (
+    Document,
+    Passage,
+    Project,
+    decided_scope,
+    named_scope,
+    with_literal_names,
+)
 from lore.sources.shared import set_folders
 from lore.statement import Reading, Statement
 from lore.text.globs import selects
@@ -33,9 +44,11 @@ class _File(NamedTuple):
     """What one file says by itself. It is kept until the file's checksum changes."""
 
     checksum: str
-    # `adr`, `rules`, or `unread`, for which the reading is the reason.
+    # `adr` or `rules`.
     family: str
     reading: Any
+    # Why it cannot be read.
+    fault: str = ""
 
 
 class ProjectDocuments:
@@ -48,7 +61,12 @@ class ProjectDocuments:
         self._repo, self._included = repo, config.documents_include
         self._links: dict[str, str] = {}
         files = possible_documents(repo.root, self.tree.files, config)
-        self._project = Project(dict.fromkeys(files), self.tree.folders, self._setting, self._links)
+        roots = {name for agent in AGENTS.values() for names in agent.loads for name in names}
+        unlisted = [n for n in roots.difference(files) if not revision and exists(repo.root, n)]
+        self._project = Project(
+            dict.fromkeys(files), self.tree.folders, self._setting, self._links, unlisted
+        )
+        self._links |= self._folder_links()
         read = cached(
             repo,
             "documents",
@@ -63,10 +81,10 @@ class ProjectDocuments:
         }
 
     def reading(self, path: str) -> Reading:
-        """Return a document's statements, with its genre and its problems as the notes."""
+        """Return a document's statements, with its genre, problems and scope as the notes."""
         document = self._documents.get(path, Document(""))
         found = [_as_statement(path, document, passage) for passage in document.passages]
-        return Reading(found, [document.genre, document.problems])
+        return Reading(found, [document.genre, document.problems, document.scope])
 
     def empty_folders(self) -> list[str]:
         """Return the folders in which git sees no file yet, though a document may come next."""
@@ -90,20 +108,38 @@ class ProjectDocuments:
             for path, content in self.tree.contents(wanted):
                 read[path] = _as_kept(path, content, wanted[path], kept.get(path))
             linked = [each for path in wanted for each in self._leads_to(path, _File(*read[path]))]
+            # A file that is both linked to and imported is read as rules.
             wanted = {
-                each: "rules" for each in linked if each in project.files and each not in read
+                each: family
+                for each, family in sorted(linked)
+                if each in project.files and each not in read
             }
         return kept if read == kept else read
 
-    def _leads_to(self, path: str, file: _File) -> Iterable[str]:
+    def _leads_to(self, path: str, file: _File) -> Iterable[tuple[str, str]]:
+        """Return the files to read next, each with the way in which it is read."""
         if file.family != "rules":
             return ()
         if self.tree.revision is None and os.path.islink(full := self._repo.on_disk(path)):
             target = name_in(self._repo.root, os.path.realpath(full))
             if target in self._project.files:
                 self._links[path] = target
-                return [target]
-        return rule_files.imports(file.reading)
+                return [(target, "page" if rule_files.is_guide(path) else "rules")]
+        pages = file.reading["pages"]
+        return [(e, "page" if e in pages else "rules") for e in rule_files.imports(file.reading)]
+
+    def _folder_links(self) -> dict[str, str]:
+        """Return the rule folders that are links to another folder of the project."""
+        root, files = self._repo.root, self._project.files
+        if revision := self.tree.revision:
+            written = tree_links(self._repo, revision).items()
+            found = {path: normpath(f"{path}/../{target}") for path, target in written}
+        else:
+            paths = (path for path in files if "." not in basename(path)[1:])
+            likely = filter(rule_files.may_hold_rules, paths)
+            found = {path: name_in(root, resolved(root, path)) for path in likely}
+            self._note_marks(found)
+        return {path: target for path, target in found.items() if target in self.tree.folders}
 
     def _note_marks(self, paths: Iterable[str]) -> None:
         if self.tree.revision is None:
@@ -121,14 +157,28 @@ class ProjectDocuments:
 
     def _settled(self, files: dict[str, _File]) -> dict[str, Document]:
         """Work out what depends on other files, such as which ADR replaced which."""
+        project, included = self._project, self._included
         readings: dict[str, dict[str, Any]] = defaultdict(dict)
         for path, file in sorted(files.items()):
-            readings[file.family][path] = file.reading
-        found = {path: Document("", (), [why]) for path, why in readings["unread"].items()}
-        for path, document in adrs.settle(readings["adr"], self._project).items():
+            if file.reading:
+                readings[file.family][path] = file.reading
+        named = [path for path in readings["rules"] if included and selects(included, path)]
+        found = _with_loaders(rule_files.settle(readings["rules"], project, named))
+        for path, document in adrs.settle(readings["adr"], project).items():
             found[path] = document._replace(passages=list(map(self._placed, document.passages)))
-        rules = rule_files.settle(readings["rules"], self._project)
-        return found | _with_loaders(rules)
+        for path, file in files.items():
+            if file.fault and not (path in found and found[path].problems):
+                scope = found[path].scope if path in found else adr_places.package_of(path, project)
+                found[path] = Document("", (), [file.fault], scope=scope)
+        return {path: self._with_literal_names(document) for path, document in found.items()}
+
+    def _with_literal_names(self, document: Document) -> Document:
+        @cache
+        def escaped(globs: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(with_literal_names(glob, self._project) for glob in globs)
+
+        passages = [each._replace(paths=escaped(tuple(each.paths))) for each in document.passages]
+        return document._replace(passages=passages, scope=escaped(document.scope))
 
     def _placed(self, decision: Passage) -> Passage:
         decided = decision.text.removeprefix(decision.title).lstrip(".: ")
@@ -171,22 +221,26 @@ def _as_kept(path: str, content: bytes | str, family: str, kept: list[Any] | Non
     return list(json.loads(json.dumps(_File(checksum, *_parsed(path, content, family)))))
 
 
-def _parsed(path: str, content: bytes | str, family: str) -> tuple[str, Any]:
-    """Return the family that reads the file and its reading, or else `unread` and the reason."""
+def _parsed(path: str, content: bytes | str, family: str) -> tuple[str, Any, str]:
+    """Return the family that reads the file, its reading, and why it cannot be read, if so."""
     if isinstance(content, str):
-        return "unread", content
-    if len(content) > _LARGEST:
-        return "unread", "it is over 512 KiB"
-    if (text := written_text(content)) is None:
-        return "unread", "it is not UTF-8, UTF-16 or Windows-1252"
-    if re.search(r"(?m)^<{7} ", text) and re.search(r"(?m)^>{7} ", text):
-        return "unread", "it has an unresolved merge conflict"
-    if family != "rules":
-        reading = adr_file.read(path, text)
-        # A file that the settings name is an ADR if it has a status.
-        if family == "adr" or any(record["has_status"] for record in reading["records"]):
-            return "adr", reading
-    return "rules", rule_files.read(path, text)
+        fault = content
+    elif len(content) > _LARGEST:
+        fault = "it is over 512 KiB"
+    elif (text := written_text(content)) is None:
+        fault = "it is not UTF-8, UTF-16 or Windows-1252"
+    elif re.search(r"(?m)^<{7} ", text) and re.search(r"(?m)^>{7} ", text):
+        fault = "it has an unresolved merge conflict"
+    else:
+        if family in ("adr", "named"):
+            reading = adr_file.read(path, text)
+            # A file that the settings name is an ADR if it has a status.
+            if family == "adr" or any(record["has_status"] for record in reading["records"]):
+                return "adr", reading, ""
+        reading = rule_files.read(path, text, is_linked=family == "page")
+        return "rules", reading | {"is_utf_16": b"\0" in content}, ""
+    # An empty reading gives an unread rule file the scope that it would have had.
+    return ("adr", None, fault) if family == "adr" else ("rules", rule_files.read(path, ""), fault)
 
 
 def _with_loaders(documents: dict[str, Document]) -> dict[str, Document]:

@@ -1,14 +1,15 @@
-"""Read agents' rule files and contributors' guides, with the files that they import."""
+"""Read agents' rule files and contributors' guides, with the files that they lead to."""
 
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from lore.language.rule_chance import rule_chances
 from lore.platforms import AGENTS, AGENTS_FILE, AGENTS_OVERRIDE
+from lore.sources.documents.agent_settings import CLAUDE, AgentSettings
 from lore.sources.documents.blocks import Block, parse_document
 from lore.sources.documents.document import (
     Document,
@@ -17,21 +18,32 @@ from lore.sources.documents.document import (
     Scope,
     activation,
     anchored,
+    is_switched_off,
     named_scope,
     narrowed,
     united,
 )
 from lore.sources.documents.rule_outline import handwritten
 from lore.sources.documents.rule_passages import passages
-from lore.text.globs import ancestors
 from lore.text.markdown import without_code
 
-_NAME = r"[\w./-]{0,200}(?:\.(?:md|mdc|markdown|txt|rst|adoc)|\.\w{0,10}rules)(?![\w/-]|\.\w)"
-_LONGEST_POINTER = 200
-_POINTS = (
-    r"(?i)\W*(?:please )?(?:see|read|refer|follow|use|consult|check|look|load|always (?:read|foll)"
-    r"|(?:all |the )?(?:\w+ ){0,3}(?:instructions|rules|guidance|guidelines) (?:are|is|live|have))"
+_NAME = (
+    r"(?:[\w./-]|\\ ){0,200}(?:\.(?:md|mdc|markdown|txt|rst|adoc)|\.\w{0,10}rules)(?![\w/-]|\.\w)"
 )
+# The target of a link in Markdown, HTML, reStructuredText or AsciiDoc.
+_LINK = (
+    r"(?m)(?:\]\(<?|^ {0,3}\[[^\[\]\n]+\]: +|href=\"|:doc:`(?![^`<]*<)|`[^`<]{0,200}<"
+    r"|^\.\. (?:include:|_[^:\n]+): +|\b(?:link|xref|include:):)([^\s<>()\[\]\"`#?]{1,300})"
+)
+_PAGE = r"(?i).+\.(?:mdx?|markdown|rst|a(?:scii)?doc)"
+# A guide often links to these, and they say nothing of how code is written.
+_NO_GUIDE = (
+    r"(?i)(?:^|/)(?:readme|change(?:log|s|set)|history|news|release[-_]?notes|licen[cs]e|copying"
+    r"|notice|code[-_]?of[-_]?conduct|authors|contributors|maintainers|governance|security|cla|dco"
+    r"|pull_request_template)(?![a-z])"
+)
+_READABLE = r"(?i)(?:.*/)?\.?[^./]*|.+\.(?:md[cx]?|markdown|txt|rst|a(?:scii)?doc)"
+_LONGEST_POINTER = 200
 _MOST_HOPS = max(agent.import_hops for agent in AGENTS.values())
 RULES, GUIDE, ON_DEMAND = "rules", "guide", "on demand"
 _TEXT = r".+\.(?:md|mdc|markdown|txt)"
@@ -42,7 +54,7 @@ _PLACES = (
     (
         RULES,
         r"\.(?:claude|windsurf|devin|continue|roo|kilocode|amazonq|augment|trae|agents?|cline"
-        rf"|aiassistant|rulesync)/rules(?:-code)?/{_TEXT}"
+        rf"|ai|aiassistant|rulesync)/rules(?:-code)?/{_TEXT}"
         rf"|\.(?:clinerules(?!/(?:hooks|skills)/)|kiro/steering|ruler(?!/skills/))/{_TEXT}",
     ),
     (
@@ -74,7 +86,9 @@ _FOREIGN_FOLDER = (
     r"|templates?-.*|.*\{\{.*"
 )
 # Tools install these among the rules, to tell an agent how to run itself.
-_AGENT_MANUAL = r"/(?:self[-_]improve(?:ment)?\.|taskmaster|memory[-_]bank\.|bmad[-/])"
+_AGENT_MANUAL = (
+    r"/(?:self[-_]improve(?:ment)?\.|taskmaster|memory[-_]bank\.|bmad[-/])|^\.ai/rules/index\.md"
+)
 _TRANSLATIONS = r"i18n|l10n|locales?|translations?|versioned_docs|(?:zh|ja|ko|pt)(?:[-_]\w+)?"
 
 
@@ -84,7 +98,6 @@ class _Route(NamedTuple):
     genre: str
     folder: str
     scope: Scope
-    loaded_by: frozenset[str]
 
 
 class Place(NamedTuple):
@@ -96,54 +109,81 @@ class Place(NamedTuple):
 
 def find(project: Project) -> list[str]:
     links = _file_links(project)
-    found = [path for path in {*project.files, *links} if _is_the_projects_own(path)]
-    return sorted({path for name in found if (path := links.get(name, name)) in project.files})
+    names = _places(project, AgentSettings(project))
+    return sorted({path for name in names if (path := links.get(name, name)) in project.files})
 
 
-def read(path: str, text: str) -> dict[str, Any]:
-    """Return all that one file says by itself, as JSON values."""
+def may_hold_rules(path: str) -> bool:
+    """Say whether a folder at this path would be an agent's, or one of its rule folders."""
+    inside = ("a.md", "a.instructions.md", "rules/a.md")
+    return "/." in f"/{path}" and any(_agents_place(f"{path}/{name}") for name in inside)
+
+
+def read(path: str, text: str, is_linked: bool = False) -> dict[str, Any]:
+    """Return all that one file says by itself, as JSON values. A linked page is a guide."""
     written, problem = handwritten(text)
     front, blocks = parse_document(path, written)
+    as_guide = is_linked or is_guide(path)
     if str(front.get("deprecated", front.get("status"))).lower() in ("true", "deprecated"):
         blocks, problem = [], "its front matter says that it is deprecated"
+    elif is_switched_off(front):
+        blocks, problem = [], "its front matter switches it off"
     is_active, globs = activation(front)
-    pointers = _pointer_targets(path, blocks)
-    found = {} if pointers else passages(blocks, written.split("\n"), is_guide(path))
-    judged = zip(found, rule_chances(list(found.values()), is_guide(path)), strict=True)
+    found = passages(blocks, written.split("\n"), as_guide)
+    chances = rule_chances(list(found.values()), as_guide)
+    pointed = [] if as_guide else _pointed_to(path, blocks)
+    if pointed and (place_of(pointed[0]) or " " not in blocks[-1].text):
+        chances = [0.0] * len(chances)
+    is_index = re.fullmatch(r".+/.+/index\.\w+", path)
+    judged = zip(found, chances, strict=True)
     return {
         "passages": [[each.line, each.text, each.title, chance] for each, chance in judged],
         "is_active": is_active,
         "globs": globs,
-        "imports": _imported_files(path, blocks),
-        "pointers": pointers,
+        "imports": [*_imported(path, blocks, rf"(?<![^\s(*])@({_NAME})"), *pointed],
+        # An agent takes all up to the next white space for the path.
+        "sure_imports": _imported(path, blocks, rf"(?<!\S)@(?=[^\s\\]+(?!\S))({_NAME})(?!\S)"),
+        "pages": _linked(path, written)
+        if blocks and (is_guide(path) or (is_linked and is_index))
+        else [],
         "size": len(text.encode(errors="replace")) if text.strip() else 0,
         "problems": [problem] if problem else [],
     }
 
 
 def imports(reading: Any) -> Sequence[str]:
-    return [*reading["imports"], *reading["pointers"]]
+    return [*reading["imports"], *reading["pages"]]
 
 
-def settle(readings: Mapping[str, Any], project: Project) -> dict[str, Document]:
-    links = _file_links(project)
+def settle(
+    readings: Mapping[str, Any], project: Project, included: Iterable[str] = ()
+) -> dict[str, Document]:
+    """Work out where each file holds. `included` are those that lore's own settings name."""
+    links, settings = _file_links(project), AgentSettings(project)
     own = {path: reading for path, reading in readings.items() if path not in links}
-    # A link says what its target says, but from its own place.
-    named = own | {link: own[target] for link, target in links.items() if target in own}
-    present = {*project.files, *named}
-    replaced = {path for path in named if _is_replaced(path, named)}
+    left_out = dict(settings.problems)
     routes: dict[str, list[_Route]] = defaultdict(list)
-    for path, place in _starts(named, links).items():
-        if path not in replaced:
-            start = _own_route(place, named[path], present)
-            for reached, route in _spread(links.get(path, path), start, own, links):
+    places = _places(project, settings)
+    for name in (*places, *(path for path in included if path not in places)):
+        path = links.get(name, name)
+        is_imported = any(route.genre != GUIDE for route in routes.get(path, ()))
+        if path not in own or (name not in places and is_imported):
+            continue
+        place = places.get(name) or place_of(name) or Place(RULES, "", name)
+        override = posixpath.join(place.folder, AGENTS_OVERRIDE)
+        if place.name == AGENTS_FILE and own.get(links.get(override, override), {}).get("size"):
+            left_out[name] = f"{AGENTS_OVERRIDE} takes its place"
+        elif re.match(r"CLAUDE\.|\.claude/", place.name) and settings.is_excluded_by_claude(name):
+            left_out[name] = f"claudeMdExcludes in {CLAUDE} switches it off"
+        else:
+            for reached, route in _spread(path, _own_route(place, own[path]), own, links):
                 routes[reached].append(route)
+    loaded = {key: _surely_loaded(key, settings, own, links) for key in sorted(AGENTS)}
     documents = {path: Document(RULES) for path in readings}
-    for path, reading in own.items():
-        if path in routes:
-            documents[path] = _document(path, reading, routes[path], project)
-        elif path in replaced:
-            documents[path] = Document(RULES, problems=[f"{AGENTS_OVERRIDE} takes its place"])
+    documents |= {path: Document(RULES, problems=[why]) for path, why in left_out.items()}
+    for path, found in routes.items():
+        agents = [key for key, files in loaded.items() if path in files]
+        documents[path] = _document(path, own[path], found, project)._replace(loaded_by=agents)
     return documents
 
 
@@ -153,6 +193,10 @@ def is_guide(path: str) -> bool:
 
 
 def place_of(path: str) -> Place | None:
+    return _agents_place(path) or _guide_place(path.split("/"))
+
+
+def _agents_place(path: str) -> Place | None:
     parts = path.split("/")
     # An agent's own folder, such as `.cursor`, stands in the folder that it governs.
     starts = [at for at, part in enumerate(parts[:-1]) if part[:1] == "." or "bank" in part]
@@ -163,29 +207,57 @@ def place_of(path: str) -> Place | None:
             if at and name in ("agents.md", "agent.md", "claude.md", "gemini.md", "qwen.md"):
                 return None
             return Place(genre, "/".join(parts[:at]), name)
-    return _guide_place(parts)
+    return None
 
 
-def _imported_files(path: str, blocks: Sequence[Block]) -> list[str]:
+def _places(project: Project, settings: AgentSettings) -> dict[str, Place]:
+    """Return the files that hold by themselves: by a known place, or by an agent's settings."""
+    folders = {link for link, target in project.links.items() if target in project.folders}
+    names = sorted({*project.files, *_file_links(project)} - folders)
+    found = {name: place for name in names if (place := _own_place(name))}
+    for path, folder in settings.named_files():
+        known = found.get(path)
+        if re.fullmatch(_READABLE, path) and not _is_foreign(folder.split("/")):
+            named = Place(RULES, folder, path[len(folder) :].lstrip("/"))
+            is_on_demand = known and known.genre == ON_DEMAND
+            found[path] = known._replace(genre=RULES) if known and is_on_demand else known or named
+    return found
+
+
+def _imported(path: str, blocks: Sequence[Block], pattern: str) -> list[str]:
     prose = (without_code(block.text) for block in blocks if block.kind not in ("code", "html"))
-    names = [name for text in prose for name in re.findall(rf"(?i)(?<![^\s(*])@({_NAME})", text)]
-    return _in_project(path, names)
+    names = (name for text in prose for name in re.findall(pattern, text, re.I))
+    return _in_project(path, (name.replace("\\ ", " ") for name in names))
 
 
-def _pointer_targets(path: str, blocks: Sequence[Block]) -> list[str]:
-    """Return the file that this one stands for, if it only says "See AGENTS.md"."""
-    body = [block.text for block in blocks if block.kind != "heading"]
-    if len(body) != 1 or len(body[0]) > _LONGEST_POINTER or _imported_files(path, blocks):
+def _pointed_to(path: str, blocks: Sequence[Block]) -> list[str]:
+    """Return the file that this one stands for, if it is one short paragraph that names one."""
+    body = [block for block in blocks if block.kind != "heading"]
+    if [block.kind for block in body] != ["paragraph"] or len(body[0].text) > _LONGEST_POINTER:
         return []
-    text = re.sub(r"\[[^\[\]]*\]\(", "(", body[0])
-    names = re.findall(rf"(?i)(?<![\w./:~-]){_NAME}", text)
-    if len(set(names)) != 1 or re.search(r"(?i)\b(?:when|if|before|never|not)\b|\. \w", text):
-        return []
-    if text.strip("`(). ") != names[0].strip(".") and not re.match(_POINTS, text):
+    text = re.sub(r"\[[^\[\]]*\]\(", "(", body[0].text)
+    names = re.findall(rf"(?i)(?<![\w./:~@-]){_NAME}", text)
+    if len(set(names)) != 1 or re.search(_NO_GUIDE, names[0]):
         return []
     # An agent runs at the root, so a file in its own folder often names the other from there.
     is_from_root = path.startswith(".") and not names[0].startswith(("./", "../"))
     return _in_project("" if is_from_root else path, names)
+
+
+def _linked(path: str, text: str) -> list[str]:
+    """Return the pages to which a guide may link. One with a place of its own holds there."""
+    found, extension = [], posixpath.splitext(path)[1]
+    for target in map(unquote, re.findall(_LINK, text)):
+        # A forge's address of a file names it from the root.
+        name = re.sub(r"^https?://.+?/blob/[^/]+/", "/", target)
+        name += "" if posixpath.splitext(name)[1] else extension
+        found += _in_project("" if name.startswith("/") else path, [name.lstrip("/")])
+    return [
+        page
+        for page in dict.fromkeys(found)
+        if re.fullmatch(_PAGE, page) and page != path and not place_of(page)
+        if not (re.search(_NO_GUIDE, page) or _is_foreign(page.split("/")[:-1], is_guide=True))
+    ]
 
 
 def _in_project(path: str, names: Iterable[str]) -> list[str]:
@@ -204,53 +276,50 @@ def _file_links(project: Project) -> dict[str, str]:
     return links
 
 
-def _is_replaced(path: str, readings: Mapping[str, Any]) -> bool:
-    folder, name = posixpath.split(path)
-    override = readings.get(posixpath.join(folder, AGENTS_OVERRIDE))
-    return name == AGENTS_FILE and bool(override and override["size"])
-
-
-def _starts(readings: Mapping[str, Any], links: Mapping[str, str]) -> dict[str, Place]:
-    """Return the files that hold by themselves: by a known place, or by the config."""
-    known = {path: place for path in readings if (place := place_of(path))}
-    led_to, waiting = set(known), list(known)
-    while waiting:
-        path = waiting.pop()
-        targets = [links[path]] if path in links else imports(readings[path])
-        fresh = {target for target in targets if target in readings} - led_to
-        led_to |= fresh
-        waiting += fresh
-    added = [path for path in readings if path not in led_to and path not in links]
-    return known | {path: Place(RULES, "", path) for path in added}
-
-
-def _own_route(place: Place, reading: Any, present: set[str]) -> _Route:
-    genre = place.genre
+def _own_route(place: Place, reading: Any) -> _Route:
+    genre, globs = place.genre, reading["globs"]
     if genre != GUIDE and reading["is_active"] is not None and "/workflows/" not in place.name:
         genre = RULES if reading["is_active"] else ON_DEMAND
-    loaded_by = _loaders(place, reading["size"], present) if genre == RULES else ()
-    scope = anchored(reading["globs"], place.folder)
-    return _Route(genre, place.folder, scope, frozenset(loaded_by))
+    # For Cline, `*.py` means the files at the top only.
+    scope = anchored(globs, place.folder, may_float=not place.name.startswith(".cline"))
+    return _Route(genre, place.folder, scope)
 
 
 def _spread(
     start: str, route: _Route, readings: Mapping[str, Any], links: Mapping[str, str]
 ) -> Iterator[tuple[str, _Route]]:
-    """Yield the file and all that it leads to, nearest first, with the agents that get there."""
+    """Yield the file and all that it leads to, nearest first."""
     seen, level = {start}, [(start, route)]
-    for hops in range(1, _MOST_HOPS + 2):
+    for _ in range(_MOST_HOPS + 1):
         yield from level
         following = []
         for path, outer in level:
-            importing = frozenset(key for key in outer.loaded_by if AGENTS[key].import_hops >= hops)
             for name in imports(readings[path]):
                 target = links.get(name, name)
                 if target in readings and target not in seen:
                     seen.add(target)
-                    agents = importing if name in readings[path]["imports"] else outer.loaded_by
-                    inner = _entered(target, readings[target], outer)
-                    following.append((target, inner._replace(loaded_by=agents)))
+                    inner = (
+                        outer._replace(genre=GUIDE) if name in readings[path]["pages"] else outer
+                    )
+                    following.append((target, _entered(target, readings[target], inner)))
         level = following
+
+
+def _surely_loaded(
+    agent: str, settings: AgentSettings, readings: Mapping[str, Any], links: Mapping[str, str]
+) -> set[str]:
+    """Return the agent's root files and what they import, less any that is in doubt."""
+    found: set[str] = set()
+    names, most = settings.loaded_first(agent), settings.most_bytes(agent)
+    for _ in range(AGENTS[agent].import_hops + 1):
+        names = [n for n in names if agent != "claude" or not settings.is_excluded_by_claude(n)]
+        paths = {links.get(name, name) for name in names}.intersection(readings)
+        paths = {path for path in paths if most is None or readings[path]["size"] <= most}
+        # An agent takes every file for UTF-8.
+        paths = {path for path in paths if not readings[path].get("is_utf_16")}
+        found |= paths
+        names = [name for path in paths for name in readings[path]["sure_imports"]]
+    return found
 
 
 def _entered(path: str, reading: Any, outer: _Route) -> _Route:
@@ -274,8 +343,7 @@ def _document(path: str, reading: Any, routes: list[_Route], project: Project) -
         )
         for line, text, title, chance in reading["passages"]
     ]
-    loaded_by = sorted({key for route in unasked for key in route.loaded_by})
-    return Document(genre, found, reading["problems"], loaded_by)
+    return Document(genre, found, reading["problems"], scope=scope)
 
 
 def _guide_place(parts: list[str]) -> Place | None:
@@ -289,34 +357,18 @@ def _guide_place(parts: list[str]) -> Place | None:
     return Place(genre, "/".join(parts[:at]), "/".join(parts[at:]))
 
 
-def _is_the_projects_own(path: str) -> bool:
-    """Say whether this is a rule file or a guide, and no copy, specimen or part of a skill."""
-    name = path.rpartition("/")[2].lower()
-    if "." in name[1:] and not re.search(r"\.(?:md[cx]?|markdown|txt|rst|a(?:scii)?doc)$", name):
-        return False
-    if not (place := place_of(path)):
-        return False
-    folders = place.folder.lower().split("/")
+def _own_place(path: str) -> Place | None:
+    """Return the place of a rule file or a guide that is no copy, specimen or part of a skill."""
+    if not (re.fullmatch(_READABLE, path) and (place := place_of(path))):
+        return None
     if place.genre == GUIDE:
-        folders = path.lower().split("/")[:-1]
-        if any(re.fullmatch(_TRANSLATIONS, folder) for folder in folders):
-            return False
-    elif name == "readme.md" or re.search(_AGENT_MANUAL, place.name.lower()):
-        return False
+        return None if _is_foreign(path.split("/")[:-1], is_guide=True) else place
+    is_manual = path.lower().endswith("/readme.md") or re.search(_AGENT_MANUAL, place.name.lower())
+    return None if is_manual or _is_foreign(place.folder.split("/")) else place
+
+
+def _is_foreign(folders: Sequence[str], is_guide: bool = False) -> bool:
     if "skills" in folders and any(folder.startswith(".") for folder in folders):
-        return False
-    return not any(re.fullmatch(_FOREIGN_FOLDER, folder) for folder in folders)
-
-
-def _loaders(place: Place, size: int, present: Collection[str]) -> set[str]:
-    """Return the agents that load all of the file at this place by themselves."""
-    above = [f"{folder}/" if folder else "" for folder in ancestors(place.folder)]
-    return {
-        key
-        for key, agent in AGENTS.items()
-        for loaded in agent.loads
-        if fnmatchcase(place.name, loaded.pattern)
-        and (loaded.is_nested or not place.folder)
-        and size <= (loaded.most_bytes or size)
-        and not any(folder + other in present for folder in above for other in loaded.unless)
-    }
+        return True
+    foreign = f"{_FOREIGN_FOLDER}|{_TRANSLATIONS}" if is_guide else _FOREIGN_FOLDER
+    return any(re.fullmatch(foreign, folder.lower()) for folder in folders)

@@ -4,7 +4,10 @@ A call in which nothing changed only looks at the times of the documents and of 
 """
 
 import os
+import re
 import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, TypedDict
 
@@ -18,10 +21,14 @@ from lore.text.globs import ancestors
 if TYPE_CHECKING:
     from lore.sources.documents.finding import ProjectDocuments
 
-# In a project with more folders, a document in a deep one is found once it is added to git.
+# In a project with more folders, a deep one is looked at when a file in it is asked about.
 _MOST_WATCHED = 200
 # A new file of these kinds is no document, unless the settings include it.
 _CODE = r"\.(?:py|[cm]?[jt]sx?|go|rs|[ch]|cc|[ch]pp|cs|java|kt|rb|php|swift)$"
+_LIKELY_FOLDER = r"(?:^|/)(?:\.[^/]+|docs?)(?:/[^/]+)?$"
+_DOCUMENT_OR_FOLDER = r"(?i)\.?[^.]+|.+\.(?:md[cx]?|markdown|txt|rst|a(?:scii)?doc)"
+# A file's time may be this much earlier than the clock was when it was written.
+_TICK_NANOSECONDS = 20_000_000
 _NOTHING = "(?!)"
 _UNKNOWN = [-1, -1]
 
@@ -34,21 +41,30 @@ class _Seen(TypedDict):
     files: dict[str, int]
     # For each watched folder, and for git's index, its own stamp and that of the names in it.
     listings: dict[str, list[int]]
+    # When the search began, if it left some folders unwatched.
+    searched_at: int | None
 
 
 class DocumentSource:
     def __init__(self, repo: Repo, config: Config, revision: str | None) -> None:
         self._repo, self._config, self._revision = repo, config, revision
         self._index = os.path.relpath(os.path.join(repo.git_dir, "index"), repo.root)
+        self._kept: _Seen | None = None
 
     def versions(self) -> dict[str, str]:
         if self._revision is not None:
             return self._documents.versions
-        globs = self._config.documents_include, self._config.documents_exclude
-        seen: _Seen = cached(
-            self._repo, "documents", "seen", self._search, depends_on=globs, update=self._refreshed
-        )
-        return seen["versions"]
+        return self._seen(self._refreshed)["versions"]
+
+    def finds_more_near(self, files: Iterable[str]) -> bool:
+        """Look at the unwatched folders above some files, and say whether the documents changed."""
+        before = self._kept
+        if not (before and (since := before["searched_at"])):
+            return False
+        folders = {folder for path in files for folder in ancestors(path)} - {*before["listings"]}
+        if not any(self._has_news(folder, since - _TICK_NANOSECONDS) for folder in folders):
+            return False
+        return self._seen(lambda _: self._search())["versions"] != before["versions"]
 
     def read(self, unit: str) -> Reading:
         return self._documents.reading(unit)
@@ -59,19 +75,45 @@ class DocumentSource:
 
         return ProjectDocuments(self._repo, self._config, self._revision)
 
+    def _seen(self, update: Callable[[_Seen], _Seen]) -> _Seen:
+        globs = self._config.documents_include, self._config.documents_exclude
+        seen: _Seen = cached(
+            self._repo, "documents", "seen", self._search, depends_on=globs, update=update
+        )
+        self._kept = seen
+        return seen
+
+    def _has_news(self, folder: str, since: int) -> bool:
+        """Say whether a name that may be a document, or a folder of them, is new in a folder."""
+        root = self._repo.root
+        wanted = ".+" if self._config.documents_include else _DOCUMENT_OR_FOLDER
+        with suppress(OSError):
+            if has_changed_since(root, folder, since):
+                with os.scandir(self._repo.on_disk(folder)) as entries:
+                    likely = (each for each in entries if re.fullmatch(wanted, each.name))
+                    return any(e.stat(follow_symlinks=False).st_ctime_ns >= since for e in likely)
+        return False
+
     def _search(self) -> _Seen:
         """Find the documents anew, and note what to watch for a change to them."""
         root, started = self._repo.root, time.time_ns()
+        vars(self).pop("_documents", None)
         documents = self._documents
         folders = sorted(documents.tree.folders, key=lambda folder: (folder.count("/"), folder))
         watched = {"", *folders[:_MOST_WATCHED], *documents.empty_folders()}
         watched.update(folder for path in documents.stamps for folder in ancestors(path)[:-1])
-        if len(folders) > _MOST_WATCHED:
-            watched.add(self._index)
+        if is_partial := len(folders) > _MOST_WATCHED:
+            likely = [folder for folder in folders if re.search(_LIKELY_FOLDER, folder)]
+            watched.update([self._index, *likely[:_MOST_WATCHED]])
         listings = {place: self._listing(place) for place in sorted(watched)}
         # A name that came while git was listing the files may not be in its list.
         listings |= {each: _UNKNOWN for each in watched if has_changed_since(root, each, started)}
-        return {"versions": documents.versions, "files": documents.stamps, "listings": listings}
+        return {
+            "versions": documents.versions,
+            "files": documents.stamps,
+            "listings": listings,
+            "searched_at": started if is_partial else None,
+        }
 
     def _refreshed(self, seen: _Seen) -> _Seen:
         """Search again if a document or a name has changed.
