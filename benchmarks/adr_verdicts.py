@@ -18,8 +18,13 @@ def show(root: Path) -> None:
     files = {path for path, is_file in entries.items() if is_file}
     project = Project(files, entries.keys() - files, text, {})
     readings = {path: adr_file.read(path, text(path)) for path in adr_places.find(project)}
-    for path, document in adrs.settle(readings, project).items():
-        verdicts = [f"{p.ended or 'in force'}\t{p.text}\t{p.note or ''}" for p in document.passages]
+    for path in set(adr_places.find_proposals(project)) - readings.keys():
+        readings[path] = adr_file.read(path, text(path), is_proposal=True)
+    for path, document in sorted(adrs.settle(readings, project).items()):
+        verdicts = [
+            f"{each.ended or 'in force'}\t{each.line}\t{each.text}\t{each.note or ''}"
+            for each in document.passages
+        ]
         verdicts += [f"left out\t{problem}" for problem in document.problems]
         for verdict in verdicts or ["no record"]:
             print(f"{root / path}\t{verdict}")

@@ -126,3 +126,11 @@ def test_only_an_entry_with_all_the_words_of_a_rule_is_tagged(repo):
     repo.out("doctor", "--fix")
     lines = repo.read(".lore/_global/CONVENTIONS.md").splitlines()
     assert ["#source:" in line for line in lines] == [True, False, False, False]
+
+
+def test_a_copy_of_the_start_of_a_decision_ends_with_its_adr(repo):
+    longer = f"> Note: we measured once.\n\n{POLLING}\n\nEach poll takes ten jobs."
+    repo.commit(FILES | COPIES | {POLL: adr("1. Queue", "Accepted", longer)}, "Start")
+    assert f"tagged DEC-2026-01-05-aaaa as a copy of {POLL}:1" in repo.out("doctor", "--fix")
+    repo.commit({POLL: adr("1. Queue", "Deprecated", longer)}, "Stop polling")
+    assert "which is deprecated" in stale(repo)["DEC-2026-01-05-aaaa"]

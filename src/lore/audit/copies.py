@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from lore.audit.finding import STALE, Finding, place_of
 from lore.index import statements
+from lore.language.sentences import sentences
 from lore.memory.copies import fate_of
 from lore.memory.session import Memory
 from lore.statement import Statement
@@ -26,9 +27,8 @@ def untagged_copies(memory: Memory) -> Iterator[tuple[Statement, Statement]]:
         return
     originals: dict[tuple[str, ...], list[Statement]] = defaultdict(list)
     for each in statements.every(memory.db, "document"):
-        # A copy may have the heading or the ADR's title before it.
-        for text in (each.text, f"{each.title}: {each.text}"):
-            originals[_words(text)].append(each)
+        for words in dict.fromkeys(map(_words, _wordings(each))):
+            originals[words].append(each)
     for entry in statements.every(memory.db, "bank"):
         if entry.ended or entry.promoted_from or entry.kind == "rejected":
             continue
@@ -51,6 +51,17 @@ def withdrawn_sources(memory: Memory) -> Iterator[Finding]:
         if cause := causes.get((entry.file, entry.line), ""):
             remedy = f'run `lore retire {entry.id} --reason "Its source withdrew it"`'
             yield Finding(STALE, entry, f"{place_of(entry)} {cause}; {remedy}")
+
+
+def _wordings(original: Statement) -> Iterator[str]:
+    """Yield each text that a copy may have. Earlier releases copied only the start of an ADR."""
+    texts = [original.text]
+    if original.is_adr:
+        said = sentences(original.text.removeprefix(original.title).lstrip(".: "))
+        # They passed over a note that stood before the decision.
+        texts = [" ".join(said[start:end]) for end in range(len(said) + 1) for start in (0, 1)]
+    for text in texts:
+        yield from filter(None, (text, f"{original.title}: {text}"))
 
 
 def _words(text: str) -> tuple[str, ...]:

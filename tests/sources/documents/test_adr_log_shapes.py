@@ -32,9 +32,8 @@ def test_a_grouping_heading_gives_way_to_the_records_under_it():
 @pytest.mark.parametrize(
     "cells",
     [
-        "Corrects D-1: use Valkey | Licence",
+        "Reverses D-1: use Valkey | Licence",
         "Use Valkey (replaces #1) | Licence",
-        "Use Valkey | Correction of row 1.",
         "Use Valkey | D-1 is replaced.",
         "Use Valkey. Supersedes D-1. | Licence",
     ],
@@ -73,3 +72,87 @@ def test_deeply_nested_front_matter_keeps_its_other_fields():
     for brackets in ("[" * 5000, "[" * 50 + "]" * 50):
         front = parse_document("a.md", f"---\nstatus: rejected\nx: {brackets}\n---\n").front
         assert front == {"status": "rejected", "x": brackets}
+
+
+FIRST = "## ADR-1: Use Kafka\n\n**Status:** Accepted\n\n**Decision:** We use Kafka.\n\n"
+SECOND = "## ADR-2: Use NATS\n\n**Status:** Accepted\n\n**Decision:** We use NATS.\n\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "**Superseded:** 2024-07-01, by ADR-2",
+        "**Update 2024-05-01:** Reversed. We moved on, see ADR-2.",
+        "**Update:** We no longer do this.",
+        "**Update (May 2024):** we dropped Kafka for NATS.",
+        "**Status:** Deprecated",
+        "**Status (2024-05-01):** Withdrawn",
+        "**Withdrawn:** it cost too much.",
+        "**Reverted** on 2024-05-01.",
+        "**Replaced by:** ADR-2",
+        "**Outcome:** Abandoned.",
+        "**Note:** superseded by ADR-2.",
+        "> ⚠️ OBSOLETE",
+        "_No longer applies._",
+        "- 2024-05-01: Rolled back after the outage.",
+        "This decision was reversed in May.",
+        "We have since abandoned this approach.",
+        "→ Superseded by ADR-2",
+        "### Update\n\nRetired, as nobody ran it.",
+        "### Superseded\n\nSee ADR-2.",
+        "### Consequences\n\nIt costs.\n\n**Status:** Superseded",
+        "**Alternatives:** SQS.\n\n**Superseded:** by ADR-2",
+        "### Alternatives\n\nSQS.\n\n**Update 2024-05-01:** Reversed.",
+    ],
+)
+def test_a_later_line_ends_an_entry(line):
+    assert in_force(f"{FIRST}{line}\n\n{SECOND}") == ["Use NATS"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "**Rejected:** SQS, which is slow.",
+        "**Superseded by:** none",
+        "**Alternatives:**\n- SQS: rejected.\n- Pulsar. Dropped.",
+        "**Update 2024-05-01:** We now run three brokers.",
+        "Deprecated topics are deleted after a week.",
+        "**Superseded in part:** by ADR-2",
+    ],
+)
+def test_a_line_about_something_else_ends_nothing(line):
+    assert in_force(f"{FIRST}{line}\n\n{SECOND}") == ["Use Kafka", "Use NATS"]
+
+
+@pytest.mark.parametrize(
+    "words", ["We use Kafka.", "**Decision:** We use Kafka.", "ADR-1: Use Kafka", "Use Kafka"]
+)
+def test_a_stroke_ends_an_entry(words):
+    for struck in (f"~~{words}~~", f"<del>{words}</del>"):
+        assert in_force(FIRST.replace(words, struck) + SECOND) == ["Use NATS"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "This reverses ADR-1.",
+        "ADR-1 is withdrawn.",
+        "**Supersedes:** Use Kafka",
+        "Supersedes the entry above.",
+        "Corrects ADR-1.",
+        "## ADR-1: Use Kafka (withdrawn)\n\nIt cost too much.",
+        "## ADR-3: Revert ADR-1\n\nStatus: Accepted",
+    ],
+)
+def test_a_later_entry_ends_an_earlier_one(line):
+    found = in_force(f"{FIRST}{SECOND}{line}\n")
+    assert "Use NATS" in found
+    assert "Use Kafka" not in found
+
+
+def test_a_log_that_is_a_list_is_read_by_item():
+    log = (
+        "# Decisions\n\n- 2024-01-01: ~~Use Redis now.~~\n- 2024-02-01: Use Valkey. It is free.\n"
+        "- **2024-03-01: Use Grunt.** Superseded by Vite.\n\n## Proposed\n\n- Use Rust for it.\n"
+    )
+    assert [each.text for each in passages(log) if not each.ended] == ["Use Valkey. It is free."]

@@ -20,6 +20,8 @@ def record(head, body=BODY, title="1. Session cache"):
 def settle(files):
     project = Project(files, (), lambda path: files.get(path, ""), {})
     readings = {path: adr_file.read(path, files[path]) for path in adr_places.find(project)}
+    for path in set(adr_places.find_proposals(project)) - readings.keys():
+        readings[path] = adr_file.read(path, files[path], is_proposal=True)
     return adrs.settle(json.loads(json.dumps(readings)), project)
 
 
@@ -152,6 +154,8 @@ def test_what_a_record_says_of_itself(head, expected):
         ("Accepted\n\nSupersedes section 3 of ADR-1.", "noted"),
         ("Accepted\n\nSupersedes ADR-1 (the lifetime only).", "noted"),
         ("Accepted\n\nAmends ADR-1.", "noted"),
+        ("Accepted\n\nSupersedes: ADR-1 decision 4", "noted"),
+        ("Accepted\n\nSupersedes: ADR-7 decision 1", "in force"),
         ("Accepted\n\nSupersedes ADR-7, see also ADR-1.", "in force"),
         ("Accepted\n\nThis does not supersede ADR-1.", "in force"),
         ("Accepted\n\nSupersedes [ADR 1](../../other/adr/0001-cache.md)", "in force"),
@@ -233,11 +237,15 @@ def test_a_log_without_statuses_is_in_force():
         ("> Note: measured once.\n\nWe use [Valkey](https://x.test).", ". We use Valkey."),
         ("We agreed:\n\n- Sign them\n- Rotate keys", ". We agreed: Sign them; Rotate keys"),
         ("Keep `__init__.py` and `a/**`.", ". Keep `__init__.py` and `a/**`."),
-        ("We agreed:\n\n" + "- One more long point to keep\n" * 30, ""),
-        ("We use it " + "and more " * 80 + "too.", ""),
+        ("We met twice.\n\nWe use Valkey.", ". We met twice. We use Valkey."),
+        ("We agreed:\n\n> Sign them.", ". We agreed: Sign them."),
+        ("### Store\n\nValkey.\n\n### Consequences\n\nIt costs.", ". Store: Valkey."),
+        ("Run:\n\n```\nmake store\n```", ". Run: `make store`"),
+        ("We use it " + "and more " * 80 + "too.", ". We use it " + "and more " * 80 + "too."),
+        ("We use it. Then:\n\n- " + "more " * 200, ". We use it. …"),
     ],
 )
-def test_a_decision_is_quoted_whole_or_not_at_all(section, quoted):
+def test_a_decision_is_quoted_in_whole_sentences(section, quoted):
     (passage,) = settle({OLD: record(ACCEPTED, f"\n\n## Decision\n\n{section}")})[OLD].passages
     assert passage.text == "Session cache" + quoted
 
@@ -259,7 +267,7 @@ def test_a_record_with_its_own_folder_speaks_for_its_attachments():
 
 
 def test_a_log_that_cannot_be_split_is_reported():
-    assert verdict("# Decisions\n\n- 2024-01-01: Use Valkey\n", "DECISIONS.md") == "unclear"
+    assert verdict("# Decisions\n\nWe like Valkey.\n", "DECISIONS.md") == "unclear"
 
 
 def served(files):
@@ -282,11 +290,11 @@ def test_a_log_of_tables_under_headings_is_read_by_row():
         f"## Rejected\n\n### Caches\n\n{table}| 2026-01-04 | Add Redis | Fast |\n\n"
         "## Open / later work\n\nCookies are not read yet.\n"
     )
-    assert served({"DECISIONS.md": log}) == ["Keep one file", "Write by rename"]
+    assert served({"DECISIONS.md": log}) == ["Keep one file. Simple.", "Write by rename. Safe."]
 
 
-def test_numbered_entries_with_a_title_below_or_a_long_text():
-    log = f"# Log\n\n## D-001\n\n### Use podman\n\n## D-002: Three packages\n\n- {'word ' * 99}\n"
+def test_numbered_entries_with_a_title_below_or_no_text():
+    log = "# Log\n\n## D-001\n\n### Use podman\n\n## D-002: Three packages\n"
     log = log.replace("podman\n", "podman\n\nIt needs no daemon.\n")
     assert served({"DECISIONS.md": log}) == ["Use podman. It needs no daemon.", "Three packages"]
 
@@ -299,4 +307,45 @@ def test_a_heading_over_rejected_options_does_not_reject_the_record():
 def test_a_plainly_numbered_entry_is_a_decision_unless_it_asks_questions():
     table = "| A | B |\n|-|-|\n| x | y |\n"
     log = f"# Log\n\n## 1. Flat files, not OData\n\n{table}\n## 2. Questions to ask\n\n{table}"
-    assert served({"DECISIONS.md": log}) == ["Flat files, not OData"]
+    assert served({"DECISIONS.md": log}) == ["Flat files, not OData. x: y"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "## Options\n\n- A. Memcached\n- B. Valkey on disk",
+        "## Options\n\n- Memcached\n- Valkey on disk",
+        "## Option A: Memcached\n\nFast.\n\n## Option B: Valkey on disk\n\nSafe.",
+        "## Options\n\n### Option A\n\nMemcached\n\n### Option B\n\nValkey on disk",
+        "**Options:** A) Memcached; B) Valkey on disk",
+    ],
+)
+def test_a_decision_that_names_an_option_gets_its_text(options):
+    text = record(ACCEPTED, f"\n\n{options}\n\n## Decision\n\nOption B.\n")
+    assert served({OLD: text}) == ["Session cache. Option B. Option B: Valkey on disk"]
+
+
+def test_in_an_unknown_language_the_parts_are_found_by_their_places():
+    body = "## Háttér\n\nA rendszer túl lassú lett.\n\n## Döntés\n\nMostantól Valkey kell.\n\n"
+    body += "## Hatások\n\nTöbb memória kell hozzá.\n"
+    for head in ("", "Status: Accepted\n\n", "## Állapot\n\nAccepted\n\n"):
+        assert served({OLD: record(head, body)}) == ["Session cache. Mostantól Valkey kell."]
+    for head in ("## Állapot\n\nElutasítva\n\n", "Állapot: Elutasítva\n\n"):
+        assert "Elutasítva" in settle({OLD: record(head, body)})[OLD].problems[0]
+
+
+def test_proposals_are_served_under_their_own_names():
+    rfc = "# Meta\n- Name: {}\n- Status: {}\n\n# Summary\n\nWe sign.\n\n# Motivation\n\nSafety.\n"
+    pep = "PEP: 8\nTitle: Style\nStatus: Active\n\nAbstract\n========\n\nUse ``spaces``.\n"
+    files = {"text/0001-a.md": rfc.format("Signing", "Approved"), "peps/pep-0008.rst": pep}
+    files |= {"text/0002-b.md": rfc.format("Mirrors", "Draft"), "text/0003-c.md": record("")}
+    assert sorted(served(files)) == ["Signing. We sign.", "Style. Use `spaces`."]
+
+
+def test_links_and_strokes_of_other_markups_end_a_record():
+    rst = "=====\nStore\n=====\n\nStatus\n======\n\nAccepted\n\nSupersedes :doc:`0001-cache`\n"
+    adoc = "= Store\n\nStatus:: Accepted\n\nSupersedes xref:0001-cache.md[the cache].\n"
+    for name, text in (("0002-store.rst", rst), ("0002-store.adoc", adoc)):
+        found = settle({OLD: record(ACCEPTED), f"docs/adr/{name}": text})
+        assert found[OLD].passages[0].successor.startswith(f"docs/adr/{name}:")
+    assert verdict("= A\n\nStatus: [line-through]#Accepted#\n", "adr/1-a.adoc") == "withdrawn"

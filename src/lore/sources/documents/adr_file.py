@@ -1,237 +1,228 @@
-"""Tell a single ADR from a log of many or an index, and read each."""
+"""Tell a single ADR from a log of many or an index, and split a log into its entries."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import takewhile
-from typing import Any
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, NamedTuple
 
 from lore.sources.documents import adr_words as words
-from lore.sources.documents.adr_fields import Reference, references, replaced_in_row
+from lore.sources.documents.adr_outline import outline, split_field
 from lore.sources.documents.adr_places import is_index, is_single_log, name_of, number_of
-from lore.sources.documents.adr_record import read_record
-from lore.sources.documents.adr_words import (
-    bare,
-    events,
-    is_in_part,
-    label_of,
-    newest,
-    split_field,
-    with_markdown_links,
-)
+from lore.sources.documents.adr_record import ID, Record, Reference, read_record, references
+from lore.sources.documents.adr_words import bare, events, label_of, named_status, part_named
 from lore.sources.documents.blocks import Block, parse_document
 
-_PART = f"{words.STATUS_LABEL}|{words.DECISION_LABEL}|{words.CONTEXT_LABEL}"
-_RECORD_ID = r"(?i)\W*(?:adr|dec\w*|dr?)\W{0,2}\d"
+# Where the decision is looked for, in a file of its own, in an RFC and in an entry of a log.
+_IN_ADR, _IN_RFC = ("decision", "proposal", "summary"), ("summary", "head", "decision", "proposal")
+_IN_LOG = ("decision", "proposal", "head", "summary")
 _PROMPT = (
-    r"(?i)\[[^\[\]]{0,40}(?:title|name)[^\[\]]*+\]|[{<].*[}>]"
-    r"|(?:short |decision |adr )?title(?: of .*| here)?"
-    r"|(?:adr |decision )?template|.{0,6}(?:\bn{3,}|\bx{3,}|yyyy-mm).*"
+    r"(?i)\[[^\[\]]{0,40}(?:title|name)[^\[\]]*+\]|[{<].*[}>]|(?:adr |decision )?template"
+    r"|(?:short |decision |adr )?title(?: of .*| here)?|.{0,6}(?:\bn{3,}|\bx{3,}|yyyy-mm).*"
 )
-_ABOUT_LOG = (
-    r"(?:how to|about|index|contents|table of contents|template|purpose|overview|introduction)\b"
-    r"|(?:format|usage|references|summary|conventions|legend)$"
-    r"|(?:open|pending|deferred)\b.*\b(?:work|items|issues|points)$|(?:future work|to ?do|backlog)$"
+# The names of a log's sections that hold no decisions, and of those that only group them.
+_ASIDE = (
+    r"(?:how to|about|index|(?:table of )?contents|template|purpose|future|known|next steps)\b.*"
+    r"|(?:entry )?format|usage|conventions|legend|to ?do|backlog|what problem.*|.*more time"
+    r"|(?:open|pending|unresolved)\b.*|questions.*|(?:problems|issues|bugs) found|发现的问题"
 )
-# Headings of a log under which nothing has been decided.
-_UNDECIDED = (
-    r"(?:open|unresolved|outstanding) questions\b|what problem\b|future work$|next steps$"
-    r"|(?:problems|issues|bugs) found$|known (?:issues|limitations)$"
-    r"|(?:ideas|options|alternatives|approaches) (?:considered(?: and rejected)?|rejected)$"
-    r"|(?:what .* )?(?:with|given|if .*) more time$|发现的问题$|如果有更多时间$"
-)
-# A heading that only groups records, such as `Sprint ADRs` or `Storage decisions`.
-_GROUP = r"(?:\w+ ){0,3}(?:adrs|decisions|decision records)"
+_GROUP = r"(?:\w+ ){0,3}(?:adrs|decisions|decision records|log)|"
+_LEAD = rf"(?i)\W{{0,5}}(?:{ID}|\d{{4}}-\d\d-\d\d)"
+
+Section = tuple[Block, Sequence[Block]]
 
 
-def read(path: str, text: str) -> dict[str, Any]:
+class _Entry(NamedTuple):
+    title: Block
+    body: Sequence[Block]
+    # Whether an id, a field or a part shows that it is a record, and not only its place.
+    is_marked: bool
+    # The status of the heading that it stands under.
+    status: str | None = None
+
+
+def read(path: str, text: str, *, is_proposal: bool = False) -> dict[str, Any]:
     """Return a file's records, and the statuses that it lists for others, as JSON values."""
     front, blocks = parse_document(path, text)
-    blocks = [
-        b if b.kind == "code" else b._replace(text=with_markdown_links(b.text)) for b in blocks
+    blocks = [each for each in map(_respelled, blocks) if each.text.strip() or each.kind == "row"]
+    number = number_of(name_of(path))
+    ids = [
+        each for each in blocks if each.kind == "heading" and re.match(rf"(?i)\W*{ID}", each.text)
     ]
-    blocks = [block for block in blocks if block.text.strip() or block.kind == "row"]
-    numbered = [b for b in blocks if b.kind == "heading" and re.match(r"(?i)\W*adr\W?\d", b.text)]
-    is_log = is_single_log(path) or (len(numbered) > 1 and number_of(name_of(path)) is None)
-    if is_index(path) and not (is_log and _has_parts(blocks)):
-        return {"records": [], "index": list(_index(path, blocks))}
-    records = _log_records(path, blocks) if is_log else []
-    if blocks and not records and not (is_log and not _has_parts(blocks)):
-        first = _title(path, text, front, blocks)
-        record = read_record(
-            path, first, [b for b in blocks if b is not first], front, in_log=False
-        )
-        number = number_of(name_of(path))
-        records = [record | {"number": number_of(first.text) if number is None else number}]
-    records = [record for record in records if not re.fullmatch(_PROMPT, record["title"])]
-    return {"records": records, "index": list(_index(path, blocks)) if is_log else []}
+    is_log = is_single_log(path) or (len(ids) > 1 and number is None)
+    records = list(_log(path, blocks)) if is_log else []
+    if blocks and not is_log and not is_index(path):
+        title = _title(path, text, front, blocks)
+        body = [each for each in blocks if each is not title]
+        record = read_record(path, title, body, front, _IN_RFC if is_proposal else _IN_ADR)
+        record.number = number_of(title.text) if number is None else number
+        record.decides |= record.number is not None and record.text != record.title
+        record.decides &= not is_proposal
+        records = [record]
+    return {
+        "records": [asdict(each) for each in records if not re.fullmatch(_PROMPT, each.title)],
+        "index": list(_index(path, blocks)) if is_log or is_index(path) else [],
+    }
+
+
+def read_damaged(path: str, content: bytes) -> dict[str, Any]:
+    """Read what a damaged file says of other records, so that those it replaced stay ended."""
+    text = re.sub(r"(?m)^(?:[<|>]{7} .*|={7})\r?$", "", content.decode(errors="replace"))
+    reading = read(path, text.replace("\0", ""))
+    return reading | {"records": [each | {"problem": "Damaged."} for each in reading["records"]]}
+
+
+def _respelled(block: Block) -> Block:
+    """Drop comments, and spell the links and strokes of HTML and wikis as Markdown does."""
+    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", block.text)
+    text = re.sub(r'<a href="([^"<>]*+)"[^<>]*+>([^<>]*+)</a>', r"[\2](\1)", text)
+    text = re.sub(r"(?<!`)\[\[([^\[\]|]++)\|?[^\[\]]*+\]\]", r"[\1](\1)", text)
+    return block._replace(text=re.sub(r"(?i)</?(?:s|del|strike)>", "~~", text))
 
 
 def _title(path: str, text: str, front: Mapping[str, Any], blocks: Sequence[Block]) -> Block:
-    """Return the first heading, or else the title in the front matter, or else the file's name."""
+    """Return the first heading, or else a title field, or else the file's name."""
     first = next((b for b in blocks if b.kind == "heading" and not b.is_quoted), None)
-    named = front.get("title") if isinstance(front.get("title"), str) else None
-    if first and not (named and first.depth > 1):
-        label = split_field(first.text)[0]
-        is_status = re.fullmatch(words.STATUS_LABEL, label)
-        if not is_status and not re.fullmatch(_PART, label_of(first.text)):
-            return first
-    if named and (key := re.search(r"(?im)^title ?[:=]", text)):
-        return Block("heading", named, text.count("\n", 0, key.start()) + 1)
-    for block in blocks[:10]:
-        label, value = split_field(block.text.split("\n")[0])
-        if label == "title" and value:
-            return Block("heading", value, block.line)
-    return Block("heading", re.sub(r"^(?:adr)?[\d_-]+", "", name_of(path)).replace("-", " "), 1)
-
-
-def _has_parts(blocks: Sequence[Block]) -> bool:
-    return any(
-        re.match(rf"(?:{words.STATUS_LABEL})(?::|$)", bare(b.text[:99]))
-        for b in blocks
-        if b.kind != "row"
-    )
-
-
-def _log_records(path: str, blocks: Sequence[Block]) -> list[dict[str, Any]]:
-    """Return a log's sections, or its table rows when the sections only group them."""
-    sections, rows = list(_log(path, blocks)), list(_table_log(path, blocks))
-    if len(rows) <= len(sections) or any(record["number"] is not None for record in sections):
-        return sections or rows
-    own = [record for record in sections if record["has_status"]]
-    return sections if len(own) == len(sections) > 0 else own + rows
-
-
-def _log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
-    """Return the records of a file that has a section for each."""
-    headings = [
-        (at, block)
-        for at, block in enumerate(blocks)
-        if block.kind == "heading" and not re.fullmatch(_PART, label_of(block.text))
+    named = [
+        Block("heading", x.text, x.block.line) for x in outline(blocks[:15]) if x.part == "title"
     ]
-    groups = [(at, block) for at, block in enumerate(blocks) if _is_group(blocks, at)]
-    numbered = [b.depth for _, b in headings if re.match(_RECORD_ID, b.text)]
-    plain = [
-        block.depth
-        for at, block in headings
-        if (at or block.depth > 1)
-        and at + 1 < len(blocks)
-        and not words.named_status(block.text)
-        and (blocks[at + 1].kind != "heading" or re.fullmatch(_PART, label_of(blocks[at + 1].text)))
-    ]
-    depth = min(numbered or plain, default=0)
-    starts = [(at, block) for at, block in headings if block.depth <= depth]
-    groups = [(at, block) for at, block in groups if block.depth == depth]
-    members = [each for at, _ in groups for each in _members(blocks, at)]
-    starts = sorted({*starts, *groups, *members})
-    group, is_undecided = None, False
-    for (at, title), (end, _) in zip(starts, [*starts[1:], (len(blocks), None)], strict=False):
-        is_idle = bool(re.match(_UNDECIDED, label_of(title.text)))
-        if title.depth < depth or words.named_status(title.text):
-            group, is_undecided = words.named_status(title.text), is_idle
-            continue
-        if (at, title) in groups:
-            continue
-        number = number_of(bare(title.text))
-        body = blocks[at + 1 : end]
-        is_bare_number = re.fullmatch(r"[A-Za-z]{0,3}\W{0,2}\d+", bare(title.text))
-        if is_bare_number and body and (at + 1, body[0]) in headings:
-            title, body = title._replace(text=body[0].text), body[1:]
-        # The statuses in a table of several decisions are not those of the section around it.
-        if number is None and any(_lists_decisions(block) for block in body):
-            body = [block for block in body if block.kind != "row"]
-        record = read_record(path, title, body, {}, in_log=True)
-        # A numbered entry is a decision even when its text is too long to quote.
-        record["decides"] |= bool(number is not None and body and not _is_question(title.text))
-        if (is_idle or is_undecided) and not record["has_status"]:
-            continue
-        is_aside = numbered and not record["has_status"]
-        if number is None and (is_aside or re.match(_ABOUT_LOG, label_of(title.text))):
-            continue
-        if group and (group != words.ACCEPTED or not record["has_status"]):
-            record["status"] = group
-        yield record | {"number": number}
-
-
-def _is_group(blocks: Sequence[Block], at: int) -> bool:
-    """Say whether a heading only groups records. One with a number or a status is a record."""
-    title = blocks[at]
-    if title.kind != "heading" or re.match(_RECORD_ID, title.text):
-        return False
-    label = label_of(title.text)
-    if not re.fullmatch(_GROUP, label) or words.named_status(label):
-        return False
-    own = list(takewhile(lambda block: block.kind != "heading", blocks[at + 1 :]))
-    is_bare_list = label.endswith("adrs") and not any(
-        re.fullmatch(_PART, label_of(b.text)) for b in blocks[at + 1 : at + len(own) + 2]
+    if isinstance(front.get("title"), str) and (key := re.search(r"(?im)^title ?[:=]", text)):
+        named.insert(0, Block("heading", front["title"], text.count("\n", 0, key.start()) + 1))
+    is_part = first and (
+        part_named(first.text) or part_named(split_field(first.text)[0]) == "status"
     )
-    return not _has_parts(own) and bool(is_bare_list or _members(blocks, at))
+    if (
+        first
+        and not is_part
+        and not (named and (first.depth > 1 or (not front and named[0].line < first.line)))
+    ):
+        return first
+    name = re.sub(r"^(?:adr)?[\d_-]+", "", name_of(path)).replace("-", " ")
+    return next((each for each in named if bare(each.text)), Block("heading", name, 1))
 
 
-def _members(blocks: Sequence[Block], at: int) -> list[tuple[int, Block]]:
-    """Return the headings directly under one, unless they are the parts of a single record."""
-    later = ((n, blocks[n]) for n in range(at + 1, len(blocks)) if blocks[n].kind == "heading")
-    under = list(takewhile(lambda each: each[1].depth > blocks[at].depth, later))
-    nearest = [each for each in under if each[1].depth <= under[0][1].depth]
-    return [] if any(re.fullmatch(_PART, label_of(b.text)) for _, b in nearest) else nearest
+def _log(path: str, blocks: Sequence[Block]) -> Iterator[Record]:
+    names = Counter(each.text for each in blocks if each.kind == "heading")
+    # A heading that recurs names a part of each entry, in whatever language.
+    parts = {name for name, count in names.items() if count > 1 and not re.search(r"\d", name)}
+    own, sections = _split(blocks)
+    is_titled = len(sections) == 1 and not re.match(_LEAD, sections[0][0].text)
+    title, body = sections[0] if is_titled else (Block("heading", "", 1), blocks)
+    entries = list(_entries(title, [*own * is_titled, *body], parts, None, is_top=True))
+    numbers = {number_of(bare(each.title.text)) for each in entries if each.title.kind == "heading"}
+    has_ids = any(re.match(rf"(?i)\W*{ID}", each.title.text) for each in entries)
+    is_marked = sum(each.is_marked for each in entries) * 2 > len(entries)
+    for entry in entries:
+        record = read_record(path, entry.title, entry.body, {}, _IN_LOG)
+        record.number, record.decides = number_of(bare(entry.title.text.replace("~~", ""))), True
+        is_counted = record.number is not None or re.match(_LEAD, entry.title.text)
+        is_summary = entry.title.kind != "heading" and record.number in numbers - {None}
+        if is_summary or not (entry.is_marked or is_counted or not (has_ids or is_marked)):
+            continue
+        if entry.status and (entry.status != words.ACCEPTED or not record.has_status):
+            record.status, record.problem = entry.status, None
+        yield record
 
 
-def _is_question(title: str) -> bool:
-    return bool(re.search(r"\?$|\bquestions?\b", bare(title)))
-
-
-def _lists_decisions(block: Block) -> bool:
-    labels = map(label_of, block.text.split("\n")) if block.kind == "row" and block.depth else ()
-    return block.text.count("\n") > 1 and any(re.fullmatch(words.DECISION_LABEL, n) for n in labels)
-
-
-def _table_log(path: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
-    """Return the records of a file that has a table row for each."""
-    columns: list[str] = []
-    groups: dict[int, str | None] = {}
+def _split(blocks: Sequence[Block]) -> tuple[list[Block], list[Section]]:
+    """Return the blocks above the first heading, and the outermost sections."""
+    own: list[Block] = []
+    sections: list[tuple[Block, list[Block]]] = []
     for block in blocks:
+        if block.kind == "heading" and (not sections or block.depth <= sections[-1][0].depth):
+            sections.append((block, []))
+        else:
+            (sections[-1][1] if sections else own).append(block)
+    return own, list(sections)
+
+
+def _entries(
+    title: Block, body: Sequence[Block], parts: Collection[str], status: str | None, *, is_top: bool
+) -> Iterator[_Entry]:
+    """Yield a section as one entry, or else the entries that it groups."""
+    own, sections = _split(body)
+    name, has_id = label_of(title.text), bool(re.match(rf"(?i)\W*{ID}", title.text))
+    if has_id and re.fullmatch(rf"\W*{ID}\W*", bare(title.text)) and sections and not own:
+        (below, rest), *_ = sections
+        if not part_named(below.text):
+            title, body = title._replace(text=f"{title.text}: {below.text}"), body[1:]
+    is_group = is_top or bool(re.fullmatch(_GROUP, name) or named_status(name))
+    under = {part_named(each.text) for each, _ in sections if not label_of(each.text).endswith("s")}
+    under |= {"status" for each, _ in sections if part_named(each.text) == "status"}
+    if has_id or ("decision" in under and (not is_top or len(under & {"status", "context"}))):
+        yield _Entry(title, body, True, status)
+        return
+    is_marked = any(
+        x.part in ("status", "decision") and x.block.kind != "row" for x in outline(own)
+    )
+    is_aside = not is_group and (
+        re.fullmatch(_ASIDE, name) or part_named(name) not in ("", "decision")
+    )
+    if (is_aside or name.endswith("questions")) and not is_marked:
+        return
+    inner = status if is_top else named_status(name) or status
+    found = [each._replace(status=inner) for each in (*_rows(own), *_items(own, is_group))]
+    for below, rest in sections:
+        if below.text not in parts or re.fullmatch(_GROUP, label_of(below.text)):
+            found += _entries(below, rest, parts, inner, is_top=False)
+    is_counted = re.match(rf"{_LEAD}|\W*\d", title.text) and own and name
+    if found and (
+        is_group or any(each.is_marked for each in found) or not (is_marked or is_counted)
+    ):
+        yield from found
+    elif body and not is_top and (is_marked or not is_group or not name):
+        yield _Entry(title, body, is_marked, status)
+
+
+def _rows(blocks: Sequence[Block]) -> Iterator[_Entry]:
+    """Yield the rows of each table that has a column for the decision."""
+    columns: list[str] = []
+    for block in (each for each in blocks if each.kind == "row"):
         cells = block.text.split("\n")
-        if block.kind == "heading":
-            groups = {depth: status for depth, status in groups.items() if depth < block.depth}
-            groups[block.depth] = words.named_status(block.text)
-        elif block.kind == "row" and block.depth:
-            columns = [label_of(cell) for cell in cells]
-        elif block.kind == "row":
-            row = dict(zip(columns, cells, strict=False))
-            said = next((v for k, v in row.items() if re.fullmatch(words.DECISION_LABEL, k)), "")
-            if said and "](" not in cells[0] and not said.startswith("["):
-                fields = [
-                    Block("item", f"{k}: {v}", block.line) for k, v in row.items() if v != said
-                ]
-                record = read_record(path, block._replace(text=said), fields, {}, in_log=False)
-                record["replaces"] += [
-                    claim for cell in cells[1:] for claim in replaced_in_row(cell, path)
-                ]
-                for group in groups.values():
-                    if group and (group != words.ACCEPTED or not record["has_status"]):
-                        record["status"] = group
-                yield record | {"number": number_of(cells[0]), "decides": True}
+        columns = cells if block.depth else columns
+        said = [c for n, c in zip(columns, cells, strict=False) if part_named(n) == "decision"]
+        if block.depth or not any(said) or "](" in cells[0] or said[0].startswith("["):
+            continue
+        key = cells[0] + ": " if re.match(rf"{_LEAD}|\W*\d+\W*$", cells[0]) else ""
+        fields = [
+            Block("paragraph", f"{name}: {cell}", block.line)
+            for name, cell in zip(columns, cells, strict=False)
+            if cell and cell != said[0] and cell + ": " != key
+        ]
+        yield _Entry(block._replace(text=key + said[0]), fields, True)
+
+
+def _items(blocks: Sequence[Block], is_group: bool) -> Iterator[_Entry]:
+    """Yield the items or paragraphs that open with an id or a date, or all items of a group."""
+    tops = [at for at, each in enumerate(blocks) if (each.kind, each.depth) == ("item", 1)]
+    tops = [at for at in tops if not part_named(split_field(blocks[at].text)[0])]
+    prose = (at for at, each in enumerate(blocks) if (each.kind, each.depth) == ("paragraph", 0))
+    led = sorted(at for at in (*tops, *prose) if re.match(_LEAD, blocks[at].text))
+    starts = led if len(led) > (not is_group) else tops if is_group else []
+    for at, end in zip(starts, [*starts[1:], len(blocks)], strict=False):
+        text = " ".join(blocks[at].text.split())
+        lead = re.match(r"~*\*\*.{12,}?\*\*~*|.{12,}?[.。]~*(?= |$)|.*", text)
+        assert lead
+        rest = Block("paragraph", text[lead.end() :].lstrip(" :—–-"), blocks[at].line)
+        yield _Entry(blocks[at]._replace(text=lead[0]), [rest, *blocks[at + 1 : end]], at in led)
 
 
 def _index(path: str, blocks: Sequence[Block]) -> Iterator[tuple[Reference, str]]:
-    """Return the status that a table or a list gives to each record that it names."""
-    group, column = None, None
+    """Yield the status that a table or a list gives to each record that it opens with."""
+    group, columns = None, list[str]()
     for block in blocks:
-        cells = block.text[:2000].split("\n")
+        cells, is_row = block.text[:2000].split("\n"), block.kind == "row"
         if block.kind == "heading":
-            group = words.named_status(block.text)
-        elif block.kind == "row" and block.depth:
-            labels = [re.fullmatch(words.STATUS_LABEL, label_of(cell)) for cell in cells]
-            column = next((at for at, label in enumerate(labels) if label), None)
-        elif block.kind in ("row", "item"):
-            if block.kind == "item":
-                said = cells[0].partition(")")[2]
-            else:
-                said = (
-                    "".join(cells.pop(column)) if column is not None and column < len(cells) else ""
-                )
-            named = references(" | ".join(cells), path, allow_bare=block.kind == "row")
-            status = newest(events(said, is_status_field=block.kind == "row")) or group
-            if block.text.startswith("~~"):
-                status = status if status not in (None, words.ACCEPTED) else "withdrawn"
-            if named and status and not is_in_part(said):
+            group = named_status(block.text)
+        elif is_row and block.depth:
+            columns = list(map(part_named, cells))
+        elif is_row or (block.kind == "item" and re.match(rf"{_LEAD}|\W*\[", block.text)):
+            row = dict(zip(columns, cells, strict=False))
+            said = row.get("status", "") if is_row else cells[0].partition(")")[2]
+            name = " | ".join(cell for cell in cells if cell != said)
+            status = words.newest(events(said, is_field=is_row)) or group
+            if block.text.startswith("~~") and status in (None, words.ACCEPTED):
+                status = "withdrawn"
+            named = references(name, path, is_field=is_row)
+            if named and status and not re.search(words.IN_PART, bare(said)):
                 yield named[0], status

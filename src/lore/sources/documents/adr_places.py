@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
 
 from lore.sources.documents.adr_words import ACCEPTED, named_status
 from lore.sources.documents.document import Project
@@ -14,6 +13,7 @@ _FOLDER = (
     r"|(?:architecture|docs?)[-_]adrs?|(?:architektur)?entscheidungen|décisions|decisiones"
     r"|decis[oõ]es)"
 )
+_PROPOSALS = r"(?:^|/)(?:rf[cd]s?|[a-z]{1,2}[ei]ps|(?:design-)?proposals|enhancements|text)/"
 _FOREIGN = (
     r"node_modules|vendor(?:ed)?|third[-_]?party|site-packages|(?:\w+[-_])?tests?|__\w+__"
     r"|test[-_]?data|(?:test[-_])?fixtures?|_?examples?|samples?|[._]?templates?|skills?|assets"
@@ -37,32 +37,15 @@ _SETTINGS = {
 
 
 def find(project: Project) -> list[str]:
+    """Return the files whose place or name says that they hold ADRs."""
     named = tuple(_named_folders(project))
-    # A repository that exists for its ADRs sorts them by topic, with no folder named for them.
-    has_template = any(
-        path.count("/") < 2 and re.search(r"(?i)adr[-_]template\.\w+$", path)
+    found = [
+        path
         for path in project.files
-        if "emplate." in path or "EMPLATE." in path
-    )
-    found = []
-    for path in project.files:
-        lower = path.lower()
-        if not lower.endswith(ENDINGS):
-            continue
-        folders = lower.split("/")[:-1]
-        is_named = any(
-            path.startswith(folder) if folder else not folders and lower[0].isdigit()
-            for folder in named
-        )
-        is_likely = (
-            has_template
-            and re.search(r"(?:^|/)0\d{2,3}[-_][^/]++$", lower)
-            and not _is_foreign(folders)
-        )
-        if (_is_usual(lower) or is_named or is_likely) and not re.fullmatch(
-            _BLANK_FORM, name_of(path)
-        ):
-            found.append(path)
+        if path.lower().endswith(ENDINGS)
+        and (_is_usual(path.lower()) or (path if "/" in path else f"./{path}").startswith(named))
+        and not re.fullmatch(_BLANK_FORM, name_of(path))
+    ]
     # Where a record has a folder to itself, the other files there are its attachments.
     numbered = {path for path in found if number_of(name_of(path)) is not None}
     mains = [path for path in numbered if posixpath.dirname(path).lower().endswith(name_of(path))]
@@ -70,12 +53,20 @@ def find(project: Project) -> list[str]:
     return sorted(path for path in found if path in numbered or not path.startswith(owned))
 
 
-def strays(paths: Iterable[str], project: Project) -> set[str]:
-    """Return the files that were found by their number alone, and so may not be ADRs."""
-    unusual = [path for path in paths if not _is_usual(path.lower())]
-    named = tuple(_named_folders(project)) if unusual else ()
-    numbered = (path for path in unusual if re.match(r"0\d{2,3}[-_]", posixpath.basename(path)))
-    return {path for path in numbered if not path.startswith(named)}
+def find_proposals(project: Project) -> list[str]:
+    """Return the numbered files that are records if they have a status, as RFCs do."""
+    pages = [path for path in project.files if path.lower().endswith(ENDINGS)]
+    # A repository that exists for its records sorts them by topic, with no folder named for them.
+    form = r"(?i)(?:[^/]*/)?(?:adr|rfc|0+)[-_]template\.\w+"
+    has_form = any(re.fullmatch(form, path) for path in pages)
+    return [
+        path
+        for path in pages
+        if (has_form or re.search(_PROPOSALS + r"|\b(?:rfc|pep)-?\d", path.lower()))
+        and number_of(name_of(path)) is not None
+        and not re.fullmatch(_BLANK_FORM, name_of(path))
+        and not _is_foreign(path.split("/")[:-1])
+    ]
 
 
 def name_of(path: str) -> str:
@@ -90,7 +81,8 @@ def name_of(path: str) -> str:
 def number_of(name: str) -> int | None:
     """Return the record's number in a name or title. A date is none, as records share dates."""
     found = re.match(
-        r"(?i)\W{0,4}(?:(?:[a-z]+-)?adr(?:-[a-z]+)?|decision|dec|[a-z]{1,2}(?=-?\d))?[-_ #:]{0,3}"
+        r"(?i)\W{0,4}(?:(?:[a-z]+-)?adr(?:-[a-z]+)?|decision|dec|rf[cd]|[a-z]{1,2}[ei]p|[a-z]{1,2}(?=-?\d))?"
+        r"[-_ #:]{0,3}"
         r"(?!\d{4}-\d\d-\d\d)(\d{1,5})(?![^\W_]|\.\d)",
         name,
     )
@@ -173,7 +165,7 @@ def _is_foreign(folders: list[str]) -> bool:
 
 
 def _named_folders(project: Project) -> list[str]:
-    """Return the folders that ADR tools' settings name, with a slash. The root is empty."""
+    """Return the folders that ADR tools' settings name, as the starts of their files' paths."""
     found = []
     for path in project.files:
         if not path.endswith(tuple(_SETTINGS)):
@@ -183,5 +175,6 @@ def _named_folders(project: Project) -> list[str]:
             for value in re.findall(_SETTINGS[name], project.text(path)):
                 value = value.strip(" \t\r'\"").replace("\\", "/")
                 folder = posixpath.normpath(posixpath.join(".", *folders, value))
-                found.append("" if folder == "." else folder + "/")
+                # In the root, only a numbered file is a record.
+                found += ["./0", "./1"] if folder == "." else [folder + "/"]
     return found

@@ -13,6 +13,8 @@ from markdown_it import MarkdownIt
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
 _FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 _DEEPEST = 20
+_RST_RULE = r"([=~^\"'`#*+_-])\1{2,}\s*"
+_RST_NOTICES = "note|warning|caution|attention|danger|important|tip|hint|admonition|deprecated"
 
 
 class Block(NamedTuple):
@@ -58,27 +60,39 @@ def _as_markdown(path: str, text: str) -> str:
 
 def _from_rst(lines: list[str]) -> list[str]:
     found: list[str] = []
-    styles: list[str] = []
-    is_in_notice = False
-    for line in lines:
-        is_in_notice = is_in_notice and (not line or line[0].isspace())
-        if re.fullmatch(r"([=~^\"'`#*+_-])\1{2,}\s*", line):
-            if found and found[-1].strip() and not found[-1].startswith("#"):
-                if line[0] not in styles:
-                    styles.append(line[0])
-                found[-1] = "#" * min(styles.index(line[0]) + 1, 6) + " " + found[-1].strip()
+    styles: list[tuple[str, bool]] = []
+    # What stands before each line of an indented block, and how far its opener is indented.
+    lead, margin = "", 0
+    for at, line in enumerate(lines):
+        indent = len(line) - len(line.lstrip())
+        if lead and (indent > margin or not line.strip()):
+            found.append(lead + (_rst_inline(line.strip()) if lead == "> " else line))
+            continue
+        lead, margin = "", indent
+        if re.fullmatch(_RST_RULE, line):
+            if found and found[-1].strip() and found[-1] == _rst_inline(lines[at - 1]):
+                style = line[0], at > 1 and lines[at - 2].strip() == line.strip()
+                styles += [style] * (style not in styles)
+                found[-1] = "#" * min(styles.index(style) + 1, 6) + " " + found[-1].strip()
             found.append("")
-        elif notice := re.match(
-            r"\.\. +(?!code|image|figure|toctree|include)([\w-]+):: *(.*)", line
-        ):
-            is_in_notice = True
-            found.append(f"> {notice[1]}: {notice[2]}")
-        elif is_in_notice:
-            found.append(f"> {line.strip()}" if line or found[-1].endswith(": ") else ">")
+        elif notice := re.match(rf"\.\. +({_RST_NOTICES}):: *(.*)", line):
+            lead = "> "
+            found.append(f"> {notice[1]}: {_rst_inline(notice[2])}")
+        elif line.lstrip().startswith(".. ") or line.strip() == "::":
+            lead = "    "
+            found.append("")
         else:
-            line = re.sub(r"^:([\w -]+):( |$)", r"- \1: ", line).replace("``", "`")
-            found.append("" if line.startswith(".. ") else line)
+            lead = "    " if line.endswith("::") else ""
+            found.append(_rst_inline(re.sub(r"^:([\w -]+):( |$)", r"- \1: ", line)))
     return found
+
+
+def _rst_inline(line: str) -> str:
+    line = re.sub(r"^(\s*)#\. ", r"\g<1>1. ", re.sub(r"::$", ":", line))
+    line = re.sub(r"(?::doc:|:ref:)?`([^`<>]++)(?<= )<([^`<>]++)>`_{0,2}", r"[\1](\2)", line)
+    line = re.sub(r":(?:doc|ref):`([^`]++)`", r"[\1](\1)", line)
+    line = re.sub(r":(pep|rfc):`(\d++)`", lambda role: f"{role[1].upper()} {role[2]}", line)
+    return re.sub(r"(?<!`)`([^`]++)`__?(?![\w`])", r"\1", line).replace("``", "`")
 
 
 def _from_asciidoc(lines: list[str]) -> list[str]:
@@ -86,12 +100,19 @@ def _from_asciidoc(lines: list[str]) -> list[str]:
     for line in _with_tables_as_fields(lines):
         line = re.sub(r"^(={1,6}) ", lambda marks: "#" * len(marks[1]) + " ", line)
         line = re.sub(r"^(?:-{4,}|\.{4,})\s*$", "```", line)
-        line = re.sub(r"^(?:={4,}|\*{4,}|_{4,}|//.*|\[\[.*]]|\[source.*])\s*$", "", line)
+        line = re.sub(r"^(?:={4,}|\*{4,}|_{4,}|\+|//.*|\[[^ ].*]|\w+::\S*\[.*])\s*$", "", line)
         line = re.sub(r"^(\*{2,5}|\.{1,5}) ", lambda m: "  " * (len(m[1]) - 1) + "- ", line)
         line = re.sub(r"^\*(\w[^*]{0,40}:)\*(?= |$)", r"**\1**", line).replace("{plus}", "+")
         line = re.sub(r"^(NOTE|WARNING|CAUTION|IMPORTANT): ", r"> \1: ", line)
-        found.append(re.sub(r"^:([\w -]+): ", r"- \1: ", line))
+        line = re.sub(r"\[\.?line-through]#([^#]*+)#", r"~~\1~~", line)
+        line = re.sub(r"(?:link:|xref:|(?=https?:))([^\s\[]{1,200}+)\[([^\[\]]*+)]", _link, line)
+        line = re.sub(r"<<([^\s<>,]++),? ?([^<>]*+)>>", _link, line)
+        found.append(re.sub(r"^:([\w -]+): |^([\w -]+)::(?: |$)", r"- \1\2: ", line))
     return found
+
+
+def _link(found: re.Match[str]) -> str:
+    return f"[{found[2] or found[1]}]({found[1]})"
 
 
 def _with_tables_as_fields(lines: list[str]) -> list[str]:

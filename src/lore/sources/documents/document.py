@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from lore.language.sentences import sentences
 from lore.text.globs import (
     ancestors,
     covers,
@@ -130,7 +131,9 @@ def decided_scope(decision: str, project: Project) -> tuple[str, ...]:
     placed = rf"(?i)\b(?:{_IN}|appl(?:y|ies)(?: only)? to) (`[^`\s]+`(?:,? (?:and )?`[^`\s]+`)*)"
     if re.search(r"(?i)\b(?:outside|except|only|everywhere|other|through|via)\b", decision):
         return named_scope(decision, project)
-    names = [name for listed in re.findall(placed, decision) for name in listed.split("`")[1::2]]
+    # Later sentences give details, whose folders do not limit the whole decision.
+    first = "".join(sentences(decision)[:1])
+    names = [name for listed in re.findall(placed, first) for name in listed.split("`")[1::2]]
     globs = (_existing(name, project, "") for name in names if "/" in name or "*" in name)
     folders = (glob for glob in globs if glob and (glob.endswith("/") or is_glob(glob)))
     return named_scope(decision, project) or tuple(dict.fromkeys(folders))
