@@ -26,5 +26,9 @@ def test_pasted_spaces_and_windows_line_ends_become_plain():
     assert written_text("-\xa0Wait 5\u202fs\u200b.\r\n".encode()) == "- Wait 5 s.\n"
 
 
+def test_an_accent_is_composed_with_its_letter():
+    assert written_text("Cafe\u0301".encode()) == "Caf\xe9"
+
+
 def test_bytes_in_no_known_encoding_give_no_text():
     assert written_text(b"a\x81b\xff") is None

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from lore.errors import LoreError
-from lore.text.plain import shortened
+from lore.text.plain import normalized, shortened
 from lore.text.screen import Credential, credentials_in, with_masks
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -37,7 +37,7 @@ class Hit(NamedTuple):
 
 
 def written_text(content: bytes) -> str | None:
-    """Return the text of a file that a person wrote, with plain spaces and line ends.
+    """Return the text of a file that a person wrote, with plain spaces, accents and line ends.
 
     Return None if it is not UTF-8, marked UTF-16 or Windows-1252.
     """
@@ -54,7 +54,9 @@ def written_text(content: bytes) -> str | None:
         language_threshold=2,
         preemptive_behaviour=False,
     ).best()
-    return None if best is None else str(best).replace("\r\n", "\n").translate(_PASTED)
+    if best is None:
+        return None
+    return normalized("NFC", str(best).replace("\r\n", "\n").translate(_PASTED))
 
 
 def is_binary(content: bytes) -> bool:
