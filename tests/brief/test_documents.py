@@ -45,7 +45,7 @@ def test_an_edit_reads_only_that_document_and_still_withdraws_another(repo, monk
     assert "docs/adr/0004-money.md:1" in texts(repo, TAX)
     repo.write("docs/adr/0005-d.md", later.format("Supersedes ADR-0004"))
     read, real = [], adr_file.read
-    monkeypatch.setattr(adr_file, "read", lambda path, text: read.append(path) or real(path, text))
+    monkeypatch.setattr(adr_file, "read", lambda p, t, **how: read.append(p) or real(p, t, **how))
     assert "cents" not in Project.open(repo.path).brief(TAX).text
     assert read == ["docs/adr/0005-d.md"]
 

@@ -134,3 +134,19 @@ def test_a_copy_of_the_start_of_a_decision_ends_with_its_adr(repo):
     assert f"tagged DEC-2026-01-05-aaaa as a copy of {POLL}:1" in repo.out("doctor", "--fix")
     repo.commit({POLL: adr("1. Queue", "Deprecated", longer)}, "Stop polling")
     assert "which is deprecated" in stale(repo)["DEC-2026-01-05-aaaa"]
+
+
+def test_an_adr_that_cannot_be_read_still_ends_the_one_that_it_supersedes(repo):
+    newer = adr("2. Workers", "Accepted\n\nSupersedes ADR-1", "We will push work.")
+    repo.commit(FILES, "Start")
+    for damaged in (newer + "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n", newer.encode() + b"\x81"):
+        repo.write(PUSH, damaged)
+        counts = {each["file"]: each["in_force"] for each in repo.json("doctor")["documents"]}
+        assert (counts[POLL], counts[PUSH]) == (0, 0)
+
+
+def test_a_folder_of_rfcs_is_found_by_itself(repo):
+    files = {"rfcs/0001-poll.md": adr("RFC 1: Queue", "Final", POLLING), "rfcs/0002-a.md": "# A\n"}
+    repo.commit(files, "Start")
+    assert found(repo, "poll") == [("document", f"Queue. {POLLING}")]
+    assert [each["file"] for each in repo.json("doctor")["documents"]] == ["rfcs/0001-poll.md"]

@@ -68,8 +68,7 @@ def read(path: str, text: str, *, is_proposal: bool = False) -> dict[str, Any]:
 def read_damaged(path: str, content: bytes) -> dict[str, Any]:
     """Read what a damaged file says of other records, so that those it replaced stay ended."""
     text = re.sub(r"(?m)^(?:[<|>]{7} .*|={7})\r?$", "", content.decode(errors="replace"))
-    reading = read(path, text.replace("\0", ""))
-    return reading | {"records": [each | {"problem": "Damaged."} for each in reading["records"]]}
+    return read(path, text.replace("\0", ""))
 
 
 def _respelled(block: Block) -> Block:

@@ -99,7 +99,8 @@ class ProjectDocuments:
     def _read_all(self, kept: dict[str, list[Any]]) -> dict[str, list[Any]]:
         """Read the documents and the files that they lead to, parsing only those that changed."""
         project, included = self._project, self._included
-        wanted = {path: "named" for path in project.files if included and selects(included, path)}
+        wanted = dict.fromkeys(adr_places.find_proposals(project), "proposal")
+        wanted |= {path: "named" for path in project.files if included and selects(included, path)}
         wanted |= dict.fromkeys(rule_files.find(project), "rules")
         wanted |= dict.fromkeys(adr_places.find(project), "adr")
         read: dict[str, list[Any]] = {}
@@ -167,8 +168,11 @@ class ProjectDocuments:
         for path, document in adrs.settle(readings["adr"], project).items():
             found[path] = document._replace(passages=list(map(self._placed, document.passages)))
         for path, file in files.items():
-            if file.fault and not (path in found and found[path].problems):
-                scope = found[path].scope if path in found else adr_places.package_of(path, project)
+            if file.fault and (
+                file.family == "adr" or not (path in found and found[path].problems)
+            ):
+                is_rules = file.family == "rules" and path in found
+                scope = found[path].scope if is_rules else adr_places.package_of(path, project)
                 found[path] = Document("", (), [file.fault], scope=scope)
         return {path: self._with_literal_names(document) for path, document in found.items()}
 
@@ -232,15 +236,20 @@ def _parsed(path: str, content: bytes | str, family: str) -> tuple[str, Any, str
     elif re.search(r"(?m)^<{7} ", text) and re.search(r"(?m)^>{7} ", text):
         fault = "it has an unresolved merge conflict"
     else:
-        if family in ("adr", "named"):
-            reading = adr_file.read(path, text)
-            # A file that the settings name is an ADR if it has a status.
+        if family in ("adr", "named", "proposal"):
+            reading = adr_file.read(path, text, is_proposal=family != "adr")
+            # A proposal, or a file that the settings name, is an ADR if it has a status.
             if family == "adr" or any(record["has_status"] for record in reading["records"]):
                 return "adr", reading, ""
+        if family == "proposal":
+            return "adr", None, ""
         reading = rule_files.read(path, text, is_linked=family == "page")
         return "rules", reading | {"is_utf_16": b"\0" in content}, ""
+    if family in ("adr", "proposal"):
+        start = b"" if isinstance(content, str) else content[:_LARGEST]
+        return "adr", adr_file.read_damaged(path, start), fault
     # An empty reading gives an unread rule file the scope that it would have had.
-    return ("adr", None, fault) if family == "adr" else ("rules", rule_files.read(path, ""), fault)
+    return "rules", rule_files.read(path, ""), fault
 
 
 def _with_loaders(documents: dict[str, Document]) -> dict[str, Document]:
