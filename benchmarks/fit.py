@@ -68,7 +68,7 @@ TABLES = {
     "concerns": partial(logistic, strength=1),
     "fits": partial(logistic, strength=2),
     "explains": ranking,
-    "rules": partial(logistic, strength=2),
+    "rules": partial(logistic, strength=2, smallest=0.05),
     "tidies": partial(logistic, strength=4, smallest=0.15),
     "fixes": partial(logistic, strength=3, smallest=0.15),
     "reasons": partial(logistic, strength=1, smallest=0.12),

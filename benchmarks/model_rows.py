@@ -35,8 +35,8 @@ from lore.memory.session import Session
 from lore.memory.targets import Target, parse_target
 from lore.sources.commits import subject_and_sentences
 from lore.sources.documents.blocks import parse_document
+from lore.sources.documents.handwritten import handwritten
 from lore.sources.documents.rule_files import is_guide
-from lore.sources.documents.rule_outline import handwritten
 from lore.sources.documents.rule_passages import passages
 from lore.syntax.languages import LENIENT, language_of
 
@@ -127,7 +127,7 @@ def rules(args):
     for (repository, head, path), labelled in files.items():
         content = git(args.clones / repository.rpartition("/")[2], "show", f"{head}:{path}")
         text, _ = handwritten(content.decode(errors="replace"))
-        found = passages(parse_document(path, text).blocks, text.split("\n"), is_guide(path))
+        found = passages(parse_document(path, text).blocks, text.split("\n"))
         measured = rule_signals(list(found.values()), is_guide(path))
         by_line = {str(each.line): signals for each, signals in zip(found, measured, strict=True)}
         for row in labelled:

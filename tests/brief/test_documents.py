@@ -101,7 +101,7 @@ def test_the_hook_leaves_out_what_its_agent_loads(repo, sent, told):
 
 
 def test_a_statement_holds_in_the_place_that_its_words_limit_it_to(repo):
-    rules = "## Don't\n\n- Use `print` in `api/`.\n- Edit `web/app.ts` by hand.\n"
+    rules = "## Rules\n\n- In `api/`, never print.\n- In `web/app.ts`, never cast.\n"
     rules += "\n## Clients\n\n- ~~Always use requests.~~ Use httpx for every request.\n"
     adr = ADR.format("We will store orders in PostgreSQL in `db/`, because GraphQL cannot.")
     files = dict.fromkeys(["api/a.py", "db/a.py", "web/app.ts"], "x = 1\n")
@@ -143,3 +143,10 @@ def test_removing_a_call_brings_the_rule_that_demands_it_and_not_the_one_that_ba
     repo.commit({"AGENTS.md": "".join(rules), "a.py": before}, "Start")
     repo.write("a.py", "def view():\n    return page\n")
     assert list(texts(repo, "--diff")) == ["AGENTS.md:22"]
+
+
+def test_a_heading_does_not_hide_that_two_rules_are_opposites(repo):
+    rule = "## Web modules\n\n- {} use default exports.\n"
+    files = {"AGENTS.md": rule.format("Never"), "CLAUDE.md": rule.format("Always")}
+    repo.commit({"a.ts": "let x = 1\n", **files}, "Start")
+    assert {*texts(repo, "a.ts")} == {"AGENTS.md:3", "CLAUDE.md:3"}

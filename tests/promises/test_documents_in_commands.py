@@ -150,3 +150,14 @@ def test_a_folder_of_rfcs_is_found_by_itself(repo):
     repo.commit(files, "Start")
     assert found(repo, "poll") == [("document", f"Queue. {POLLING}")]
     assert [each["file"] for each in repo.json("doctor")["documents"]] == ["rfcs/0001-poll.md"]
+
+
+def test_a_copy_is_tagged_whichever_headings_its_release_put_before_it(repo):
+    rules = "## Web\n\n### Logging\n\n- Keep [the log](a.py) short.\n"
+    rules += "- Flush it so:\n  ```\n  f()\n  ```\n\n## Don't\n\n- Print from a view.\n"
+    texts = ["Keep the log short.", "Logging: Flush it so", "Print from a view."]
+    bank = "".join(f"- [CONV-{number}] {text}\n" for number, text in enumerate(texts))
+    repo.commit({"AGENTS.md": rules, ".lore/_global/CONVENTIONS.md": bank}, "Start")
+    repo.out("doctor", "--fix")
+    lines = repo.read(".lore/_global/CONVENTIONS.md").splitlines()
+    assert ["#source:" in line for line in lines] == [True, True, False]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lore.brief.candidate import Evidence
 from lore.brief.subject import Subject
-from lore.language.contradiction import claim_of
+from lore.language.contradiction import claim_of, forbids
 from lore.language.model import chance, rarity
 from lore.language.subjects import is_code_file, is_test
 from lore.language.words import cues
@@ -110,7 +110,10 @@ def ties(statements: Sequence[Statement], subject: Subject) -> Iterator[tuple[St
 
 def _forbids(statement: Statement) -> bool:
     """Whoever removes what a rule forbids has no need of that rule."""
-    return claim_of(without_code(statement.text, "code"), statement.kind).stance.is_negated
+    text = without_code(statement.text, "code")
+    if statement.source == "document":
+        return forbids(text)
+    return claim_of(text, statement.kind).stance.is_negated
 
 
 def _reaches(statement: Statement, path: str, subject: Subject) -> bool:

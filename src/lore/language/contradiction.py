@@ -35,7 +35,7 @@ _REASON = (
     # Brackets that say where a rule holds are part of it.
     r"| \((?!(?:in|on|for|when|if|unless|except|only|during|with|without)\b)"
 )
-_LOSER = r"(?i)\b(?:instead of|rather than)\b|, not\b"
+_LOSER = r"(?i)\b(?:instead of|rather than)\b|, not\b|(?<=`) not(?= `)"
 # A number names a thing, as in "429 responses", unless the words around it make it an amount.
 _LIMIT = r"\b(?:than|over|under|above|below|beyond|exceeds?|within|most|least|up to) $|[<>]=? $"
 _ASSIGNMENT = (
@@ -147,7 +147,14 @@ def repeats(statement: Statement, other: Statement) -> bool:
     ours, theirs = claim_of(statement.text, statement.kind), claim_of(other.text, other.kind)
     has_same_conditions = ours.topic & _NEGATIONS == theirs.topic & _NEGATIONS
     has_same_sign = ours.stance.is_negated == theirs.stance.is_negated
+    if statement.source == other.source == "document":
+        has_same_sign = forbids(statement.text) == forbids(other.text)
     return has_same_conditions and has_same_sign and not contradict(ours, theirs)
+
+
+def forbids(text: str) -> bool:
+    """Say whether a text is a ban, or has one after a heading, as in "Tests: Never sleep"."""
+    return any(claim_of(part).stance.is_negated for part in text[:_LONGEST_CLAIM].split(": "))
 
 
 def _name_one_thing(statement: Statement, other: Statement) -> bool:

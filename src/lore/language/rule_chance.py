@@ -12,9 +12,11 @@ from lore.text.markdown import without_code
 _MOST_CHARACTERS = 2000
 # A file of so few passages is short, and a passage with so few known words is foreign.
 _SHORT_FILE, _LEAST_KNOWN = 10, 0.3
-_MODAL = (
-    r"(?i)\b(?:never|always|must|should|shall|don[’']?t|do not|avoid|forbidden|may not)\b"
-    r"|^(?:all|every|no|only|prefer)\b|禁止|必须|不得|不要|금지"
+# Rules come in lists, so the opening words of a passage's neighbours say much about it.
+_NEIGHBOURS, _OPENING_WORDS = 2, 12
+# A glossary's entry opens with its term, which is code, a path or a number.
+_GLOSSARY = (
+    r"(?:`[^`]+`|[\w.-]*/[\w./-]*|\d+(?: \w+){,3})(?: \([^()]*\))?(?::| [-#\u2013\u2014→]+) "
 )
 
 
@@ -22,12 +24,12 @@ class Prose(NamedTuple):
     """A passage's own words, and where it stands in its document."""
 
     text: str
-    # `paragraph`, `item`, `step` for a numbered item, or `row` for a table's.
+    # `heading`, `paragraph`, `item`, `step` for a numbered item, or `row` for a table's.
     form: str
     # The headings and lead-ins above it, outermost first.
     headings: tuple[str, ...]
-    # Whether it only introduces a list or a code block.
-    is_lead_in: bool
+    # Whether it says nothing by itself, as a bare link or the lead-in of a long code block.
+    is_fragment: bool
 
 
 def rule_chances(document: Sequence[Prose], is_guide: bool) -> list[float]:
@@ -39,9 +41,9 @@ def rule_chances(document: Sequence[Prose], is_guide: bool) -> list[float]:
     is_short = not is_guide and len(document) <= _SHORT_FILE
     chances = []
     for passage, signals in zip(document, rule_signals(document, is_guide), strict=True):
-        found = chance("rules", signals)
+        found = 0 if passage.is_fragment else chance("rules", signals)
         for is_in_doubt in (is_short, _is_foreign(passage.text)):
-            if is_in_doubt and not passage.is_lead_in:
+            if is_in_doubt:
                 found = sqrt(found)
         chances.append(round(found, 2))
     return chances
@@ -49,14 +51,14 @@ def rule_chances(document: Sequence[Prose], is_guide: bool) -> list[float]:
 
 def rule_signals(document: Sequence[Prose], is_guide: bool) -> list[dict[str, float]]:
     """Measure each passage. The names are those of the model's table `rules`."""
-    modals = [bool(re.search(_MODAL, each.text)) for each in document]
-    sizes = Counter(each.headings for each in document)
-    with_modal = Counter(each.headings for each, has in zip(document, modals, strict=True) if has)
+    openings = [set(prose_words(each.text)[:_OPENING_WORDS]) for each in document]
     found = []
-    for passage, has_modal in zip(document, modals, strict=True):
-        # Rules come in lists, so the rest of its section says much about a passage.
-        beside = (with_modal[passage.headings] - has_modal) / sizes[passage.headings]
-        setting = {"in a guide": is_guide, "has a modal": has_modal, "modals beside": 2 * beside}
+    for at, passage in enumerate(document):
+        around = range(max(at - _NEIGHBOURS, 0), min(at + _NEIGHBOURS + 1, len(document)))
+        section = [n for n in around if document[n].headings == passage.headings]
+        beside = Counter(word for n in section if n != at for word in openings[n])
+        setting = {f"beside {word}": 0.7 * count / len(section) for word, count in beside.items()}
+        setting["in a guide"] = is_guide
         found.append(_signals_of_words(passage) | _signals_of_shape(passage) | setting)
     return found
 
@@ -73,7 +75,8 @@ def _signals_of_shape(passage: Prose) -> dict[str, float]:
     text, words = passage.text, len(prose_words(passage.text))
     return {
         passage.form: 1,
-        "a lead-in": passage.is_lead_in,
+        "a lead-in": passage.is_fragment,
+        "an entry of a glossary": 2 * bool(re.match(_GLOSSARY, text)),
         "length": log(1 + words) / 2,
         "very short": words < 4,
         "very long": len(text) > 600,

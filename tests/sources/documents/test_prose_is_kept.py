@@ -64,5 +64,5 @@ def test_every_item_and_paragraph_is_in_some_passage():
         lines = [chance.choice(shapes).format(name) for name in names]
         lines.insert(chance.randrange(12), "\n```\ncode\n```\n")
         reading = rule_files.read("CONTRIBUTING.md", "\n".join(lines))
-        stated = " ".join(text for _, text, _, _ in reading["passages"])
+        stated = " ".join(text for _, text, *_ in reading["passages"])
         assert [name for name in names if name in stated] == names

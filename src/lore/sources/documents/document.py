@@ -3,8 +3,10 @@
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
+from lore.language.contradiction import forbids
 from lore.language.sentences import sentences
 from lore.text.globs import (
     ancestors,
@@ -20,41 +22,15 @@ from lore.text.globs import (
 
 # Only the opening of a statement can limit it.
 _OPENING = 500
-_PATH = r"`([^`\s]{1,200})`|(?<![^\s(])((?=[\w.*@-]{0,80}[/*])[\w.*/@-]{1,200}[\w*/])"
-# The patterns below see each path, or each list of paths, as this mark.
-_MARK = "\0"
-_KIND = r"(?: (?:folders?|director(?:y|ies)|packages?|crates?|modules?|tree|files?|code|app|only))?"
 _IN = r"(?:in|under|inside|within|below|beneath|matching|across|throughout)(?: the)?"
-_WORDS = r"(?:[\w'/&+#.-]{1,30} ){0,5}"
-_CONDITION = (
-    rf"(?:(?:only |anywhere |everywhere )?{_IN}|for(?: the)?|for {_WORDS}{_IN}"
-    r"|(?:when|whenever|while|if|before|after)(?: you(?: are|'re)?)? (?:work|edit|chang|modify"
-    rf"|touch|writ|add|creat|updat)\w* (?:(?:on |to )?{_WORDS}{_IN} |on |the )?"
-    rf") ?{_MARK}{_KIND}(?:[,:]|$| (?!or\b|and\b))"
+_PATH = r"`[^`\s]*[/*.][^`\s]*`|(?<![^\s(])[\w.@-]*+[/*][\w.*/@-]*+"
+_PATHS = rf"(?P<paths>(?:{_PATH})(?:,? (?:and |or |& )?(?:{_PATH}))*)(?: \w+)?"
+# "In `api/`, ..." opens a rule, and "`api/`:" or "When editing `api/`:" is a whole heading.
+_OPENS_WITH_PLACE = (
+    rf"(?i)(?:{_IN}|for|when \w+ing(?: \w+)??(?: {_IN})?) {_PATHS}[,:](?! and | or )"
 )
-_SUBJECT = (
-    rf"(?P<words>{_WORDS}){_IN} {_MARK}{_KIND}(?:$| (?:is|are|must|should|shall|may|can|cannot|will"
-    r"|do|does|don't|never|always|only|has|have|(?:use|need|follow|stay|keep|return|require)s?)\b)"
-)
-_HEADING = (
-    rf"(?P<words>{_WORDS})(?:\((?:only )?(?:{_IN} )?{_MARK}{_KIND}\)|(?:[-\u2013\u2014] )?{_MARK}"
-    rf"{_KIND})(?: (?:rules|conventions|guidelines|style))?$"
-)
-_APPLIES = rf"{_WORDS}appl(?:y|ies)(?: only)? (?:to |{_IN} ){_WORDS}{_MARK}"
-# "Never edit `dist/`" and "Do not print in `api/`" say nothing of any other place.
-_BAN = (
-    rf"(?:never|do not|don't|avoid):? (?:(?:hand-)?(?:edit|modify|touch|change)(?: {_WORDS}{_IN})?"
-    rf" {_MARK}{_KIND}(?: by hand| manually| directly)?|{_WORDS}{_IN} {_MARK}{_KIND})\.?$"
-)
-# With one of these before it, a path is the rule's object or its exception.
-_NO_SUBJECT = (
-    r"(?i)\b(?:not|no|never|don't|avoid|outside|except|excluding|but|than|unless|from|see|to|with"
-    r"|is|are|be|must|should|always|prefer|go(?:es)?|(?:live|belong|stay|reside|use)s?|put|place"
-    r"|keep|store|add|create|write|define|register|run|edit|update|check|follow|read|look|save"
-    r"|declare|move|using|\w+ed(?= $))\b"
-)
-# A rule about who may use a folder's code holds for the code outside it.
-_FOR_OTHERS = r"(?i)\b(?:be|is|are)(?: \w+)? (?:used|reused|imported|called|preferred|accessed)\b"
+# "Frontend (`web/`):" and "Rules for `web/`:" end in their place.
+_ENDS_IN_PLACE = rf"(?i)(?!except)(?:[^(]*\(|\S+ (?:{_IN}|for|[-\u2013\u2014]) ){_PATHS}\)?:$"
 Scope = tuple[str, ...]
 _GLOB_KEYS = ("globs", "glob", "paths", "applyto", "filematchpattern")
 _MODE_KEYS = ("trigger", "inclusion", "type", "apply")
@@ -110,20 +86,26 @@ class Project(NamedTuple):
 
 
 def named_scope(text: str, project: Project, folder: str = "") -> tuple[str, ...]:
-    """Return globs for the existing paths to which a text's headings or its opening limit it.
+    """Return globs for the existing paths to which a text is limited by its form.
 
-    Headings stand before the statement, each ended by a colon, and the last limit wins. A path
-    is tried from `folder` first, and then from the root.
+    The text is a statement, or else a heading or a lead-in with a colon after it. A path is tried
+    from `folder` first, and then from the root.
     """
-    opening = " ".join(text[:_OPENING].replace(_MARK, "").split())
-    *headings, statement = re.sub(r"(?i)\b(don't|do not|never): ", r"\1 ", opening).split(": ")
-    scope: tuple[str, ...] = ()
-    for at, part in enumerate((*headings, statement)):
-        if names := _limits(part, is_heading=at < len(headings)):
-            globs = [_existing(name, project, folder) for name in names]
-            # Narrowing to some of the paths would take the rule away from the others.
-            scope = tuple(dict.fromkeys(filter(None, globs))) if all(globs) else scope
-    return scope
+    text = text[:_OPENING]
+    whole = re.match(_OPENS_WITH_PLACE, text) or re.fullmatch(f"{_PATHS}:", text)
+    if not (found := whole or (not forbids(text) and re.match(_ENDS_IN_PLACE, text))):
+        return ()
+    names = re.findall(_PATH, found["paths"])
+    globs = [_existing(name.strip("`"), project, folder) or "" for name in names]
+    # "Helpers (`lib/money.py`)" tells the other files what they can call.
+    is_place = whole or all(glob.endswith("/") or is_glob(glob) for glob in globs)
+    # Narrowing to some of the paths would take the rule away from the others.
+    return tuple(dict.fromkeys(globs)) if is_place and all(globs) else ()
+
+
+def limited(scope: Scope, texts: Iterable[str], project: Project, folder: str) -> Scope:
+    """Narrow a file's scope by each of a rule's headings, its lead-ins and its own opening."""
+    return reduce(narrowed, (named_scope(text, project, folder) for text in texts), scope)
 
 
 def decided_scope(decision: str, project: Project) -> tuple[str, ...]:
@@ -206,32 +188,6 @@ def narrowed(scope: Scope, named: Scope) -> Scope:
     both = [glob for outer in inclusions(scope) for inner in named if (glob := _both(outer, inner))]
     exclusions = [glob for glob in scope if glob.startswith("!")]
     return (*dict.fromkeys(both), *exclusions) if both else scope
-
-
-def _limits(part: str, is_heading: bool) -> list[str]:
-    # A name such as `print` is no place, unless it is called a folder.
-    part = re.sub(r"`\w+`(?= in `)", "it", part)
-    if not (names := [code or bare for code, bare in re.findall(_PATH, part)]):
-        return []
-    marked = re.sub(_PATH, _MARK, part)
-    listed = re.search(rf"{_MARK}(?:,? (?:and |or |& )?{_MARK})*", marked)
-    assert listed
-    names = names[: listed[0].count(_MARK)]
-    marked = marked.replace(listed[0], _MARK, 1)
-    is_folder = re.search(rf"{_MARK} (?:folder|director|package|crate)", marked)
-    if not (is_folder or all("/" in name or "*" in name for name in names)):
-        return []
-    if re.match(_CONDITION, marked, re.I) or re.match(_APPLIES, marked, re.I):
-        before = marked.partition(_MARK)[0]
-        return [] if re.search(r"(?i)\b(?:not|outside|except|but)\b", before) else names
-    if re.match(_BAN, marked, re.I):
-        return [] if re.search(r"(?i)\b(?:outside|except|but|than|unless)\b", marked) else names
-    found = re.match(_SUBJECT, marked, re.I) or (is_heading and re.match(_HEADING, marked, re.I))
-    if not found or re.search(_NO_SUBJECT, found["words"]) or re.search(_FOR_OTHERS, marked):
-        return []
-    # "Helpers in `lib/money.py` are ..." tells the other files what they can call.
-    is_file = any(re.search(r"\w\.\w+$", name) and not is_glob(name) for name in names)
-    return [] if is_file else names
 
 
 def _existing(name: str, project: Project, folder: str) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-_PARSER = MarkdownIt("commonmark").enable("strikethrough")
+_PARSER = MarkdownIt("commonmark").enable("strikethrough").disable("text_join")
 # A longer block keeps its markup, since the work of parsing it can grow with its square.
 _LONGEST_PARSED = 4000
 # Any other tag may be a placeholder or a type, as in `<name>` and `Vec<T>`.
@@ -40,7 +40,7 @@ def link_definitions(lines: Iterable[str]) -> dict[str, Any]:
 def runs(markup: str, definitions: Mapping[str, Any] | None = None) -> list[Run]:
     """Split a block's text into its links and what stands between them."""
     markup = " ".join(markup.replace("\0", "").split())
-    if len(markup) > _LONGEST_PARSED:
+    if len(markup) > _LONGEST_PARSED or not re.search(r"[*_\[<&~\\]", markup):
         return [Run(markup)]
     tokens = _PARSER.parseInline(markup, dict(definitions or {}))[0].children or []
     found, is_struck = [Run("")], False
@@ -67,15 +67,19 @@ def _spellings(tokens: Sequence[Token]) -> Iterator[str]:
             yield f"{token.markup}{pad}{token.content}{pad}{token.markup}"
         elif token.type == "html_inline" and re.match(f"{LAYOUT_TAG}|<!--", token.content):
             yield " " * bool(re.match(r"<(?:br|li|p|t[dh])\b", token.content))
+        elif token.info == "escape" and token.content in "{}+?$^'\"\\":
+            # Nobody escapes these for Markdown, so the backslash belongs to a pattern or a path.
+            yield token.markup
         else:
             yield "" if token.type == "image" else token.content
 
 
 def _is_part_of_name(tokens: Sequence[Token], at: int) -> bool:
-    """Say whether what Markdown takes for emphasis is a name or a glob, as in `__init__.py`."""
+    """Say whether what Markdown takes for emphasis is code, as in `__init__.py` or a glob."""
     mark = tokens[at].markup
     before, inside = (tokens[n].content if n >= 0 else "" for n in (at - 1, at + 1))
     if mark == "__":
         return inside.isidentifier()
     is_glob = inside.startswith("/") or (mark == "*" and inside.startswith((".", "_")))
-    return is_glob or bool(re.search(r"[A-Za-z0-9/_]$", before))
+    is_pointer = mark == "*" and inside.count('"') % 2 == 1
+    return is_glob or is_pointer or bool(re.search(r"[A-Za-z0-9/_]$", before))

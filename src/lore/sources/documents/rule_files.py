@@ -19,12 +19,12 @@ from lore.sources.documents.document import (
     activation,
     anchored,
     is_switched_off,
-    named_scope,
+    limited,
     narrowed,
     united,
 )
-from lore.sources.documents.rule_outline import handwritten
-from lore.sources.documents.rule_passages import passages
+from lore.sources.documents.handwritten import handwritten
+from lore.sources.documents.rule_passages import limits_of, passages
 from lore.text.markdown import without_code
 
 _NAME = (
@@ -129,7 +129,7 @@ def read(path: str, text: str, is_linked: bool = False) -> dict[str, Any]:
     elif is_switched_off(front):
         blocks, problem = [], "its front matter switches it off"
     is_active, globs = activation(front)
-    found = passages(blocks, written.split("\n"), as_guide)
+    found = passages(blocks, written.split("\n"))
     chances = rule_chances(list(found.values()), as_guide)
     pointed = [] if as_guide else _pointed_to(path, blocks)
     if pointed and (place_of(pointed[0]) or " " not in blocks[-1].text):
@@ -137,7 +137,7 @@ def read(path: str, text: str, is_linked: bool = False) -> dict[str, Any]:
     is_index = re.fullmatch(r".+/.+/index\.\w+", path)
     judged = zip(found, chances, strict=True)
     return {
-        "passages": [[each.line, each.text, each.title, chance] for each, chance in judged],
+        "passages": [[*each[:3], chance, limits_of(found[each])] for each, chance in judged],
         "is_active": is_active,
         "globs": globs,
         "imports": [*_imported(path, blocks, rf"(?<![^\s(*])@({_NAME})"), *pointed],
@@ -338,10 +338,8 @@ def _document(path: str, reading: Any, routes: list[_Route], project: Project) -
     scope = united(route.scope for route in unasked)
     folder = min((route.folder for route in unasked), key=len)
     found = [
-        Passage(
-            line, text, title, narrowed(scope, named_scope(text, project, folder)), chance=chance
-        )
-        for line, text, title, chance in reading["passages"]
+        Passage(line, text, title, limited(scope, limits, project, folder), chance=chance)
+        for line, text, title, chance, limits in reading["passages"]
     ]
     return Document(genre, found, reading["problems"], scope=scope)
 

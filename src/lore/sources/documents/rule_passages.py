@@ -1,290 +1,209 @@
-"""Make a passage of each list item and paragraph, with the headings and lead-ins that limit it.
+"""Make a passage of each list item, paragraph and table row, with the words that limit it.
 
-Nothing here drops prose for its wording. The tables only decide which words stand before a
-passage. Entries store a checksum of the result, so a change to a table can end a user's copy.
+Entries store a checksum of the result, so a change to it can end a user's copy.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
+from lore.language.contradiction import forbids
 from lore.language.rule_chance import Prose
 from lore.language.sentences import sentences
+from lore.language.words import cues
 from lore.sources.documents.blocks import Block
 from lore.sources.documents.document import Passage
-from lore.sources.documents.rule_outline import CROSS, Node, outline
-from lore.text.markdown import without_code
+from lore.sources.documents.rule_outline import COLONS, CROSSES, STOPS, TICKS, Node, outline
 
 # A list that would make a passage longer than this is split into its items.
 _LONGEST_JOINED = 600
-_COLONS = (":", "\uff1a")
-_REFERS_BACK = (
-    r"(?i)(?:it|its|this|that|these|those|they|such|otherwise|instead|then|but|however|so|also"
-    r"|except\w*|unless|the (?:only )?exception|in (?:that|this|these|those) cases?|if so)\b"
+# An item's own paragraphs stay together for longer, since they rarely stand alone.
+_LONGEST_ITEM = 1500
+# A closed sentence that is longer than this explains its list, and does not limit it.
+_LONGEST_CONDITION, _LONGEST_LEAD = 120, 300
+_MOST_HEADINGS, _MOST_LABEL_WORDS = 2, 8
+# A heading of only these words is left out for brevity, since it could stand above any rule.
+_ANY_RULES = frozenset(
+    """agent agents and best code coding conventions critical edit for free general guidelines
+    important instructions key my notes practices principles project rules standards style
+    """.split()  # noqa: SIM905
 )
-_OBLIGES = (
-    r"(?i)\b(?:must|shall|should|never|always|do not|don't|avoid|prefer|ensure|use|keep|follow)\b"
+# Like a ban, such a heading changes what all below it means, even as the title or from far above.
+_TURNS = r"(?i)anti-?pattern|mistake|prohibit|bad practice|^when\b|\bonly\b"
+# A document takes back a part by a status: beside its heading, as a tag, or in a banner. After a
+# rule, "(deprecated)" speaks of the code that the rule names.
+_STATUS = r"(?:deprecated|obsolete|superseded|outdated|withdrawn|no longer (?:appl\w+|used|valid))"
+_ON_HEADING = (
+    rf"(?i)(?:^\W*|[(\[:\u2013\u2014-] ?){_STATUS}(?: rules?)?(?:\W*$|[)\]:,]| by | since )"
 )
-_FORBIDS = re.compile(
-    r"(?i)\b(?:don'?ts?|do not|never|not to|not (?:allowed|permitted)|(?:must|should|may) not|avoid"
-    r"|no-?nos|forbidden|prohibited|banned|disallowed|anti-?patterns?|mistakes|bad practices?"
-    r"|\w{0,8}(?:禁止|严禁|不要|금지)\w{0,8}|verboten|interdit\w*|prohibido|запрещено)\b"
+_ON_ITEM = rf"(?i)^\W*{_STATUS}(?:[)\]]|\W*$)|\((?!deprecated){_STATUS}[^()]*\)\.?$"
+_BANNER = (
+    rf"(?i)\W*(?:{_STATUS}[:.] (?!.{{,20}}`)"
+    rf"|(?:\w+: )?th(?:is|ese) (?:section|file|document|guide|rules) (?:\w+ ){{,3}}{_STATUS})"
 )
-# The nearest heading always stands before a passage. One further up does if it has these.
-_LIMITS = (
-    r"(?i)[(`/]|\b(?:when|whenever|if|unless|only|except|before|after|while|during|ask first|legacy"
-    r"|frontend|front-end|backend|back-end|client|server|python|typescript|javascript|rust|go|java"
-    r"|kotlin|swift|ruby|php|sql|css|shell|bash|c|ios|android|windows|tests?|testing|migrations?"
-    r"|scripts)\b"
-)
-_SECTION_LIMIT = (
-    r"(?i)(?:these|the following|this section|the rules|everything)\b.{0,40}\bappl(?:y|ies)"
-    r"(?: only)? (?:only|to|when|in|if)\b(?! (?:all|every|the (?:whole|entire)))"
-    r"|(?:use|apply|follow) (?:these rules|the rules below) (?:only )?(?:when|if)\b"
-)
-# The statuses with which a document takes back a section or an item.
-_WITHDRAWN = re.compile(
-    r"(?i)(?:^|[(\[:\u2013\u2014-] ?)\W{0,3}(?:deprecated|obsolete|superseded|outdated|retired"
-    r"|archived|withdrawn|no longer (?:appl\w+|used|valid|in \w+)|(?:old|former|previous)(?= \w))"
-    r"(?: (?:rules?|conventions?|guid\w+|section|approach|practices?))?"
-    r"(?:$|[)\]:,.(]| [(\u2013\u2014-]| (?:by|since|as of|in) )"
-    r"|^th(?:is|ese|e following) (?:section|file|document|guide|rules?|conventions?)(?: below)?"
-    r" (?:(?:is|are|has been|have been) (?:now )?(?:deprecated|obsolete|outdated|superseded)"
-    r"|(?:is |are )?no longer)"
-)
-# A heading of only these words does not limit its rules.
-_GENERIC_WORDS = """
-    a about additional agent agents ai all always and any apply architecture are as assistant
-    basic below best boundaries changes claude code codebase coding common constraints contributing
-    convention conventions core critical design development do don'ts do's dos edit engineering
-    essential file files follow following for free gemini general golden good gotchas guidance guide
-    guideline guidelines hard here important in instructions invariants is keep key main mandatory
-    md mind misc must my non-negotiable non-negotiables note notes of other our patterns please
-    points practices preferences principles project quality remember reminders repo repository
-    required requirements rule rules should some specific standard standards strict style summary
-    the these things this tips to use we workflow working you your security naming formatting error
-    handling database logging performance imports agreements commands build instruction overview
-    purpose related warning
-"""
-_GENERIC = frozenset(_GENERIC_WORDS.split())
-
-
-class _Heading(NamedTuple):
-    level: int
-    # It is empty for a sentence that limits the rest of its section.
-    text: str
-    # What it puts before each passage below it.
-    lead: str
 
 
 class _Context(NamedTuple):
-    """The headings and lead-ins above a node, and those of them that stand before its text."""
+    """What stands above a node, outermost first."""
 
-    headings: tuple[str, ...]
-    leads: tuple[str, ...]
-
-    def led_by(self, lead: str) -> "_Context":
-        lead = _label(lead)[:_LONGEST_JOINED]
-        leads = self.leads if _is_generic(lead) else (*self.leads, lead)
-        return _Context((*self.headings, lead), leads)
+    headings: tuple[str, ...] = ()
+    lead_ins: tuple[str, ...] = ()
 
 
-def passages(blocks: Sequence[Block], lines: Sequence[str], is_guide: bool) -> dict[Passage, Prose]:
+def passages(blocks: Sequence[Block], lines: Sequence[str]) -> dict[Passage, Prose]:
     """Return a document's passages, each with what the model needs to judge it."""
-    is_plain_text = is_guide and not any(block.kind == "heading" for block in blocks)
+    nodes = outline(blocks, lines)
+    title = _title(nodes)
     found = {}
-    for outer, above in _in_sections(outline(blocks, lines), lines, is_plain_text):
-        title = above.headings[-1] if above.headings else ""
-        for node, context in _parts(outer, above):
-            if re.search(r"\w", node.text):
-                form = "step" if node.is_numbered else node.kind
-                prose = Prose(_marked(node.text), form, context.headings, node.is_lead_in)
-                found[Passage(node.line, _after_leads(node, context), title)] = prose
+    for node, text, context in _walk(nodes, _Context()):
+        if re.search(r"\w", text):
+            headings = [each for each in context.headings if each != title or _turns(each)]
+            stated = _after_leads(headings, context.lead_ins, text)
+            above = (*context.headings, *context.lead_ins)
+            is_lead_in = text.endswith(COLONS) and len(sentences(text)) == 1
+            is_bare = node.is_link and not node.quoted
+            prose = Prose(_unmarked(text), node.kind, above, is_lead_in or is_bare)
+            found[Passage(node.line, stated, "".join(context.headings[-1:]))] = prose
     return found
 
 
-def _in_sections(
-    nodes: Sequence[Node], lines: Sequence[str], is_plain_text: bool
-) -> Iterator[tuple[Node, _Context]]:
-    """Yield each outermost node with the headings above it."""
-    above: list[_Heading] = []
-    for node in _without_withdrawn(nodes):
+def limits_of(prose: Prose) -> list[str]:
+    """Return the texts that may limit a passage to some paths, as `named_scope` takes them."""
+    texts = (*(f"{each}:" for each in prose.headings), prose.text)
+    return [text for text in texts if re.search("[/*`]", text)]
+
+
+def _title(nodes: Sequence[Node]) -> str:
+    """Return the first top heading, unless it is one of several that head a list each."""
+    tops = [node for node in nodes if node.rank == -6]
+    if not tops or (tops[1:] and tops[0].children and tops[0].children[0].rank > 0):
+        return ""
+    return _label(tops[0].text)
+
+
+def _walk(nodes: Sequence[Node], context: _Context) -> Iterator[tuple[Node, str, _Context]]:
+    """Yield each node that says something by itself, with its own words."""
+    for node in _in_force(nodes):
         if node.kind == "heading":
-            text = _label(node.text)[:_LONGEST_JOINED]
-            above = [each for each in above if each.level < node.depth]
-            if not _is_whole_rule(text):
-                is_title = node is nodes[0] and not _limits_as_title(text)
-                above.append(_Heading(node.depth, text, "" if is_title else text))
-                continue
-            above.append(_Heading(node.depth, text, ""))
-            node = Node("item", text, node.line, 1)
-        elif node.kind == "paragraph" and re.match(_SECTION_LIMIT, node.text):
-            level = above[-1].level if above else 0
-            first, *rest = sentences(node.text)
-            listed = _joined(node) if re.search(r"(?:when|if|to|in):$", node.text) else ""
-            # A later limit in one section takes the place of an earlier one.
-            above = [each for each in above if each.text or not each.lead]
-            above.append(_Heading(level, "", _label(listed or first)))
-            if listed:
-                continue
-            node.text = " ".join(rest)
-        if is_plain_text and node.children and re.fullmatch(r"For .{1,80}:", node.text):
-            # Without headings, "For shell scripts:" opens a section that examples interrupt.
-            above = [_Heading(0, _label(node.text), _label(node.text))]
-        elif is_plain_text and re.fullmatch(r"[A-Z]\w+(?: \w+){0,3}:?", lines[node.line - 1]):
-            above = []
-        headings = tuple(each.text for each in above if each.text)
-        yield node, _Context(headings, _heading_leads(above))
+            if not node.children and (node.quoted or len(node.text.split()) > 3):
+                yield node, _completed(node), context
+            inner = context._replace(headings=(*context.headings, _label(node.text)))
+        elif whole := _with_its_list(node):
+            yield node, whole, context
+            continue
+        else:
+            own, lead = _own_and_lead(node)
+            yield node, own, context
+            inner = context._replace(lead_ins=(*context.lead_ins, _label(lead)))
+        yield from _walk(node.children, inner)
 
 
-def _without_withdrawn(nodes: Sequence[Node]) -> Iterator[Node]:
-    """Leave out each section that its heading or a banner marks as withdrawn."""
-    level, is_withdrawn = 0, False
+def _in_force(nodes: Sequence[Node]) -> Iterator[Node]:
+    """Leave out each node that is marked as withdrawn, and all that follows a banner."""
     for node in nodes:
-        if node.kind == "heading" and not (is_withdrawn and node.depth > level):
-            level, is_withdrawn = node.depth, bool(_WITHDRAWN.search(_label(node.text)))
-        elif node.kind == "paragraph" and _is_banner(node.text):
-            is_withdrawn = True
-        if not is_withdrawn:
+        if node.kind == "paragraph" and re.match(_BANNER, node.text):
+            return
+        if not re.search(_ON_HEADING if node.kind == "heading" else _ON_ITEM, node.text):
             yield node
 
 
-def _parts(node: Node, context: _Context) -> Iterator[tuple[Node, _Context]]:
-    """Yield a node with the list that completes it, or else the node and each item by itself."""
-    text = node.text
-    is_lead = bool(node.children) and text.endswith(_COLONS)
-    if _WITHDRAWN.search(_words(text) if is_lead else _status_tag(text)):
-        return
-    if not node.children or (node.kind == "paragraph" and not is_lead and not _is_label(node)):
-        yield from ((part, context) for part in _apart_from_example(node))
-    elif _is_completed_by_list(node, is_lead) and (whole := _joined(node)):
-        yield Node(node.kind, whole, node.line, node.depth, node.is_numbered), context
-        return
-    else:
-        *before, lead = sentences(text) or [""]
-        if before and re.match(_REFERS_BACK, lead):
-            before, lead = [], text
-        own = " ".join(before) if is_lead else text
-        yield replace(node, text=own, is_lead_in=not is_lead and _is_label(node)), context
-        context = context.led_by(lead)
-    for child in node.children:
-        yield from _parts(child, context)
+def _with_its_list(node: Node) -> str:
+    """Return a node with its children, if they are the rest of it and not rules of their own."""
+    kinds = {child.kind for child in node.children}
+    if not kinds or "row" in kinds or node.is_link:
+        return ""
+    is_prose = kinds == {"paragraph"} and not node.children[-1].children
+    is_full_item = node.kind != "paragraph" and not _is_label(node.text)
+    if not (is_prose or is_full_item or all(map(_is_fragment, node.children))):
+        return ""
+    whole = _joined(node)
+    return whole if len(whole) <= (_LONGEST_ITEM if is_prose else _LONGEST_JOINED) else ""
 
 
-def _apart_from_example(node: Node) -> list[Node]:
-    """Split off a last sentence that introduces a code block. It is cited by that block's line."""
-    if not node.text.endswith(_COLONS):
-        return [node]
-    *before, last = sentences(node.text)
-    last = re.sub(r"(?i),? (?:for example|e\.g\.|like (?:so|this)),?:$|:$", "", last)
-    if before and node.code_line:
-        lead_in = replace(node, text=last, line=node.code_line, is_lead_in=True)
-        return [replace(node, text=" ".join(before)), lead_in]
-    return [replace(node, text=" ".join([*before, last]), is_lead_in=not before)]
+def _is_fragment(node: Node) -> bool:
+    """Say whether an item is a name, or a few words that go on from its lead-in."""
+    is_name = len(node.text.split()) < 3 and node.text.isascii()
+    return not node.children and _is_label(node.text) and (is_name or node.text[:1].islower())
 
 
-def _is_completed_by_list(node: Node, is_lead: bool) -> bool:
-    """Say whether the children are the rest of the node's sentence, and do not stand alone."""
-    words = len(node.text.split())
-    if not is_lead:
-        is_sentence = not (_is_label(node) or _is_generic(node.text))
-        return words > 2 and (_obliges(node.text) or is_sentence)
-    if words < 3 or _is_generic(node.text) or not _obliges(node.text):
-        return False
-    is_choice = re.search(r"(?i)\b(?:one of|either|order)\b", node.text)
-    stand_alone = any(child.kind == "row" or _obliges(child.text) for child in node.children)
-    return bool(is_choice) or not stand_alone
+def _is_label(text: str) -> bool:
+    return len(text.split()) <= _MOST_LABEL_WORDS and len(text) < 80 and not text.endswith(STOPS)
+
+
+def _own_and_lead(node: Node) -> tuple[str, str]:
+    """Return what a node says by itself, and what it puts before each of its children."""
+    if not node.children or node.is_link or (node.quoted and len(node.text.split()) > 2):
+        return _completed(node), ""
+    before = sentences(node.text) or [""]
+    is_closed = node.text.endswith(STOPS)
+    # An item is named by its opening, and a paragraph leads to its list by its end.
+    lead = before.pop(0 if is_closed and node.kind != "paragraph" else -1)
+    if is_closed or len(lead) > _LONGEST_LEAD:
+        leads = (lead, node.text.partition(": ")[0], "")
+        return _completed(node), next(each for each in leads if len(each) <= _LONGEST_CONDITION)
+    # "Exceptions:" needs the sentence before it.
+    if before and len(cues(lead)) < 2:
+        lead = f"{before[-1]} {lead}"
+    return _completed(node) if node.quoted else " ".join(before), lead
+
+
+def _completed(node: Node) -> str:
+    if not node.quoted:
+        return node.text
+    return f"{node.text}{':' * (not node.text.endswith(COLONS))} {node.quoted}"
 
 
 def _joined(node: Node) -> str:
-    """Return a node and all below it as one text, or nothing if that is too long."""
-    kept = [child for child in node.children if not _WITHDRAWN.search(_status_tag(child.text))]
-    parts = [_joined(child) if child.children else _marked(child.text) for child in kept]
-    if not all(parts) or any(part.endswith(":") for part in parts):
-        return ""
-    own = node.text if node.text.endswith((".", *_COLONS)) else f"{node.text}:"
-    whole = f"{own} {'; '.join(part.rstrip('.;,') for part in parts)}"
-    return whole if parts and len(whole) <= _LONGEST_JOINED else ""
+    whole, was_item = _completed(node), False
+    for child in _in_force(node.children):
+        is_item = child.kind != "paragraph"
+        if not whole.endswith((*STOPS, *COLONS, ",", ";")):
+            whole += ";" if was_item else ":" if is_item else ""
+        whole, was_item = f"{whole} {_joined(child)}".strip(), is_item
+    return whole
 
 
-def _after_leads(node: Node, context: _Context) -> str:
-    # Stored checksums were made with a space after each ideographic full stop.
-    text = re.sub("。 ?", "。 ", _marked(node.text)).rstrip()
-    # "Don't: Never ..." would read as a double negative, and a tick undoes a prohibition.
-    is_signed = _FORBIDS.match(_words(text)) or re.match("[✅✓✔]|No ", node.text)
-    leads = [lead for lead in context.leads if not (is_signed and _is_bare_prohibition(lead))]
-    return ": ".join((*dict.fromkeys(leads), text))
+def _after_leads(headings: Sequence[str], lead_ins: Sequence[str], text: str) -> str:
+    """Put before a text its lead-ins and its nearest headings, but no words twice."""
+    named = [each for each in headings if _says_something(each)]
+    far, near = named[:-_MOST_HEADINGS], named[-_MOST_HEADINGS:]
+    stated = _unmarked(text)
+    for lead in reversed([*filter(_turns, far), *near, *filter(_says_something, lead_ins)]):
+        # "Don't: Never ..." would read as a double negative, and a tick undoes a prohibition.
+        is_signed = stated[0] in TICKS or _opens_with_ban(stated)
+        is_bare_ban = forbids(lead) and not cues(lead)
+        is_repeated = f"{stated.lower()}:".startswith(f"{lead.lower()}:")
+        if not (is_repeated or (is_signed and is_bare_ban)):
+            stated = f"{lead}: {stated}"
+    return stated.lstrip(f"{TICKS}\ufe0f ")
 
 
-def _heading_leads(above: Sequence[_Heading]) -> tuple[str, ...]:
-    """Return the nearest heading that names a subject, and those above it that set a limit."""
-    named = [each.lead for each in above if not _is_generic(each.lead)]
-    outer = [lead for lead in named[:-1] if re.search(_LIMITS, lead) or _forbids(lead)]
-    return (*outer, *named[-1:])
+def _turns(heading: str) -> bool:
+    return forbids(heading) or bool(re.search(_TURNS, heading))
+
+
+def _says_something(lead: str) -> bool:
+    return not _ANY_RULES.issuperset(re.findall(r"[\w`/]+", lead.lower()))
 
 
 def _label(text: str) -> str:
     """Return a heading or a lead-in without its number, its symbols and its colon."""
-    bare = re.sub(r"^[^\w`(\[\"'./*@]+|^\d[\d.]*[.)]? ", "", text).rstrip(":\uff1a. ")
-    return f"Don't ({bare})" if re.match(CROSS, text) and not _FORBIDS.search(bare) else bare
+    bare = re.sub(r"^\d{1,2}[.)][\d.]* ", "", _unmarked(text))
+    return bare.rstrip(":\uff1a.。 ")[: 2 * _LONGEST_LEAD]
 
 
-def _marked(text: str) -> str:
-    """Put into words what a cross before a rule means, and drop any other symbol there."""
-    bare = re.sub(r"^[^\w`(\[\"'./*@<$#~-]+", "", text)
-    is_negative = _FORBIDS.match(_words(bare)) or re.match(r"(?i)no\b|bad\b|wrong\b", bare)
-    return f"Don't: {bare}" if re.match(CROSS, text) and not is_negative else bare
+def _unmarked(text: str) -> str:
+    """Put into words what a cross before a rule means, and drop any picture but a tick."""
+    bare = re.sub(
+        rf"^(?:(?![{TICKS}])[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff ])+", "", text
+    )
+    if not text.startswith(tuple(CROSSES)) or _opens_with_ban(bare):
+        return bare
+    # In another script the words may hold a negation that lore does not know.
+    return f"Don't: {bare}" if bare[:1].isascii() else text
 
 
-def _words(text: str) -> str:
-    """Return a text without its code, its quotations and the symbols before its first word."""
-    words = re.sub(r'"[^"]{1,200}"', "X", without_code(text, "X")).replace("\u2019", "'")
-    return re.sub(r"^[\W\d_]+", "", words)
-
-
-def _status_tag(text: str) -> str:
-    """Return where an item would be marked as withdrawn: a tag before it, or an aside after it."""
-    tag = re.match(r"\W{0,3}\w+(?:$|[)\]:])", text)
-    aside = re.search(r"\((?:obsolete|withdrawn|superseded|no longer appl)[^()]*\)\.?$", text)
-    found = tag or aside
-    return found[0] if found else ""
-
-
-def _is_banner(text: str) -> bool:
-    """Say whether a paragraph withdraws its whole section, and not just the list below it."""
-    is_about_itself = text == "Deprecated" or re.match(r"(?i)deprecated: .{0,20}`", text)
-    return bool(_WITHDRAWN.match(_words(text))) and not text.endswith(":") and not is_about_itself
-
-
-def _is_label(node: Node) -> bool:
-    """Say whether a few words without a full stop stand above a list, as its heading."""
-    return bool(node.children) and len(node.text.split()) <= 6 and not node.text.endswith(".")
-
-
-def _is_whole_rule(heading: str) -> bool:
-    opens = re.match(r"(?i)(?:never|always|do not|don't|prefer|avoid|use) (?!do\b)", heading)
-    points_ahead = re.search(r"(?i)\b(?:following|below|this|these)\b", heading)
-    return bool(opens) and len(heading.split()) >= 4 and not points_ahead
-
-
-def _limits_as_title(text: str) -> bool:
-    return bool(re.search(r"(?i)^(?:when|if)\b|\bonly\b|\(.*/", text) or _forbids(text))
-
-
-def _is_generic(heading: str) -> bool:
-    words = re.findall(r"[^\W\d][\w'-]*", heading.lower().replace("\u2019", "'"))
-    return not re.search(r"[`\d]", heading) and _GENERIC.issuperset(words)
-
-
-def _obliges(text: str) -> bool:
-    return bool(re.search(_OBLIGES, _words(text)))
-
-
-def _forbids(lead: str) -> bool:
-    is_mixed = re.search(r"(?i)\bdo'?s? ?(?:and|&|/|vs\.?) ?do", lead.replace("\u2019", "'"))
-    return bool(_FORBIDS.search(_words(lead))) and not is_mixed
-
-
-def _is_bare_prohibition(lead: str) -> bool:
-    return _forbids(lead) and _is_generic(_FORBIDS.sub("", lead).replace("What", ""))
+def _opens_with_ban(text: str) -> bool:
+    opening = re.match(r"(?i)(?:do )?[a-z'\u2019]+\b(?!-)|[^\x00-\x7f]{2}", text)
+    # "Disable caching" is an order like any other, while "never" and "avoid" tell of no subject.
+    return bool(opening and forbids(opening[0]) and not (opening[0].isascii() and cues(opening[0])))
