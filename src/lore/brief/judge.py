@@ -130,9 +130,12 @@ def _scoped_for_files(candidates: list[Candidate], subject: Subject) -> list[Can
     statements = [each.statement for each in candidates]
     fits = _fits(statements, subject)
     for_task = task_fits(subject.request.task, [each.text for each in statements], by_length=True)
+    # A long decision would otherwise drown a match with its title.
+    titles = [each.title if each.is_adr else "" for each in statements]
+    for_title = task_fits(subject.request.task, titles, by_length=True)
     rivals = Counter(_place_of(each) for each in statements if each.is_guidance)
     judged = []
-    for candidate, task_fit in zip(candidates, for_task, strict=True):
+    for candidate, task_fit in zip(candidates, map(max, for_task, for_title), strict=True):
         statement = candidate.statement
         fit = fits.get(statement.citation, _Fit())
         if statement.is_added:

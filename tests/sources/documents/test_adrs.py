@@ -337,7 +337,7 @@ def test_in_an_unknown_language_the_parts_are_found_by_their_places():
 def test_proposals_are_served_under_their_own_names():
     rfc = "# Meta\n- Name: {}\n- Status: {}\n\n# Summary\n\nWe sign.\n\n# Motivation\n\nSafety.\n"
     pep = "PEP: 8\nTitle: Style\nStatus: Active\n\nAbstract\n========\n\nUse ``spaces``.\n"
-    files = {"text/0001-a.md": rfc.format("Signing", "Approved"), "peps/pep-0008.rst": pep}
+    files = {"proposals/rfc-1.md": rfc.format("Signing", "Approved"), "peps/pep-0008.rst": pep}
     files |= {"text/0002-b.md": rfc.format("Mirrors", "Draft"), "text/0003-c.md": record("")}
     assert sorted(served(files)) == ["Signing. We sign.", "Style. Use `spaces`."]
 

@@ -13,7 +13,7 @@ _FOLDER = (
     r"|(?:architecture|docs?)[-_]adrs?|(?:architektur)?entscheidungen|décisions|decisiones"
     r"|decis[oõ]es)"
 )
-_PROPOSALS = r"(?:^|/)(?:rf[cd]s?|[a-z]{1,2}[ei]ps|(?:design-)?proposals|enhancements|text)/"
+_PROPOSALS = r"rf[cd]s?|[a-z]{1,2}[ei]ps|(?:design-)?proposals|enhancements|text"
 _FOREIGN = (
     r"node_modules|vendor(?:ed)?|third[-_]?party|site-packages|(?:\w+[-_])?tests?|__\w+__"
     r"|test[-_]?data|(?:test[-_])?fixtures?|_?examples?|samples?|[._]?templates?|skills?|assets"
@@ -62,7 +62,7 @@ def find_proposals(project: Project) -> list[str]:
     return [
         path
         for path in pages
-        if (has_form or re.search(_PROPOSALS + r"|\b(?:rfc|pep)-?\d", path.lower()))
+        if (has_form or re.search(rf"(?:^|/)(?:{_PROPOSALS})/|\b(?:rfc|pep)-?\d", path.lower()))
         and number_of(name_of(path)) is not None
         and not re.fullmatch(_BLANK_FORM, name_of(path))
         and not _is_foreign(path.split("/")[:-1])
@@ -120,7 +120,8 @@ def status_by_place(path: str) -> str | None:
     names = [*path.split("/")[:-1], *map("".join, marks), *(shouted if len(shouted) == 1 else ())]
     found = [named_status(name) for name in names]
     # Above the log, such words as `legacy` and `open` name a part of the product.
-    start = next((at for at, n in enumerate(names) if re.fullmatch(_FOLDER, n.lower())), 0)
+    logs = (at for at, n in enumerate(names) if re.fullmatch(f"{_FOLDER}|{_PROPOSALS}", n.lower()))
+    start = next(logs, -1) + 1
     found = [
         status
         for at, status in enumerate(found)

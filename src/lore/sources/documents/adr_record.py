@@ -171,7 +171,7 @@ def _title_and_mark(text: str) -> tuple[str, str | None]:
     for found in re.finditer(_MARK, title):
         mark = found[found.lastindex or 0]
         status = words.newest(events(mark))
-        if status and not re.search(rf"{words.IN_PART}|^rfc|^open\b.", bare(mark)):
+        if status and not re.search(rf"{words.IN_PART}|^open\b.", bare(mark)):
             return re.sub(_NUMBERING, "", title.replace(found[0], "").strip()), status
     if re.match(r"[^~]{0,25}~~[^~]{4}", text):
         return title, "withdrawn"

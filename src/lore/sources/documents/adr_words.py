@@ -25,7 +25,7 @@ STATUSES = {
     r"|won'?t (?:do|fix)|abgelehnt|verworfen|rejetée?|refusée?|rechazad[oa]|rejeitad[oa]"
     r"|rifiutat[oa]|respint[oa]|afgewezen|verworpen|отклон[её]н[оа]?|odrzucon[yae]|avvisad|avslagen"
     r"|avvist|afvist|hylätty|却下|不採用|否決|拒绝|否决|거부|거절|기각|반려",
-    PROPOSED: r"proposed|proposal|draft|pending|open|wip|rfc|idea|(?:work )?in progress|on hold"
+    PROPOSED: r"proposed|proposal|draft|pending|open|wip|idea|(?:work )?in progress|on hold"
     r"|(?:under|in|for) (?:review|discussion|consideration)|deferred|postponed|undecided"
     r"|review|reviewing|candidate|tbd|submitted|(?:ready for|needs|awaiting) (?:review|approval)"
     r"|not yet (?:accepted|decided|approved)|vorgeschlagen|vorschlag|entwurf|offen|proposée?"

@@ -168,10 +168,8 @@ class ProjectDocuments:
         for path, document in adrs.settle(readings["adr"], project).items():
             found[path] = document._replace(passages=list(map(self._placed, document.passages)))
         for path, file in files.items():
-            if file.fault and (
-                file.family == "adr" or not (path in found and found[path].problems)
-            ):
-                is_rules = file.family == "rules" and path in found
+            is_rules = file.family == "rules" and path in found
+            if file.fault and not (is_rules and found[path].problems):
                 scope = found[path].scope if is_rules else adr_places.package_of(path, project)
                 found[path] = Document("", (), [file.fault], scope=scope)
         return {path: self._with_literal_names(document) for path, document in found.items()}
