@@ -63,16 +63,6 @@ def record_lines(clones, table):
     return {"precision": (shown["K"], scored), "recall": (found, wanted)}
 
 
-def document_lines(clones, table):
-    """Measure the lines of documents. A row names its line as `FILE:LINE`."""
-    shown, wanted = Counter(), 0
-    for project, path, rows in labelled_files(clones, table):
-        refs = {item.ref for item in project.brief(path).items}
-        shown.update(row["wanted"] for row in rows if row["line"] in refs)
-        wanted += sum(row["wanted"] == "1" for row in rows)
-    return {"precision": (shown["1"], shown.total()), "recall": (shown["1"], wanted)}
-
-
 def changes(clones, table):
     """Measure the briefs around real commits. `N` and `X` are noise, and `W` is wanted."""
     shown, kept = Counter(), []

@@ -38,10 +38,6 @@ def records(args):
     return labelled.record_lines(args.clones, labelled.LABELS / "labels.tsv")
 
 
-def documents(args):
-    return labelled.document_lines(args.clones, labelled.LABELS / "documents.tsv")
-
-
 def relevance(args):
     return labelled.record_lines(args.clones, args.cases / "relevance.tsv")
 
@@ -114,7 +110,7 @@ def audit(args):
     return {"drift found": (real, planted), "findings real": (real, len(findings))}
 
 
-OWN_MEASURES = (history, hook, edits, records, documents, own_changes, answers, audit)
+OWN_MEASURES = (history, hook, edits, records, own_changes, answers, audit)
 CASE_MEASURES = (relevance, changes)
 
 

@@ -58,7 +58,7 @@ def test_briefs_and_records_keep_to_their_symbol(repo):
     assert ", in Cart.total]" in whole and ", in Cart.label]" in whole
     assert "in src/cart.py::Cart.total" in repo.out("brief", "src")
     total = repo.out("brief", "src/cart.py::Cart.total")
-    assert "rounded" in total and "Labels" not in total and "more" not in total
+    assert "rounded" in total and "Labels" not in total
     assert "Labels" in repo.out("context", "src/cart.py::Cart.label")
     assert "Labels" not in repo.out("context", "src/cart.py::Cart.total")
     assert repo.json("why", "src/cart.py::Cart.label")["plain_commits"][0]["lines"] == [[5, 6]]

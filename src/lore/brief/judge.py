@@ -24,8 +24,8 @@ _LEAST_FIT = {
     Evidence.NAMES_THE_CHANGE: 0.6,
     Evidence.NAMES_THE_FILE: 0.6,
 }
-# The chance of being a rule that one of a few needs: in a guide, and in a file for agents.
-_LEAST_OF_FEW = {False: 0.5, True: 0.3}
+# The chances from which a statement is surely a rule, and probably one.
+_SURELY_A_RULE, _PROBABLY_A_RULE = 0.5, 0.3
 _LEAST_IN_SHORT_LIST, _LEAST_TASK_FIT = 0.5, 0.5
 # A file that has this share of a fact's telling words calls for it.
 _CALLING_SHARE = 0.45
@@ -173,11 +173,15 @@ def _unnamed(candidate: Candidate, rivals: int, fit: _Fit, subject: Subject) -> 
         return candidate.hidden("for another language")
     # In a short list, the few that name this file's code stand out as much.
     is_one_of_few = rivals <= FEW or (rivals <= 2 * FEW and fit.chance >= _LEAST_IN_SHORT_LIST)
-    is_sure = statement.rule_chance >= _LEAST_OF_FEW[statement.is_for_agents]
-    if is_one_of_few and is_sure and (is_aimed or not statement.is_adr):
+    is_sure = statement.rule_chance >= _SURELY_A_RULE
+    # A short file for agents is told whole, except where it only describes a folder.
+    is_meant = statement.is_for_agents and (
+        statement.rule_chance >= _PROBABLY_A_RULE or not is_aimed
+    )
+    if is_one_of_few and (is_sure or is_meant) and (is_aimed or not statement.is_adr):
         return candidate._replace(evidence=Evidence.ONE_OF_A_FEW)
     # What holds everywhere is handed over when a conversation starts, and the rest with its files.
-    is_due = is_aimed == bool(subject.targets) and statement.rule_chance >= _LEAST_OF_FEW[False]
+    is_due = is_aimed == bool(subject.targets) and is_sure
     if subject.request.is_from_hook and statement.is_for_agents and is_due:
         return candidate._replace(evidence=Evidence.MEANT_FOR_AGENTS)
     return candidate.hidden("one of many")

@@ -10,8 +10,8 @@ from lore.language.messages import fix_chance
 from lore.text.line_prints import copies, function_print, is_code, line_print
 
 _MOST_UNDONE = 0.8
-# A commit that only reordered lines is undone by another order only if it was a fix.
-_SURELY_FIX = 0.5
+# A commit that only reordered or indented lines can be undone only if it was a fix.
+_LIKELY_FIX = 0.4
 # Taking out a fix's code undoes it, even if its comment stays.
 _COMMENT_WEIGHT = 0.05
 
@@ -60,7 +60,7 @@ def _reversed(
                 and out == sorted(number for _, _, added in commit.hunks for number in added)
                 and back == sorted(number for _, removed, _ in commit.hunks for number in removed)
                 and any(is_code(number) for number in out + back)
-                and out != back
+                and (out != back or fix_chance(commit.subject, ()) >= _LIKELY_FIX)
             )
             is_whole = is_opposite and verdicts.get(commit.hash, commit)
             verdicts[commit.hash] = commit if is_whole else None
@@ -77,7 +77,7 @@ def _reordering_fixes(edit: Edit, past: list[PastCommit]) -> Iterator[PastCommit
         has_moved = any(removed != added for _, removed, added in commit.hunks)
         is_here = functions.issuperset(each[0] for each in commit.hunks) and near.issuperset(out)
         is_reorder = out and out == back and has_moved and is_here
-        if is_reorder and fix_chance(commit.subject, ()) >= _SURELY_FIX:
+        if is_reorder and fix_chance(commit.subject, ()) >= _LIKELY_FIX:
             yield commit
 
 

@@ -1,6 +1,7 @@
 """Decide which commits a change is said to undo, and word those warnings."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -25,8 +26,6 @@ _MOST_FILES_READ, _MOST_WARNINGS, _MOST_TRIED = 60, 5, 30
 _LARGEST_FIX, _SURELY_FIX = 30, 0.5
 # One this small also counts if it explained its code in a comment, whatever its message says.
 _LARGEST_COMMENTED = 12
-# An exact reversal is told even of tidying, from this chance that the tidying mended something.
-_MAY_BE_FIX = 0.2
 # Fewer new lines in a row than this are not looked for in other files.
 _SMALLEST_MOVE = 4
 
@@ -160,7 +159,8 @@ def _matters(suspect: _Suspect, told: Worded, has_record: bool) -> bool:
     if told.statement.kind == "reverted":
         return suspect.extent != "heart" and not message.says_nothing
     if suspect.extent == "reversed":
-        return message.fix >= _MAY_BE_FIX or not message.says_nothing
+        # Whoever puts a corrected typo back should know. A version goes back and forth.
+        return not (message.says_nothing and re.search(r"\d\.\d", "".join(suspect.lines)))
     if suspect.extent == "most":
         return message.is_fix or message.says_why or has_record
     is_explained = suspect.has_comment and size <= _LARGEST_COMMENTED and not message.is_tidying
