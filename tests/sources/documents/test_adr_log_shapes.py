@@ -156,3 +156,14 @@ def test_a_log_that_is_a_list_is_read_by_item():
         "- **2024-03-01: Use Grunt.** Superseded by Vite.\n\n## Proposed\n\n- Use Rust for it.\n"
     )
     assert [each.text for each in passages(log) if not each.ended] == ["Use Valkey. It is free."]
+
+
+def test_marks_in_some_titles_do_not_put_the_other_entries_in_doubt():
+    titles = ["D-1: Use Go 2 · LOCKED", "D-2: Use C · LOCKED", "D-3: Use D · OPEN", "D-4: Use Zig"]
+    log = "".join(f"## {title}\n\nWe do so from now on.\n\n" for title in titles)
+    assert in_force(log) == ["Use Go 2", "Use C", "Use Zig"]
+
+
+def test_a_section_with_only_rejected_options_is_no_decision():
+    table = "| Alternative | Why not |\n|-|-|\n| A public bucket for all | It leaks the data |\n"
+    assert in_force(f"## Use Go\n\nWe use Go.\n\n## Storage\n\n{table}") == ["Use Go"]

@@ -118,6 +118,8 @@ def _log(path: str, blocks: Sequence[Block]) -> Iterator[Record]:
         is_summary = entry.title.kind != "heading" and record.number in numbers - {None}
         if is_summary or not (entry.is_marked or is_counted or not (has_ids or is_marked)):
             continue
+        if record.text == record.title and entry.title.kind == "heading" and not entry.is_marked:
+            continue
         if entry.status and (entry.status != words.ACCEPTED or not record.has_status):
             record.status, record.problem = entry.status, None
         yield record

@@ -21,7 +21,7 @@ _BREAK = (
 )
 _BADGE = r"(?i)(?:!\[[^\[\]]*+\]\(|<img [^<>]{0,99}?)\S{0,40}/badge/(?:status|adr)-([^-]{1,60})-.*"
 _OPTION = r"(?i:option|opci[oó]n|opção|alternativ[ea]|variante?|вариант|方案|案)"
-_ONE_OPTION = rf"\W*{_OPTION} ?\w\b"
+_ONE_OPTION = rf"\W*{_OPTION} ?[A-Z\d]\b"
 
 
 class Line(NamedTuple):
@@ -71,6 +71,7 @@ def outline(blocks: Sequence[Block]) -> Iterator[Line]:
         if section == "options" or re.match(_ONE_OPTION, text):
             own = own if own in ("decision", "update", "successor") else ""
         is_bold = bool(label) and text.startswith(("**", "__")) and block.depth <= field_depth
+        is_bold &= block.kind != "row"
         if own and (section not in ("decision", "status") or own in (*_SHORT, "update")):
             part, text, field_depth = own, value, block.depth
             group += section != "status"
@@ -113,6 +114,8 @@ def _lines(blocks: Sequence[Block]) -> Iterator[tuple[Block, str]]:
 def _fields(cells: list[str], columns: list[str], row: Block) -> list[str]:
     """Return a row's fields, whether their names run along the table's top or down its side."""
     parts = list(map(part_named, columns))
+    if parts[0] == "options":
+        return [] if row.depth else [f"Options: {', '.join(cells)}"]
     is_sideways = len(cells) == 2 and (events(cells[1]) or not part_named(cells[1]))
     if not (is_sideways and part_named(cells[0]) and (row.depth or not events(cells[0]))):
         if row.depth:
@@ -127,7 +130,7 @@ def _fields(cells: list[str], columns: list[str], row: Block) -> list[str]:
 def decision_in(lines: Sequence[Line], order: Sequence[str]) -> list[Line]:
     """Return the lines of the first of these parts that has prose, or else of any that has."""
     lines = [line for line in lines if line.text.strip("*_ ") or line.block.kind == "code"]
-    for part in (*order, "other", "head", "reasons", "context", "options", "about"):
+    for part in (*order, "other", "head", "reasons", "context"):
         found = [line for line in lines if line.part == part]
         if part == "head":
             found = [line for line in found if not _is_aside(line)]
@@ -171,7 +174,8 @@ def quoted(decision: Sequence[Line], lines: Sequence[Line]) -> str:
         kept.append(sentence)
     while len(kept) > 1 and kept[-1].endswith((":", "：")):
         kept.pop()
-    text = " ".join(kept).removesuffix(";").removesuffix(" …") + " …" * (len(kept) < len(found))
+    kept += ["…"] * (len(kept) < len(found) and kept[-1] != "…")
+    text = " ".join(kept).removesuffix(";")
     return f"{text} {_option(text, [x for x in lines if x.part != 'decision'])}".strip()
 
 

@@ -25,8 +25,8 @@ _NUMBERING = (
     rf"(?i)^\W{{0,3}}(?:{ID}|{words.DATE}(?<!\b\d{{4}})|\d[\d.-]*+(?=[:)\]]|(?<=\.) | [-–—|])|0\d++"
     r"|(?:adr|rfc|decision)(?=:))[\s.:：)\]|–—·-]*+"
 )
-_MARK = r"[\[(（【]([^\[\]()]++)[\])）】]|^([^:–—]+?)(?::| [-–—] )|(?: [-–—] |: )([^:–—]++)$"
-_BLANK = r"(?i)\W*+(?:(?:n/?a|none|null|no|not|nothing|false|tbd|keine?|aucune?|なし|无)\b.*)?"
+_MARK = r"[\[(（【]([^\[\]()]++)[\])）】]|^([^:–—]+?)(?::| [-–—] )|(?: [-–—·|] |: )([^:–—·|]++)$"
+_BLANK = r"(?i)\W*+(?:(?:n[/.]?a|none|null|no|not|nothing|false|tbd|keine?|aucune?|なし|无)\b.*)?"
 _PLACEHOLDER = r"(?i)[<{]|\b(?:x{3,}|n{3,})\b|if applicable"
 # All that may stand beside the names of records that are replaced as a whole.
 _JOINT = (
@@ -191,6 +191,7 @@ def _read_status(record: Record, lines: Sequence[Line]) -> None:
     found = [line for line in lines if line.part == "status" and line.text.strip("*_ ")]
     # One in the middle of the text may be an option's, so it counts only when there is no other.
     own = [line for line in found if line.section not in ("context", "other", "decision")]
+    own = [x for x in own if x.section in ("head", "status", "about") or events(x.text)]
     history: list[words.Event] = []
     verdicts = set()
     for _, group in groupby(own or found or _unnamed_status(lines), lambda line: line.group):
@@ -269,7 +270,7 @@ def _read_line(record: Record, line: Line) -> list[str]:
             continue
         passive = re.search(rf"(?i)(?:{words.REPLACED_BY}|(amended) by)\b[*_: ]*(.*)", sentence)
         named = references(passive[2], record.path, is_field=is_tie) if passive else []
-        found = _endings(sentence, is_about=bool(is_about or is_own), is_item=line.block.depth > 0)
+        found = _endings(sentence, line, is_about=bool(is_about or is_own))
         if _is_partial(sentence) or (passive and named and not found and not is_tie):
             if is_about or is_own or named:
                 record.note = record.note or plain_text(sentence)
@@ -285,18 +286,24 @@ def _read_line(record: Record, line: Line) -> list[str]:
     return endings
 
 
-def _endings(sentence: str, *, is_about: bool, is_item: bool) -> list[str]:
+def _endings(sentence: str, line: Line, *, is_about: bool) -> list[str]:
     """Return the statuses that a sentence gives to its own record, other than `accepted`."""
     said, (label, value) = bare(sentence), split_field(sentence)
+    if line.part == "replaces":
+        return []
     if re.search(rf"(?:{words.REPLACES}) (?:{words.THIS_RECORD}|this(?: one)?\W*$)", said):
         return [SUPERSEDED]
     if done := re.search(rf"(\w+) (?:{words.THIS_RECORD}|this)\W*$", said):
         said = done[1] if words.named_status(done[1]) not in (None, PROPOSED) else said
-    if label and bare(value) and re.fullmatch(_BLANK, bare(value)):
+    is_blank = label and bare(value) and re.fullmatch(_BLANK, bare(value))
+    if is_blank or re.match(rf"(?i)\W*(?:{_NAMED})\W+[a-z]", sentence):
         return []
+    # A list in the body is about its own items.
+    is_first = line.section == "head" and line.block.text.startswith(sentence[:10])
+    is_item = line.block.kind != "heading" and line.block.depth > 0 and not is_first
     found = [each.status for each in events(said) if each.status != ACCEPTED]
     is_alone = re.fullmatch(rf"{words.FILLER}{words.STATUS_WORD}\W*", said) and not label
-    if is_about or is_alone:
+    if is_about or (is_alone and not is_item):
         # In `Proposed: 2024-01-02`, the word is not the record's status.
         is_idle = not is_alone or re.search(r"\d", said)
         return [each for each in found if each != PROPOSED or not is_idle]
@@ -306,7 +313,7 @@ def _endings(sentence: str, *, is_about: bool, is_item: bool) -> list[str]:
         return []
     is_cited = re.search(rf"(?i)^.{{0,40}}(?:{_NAMED}|{words.DATE})", sentence)
     is_plain = re.search("supers|deprecated|obsolete|withdrawn|rever|revoked|no longer", opening[0])
-    is_ended = (is_plain and (label or not is_item)) or (is_cited and "reject" not in opening[0])
+    is_ended = (is_plain and not is_item) or (is_cited and "reject" not in opening[0])
     return [str(opening.lastgroup)] if is_ended else []
 
 

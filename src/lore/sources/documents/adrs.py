@@ -59,7 +59,8 @@ def settle(readings: Mapping[str, Any], project: Project) -> Mapping[str, Docume
     _apply_replacements(records, names)
     passages, problems = defaultdict(list), defaultdict(list)
     for path, reading in readings.items():
-        if places.is_single_log(path) and not reading["records"] and not reading["index"]:
+        is_log = places.is_single_log(path) and posixpath.splitext(path)[0] not in project.folders
+        if is_log and not reading["records"] and not reading["index"]:
             problems[path].append("It has no section, item or table row that reads as a decision.")
     for record in records:
         if record.problem:
@@ -96,12 +97,13 @@ def _apply_status(record: Record, status: str | None, *, is_listed: bool = False
 
 def _fill_missing_statuses(records: Sequence[Record]) -> None:
     """Take a record without a status as accepted, if its team seldom writes one."""
-    counts = Counter((places.log_of(each.path), each.status) for each in records)
+    stated = Counter(places.log_of(each.path) for each in records if each.was_accepted)
+    missing = Counter(places.log_of(each.path) for each in records if not each.status)
     for record in records:
         if record.status or record.problem:
             continue
         log = places.log_of(record.path)
-        if counts[log, None] > counts[log, ACCEPTED] or record.is_madr:
+        if missing[log] > stated[log] or record.is_madr:
             record.status = ACCEPTED
         else:
             record.problem = "It has no status, although the records beside it have one."
