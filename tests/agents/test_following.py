@@ -150,7 +150,7 @@ def test_a_deprecated_adr_is_announced_and_told_again_if_restored(project):
     project.commit({file: ADR.format("Accepted", rule)}, "Decide on money")
     withdraw_and_restore(
         project,
-        rule,
+        f"Store money as integers. {rule}",
         lambda: project.write(file, ADR.format("Deprecated", rule)),
         lambda: project.git("checkout", "--", file),
     )
