@@ -21,7 +21,9 @@ _LONGEST_JOINED = 600
 _LONGEST_ITEM = 1500
 # A closed sentence that is longer than this explains its list, and does not limit it.
 _LONGEST_CONDITION, _LONGEST_LEAD = 120, 300
-_MOST_HEADINGS, _MOST_LABEL_WORDS = 2, 8
+# A second heading stands before a passage only while all that does so is this short.
+_LONGEST_CHAIN = 80
+_MOST_LABEL_WORDS = 8
 # A heading of only these words is left out for brevity, since it could stand above any rule.
 _ANY_RULES = frozenset(
     """agent agents and best code coding conventions critical edit for free general guidelines
@@ -85,7 +87,8 @@ def _walk(nodes: Sequence[Node], context: _Context) -> Iterator[tuple[Node, str,
     """Yield each node that says something by itself, with its own words."""
     for node in _in_force(nodes):
         if node.kind == "heading":
-            if not node.children and (node.quoted or len(node.text.split()) > 3):
+            # With nothing below it, a heading that is a sentence and no title may be the rule.
+            if not node.children and (node.quoted or sum(map(str.islower, node.text.split())) > 2):
                 yield node, _completed(node), context
             inner = context._replace(headings=(*context.headings, _label(node.text)))
         elif whole := _with_its_list(node):
@@ -134,7 +137,8 @@ def _own_and_lead(node: Node) -> tuple[str, str]:
     """Return what a node says by itself, and what it puts before each of its children."""
     if not node.children or node.is_link or (node.quoted and len(node.text.split()) > 2):
         return _completed(node), ""
-    before = sentences(node.text) or [""]
+    is_short_item = node.kind != "paragraph" and len(node.text) <= _LONGEST_CONDITION
+    before = [node.text] if is_short_item else sentences(node.text) or [""]
     is_closed = node.text.endswith(STOPS)
     # An item is named by its opening, and a paragraph leads to its list by its end.
     lead = before.pop(0 if is_closed and node.kind != "paragraph" else -1)
@@ -166,7 +170,8 @@ def _joined(node: Node) -> str:
 def _after_leads(headings: Sequence[str], lead_ins: Sequence[str], text: str) -> str:
     """Put before a text its lead-ins and its nearest headings, but no words twice."""
     named = [each for each in headings if _says_something(each)]
-    far, near = named[:-_MOST_HEADINGS], named[-_MOST_HEADINGS:]
+    count = 2 if len("".join([*named[-2:], *lead_ins])) <= _LONGEST_CHAIN else 1
+    far, near = named[:-count], named[-count:]
     stated = _unmarked(text)
     for lead in reversed([*filter(_turns, far), *near, *filter(_says_something, lead_ins)]):
         # "Don't: Never ..." would read as a double negative, and a tick undoes a prohibition.
@@ -195,7 +200,9 @@ def _label(text: str) -> str:
 def _unmarked(text: str) -> str:
     """Put into words what a cross before a rule means, and drop any picture but a tick."""
     bare = re.sub(
-        rf"^(?:(?![{TICKS}])[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff ])+", "", text
+        rf"^(?:(?![{TICKS}])[\u2600-\u27bf\u2b00-\u2bff\ufe0f\u200d\U0001f000-\U0001faff ])+",
+        "",
+        text,
     )
     if not text.startswith(tuple(CROSSES)) or _opens_with_ban(bare):
         return bare
