@@ -263,12 +263,15 @@ class Project:
         forbid_text: Texts = (),
         forbid_dep: Texts = (),
         forbid_import: Texts = (),
+        forbid_rule: Texts = (),
+        advisory: bool = False,
         allow_secret: bool = False,
         allow_unmatched: bool = False,
     ) -> EntryChange:
-        checks = zip(CHECK_TAGS, (forbid, forbid_text, forbid_dep, forbid_import), strict=True)
-        tags = [("pin", "")] if pin else []
-        tags += [(name, value) for name, values in checks for value in _several(values)]
+        kinds = forbid, forbid_text, forbid_dep, forbid_import, forbid_rule
+        checks = zip(CHECK_TAGS, kinds, strict=True)
+        tags = [(name, value) for name, values in checks for value in _several(values)]
+        tags = [("pin", "")] * pin + tags + [("advisory", "")] * advisory
         candidate = Candidate(text, layer, scope, _several(paths), replaces, tags=tuple(tags))
         return add(self._session, candidate, allow_secret, allow_unmatched)
 
@@ -284,11 +287,13 @@ class Project:
         forbid_text: Texts | None = None,
         forbid_dep: Texts | None = None,
         forbid_import: Texts | None = None,
+        forbid_rule: Texts | None = None,
         allow_secret: bool = False,
         allow_unmatched: bool = False,
     ) -> EntryChange:
         """Change an entry and keep its id. None keeps a part, and an empty list clears it."""
-        given = zip(CHECK_TAGS, (forbid, forbid_text, forbid_dep, forbid_import), strict=True)
+        kinds = forbid, forbid_text, forbid_dep, forbid_import, forbid_rule
+        given = zip(CHECK_TAGS, kinds, strict=True)
         checks = {name: _several(values) for name, values in given if values is not None}
         amendment = Amendment(text, None if paths is None else _several(paths), checks, pin)
         return edit(self._session, id, amendment, allow_secret, allow_unmatched)

@@ -30,6 +30,7 @@ _CHECK_FLAGS = {
     "forbid-text": ("REGEX", "text that breaks it"),
     "forbid-dep": ("NAME", "a dependency that breaks it"),
     "forbid-import": ("NAME", "a module whose import breaks it"),
+    "forbid-rule": ("FILE", "a YAML file of ast-grep rules for code that breaks it"),
 }
 
 

@@ -10,7 +10,7 @@ from lore.git.repo import Repo
 from lore.language.contradiction import Wording, is_near, similarity, wording
 from lore.language.sentences import infer_layer
 from lore.memory.bank import Bank
-from lore.sources.bank.entry import CHECK_TAGS, Entry, new_entry_id
+from lore.sources.bank.entry import CHECK_TAGS, FLAG_TAGS, Entry, new_entry_id
 from lore.sources.bank.layout import GLOBAL, file_for, parse_scope
 from lore.sources.bank.tags import damaged_names
 from lore.sources.bank.writer import Candidate, faithful, tidied_candidate, with_extras
@@ -158,5 +158,8 @@ def _inheriting(candidate: Candidate, old: Entry) -> Candidate:
         if name not in given:
             hint = f"correct the tag in .lore/{old.file}, or give --{name} anew with `lore add`"
             raise LoreError(f"{old.id} has a damaged tag: {fault}", hint=hint, field="replaces")
-    kept = [tag[:2] for tag in old.tags if tag.name in {"pin", *CHECK_TAGS} - given]
+    if given.intersection(CHECK_TAGS):
+        # Whoever gives a check also says whether it fails a gate.
+        given.add("advisory")
+    kept = [tag[:2] for tag in old.tags if tag.name in {*FLAG_TAGS, *CHECK_TAGS} - given]
     return candidate._replace(paths=candidate.paths or old.paths, tags=(*candidate.tags, *kept))

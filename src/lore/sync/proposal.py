@@ -146,13 +146,16 @@ def _candidate(value: Any, name: str) -> Candidate:
             if key != tag and key in value and tag in value:
                 raise LoreError(f"{name} has both {key} and {tag}", field=f"{name}.{key}")
         value = {spellings.get(key, key): each for key, each in value.items()}
-    known = ("text", "layer", "scope", "paths", "replaces", "refines", *CHECK_TAGS)
+    known = ("text", "layer", "scope", "paths", "replaces", "refines", "advisory", *CHECK_TAGS)
     fields = expect_keys(value, name, known)
     checks = tuple(
         (tag, check)
         for tag in CHECK_TAGS
         for check in expect_texts(fields.get(tag, []), f"{name}.{tag}")
     )
+    if not isinstance(advisory := fields.get("advisory", False), bool):
+        raise LoreError(f"{name}.advisory must be true or false", field=f"{name}.advisory")
+    checks += (("advisory", ""),) if advisory and checks else ()
     layer, scope, replaces, refines = (
         expect_text(fields.get(key), f"{name}.{key}")
         for key in ("layer", "scope", "replaces", "refines")

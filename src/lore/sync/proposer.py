@@ -82,8 +82,8 @@ class Proposer:
             return item
         if item.marker == REFINED:
             old = self._memory.bank.find(item.citation)
-            held = {tag[:2] for tag in old.checks}
-            gained = [t for t in entry.checks if t[:2] in given.tags and t[:2] not in held]
+            held = {tag[:2] for tag in old.tags}
+            gained = [t for t in entry.tags if t[:2] in given.tags and t[:2] not in held]
             if not gained:
                 return item
             item = item._replace(tags=tuple(dict.fromkeys((*item.tags, *gained))))

@@ -200,3 +200,9 @@ def test_a_successor_keeps_what_is_not_given_anew(repo):
     request = {"entries": [{"text": "Write output in one place", "replaces": last}]}
     project.sync(request, reply="accept all")
     assert active() == twin.id
+
+
+def test_advisory_and_a_rule_file_are_tags():
+    (entry,) = entries("- [CONV-1] Rule. #advisory #forbid-rule:rules/sleep.yml\n")
+    assert (entry.text, entry.is_advisory) == ("Rule.", True)
+    assert [check[:2] for check in entry.checks] == [("forbid-rule", "rules/sleep.yml")]

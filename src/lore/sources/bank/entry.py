@@ -10,7 +10,9 @@ from lore.statement import Statement
 from lore.text.globs import split_globs
 from lore.text.markdown import without_code
 
-CHECK_TAGS = ("forbid", "forbid-text", "forbid-dep", "forbid-import")
+CHECK_TAGS = ("forbid", "forbid-text", "forbid-dep", "forbid-import", "forbid-rule")
+# These have no value.
+FLAG_TAGS = ("pin", "advisory")
 DAY_TAGS = ("added", "verified", "stale", "refined")
 REPEATING_TAGS = ("paths", *CHECK_TAGS)
 VALUED_TAGS = (*DAY_TAGS, "superseded-by", "source", "reason", *REPEATING_TAGS)
@@ -81,6 +83,11 @@ class Entry(NamedTuple):
     @property
     def is_pinned(self) -> bool:
         return any(tag.name == "pin" for tag in self.tags)
+
+    @property
+    def is_advisory(self) -> bool:
+        """Say whether its checks only report a match, and fail no gate."""
+        return any(tag.name == "advisory" for tag in self.tags)
 
     @property
     def checks(self) -> list[Tag]:

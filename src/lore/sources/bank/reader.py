@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lore.sources.bank.entry import (
     CHECK_TAGS,
     DAY_TAGS,
+    FLAG_TAGS,
     ID,
     REJECTED,
     REPEATING_TAGS,
@@ -223,7 +224,8 @@ def paths_mark(entry: Entry) -> str:
 
 
 def tag_mark(tag: Tag) -> str | None:
-    return text_hash(f"{tag.name} {tag.value}") if tag.name in ("pin", *CHECK_TAGS) else None
+    is_marked = tag.name in (*FLAG_TAGS, *CHECK_TAGS)
+    return text_hash(f"{tag.name} {tag.value}") if is_marked else None
 
 
 def noting_changes(old: Entry, new: Entry) -> Entry:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from lore.sources.bank.entry import (
     CHECK_TAGS,
     DAY_TAGS,
+    FLAG_TAGS,
     ID,
     REPEATING_TAGS,
     VALUED_TAGS,
@@ -50,6 +51,7 @@ _EXAMPLES = {
     "forbid-text": "#forbid-text:`REGEX`",
     "forbid-dep": "#forbid-dep:`NAME`",
     "forbid-import": "#forbid-import:`NAME`",
+    "forbid-rule": "#forbid-rule:`FILE`",
 }
 _LOOKALIKE = re.compile(
     r"#(?P<name>[A-Za-z][\w-]{2,30})(?P<colon> ?[:=：])?"
@@ -65,7 +67,7 @@ def split_tags(written: str) -> tuple[str, tuple[Tag, ...]]:
     first_known = next((start for start, _, tag in found if tag.name in VALUED_TAGS), end)
     closing: set[int] = set()
     for start, stop, tag in reversed(found):
-        is_hashtag = tag.name not in ("", "pin", "stale") and ":" not in tag.written
+        is_hashtag = tag.name not in ("", "stale", *FLAG_TAGS) and ":" not in tag.written
         if written[stop:end].strip() or (is_hashtag and start <= first_known):
             break
         closing.add(start)

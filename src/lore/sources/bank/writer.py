@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lore.errors import LoreError
-from lore.sources.bank.entry import VALUED_TAGS, Entry, day_in, new_entry_id
+from lore.sources.bank.entry import FLAG_TAGS, VALUED_TAGS, Entry, day_in, new_entry_id
 from lore.sources.bank.layout import layer_of, parse_layer
 from lore.sources.bank.reader import (
     Bullet,
@@ -35,7 +35,7 @@ class Candidate(NamedTuple):
     paths: tuple[str, ...] = ()
     replaces: str | None = None
     refines: str | None = None
-    # Name and value of `pin`, `source` and the checks.
+    # Name and value of `pin`, `advisory`, `source` and the checks.
     tags: tuple[tuple[str, str], ...] = ()
 
 
@@ -44,7 +44,7 @@ def tidied_candidate(candidate: Candidate) -> Candidate:
         raise LoreError("an entry either replaces or refines another", field="refines")
     for name, value in candidate.tags:
         require_printable(value, name)
-        if "\n" in value or (name != "pin" and not value.strip()):
+        if "\n" in value or (name not in FLAG_TAGS and not value.strip()):
             raise LoreError(f"{name} takes one line of text", field=name)
     return candidate._replace(
         text=tidy_text(candidate.text, "text"),
