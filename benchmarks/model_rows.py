@@ -37,7 +37,8 @@ from lore.sources.commits import subject_and_sentences
 from lore.sources.documents.blocks import parse_document
 from lore.sources.documents.handwritten import handwritten
 from lore.sources.documents.rule_files import is_guide
-from lore.sources.documents.rule_passages import passages
+from lore.sources.documents.rule_outline import outline
+from lore.sources.documents.rule_passages import passages, take_withdrawn
 from lore.syntax.languages import LENIENT, language_of
 
 SENTENCES_LABELLED = 6
@@ -127,7 +128,9 @@ def rules(args):
     for (repository, head, path), labelled in files.items():
         content = git(args.clones / repository.rpartition("/")[2], "show", f"{head}:{path}")
         text, _ = handwritten(content.decode(errors="replace"))
-        found = passages(parse_document(path, text).blocks, text.split("\n"))
+        nodes = outline(parse_document(path, text)[1], text.split("\n"))
+        list(take_withdrawn(nodes))
+        found = passages(nodes)
         measured = rule_signals(list(found.values()), is_guide(path))
         by_line = {str(each.line): signals for each, signals in zip(found, measured, strict=True)}
         for row in labelled:

@@ -54,3 +54,10 @@ def test_doctor_names_pairs_across_records_entries_and_documents(repo):
     icons, tokens = sorted(contradictions(repo), key=lambda found: "tokens" in found)
     assert "AGENTS.md:3" in icons and "Always inline SVG icons" in icons
     assert f"{full('a')}.1" in tokens and '"Cache session tokens in Redis"' in tokens
+
+
+def test_rules_under_one_heading_can_contradict(repo):
+    rules = "# A\n## Sessions\n- Always cache tokens in Redis.\n- Never cache tokens in Redis.\n"
+    repo.commit({"AGENTS.md": rules + "## Jobs\n- Always cache tokens in Redis.\n"}, "Start")
+    (found,) = contradictions(repo)
+    assert "AGENTS.md:3" in found and "AGENTS.md:4" in found

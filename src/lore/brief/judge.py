@@ -184,7 +184,7 @@ def _unnamed(candidate: Candidate, rivals: int, fit: _Fit, subject: Subject) -> 
     is_due = is_aimed == bool(subject.targets) and is_sure
     if subject.request.is_from_hook and statement.is_for_agents and is_due:
         return candidate._replace(evidence=Evidence.MEANT_FOR_AGENTS)
-    return candidate.hidden("one of many")
+    return candidate.hidden("nothing ties it to this code")
 
 
 def _added(candidate: Candidate, fit: _Fit, task_fit: float, subject: Subject) -> Candidate:

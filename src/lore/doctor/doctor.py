@@ -17,7 +17,7 @@ from lore.doctor.health import (
 from lore.errors import LoreError
 from lore.files import exists, relative_path
 from lore.git.repo import Repo
-from lore.index import commits
+from lore.index import commits, statements
 from lore.index.connect import delete_index, index_file
 from lore.memory.inventory import DocumentRead, documents_read
 from lore.memory.session import Memory, Session
@@ -54,6 +54,7 @@ def doctor(session: Session, *, inactive_too: bool = False, fix: bool = False) -
     except LoreError as error:
         refusals.append(HealthCheck("Repair", "error", f"the bank is left as it was: {error}"))
     documents = session.ask(documents_read)
+    stated = session.ask(lambda m: list(statements.every(m.db, "document"))) if inactive_too else []
     checks = [
         *refusals,
         _config(repo),
@@ -61,7 +62,7 @@ def doctor(session: Session, *, inactive_too: bool = False, fix: bool = False) -
         *session.ask(bank_checks),
         *session.ask(shared_checks),
         *session.ask(_checks),
-        *document_checks(documents),
+        *document_checks(documents, [each for each in stated if each.ended]),
         check_of("Mirrors", mirror_problems(session), "none is out of date"),
         _hook(repo),
         *agent_checks(repo),

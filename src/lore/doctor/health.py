@@ -83,7 +83,9 @@ def record_checks(memory: Memory, inactive_too: bool) -> list[HealthCheck]:
     ]
 
 
-def document_checks(documents: Sequence[DocumentRead]) -> list[HealthCheck]:
+def document_checks(
+    documents: Sequence[DocumentRead], ended: Sequence[Statement] = ()
+) -> list[HealthCheck]:
     """Say what was read and left out. Neither is an error, since lore works without documents."""
     read = [each for each in documents if not each.is_left_out]
     folders: dict[str, list[DocumentRead]] = defaultdict(list)
@@ -101,6 +103,7 @@ def document_checks(documents: Sequence[DocumentRead]) -> list[HealthCheck]:
         for each in read
         if each.genre != "adr"
     ]
+    details += [f"{each.ref} is not in force ({each.ended}): {each.title}" for each in ended]
     checks = [HealthCheck(READ, "ok", totals_of(read) or "no rule or ADR", tuple(details))]
     if faulty := [each for each in documents if each.problems]:
         reasons = tuple(f"{each.file}: {problem}" for each in faulty for problem in each.problems)

@@ -19,7 +19,7 @@ from lore.sources.bank.layout import GLOBAL, parse_scope
 from lore.sources.bank.writer import Candidate, tidied_candidate
 from lore.sync.promotion import as_candidate, lasting_guidance
 from lore.sync.state import Baseline
-from lore.text.globs import is_within
+from lore.text.globs import is_within, literal
 from lore.text.plain import fold
 from lore.text.screen import find_credential, has_controls
 
@@ -176,7 +176,7 @@ def _placed(fact: WordedFact, folders: Sequence[str], scopes: Sequence[DraftScop
     homes = {_scope_holding(scopes, folder) for folder in folders}
     home = homes.pop() if len(homes) == 1 else None
     is_whole = "" in folders or (home and set(home.paths) == set(folders))
-    paths = () if is_whole else tuple(f"/{folder}/" for folder in folders)
+    paths = () if is_whole else tuple(f"/{literal(folder)}/" for folder in folders)
     candidate = Candidate(fact.text, fact.layer, home.name if home else GLOBAL, paths)
     return candidate, str(fact.spot)
 

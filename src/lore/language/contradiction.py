@@ -124,7 +124,16 @@ def contradict(one: Claim, other: Claim) -> bool:
 
 def overturned(oldest_first: Iterable[Statement]) -> dict[Statement, Statement]:
     """Map each statement to the latest one on its topic, if that contradicts it."""
-    claims = [(each, claim_of(each.text, each.kind)) for each in oldest_first]
+    # A rule's heading is a part of its topic, so the claim must not end at the heading's colon.
+    claims = [
+        (
+            each,
+            claim_of(
+                each.text.replace(f"{each.title}: ", f"{each.title} ", bool(each.title)), each.kind
+            ),
+        )
+        for each in oldest_first
+    ]
     latest = {claim.topic: (statement, claim) for statement, claim in claims}
     found = {}
     for statement, claim in claims:

@@ -13,7 +13,7 @@ from lore.sources.records.draft import Draft, amended, new_id, require_faithful,
 from lore.sources.records.record import ids_in
 from lore.sources.records.rules import only_withdraws
 from lore.sources.records.vocabulary import LINKS, SCALES, WITHDRAWALS, split_line_ref
-from lore.text.globs import is_glob
+from lore.text.globs import is_glob, literal
 from lore.text.plain import counted
 from lore.text.screen import refuse_credentials
 
@@ -150,4 +150,4 @@ class _Range:
         later = files.with_later_names(periods)
         for path in sorted(files.path_of(t.path_id) for t in later if not files.renamed_to(t)):
             # At the root, a name with a bracket would pass for a pattern that holds at any depth.
-            yield f"/{path}" if is_glob(path) and "/" not in path else path
+            yield "/" * (is_glob(path) and "/" not in path) + literal(path)

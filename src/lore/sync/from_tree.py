@@ -24,7 +24,7 @@ from lore.sources.bank.layout import GLOBAL
 from lore.sources.bank.writer import Candidate
 from lore.sync.proposal import ALERT, REFINED, STALE, Item
 from lore.sync.proposer import Proposer, about
-from lore.text.globs import fixed_folder, is_within, selects
+from lore.text.globs import fixed_folder, is_within, literal, selects
 from lore.text.plain import counted
 from lore.tree import Tree
 
@@ -132,7 +132,9 @@ def _new_parts(before: Survey, now: Survey, opened: Sequence[Workspace]) -> Iter
         if module not in before.tree.folders and not is_workspace:
             first = Spot(next(path for path in now.tree.files if is_within(path, module)), 1)
             statement = WordedFact(f"`{module}/` is a top-level module.", "ARCH", first)
-            yield _Arrival(statement, f"{first} is in a new folder", [module], [f"{module}/"])
+            yield _Arrival(
+                statement, f"{first} is in a new folder", [module], [f"{literal(module)}/"]
+            )
 
 
 def _new_dependencies(

@@ -70,7 +70,7 @@ def test_statuses():
 
 def test_deeply_nested_front_matter_keeps_its_other_fields():
     for brackets in ("[" * 5000, "[" * 50 + "]" * 50):
-        front = parse_document("a.md", f"---\nstatus: rejected\nx: {brackets}\n---\n").front
+        front = parse_document("a.md", f"---\nstatus: rejected\nx: {brackets}\n---\n")[0]
         assert front == {"status": "rejected", "x": brackets}
 
 

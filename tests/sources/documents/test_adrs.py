@@ -354,3 +354,34 @@ def test_links_and_strokes_of_other_markups_end_a_record():
         found = settle({OLD: record(ACCEPTED), f"docs/adr/{name}": text})
         assert found[OLD].passages[0].successor.startswith(f"docs/adr/{name}:")
     assert verdict("= A\n\nStatus: [line-through]#Accepted#\n", "adr/1-a.adoc") == "withdrawn"
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "Status: Angenommen\n\n> Hinweis: Diese Entscheidung gilt nicht mehr.",
+        "## Statut\n\nAccepté, puis abandonné en 2024",
+        "Estado: Aceptado\n\n> Esta decisión ya no está vigente.",
+    ],
+)
+def test_a_later_status_in_another_language_ends_a_record(head):
+    assert verdict(record(head)) in ("deprecated", "withdrawn")
+
+
+def test_a_cross_before_its_title_ends_a_record():
+    log = "# Log\n\n## D7: Use Go\nWe do.\n\n## ❌ D8: Use Moment\nWe do.\n"
+    found = settle({"DECISIONS.md": log})["DECISIONS.md"].passages
+    assert [each.ended for each in found] == [None, "withdrawn"]
+
+
+def test_each_option_that_a_decision_names_is_quoted():
+    body = "\n\n## Options\n### Option A\nUse JWT.\n### Option B\nUse cookies.\n## Decision\n"
+    text = record(ACCEPTED, body + "We reject Option A and choose Option B.")
+    (passage,) = settle({OLD: text})[OLD].passages
+    assert passage.text.endswith("Option A: Use JWT. Option B: Use cookies.")
+
+
+def test_doctor_all_names_the_records_that_are_not_in_force(repo):
+    repo.commit({OLD: record("Status: Rejected")}, "Start")
+    assert f"{OLD}:1 is not in force (rejected)" in repo.out("doctor", "--all")
+    assert "is not in force" not in repo.out("doctor")

@@ -18,5 +18,5 @@ def test_each_markup_gives_the_same_blocks():
         "a.adoc": "= Title\n\n\n. One\n",
     }
     for path, text in spellings.items():
-        found = [block[:3] for block in parse_document(path, text).blocks]
+        found = [block[:3] for block in parse_document(path, text)[1]]
         assert found == [("heading", "Title", 1), ("item", "One", 4)]

@@ -20,7 +20,7 @@ def settled(files, links=None, included=()):
     while waiting:
         if (path := waiting.pop()) in files and path not in readings:
             readings[path] = json.loads(json.dumps(rule_files.read(path, files[path])))
-            waiting += rule_files.imports(readings[path])
+            waiting += readings[path]["imports"]
     return rule_files.settle(readings, project, included)
 
 

@@ -232,3 +232,57 @@ def test_any_text_gives_passages_on_its_own_lines():
         for passage in passages(text):
             assert 1 <= passage.line <= len(text.splitlines())
             assert passage.text == " ".join(passage.text.split())
+
+
+def test_a_lead_in_governs_one_list_or_table():
+    text = "Avoid:\n\n- Cast it.\n\n| A |\n|-|\n| b |\n\n- Sort it.\n\n"
+    text += "Never:\n\n- Log it.\n\n* Pin it."
+    assert texts(text) == ["Avoid: Cast it.", "A: b", "Sort it.", "Never: Log it.", "Pin it."]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_do_ends_a_dont(gap):
+    text = gap.join(["## Don't", "- Use `print`", "**Do**", "- Use the logger"])
+    assert texts(text) == ["Don't: Use `print`", "Do: Use the logger"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Veraltet\n- Immer Java 8 verwenden.",
+        "The rules below no longer apply.\n- Always use tabs.",
+        "- Always squash. **No longer required.**",
+    ],
+)
+def test_a_withdrawn_rule_is_left_out_and_named(text):
+    assert texts(text) == []
+    assert rule_files.read("AGENTS.md", text)["problems"] == ["line 1 is marked as withdrawn"]
+
+
+@pytest.mark.parametrize(
+    "rule", ["Never pass 0 (invalid).", "Never add a shim. No longer required.", "`void`"]
+)
+def test_an_everyday_word_or_a_reason_withdraws_nothing(rule):
+    assert texts(f"- {rule}") == [rule]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "followed"),
+    [
+        ("CONTRIBUTING.md", "The [old guidelines](a.md) no longer apply. See [b](b.md).", ["b.md"]),
+        ("CLAUDE.md", "Do not follow @a.md, it is outdated.", []),
+        ("CLAUDE.md", "@b.md\n## Obsolete\n@a.md", ["b.md"]),
+        ("CLAUDE.md", "See @a.md for deprecated calls.", ["a.md"]),
+    ],
+)
+def test_a_withdrawn_link_is_not_followed(path, text, followed):
+    assert list(rule_files.read(path, text)["imports"]) == followed
+
+
+def test_an_import_keeps_the_ban_above_it(repo):
+    repo.commit({"CLAUDE.md": "# A\n## Forbidden\n@a.md\n", "a.md": "- Use `eval`.\n"}, "Start")
+    assert "Forbidden: Use `eval`." in repo.out("query", "eval")
+
+
+def test_a_passage_about_two_places_is_not_narrowed_to_one():
+    assert passages("In `web/`, log in JSON. In `tests/`, never log at all.")[0].paths == ()

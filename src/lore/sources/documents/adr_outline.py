@@ -153,7 +153,7 @@ def _is_aside(line: Line) -> bool:
 
 
 def quoted(decision: Sequence[Line], lines: Sequence[Line]) -> str:
-    """Return the decision's first sentences, and the option that it names only by a letter."""
+    """Return the decision's first sentences, and each option that it names only by a letter."""
     found: list[str] = []
     for block, own in groupby(decision, lambda line: line.block):
         if len("".join(found)) > 2 * _LONGEST_QUOTE:
@@ -176,14 +176,14 @@ def quoted(decision: Sequence[Line], lines: Sequence[Line]) -> str:
         kept.pop()
     kept += ["…"] * (len(kept) < len(found) and kept[-1] != "…")
     text = " ".join(kept).removesuffix(";")
-    return f"{text} {_option(text, [x for x in lines if x.part != 'decision'])}".strip()
+    names = re.finditer(rf"{_OPTION} ?[#(]?([A-Z]|\d)\b|^\(?([A-Z])\)?(?:\.|$)", text[:200])
+    named = {each[1] or each[2]: each[0].strip(".()") for each in names}
+    others = [line for line in lines if line.part != "decision"]
+    options = ((name, _option(key, others)) for key, name in named.items())
+    return " ".join([text, *(f"{n}: {o}" for n, o in options if bare(o)[:20] not in bare(text))])
 
 
-def _option(decision: str, lines: Sequence[Line]) -> str:
-    named = re.search(rf"{_OPTION} ?[#(]?([A-Z]|\d)\b|^\(?([A-Z])\)?(?:\.|$)", decision[:200])
-    if not named:
-        return ""
-    key = named[1] or named[2]
+def _option(key: str, lines: Sequence[Line]) -> str:
     texts = [re.sub(r"\*\*|__", "", line.text) for line in lines]
     mark = rf"(?:^\W*|[;:.] )(?:{_OPTION} ?{key}\b|\(?{key}[.):])[\s.):：—–-]*+([^;]*)"
     marked = [(at, found[1]) for at, text in enumerate(texts) if (found := re.search(mark, text))]
@@ -194,5 +194,4 @@ def _option(decision: str, lines: Sequence[Line]) -> str:
     ]
     place = int(key) if key.isdigit() else ord(key) - ord("A") + 1
     said = [text or "".join(texts[at + 1 : at + 2]) for at, text in marked] + items[place - 1 :]
-    option = "".join(sentences(plain_text(said[0]))[:1]) if said else ""
-    return "" if bare(option)[:20] in bare(decision) else f"{named[0].strip('.()')}: {option}"
+    return "".join(sentences(plain_text(said[0]))[:1]) if said else ""

@@ -84,7 +84,8 @@ def read_record(
     name, mark = _title_and_mark(title.text)
     record = Record(path, title.line, name, _key(title.text), paths=_scope(front))
     decision = decision_in([line for line in lines if line.block.line], order)
-    record.text = _statement(name, quoted(decision, lines))
+    quote, stop = quoted(decision, lines), "" if name.endswith(tuple(".?!:。")) else "."
+    record.text = quote if quote.startswith(name) else f"{name}{stop} {quote}" if quote else name
     record.decides = any(line.part == "decision" for line in decision)
     record.is_madr = any(words.label_of(block.text) == "decision outcome" for block in body)
     _read_status(record, lines)
@@ -173,17 +174,10 @@ def _title_and_mark(text: str) -> tuple[str, str | None]:
         status = words.newest(events(mark))
         if status and not re.search(rf"{words.IN_PART}|^open\b.", bare(mark)):
             return re.sub(_NUMBERING, "", title.replace(found[0], "").strip()), status
-    if re.match(r"[^~]{0,25}~~[^~]{4}", text):
+    if re.match(rf"[^~]{{0,25}}~~[^~]{{4}}|\W*[{words.CROSSES}]", text):
         return title, "withdrawn"
     shouted = re.findall(r"^\W*([A-Z]{5,}) (?=.*[a-z])|(?<=[a-z])\W+([A-Z]{5,})\W*$", title)
     return title, words.named_status("".join(shouted[0])) if shouted else None
-
-
-def _statement(title: str, quote: str) -> str:
-    if quote.startswith(title):
-        return quote
-    joint = " " if title.endswith(tuple(".?!:。")) else ". "
-    return title + joint + quote if quote else title
 
 
 def _read_status(record: Record, lines: Sequence[Line]) -> None:

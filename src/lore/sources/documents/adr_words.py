@@ -1,4 +1,4 @@
-"""The vocabulary of ADRs: the words for their statuses, and the names of their parts."""
+"""The words for statuses, which rule files share with ADRs, and the names of an ADR's parts."""
 
 import re
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ STATUSES = {
     "deprecated": r"deprecated|depreciated|obsoleted?|outdated|out of date|retired|archived"
     r"|historic(?:al)?|inactive|expired|discontinued|sunset|defunct|void|invalid(?:ated)?"
     r"|no longer (?:valid|appl\w+|relevant|in (?:force|effect|use)|used|current|active|holds|true)"
+    r"|no longer required|gilt nicht mehr|nicht mehr gültig|ya no (?:está vigente|aplica)"
     r"|veraltet|überholt|obsolet[oa]?|obsolète|dépréciée?|caduque?|deprecad[oa]|depreciad[oa]"
     r"|descontinuad[oa]|deprecat[oa]|verouderd|vervallen|устарел[оа]?|przestarzał[yae]|föråldrad"
     r"|utdatert|forældet|vanhentunut|廃止|非推奨|[废廢][弃棄]|弃用|废止|过时|폐기|폐지",
@@ -43,6 +44,12 @@ STATUSES = {
     r"|akseptert|godkjent|vedtatt|accepteret|godkendt|vedtaget|hyväksytty|承認|採用|採択|受理"
     r"|決定|確定|接受|采纳|通过|批准|승인|채택|수락|확정|生效|有效|完成|暫定|暂定|採納",
 }
+# The statuses that end a text wherever they stand. The others are everyday words in a rule file.
+ENDED = (
+    r"(?!void|in[av]|expired|cancell?ed|dropped|replaced|overr|rev[eo]|rolled|undone|hist|archiv)"
+    rf"(?:{STATUSES[SUPERSEDED]}|{STATUSES['deprecated']}|{STATUSES['withdrawn']})"
+)
+CROSSES = "❌🚫⛔✗✘❎"
 REPLACED_BY = (
     r"(?:super[sc]ee?ded|replaced|obsoleted|deprecated|overridden|reversed)[ _-]?by|successor"
     r"|(?:ersetzt|abgelöst) durch|remplacée? par|sostituit[oa] da|vervangen door"
@@ -108,12 +115,12 @@ STATUS_WORD = (
 FILLER = (
     rf"(?:[\W\d]|(?:{THIS_RECORD}|this|it|is|was|has|have|been|now|later|then|since|as of|as|in"
     r"(?= \d)|fully|entirely|effectively|subsequently|on(?! hold)|status|note|warning|caution"
-    r"|important|danger|update|wurde|ist|a été|est|ha sido|fue|foi|está)\b)*+"
+    r"|important|danger|update|wurde|ist|a été|est|ha sido|fue|foi|está|puis|dann|luego)\b)*+"
 )
 # What may follow one. In `deprecated login form` the word describes something else.
 _AFTER = (
     r" ?(?:$|[^\w\s]|\d)| (?:by|on|in|as|at|since|with|per|via|see|after|because|due|following|adr"
-    r"|for|durch|am|par|le|por|pel[oa]|el|em|da|door|przez|av)\b"
+    r"|for|durch|am|par|le|por|pel[oa]|el|e[mn]|da|door|przez|av)\b"
 )
 _CLAUSE_END = r"[,;:()|/→⇒➜—–。、（·]|\.(?: |$)|[-=]>| - | (?:and|but|then) "
 # German and East Asian statuses follow the name of the record that replaced this one.

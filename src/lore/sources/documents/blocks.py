@@ -29,13 +29,8 @@ class Block(NamedTuple):
     is_quoted: bool = False
 
 
-class Parsed(NamedTuple):
-    # The keys are in lower case, and every scalar is a string.
-    front: dict[str, Any]
-    blocks: list[Block]
-
-
-def parse_document(path: str, text: str) -> Parsed:
+def parse_document(path: str, text: str) -> tuple[dict[str, Any], list[Block]]:
+    """Return the front matter, with keys in lower case and scalars as strings, and the blocks."""
     text, front = re.sub(r"\r\n?", "\n", text), {}
     if found := re.match(_FRONT_MATTER, text):
         front = _front_matter(found[1] or "")
@@ -48,14 +43,11 @@ def parse_document(path: str, text: str) -> Parsed:
                 for key, value in tomllib.loads(found[1]).items()
             }
             text = "\n" * found[0].count("\n") + text[found.end() :]
-    if path.lower().endswith((".rst", ".rest", ".adoc", ".asciidoc", ".asc")):
-        text = _as_markdown(path, text)
-    return Parsed(front, list(_blocks(text)))
-
-
-def _as_markdown(path: str, text: str) -> str:
-    lines = text.split("\n")
-    return "\n".join(_from_rst(lines) if path.lower().endswith("st") else _from_asciidoc(lines))
+    if path.lower().endswith((".rst", ".rest")):
+        text = "\n".join(_from_rst(text.split("\n")))
+    elif path.lower().endswith((".adoc", ".asciidoc", ".asc")):
+        text = "\n".join(_from_asciidoc(text.split("\n")))
+    return front, list(_blocks(text))
 
 
 def _from_rst(lines: list[str]) -> list[str]:

@@ -91,9 +91,12 @@ def named_scope(text: str, project: Project, folder: str = "") -> tuple[str, ...
     The text is a statement, or else a heading or a lead-in with a colon after it. A path is tried
     from `folder` first, and then from the root.
     """
-    text = text[:_OPENING]
+    full, text = text, text[:_OPENING]
     whole = re.match(_OPENS_WITH_PLACE, text) or re.fullmatch(f"{_PATHS}:", text)
     if not (found := whole or (not forbids(text) and re.match(_ENDS_IN_PLACE, text))):
+        return ()
+    later = re.findall(rf"(?i)\b(?:{_IN}|for) ({_PATH})", full[found.end() :])
+    if any((_existing(n.strip("`."), project, folder) or "").endswith("/") for n in later):
         return ()
     names = re.findall(_PATH, found["paths"])
     globs = [_existing(name.strip("`"), project, folder) or "" for name in names]
@@ -111,7 +114,8 @@ def limited(scope: Scope, texts: Iterable[str], project: Project, folder: str) -
 def decided_scope(decision: str, project: Project) -> tuple[str, ...]:
     """Return the folders in which an ADR's decision says that something is done."""
     placed = rf"(?i)\b(?:{_IN}|appl(?:y|ies)(?: only)? to) (`[^`\s]+`(?:,? (?:and )?`[^`\s]+`)*)"
-    if re.search(r"(?i)\b(?:outside|except|only|everywhere|other|through|via)\b", decision):
+    is_open = re.search(r"(?i)\b(?:outside|except|only|everywhere|other|through|via)\b", decision)
+    if is_open or len(re.findall(_OPENS_WITH_PLACE, decision)) > 1:
         return named_scope(decision, project)
     # Later sentences give details, whose folders do not limit the whole decision.
     first = "".join(sentences(decision)[:1])
@@ -219,33 +223,14 @@ def _globs(value: object) -> list[str]:
     if text.startswith("[") and text.endswith("]") and not re.match(r"\[[\w!^-]+\]", text):
         text = text[1:-1]
     text = re.sub(r"@?\(([\w.]*\|[\w.|]*)\)", lambda m: "{" + m[1].replace("|", ",") + "}", text)
+    text = text.replace("[^", "[!").replace("\\[", "[").replace("\\]", "]").replace(", ", ",")
+    # Braces within braces are spelled out first.
+    text = re.sub(r"(?<={)(?:[^{}]|{[^{}]*})*+(?=})", lambda m: ",".join(split_globs(m[0])), text)
     globs = []
-    for glob in _spelled_out(text.replace("[^", "[!").replace("\\[", "[").replace("\\]", "]")):
+    for glob in split_globs(text):
         words = glob.split()
         globs += words if all(map(is_glob, words)) else [glob]
     return [bare for glob in globs if (bare := glob.strip(" \"'`").replace("\\", "/"))]
-
-
-def _spelled_out(text: str) -> list[str]:
-    pieces, depth, start = [], 0, 0
-    for mark in re.finditer("[{},]", text):
-        depth = max(0, depth + (mark[0] == "{") - (mark[0] == "}"))
-        if mark[0] == "," and not depth:
-            pieces.append(text[start : mark.start()])
-            start = mark.end()
-    pieces.append(text[start:])
-    return [glob for piece in pieces for glob in _without_braces(piece.replace(", ", ","))]
-
-
-def _without_braces(glob: str) -> list[str]:
-    """Spell out the innermost braces first. Past a limit, they are left to the matcher."""
-    globs = [glob]
-    while len(globs) < 64 and (inner := re.search(r"{[^{}]*}", globs[0])) and len(glob) < 1000:
-        start, end = inner.span()
-        first = globs.pop(0)
-        globs += [first[:start] + each + first[end:] for each in split_globs(inner[0][1:-1])]
-        globs = sorted(dict.fromkeys(globs), key=lambda each: "{" not in each)
-    return globs
 
 
 def _both(outer: str, inner: str) -> str | None:

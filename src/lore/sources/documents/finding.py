@@ -127,7 +127,7 @@ class ProjectDocuments:
                 self._links[path] = target
                 return [(target, "page" if rule_files.is_guide(path) else "rules")]
         pages = file.reading["pages"]
-        return [(e, "page" if e in pages else "rules") for e in rule_files.imports(file.reading)]
+        return [(e, "page" if e in pages else "rules") for e in file.reading["imports"]]
 
     def _folder_links(self) -> dict[str, str]:
         """Return the rule folders that are links to another folder of the project."""

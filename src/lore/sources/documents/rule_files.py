@@ -7,8 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from lore.language.contradiction import forbids
 from lore.language.rule_chance import rule_chances
+from lore.language.sentences import sentences
 from lore.platforms import AGENTS, AGENTS_FILE, AGENTS_OVERRIDE
+from lore.sources.documents.adr_places import ENDINGS
+from lore.sources.documents.adr_words import ENDED
 from lore.sources.documents.agent_settings import CLAUDE, AgentSettings
 from lore.sources.documents.blocks import Block, parse_document
 from lore.sources.documents.document import (
@@ -24,7 +28,8 @@ from lore.sources.documents.document import (
     united,
 )
 from lore.sources.documents.handwritten import handwritten
-from lore.sources.documents.rule_passages import limits_of, passages
+from lore.sources.documents.rule_outline import outline
+from lore.sources.documents.rule_passages import after_leads, limits_of, passages, take_withdrawn
 from lore.text.markdown import without_code
 
 _NAME = (
@@ -35,7 +40,6 @@ _LINK = (
     r"(?m)(?:\]\(<?|^ {0,3}\[[^\[\]\n]+\]: +|href=\"|:doc:`(?![^`<]*<)|`[^`<]{0,200}<"
     r"|^\.\. (?:include:|_[^:\n]+): +|\b(?:link|xref|include:):)([^\s<>()\[\]\"`#?]{1,300})"
 )
-_PAGE = r"(?i).+\.(?:mdx?|markdown|rst|a(?:scii)?doc)"
 # A guide often links to these, and they say nothing of how code is written.
 _NO_GUIDE = (
     r"(?i)(?:^|/)(?:readme|change(?:log|s|set)|history|news|release[-_]?notes|licen[cs]e|copying"
@@ -98,6 +102,8 @@ class _Route(NamedTuple):
     genre: str
     folder: str
     scope: Scope
+    # The bans, such as "Forbidden", under which it is imported.
+    bans: tuple[str, ...] = ()
 
 
 class Place(NamedTuple):
@@ -124,35 +130,50 @@ def read(path: str, text: str, is_linked: bool = False) -> dict[str, Any]:
     written, problem = handwritten(text)
     front, blocks = parse_document(path, written)
     as_guide = is_linked or is_guide(path)
-    if str(front.get("deprecated", front.get("status"))).lower() in ("true", "deprecated"):
+    if re.match(rf"(?i)true|{ENDED}", str(front.get("deprecated", front.get("status")))):
         blocks, problem = [], "its front matter says that it is deprecated"
     elif is_switched_off(front):
         blocks, problem = [], "its front matter switches it off"
     is_active, globs = activation(front)
-    found = passages(blocks, written.split("\n"))
+    nodes = outline(blocks, written.split("\n"))
+    withdrawn = dict(take_withdrawn(nodes))
+    found = passages(nodes)
     chances = rule_chances(list(found.values()), as_guide)
     pointed = [] if as_guide else _pointed_to(path, blocks)
     if pointed and (place_of(pointed[0]) or " " not in blocks[-1].text):
         chances = [0.0] * len(chances)
     is_index = re.fullmatch(r".+/.+/index\.\w+", path)
     judged = zip(found, chances, strict=True)
+    is_hub = is_guide(path) or (is_linked and is_index)
+    pages = _linked(path, written) if blocks and is_hub else []
+    named = [*_imported(path, blocks, rf"(?<![^\s(*])@({_NAME})"), *pointed, *pages]
+    said = [each for prose in found.values() for each in sentences(prose.text)] if named else []
+    live = " ".join(each for each in said if not re.search(rf"(?i)\b{ENDED}\W*$", each))
+    whole = " ".join([*said, *withdrawn.values()])
+    ended = [each for each in named if _names(whole, each) and not _names(live, each)]
+    problems = [f"line {line} is marked as withdrawn" for line in withdrawn]
+    problems += [f"it says that {each} is withdrawn, so lore does not follow it" for each in ended]
+    bans = {p.text: ban for p in found.values() if (ban := [*filter(forbids, p.headings)])}
     return {
         "passages": [[*each[:3], chance, limits_of(found[each])] for each, chance in judged],
         "is_active": is_active,
         "globs": globs,
-        "imports": [*_imported(path, blocks, rf"(?<![^\s(*])@({_NAME})"), *pointed],
+        # Each file that it leads to, with the bans above a bare import of it.
+        "imports": {
+            name: next((bans[t] for t in bans if re.fullmatch(r"@\S+", t) and _names(t, name)), [])
+            for name in named
+            if name not in ended
+        },
         # An agent takes all up to the next white space for the path.
         "sure_imports": _imported(path, blocks, rf"(?<!\S)@(?=[^\s\\]+(?!\S))({_NAME})(?!\S)"),
-        "pages": _linked(path, written)
-        if blocks and (is_guide(path) or (is_linked and is_index))
-        else [],
+        "pages": pages,
         "size": len(text.encode(errors="replace")) if text.strip() else 0,
-        "problems": [problem] if problem else [],
+        "problems": [problem] if problem else problems,
     }
 
 
-def imports(reading: Any) -> Sequence[str]:
-    return [*reading["imports"], *reading["pages"]]
+def _names(text: str, path: str) -> bool:
+    return bool(re.search(rf"(?<![\w.-]){re.escape(posixpath.basename(path))}", text))
 
 
 def settle(
@@ -255,7 +276,7 @@ def _linked(path: str, text: str) -> list[str]:
     return [
         page
         for page in dict.fromkeys(found)
-        if re.fullmatch(_PAGE, page) and page != path and not place_of(page)
+        if page.lower().endswith(ENDINGS) and page != path and not place_of(page)
         if not (re.search(_NO_GUIDE, page) or _is_foreign(page.split("/")[:-1], is_guide=True))
     ]
 
@@ -294,13 +315,12 @@ def _spread(
         yield from level
         following = []
         for path, outer in level:
-            for name in imports(readings[path]):
+            for name, bans in readings[path]["imports"].items():
                 target = links.get(name, name)
                 if target in readings and target not in seen:
                     seen.add(target)
-                    inner = (
-                        outer._replace(genre=GUIDE) if name in readings[path]["pages"] else outer
-                    )
+                    genre = GUIDE if name in readings[path]["pages"] else outer.genre
+                    inner = outer._replace(genre=genre, bans=(*outer.bans, *bans))
                     following.append((target, _entered(target, readings[target], inner)))
         level = following
 
@@ -337,10 +357,11 @@ def _document(path: str, reading: Any, routes: list[_Route], project: Project) -
     genre = GUIDE if place and place.genre == GUIDE else max(route.genre for route in unasked)
     scope = united(route.scope for route in unasked)
     folder = min((route.folder for route in unasked), key=len)
-    found = [
-        Passage(line, text, title, limited(scope, limits, project, folder), chance=chance)
-        for line, text, title, chance, limits in reading["passages"]
-    ]
+    bans, found = max(route.bans for route in unasked), []
+    for line, text, title, chance, limits in reading["passages"]:
+        stated = after_leads((), bans, text) if bans else text
+        paths = limited(scope, limits, project, folder)
+        found.append(Passage(line, stated, title, paths, chance=chance))
     return Document(genre, found, reading["problems"], scope=scope)
 
 

@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lore.language.words import cues
+from lore.sources.documents.adr_words import CROSSES
 from lore.sources.documents.blocks import Block
 from lore.sources.documents.inline import Run, link_definitions, runs
 from lore.text.markdown import as_code
 
-CROSSES, TICKS = "❌🚫⛔✗✘❎", "✅✓✔"
+TICKS = "✅✓✔"
 COLONS, STOPS = (":", "\uff1a"), (".", "!", "?", "。")
 _LONGEST_CODE = 160
 # With fewer words beside a link, a passage says little without the link's address.
 _LEAST_BESIDE_LINK = 5
 _LEAST_LINES_OF_RULES = 4
+_BOLD_LINE = r"\W{0,3}\*\*[^*]+[^*.!。:\uff1a]\*\*"
 
 
 @dataclass
@@ -35,6 +37,7 @@ class Node:
 def outline(blocks: Sequence[Block], lines: Sequence[str]) -> list[Node]:
     definitions, root = link_definitions(lines), Node("", "", 0, -9)
     path, columns, last = [root], [""], Block("heading", "", 0)
+    shape = ""
     for block in (part for whole in blocks for part in _parts(whole, lines)):
         before, previous, last = path[-1], last, block
         is_open = before.text.endswith(COLONS) and previous.kind != "code"
@@ -42,6 +45,13 @@ def outline(blocks: Sequence[Block], lines: Sequence[str]) -> list[Node]:
             if len(block.text) <= _LONGEST_CODE and not before.text.endswith(STOPS):
                 before.quoted = before.quoted or _as_one_line(block) * (previous.kind != "code")
             continue
+        opening = lines[block.line - 1][:1]
+        if block.kind in ("item", "row") and opening in ("-", "*", "+", "|"):
+            # A lead-in governs one list or table. After a gap, another mark opens the next.
+            is_next = opening != shape or block.kind == "row"
+            if is_next and before.kind in ("item", "row") and not lines[block.line - 2].strip():
+                path = [each for each in path if each.rank < 0]
+            shape = opening
         cells = block.text.split("\n") if block.kind == "row" else [block.text]
         parsed = [runs(cell, definitions) for cell in cells]
         texts = [_with_targets(cell) for cell in parsed]
@@ -63,7 +73,7 @@ def outline(blocks: Sequence[Block], lines: Sequence[str]) -> list[Node]:
             is_indented = block.depth or lines[block.line - 1][:1].isspace()
             is_introduced = is_open and not (before.rank or before.quoted)
             node.kind, node.rank = "paragraph", node.rank + bool(is_indented or is_introduced)
-            if re.fullmatch(r"\W{0,3}\*\*[^*]+[^*.!。:\uff1a]\*\*", block.text):
+            if re.fullmatch(_BOLD_LINE, block.text):
                 node.text += ":"
         beside = "".join(run.text for run in parsed[0] if not run.target)
         node.is_link = block.kind != "row" and not re.search(r"\w", re.sub(r"@\S+", "", beside))
@@ -95,7 +105,8 @@ def _parts(block: Block, lines: Sequence[str]) -> Iterator[Block]:
     """Split what Markdown runs together and a reader does not."""
     rows = [row.strip() for row in block.text.split("\n")]
     end = block.line + len(rows) - 1
-    if block.kind == "item" and len(rows) > 1 and re.match(r"[A-Z*].*:\**$", lines[end - 1]):
+    lead_in = rf"[A-Z*].*:\**$|(?=\*){_BOLD_LINE}$"
+    if block.kind == "item" and len(rows) > 1 and re.match(lead_in, lines[end - 1]):
         yield block._replace(text="\n".join(rows[:-1]))
         yield Block("paragraph", rows[-1], end)
     elif block.kind == "paragraph" and not block.depth and _is_a_list_without_bullets(rows):

@@ -11,9 +11,9 @@ from lore.language.contradiction import forbids
 from lore.language.rule_chance import Prose
 from lore.language.sentences import sentences
 from lore.language.words import cues
-from lore.sources.documents.blocks import Block
+from lore.sources.documents.adr_words import CROSSES, ENDED
 from lore.sources.documents.document import Passage
-from lore.sources.documents.rule_outline import COLONS, CROSSES, STOPS, TICKS, Node, outline
+from lore.sources.documents.rule_outline import COLONS, STOPS, TICKS, Node
 
 # A list that would make a passage longer than this is split into its items.
 _LONGEST_JOINED = 600
@@ -34,14 +34,12 @@ _ANY_RULES = frozenset(
 _TURNS = r"(?i)anti-?pattern|mistake|prohibit|bad practice|^when\b|\bonly\b"
 # A document takes back a part by a status: beside its heading, as a tag, or in a banner. After a
 # rule, "(deprecated)" speaks of the code that the rule names.
-_STATUS = r"(?:deprecated|obsolete|superseded|outdated|withdrawn|no longer (?:appl\w+|used|valid))"
-_ON_HEADING = (
-    rf"(?i)(?:^\W*|[(\[:\u2013\u2014-] ?){_STATUS}(?: rules?)?(?:\W*$|[)\]:,]| by | since )"
-)
-_ON_ITEM = rf"(?i)^\W*{_STATUS}(?:[)\]]|\W*$)|\((?!deprecated){_STATUS}[^()]*\)\.?$"
+_ON_HEADING = rf"(?i)(?:^\W*|[(\[:\u2013\u2014-] ?){ENDED}(?: rules?)?(?:\W*$|[)\]:,]| by | since )"
+_ON_ITEM = rf"(?i)^\W*{ENDED}(?:[)\]]|:$)|\((?!deprecated){ENDED}\b[^()]*\)\.?$"
+_AFTER_ITEM = rf"(?i)[.!] (?!deprecated){ENDED}\.?$"
 _BANNER = (
-    rf"(?i)\W*(?:{_STATUS}[:.] (?!.{{,20}}`)"
-    rf"|(?:\w+: )?th(?:is|ese) (?:section|file|document|guide|rules) (?:\w+ ){{,3}}{_STATUS})"
+    rf"(?i)\W*(?:{ENDED}(?:\.?$|[:.] (?!.{{,20}}`))|(?:\w+: )?(?:this|these|the(?= rules| foll))"
+    rf"(?: following)? (?:section|file|document|guide|rules) (?:\w+ ){{,3}}{ENDED})"
 )
 
 
@@ -52,15 +50,13 @@ class _Context(NamedTuple):
     lead_ins: tuple[str, ...] = ()
 
 
-def passages(blocks: Sequence[Block], lines: Sequence[str]) -> dict[Passage, Prose]:
+def passages(nodes: Sequence[Node]) -> dict[Passage, Prose]:
     """Return a document's passages, each with what the model needs to judge it."""
-    nodes = outline(blocks, lines)
-    title = _title(nodes)
-    found = {}
+    title, found = _title(nodes), {}
     for node, text, context in _walk(nodes, _Context()):
         if re.search(r"\w", text):
             headings = [each for each in context.headings if each != title or _turns(each)]
-            stated = _after_leads(headings, context.lead_ins, text)
+            stated = after_leads(headings, context.lead_ins, text)
             above = (*context.headings, *context.lead_ins)
             is_lead_in = text.endswith(COLONS) and len(sentences(text)) == 1
             is_bare = node.is_link and not node.quoted
@@ -85,7 +81,7 @@ def _title(nodes: Sequence[Node]) -> str:
 
 def _walk(nodes: Sequence[Node], context: _Context) -> Iterator[tuple[Node, str, _Context]]:
     """Yield each node that says something by itself, with its own words."""
-    for node in _in_force(nodes):
+    for node in nodes:
         if node.kind == "heading":
             # With nothing below it, a heading that is a sentence and no title may be the rule.
             if not node.children and (node.quoted or sum(map(str.islower, node.text.split())) > 2):
@@ -101,13 +97,19 @@ def _walk(nodes: Sequence[Node], context: _Context) -> Iterator[tuple[Node, str,
         yield from _walk(node.children, inner)
 
 
-def _in_force(nodes: Sequence[Node]) -> Iterator[Node]:
-    """Leave out each node that is marked as withdrawn, and all that follows a banner."""
-    for node in nodes:
-        if node.kind == "paragraph" and re.match(_BANNER, node.text):
-            return
-        if not re.search(_ON_HEADING if node.kind == "heading" else _ON_ITEM, node.text):
-            yield node
+def take_withdrawn(nodes: list[Node]) -> Iterator[tuple[int, str]]:
+    """Remove what is marked as withdrawn or follows a banner, and yield its lines and words."""
+    is_ended, every, nodes[:] = False, nodes[:], []
+    for node in every:
+        is_ended |= node.kind == "paragraph" and bool(re.match(_BANNER, node.text))
+        # After a ban, "No longer required." is its reason.
+        is_taken_back = re.search(_AFTER_ITEM, node.text) and not _opens_with_ban(node.text)
+        mark = _ON_HEADING if node.kind == "heading" else _ON_ITEM
+        if is_ended or is_taken_back or re.search(mark, node.text):
+            yield node.line, _joined(node)
+        else:
+            nodes.append(node)
+            yield from take_withdrawn(node.children)
 
 
 def _with_its_list(node: Node) -> str:
@@ -159,7 +161,7 @@ def _completed(node: Node) -> str:
 
 def _joined(node: Node) -> str:
     whole, was_item = _completed(node), False
-    for child in _in_force(node.children):
+    for child in node.children:
         is_item = child.kind != "paragraph"
         if not whole.endswith((*STOPS, *COLONS, ",", ";")):
             whole += ";" if was_item else ":" if is_item else ""
@@ -167,15 +169,15 @@ def _joined(node: Node) -> str:
     return whole
 
 
-def _after_leads(headings: Sequence[str], lead_ins: Sequence[str], text: str) -> str:
+def after_leads(headings: Sequence[str], lead_ins: Sequence[str], text: str) -> str:
     """Put before a text its lead-ins and its nearest headings, but no words twice."""
     named = [each for each in headings if _says_something(each)]
     count = 2 if len("".join([*named[-2:], *lead_ins])) <= _LONGEST_CHAIN else 1
     far, near = named[:-count], named[-count:]
     stated = _unmarked(text)
     for lead in reversed([*filter(_turns, far), *near, *filter(_says_something, lead_ins)]):
-        # "Don't: Never ..." would read as a double negative, and a tick undoes a prohibition.
-        is_signed = stated[0] in TICKS or _opens_with_ban(stated)
+        # "Don't: Never ..." would read as a double negative, and a tick or "Do" undoes a ban.
+        is_signed = stated.lower().startswith((*TICKS, "do: ")) or _opens_with_ban(stated)
         is_bare_ban = forbids(lead) and not cues(lead)
         is_repeated = f"{stated.lower()}:".startswith(f"{lead.lower()}:")
         if not (is_repeated or (is_signed and is_bare_ban)):
