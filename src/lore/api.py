@@ -21,6 +21,7 @@ from lore.errors import LoreError
 from lore.git.repo import locate
 from lore.init.init import Action, Initialized, init
 from lore.language.contradiction import NEAR
+from lore.learn.learn import LEARN_BUDGET, Leads, learn
 from lore.memory.inventory import EntryList, list_entries
 from lore.memory.records import Filters
 from lore.memory.session import Session
@@ -319,6 +320,11 @@ class Project:
             request = request_from_json(dict(candidates or {}))
             request = request._replace(promote=_several(promote), rescue=rescue)
         return sync(self._session, request, reply, if_needed=if_needed, allow_secret=allow_secret)
+
+    @_screened
+    def learn(self, reviews: PathLike | None = None, *, budget: int = LEARN_BUDGET) -> Leads:
+        file = None if reviews is None else os.path.join(self._folder, reviews)
+        return self._session.ask(lambda memory: learn(memory, file, budget))
 
     @_screened
     def init(

@@ -10,7 +10,7 @@ import stat
 import time
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
 from lore.errors import LoreError, in_git_directory, is_denial
@@ -120,6 +120,26 @@ def writing(root: str, git_dir: str) -> Iterator[Transaction]:
         transaction.apply()
 
 
+@contextmanager
+def writing_work_tree(root: str, git_dir: str) -> Iterator[Transaction]:
+    """Do as `writing`, even where a sandbox denies the git directory. It can keep no state.
+
+    The journal then lasts only as long as the process, so a kill may leave one whole file changed
+    and not another.
+    """
+    from tempfile import TemporaryDirectory, gettempdir
+
+    with ExitStack() as stack:
+        try:
+            files = stack.enter_context(writing(root, git_dir))
+        except OSError as error:
+            if not is_denial(error) or os.path.exists(journal_file(git_dir)):
+                raise
+            stack.enter_context(_lock(gettempdir(), f"{zlib.crc32(os.fsencode(root))}-{_LOCK}"))
+            files = stack.enter_context(writing(root, stack.enter_context(TemporaryDirectory())))
+        yield files
+
+
 def finish_interrupted(root: str, git_dir: str) -> None:
     """Finish or undo an interrupted change, so that no reader sees half of it."""
     if not os.access(git_dir, os.W_OK):
@@ -191,10 +211,10 @@ class _Step(NamedTuple):
 
 
 @contextmanager
-def _lock(git_dir: str) -> Iterator[None]:
+def _lock(git_dir: str, name: str = _LOCK) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
-    lock = FileLock(os.path.join(git_dir, _LOCK), _LOCK_WAIT_SECONDS)
+    lock = FileLock(os.path.join(git_dir, name), _LOCK_WAIT_SECONDS)
     try:
         lock.acquire()
     except Timeout:

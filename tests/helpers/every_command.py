@@ -42,6 +42,7 @@ def readers(file="src/a.py"):
         ("trace", ATOM),
         ("squash", "HEAD~3..HEAD"),
         ("list",),
+        ("learn",),
         ("duplicates", "--threshold", "0.1"),
         ("check", "--base", "HEAD~3"),
         ("review", "HEAD~3"),

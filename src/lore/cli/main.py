@@ -143,6 +143,11 @@ GROUPS = {
         "sync": Command(
             "bank:sync", "Propose entries from recent changes", "sync --reply 'accept all'"
         ),
+        "learn": Command(
+            "learn:learn",
+            "Hand an agent the guides and reviews to make rules of",
+            "learn --reviews comments.json",
+        ),
         "duplicates": Command(
             "audit:duplicates", "Find entries that repeat or contradict others", "duplicates"
         ),

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from lore.language.sentences import sentences
 from lore.language.words import UNSPACED, cues, letter_pairs, stem, words_of
 from lore.statement import Statement
 
@@ -164,6 +165,16 @@ def repeats(statement: Statement, other: Statement) -> bool:
 def forbids(text: str) -> bool:
     """Say whether a text is a ban, or has one after a heading, as in "Tests: Never sleep"."""
     return any(claim_of(part).stance.is_negated for part in text[:_LONGEST_CLAIM].split(": "))
+
+
+def outright_bans(text: str) -> list[str]:
+    """Return each claim of a text that is a ban with no condition, less its reason."""
+    found = []
+    for sentence in sentences(text.replace(": ", " ")):
+        claim = re.split(f"{_REASON}|{_LOSER.removeprefix('(?i)')}", sentence, maxsplit=1)[0]
+        if forbids(claim) and _CONDITIONS.isdisjoint(words_of(sentence.replace("so that", ""))):
+            found.append(claim)
+    return found
 
 
 def _name_one_thing(statement: Statement, other: Statement) -> bool:

@@ -24,7 +24,7 @@ from lore.sources.bank.layout import (
     new_file,
 )
 from lore.sources.bank.writer import Revision
-from lore.transaction import Transaction, writing
+from lore.transaction import Transaction, writing, writing_work_tree
 
 T = TypeVar("T")
 
@@ -91,7 +91,7 @@ def edit_bank(session: Session, plan: Callable[[Memory, BankEdit], T]) -> T:
         edit = BankEdit(memory)
         return edit, plan(memory, edit)
 
-    with locked(session) as files:
+    with writing_work_tree(session.repo.root, session.repo.git_dir) as files:
         edit, result = session.ask(planned)
         edit.write(files)
     return result

@@ -24,6 +24,7 @@ from lore.memory.copies import (
 )
 from lore.memory.lifecycle import Lifecycle, RecordState
 from lore.memory.scope import Scopes
+from lore.sources.bank.entry import as_entries
 from lore.sources.bank.layout import Problem
 from lore.sources.dismissals import COMMIT_KEY, key_in
 from lore.sources.records.vocabulary import WITHDRAWALS, split_line_ref
@@ -120,9 +121,11 @@ class Statuses:
         if original.ended:
             return None
         checksum = checksum_of(original.text)
-        alike = (
+        citing = [
             c.entry for c in self._copies.values() if c.checksum == checksum and not c.withdrawal
-        )
+        ]
+        # An entry that answers a lead may state only a part of what it cites.
+        alike = (each for each in citing if not as_entries([each])[0].value("lead"))
         return next((each for each in alike if self._scopes.holds_wherever(each, original)), None)
 
     @cached_property

@@ -90,12 +90,17 @@ def read_opt_outs(repo: Repo, revision: str | None) -> dict[str, str]:
     if revision:
         blobs = _blobs(repo, [], revision, OPT_OUTS) or {}
         return {name: decode(_blob(repo, [], blob) or b"") for name, blob in blobs.items()}
+    return {name: _reason(repo.root, name) for name in file_names(repo.root, OPT_OUTS)}
+
+
+def file_names(root: str, folder: str) -> list[str]:
+    """Return the names of a folder's Markdown files, those outside a sparse checkout too."""
     names = set()
     with suppress(OSError, LoreError):
-        names.update(os.listdir(contained(repo.root, OPT_OUTS)))
-    if may_be_sparse(repo.root):
-        names.update(path.rpartition("/")[2] for path in left_out(repo.root, OPT_OUTS))
-    return {name: _reason(repo.root, name) for name in sorted(names) if name.endswith(".md")}
+        names.update(os.listdir(contained(root, folder)))
+    if may_be_sparse(root):
+        names.update(path.rpartition("/")[2] for path in left_out(root, folder))
+    return sorted(name for name in names if name.endswith(".md"))
 
 
 def _read_set(repo: Repo, folder: str, revision: str | None) -> SetFiles:

@@ -8,7 +8,7 @@ from lore.check.result import WHICH_LINES
 from lore.curate.entries import entry_change_text
 from lore.record.commit import Committed
 from lore.sync.consent import Retiring
-from lore.sync.proposal import ALERT, FORMS, NEW, NOTICE, REFINED, STALE, Item
+from lore.sync.proposal import ALERT, FORMS, NEW, NOTICE, REFINED, SKIPPED, STALE, Item
 from lore.sync.sync import Proposal
 from lore.text.plain import counted, one_line
 from lore.text.style import Style, paragraphs
@@ -17,6 +17,7 @@ _HEADINGS = {
     NEW: "Proposed additions",
     STALE: "Entries that no longer hold",
     REFINED: "Existing entries updated",
+    SKIPPED: "Leads that will not be offered again",
     ALERT: "Conflicts for you to settle",
     NOTICE: "",
 }
@@ -114,7 +115,8 @@ def _item_lines(item: Item, proposal: Proposal, style: Style) -> Iterator[str]:
         )
     state = style.good(" (applied)") if item.applied else ""
     state = state or ("" if proposal.pending else style.faint(" (not applied)"))
-    yield f"- [{one_line(item.file or '')}] [{style.ref(item.id or '')}] {one_line(text)}{state}"
+    place = f"[{one_line(item.file)}] " if item.file else ""
+    yield f"- {place}[{style.ref(item.id or '')}] {one_line(text)}{state}"
     if item.evidence:
         yield f"  Evidence: {one_line(item.evidence)}"
     if item.violations:

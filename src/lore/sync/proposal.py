@@ -11,27 +11,39 @@ from lore.sources.bank.writer import Candidate, tidy_text
 from lore.text.json_input import expect_keys, expect_text, expect_texts
 from lore.text.plain import fold
 
-NEW, STALE, REFINED, ALERT, NOTICE = MARKERS = (
+NEW, STALE, REFINED, SKIPPED, ALERT, NOTICE = MARKERS = (
     "NEW",
     "STALE",
     "REFINED",
+    "SKIPPED",
     "ALERT",
     "COMPRESS NOTICE",
 )
-WRITING_MARKERS = (NEW, STALE, REFINED)
+WRITING_MARKERS = (NEW, STALE, REFINED, SKIPPED)
 FORMS = "accept all, accept only NEW, accept NEW + REFINE, drop STALE #id, accept #id, reject all"
 _VERBS = {"accept": True, "apply": True, "drop": False, "reject": False, "skip": False}
-_MARKERS = {"new": NEW, "stale": STALE, "refine": REFINED, "refined": REFINED, "alert": ALERT}
+_MARKERS = {marker.lower(): marker for marker in (*WRITING_MARKERS, ALERT)} | {"refine": REFINED}
 _JOINERS = ("+", "&", "and", ",", ";", ".")
+
+
+class Proposed(NamedTuple):
+    """An entry from the caller, with the lead that it answers, if any."""
+
+    candidate: Candidate
+    lead: str | None
+    quote: str
+    # None if the caller did not say.
+    advisory: bool | None
 
 
 class Request(NamedTuple):
     """The changes that the caller asks `sync` to propose."""
 
-    entries: tuple[Candidate, ...] = ()
+    entries: tuple[Proposed, ...] = ()
     # An entry's id, and the evidence against it.
     stale: tuple[tuple[str, str], ...] = ()
     verified: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
     promote: tuple[str, ...] = ()
     rescue: bool = False
 
@@ -61,6 +73,9 @@ class Item(NamedTuple):
     # For an item that brings a check: how many lines break it today, and the first few.
     violations: int | None = None
     examples: tuple[str, ...] = ()
+    # The id and the ref of the lead that it answers.
+    lead: str | None = None
+    lead_ref: str = ""
 
     @property
     def citation(self) -> str:
@@ -104,15 +119,16 @@ def item_from_state(fields: dict[str, Any]) -> Item:
 
 
 def request_from_json(document: Any) -> Request:
-    given = expect_keys(document, "the input", ("entries", "stale", "verified"))
-    entries = [_candidate(each, name) for name, each in _listed(given, "entries")]
+    given = expect_keys(document, "the input", ("entries", "stale", "verified", "skipped"))
+    entries = [_proposed(each, name) for name, each in _listed(given, "entries")]
     stale = []
     for name, each in _listed(given, "stale"):
         fields = expect_keys(each, name, ("id", "evidence"))
         evidence = tidy_text(_required(fields, "evidence", name), "evidence")
         stale.append((_required(fields, "id", name), evidence))
     verified = expect_texts(given.get("verified", []), "verified")
-    return Request(tuple(entries), tuple(stale), tuple(verified))
+    skipped = expect_texts(given.get("skipped", []), "skipped")
+    return Request(tuple(entries), tuple(stale), tuple(verified), tuple(skipped))
 
 
 def accepts_nothing_there(reply: str, items: Sequence[Item]) -> bool:
@@ -138,7 +154,7 @@ def _listed(given: dict[str, Any], key: str) -> list[tuple[str, Any]]:
     return [(f"{key}[{number}]", value) for number, value in enumerate(values)]
 
 
-def _candidate(value: Any, name: str) -> Candidate:
+def _proposed(value: Any, name: str) -> Proposed:
     if isinstance(value, dict):
         # A check may be spelled as its flag is, or as its MCP argument is.
         spellings = {tag.replace("-", "_"): tag for tag in CHECK_TAGS}
@@ -147,13 +163,13 @@ def _candidate(value: Any, name: str) -> Candidate:
                 raise LoreError(f"{name} has both {key} and {tag}", field=f"{name}.{key}")
         value = {spellings.get(key, key): each for key, each in value.items()}
     known = ("text", "layer", "scope", "paths", "replaces", "refines", "advisory", *CHECK_TAGS)
-    fields = expect_keys(value, name, known)
+    fields = expect_keys(value, name, (*known, "lead", "quote"))
     checks = tuple(
         (tag, check)
         for tag in CHECK_TAGS
         for check in expect_texts(fields.get(tag, []), f"{name}.{tag}")
     )
-    if not isinstance(advisory := fields.get("advisory", False), bool):
+    if not isinstance(advisory := fields.get("advisory"), bool | None):
         raise LoreError(f"{name}.advisory must be true or false", field=f"{name}.advisory")
     checks += (("advisory", ""),) if advisory and checks else ()
     layer, scope, replaces, refines = (
@@ -161,9 +177,12 @@ def _candidate(value: Any, name: str) -> Candidate:
         for key in ("layer", "scope", "replaces", "refines")
     )
     paths = tuple(expect_texts(fields.get("paths", []), f"{name}.paths"))
-    return Candidate(
-        _required(fields, "text", name), layer, scope, paths, replaces, refines, checks
-    )
+    text = _required(fields, "text", name)
+    lead, quote = None, ""
+    if "lead" in fields or "quote" in fields:
+        lead, quote = _required(fields, "lead", name), _required(fields, "quote", name)
+    candidate = Candidate(text, layer, scope, paths, replaces, refines, checks)
+    return Proposed(candidate, lead, quote, advisory)
 
 
 def _required(fields: dict[str, Any], key: str, name: str) -> str:

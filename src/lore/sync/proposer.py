@@ -7,10 +7,12 @@ from lore.check.judge import judge
 from lore.curate.placement import Placement, Placer, globs_from_root, require_active
 from lore.errors import LoreError
 from lore.language.contradiction import relation, wording
+from lore.learn.answers import KnownLeads
+from lore.learn.lead import Lead
 from lore.memory.session import Memory
 from lore.sources.bank.entry import CHECK_TAGS, Entry
 from lore.sources.bank.writer import Candidate
-from lore.sync.proposal import ALERT, NEW, REFINED, STALE, Item, Request
+from lore.sync.proposal import ALERT, NEW, REFINED, SKIPPED, STALE, Item, Proposed, Request
 from lore.text.screen import find_credential
 from lore.tree import Tree
 
@@ -27,6 +29,7 @@ class Proposer:
     def __init__(self, memory: Memory, rejected: Container[str]) -> None:
         self._memory, self._rejected = memory, rejected
         self._placer = Placer(memory.bank, memory.today)
+        self._leads = KnownLeads(memory)
         self._items: list[Item] = []
         self._leaving: set[str] = set()
         self._disputed: set[str] = set()
@@ -47,10 +50,9 @@ class Proposer:
     def take_request(self, request: Request) -> None:
         bank = self._memory.bank
         stale = {require_active(bank, ref): evidence for ref, evidence in request.stale}
-        replaced = [
-            require_active(bank, each.replaces) for each in request.entries if each.replaces
-        ]
-        refined = [require_active(bank, each.refines) for each in request.entries if each.refines]
+        given = [each.candidate for each in request.entries]
+        replaced = [require_active(bank, each.replaces) for each in given if each.replaces]
+        refined = [require_active(bank, each.refines) for each in given if each.refines]
         verified = [require_active(bank, ref) for ref in request.verified]
         leaving = {*stale, *replaced}
         for entry in (*refined, *verified):
@@ -58,7 +60,7 @@ class Proposer:
                 raise LoreError(f"the input says two different things of {entry.id}", field="id")
         self._leaving.update(entry.citation for entry in leaving)
         start = len(self._items)
-        for candidate in request.entries:
+        for candidate, lead in map(self._with_lead, request.entries):
             paths = globs_from_root(self._memory.repo, candidate.paths)
             placed = self._placer.place(candidate._replace(paths=paths), self._leaving)
             evidence = stale.get(placed.target) if placed.target else None
@@ -66,14 +68,22 @@ class Proposer:
             if candidate.tags and placed.duplicate and not placed.duplicate.line:
                 hint = "give it once, with all of its checks"
                 raise LoreError(f'"{candidate.text}" is given twice', hint=hint, field="entries")
-            if candidate.tags:
+            if any(name in CHECK_TAGS for name, _ in candidate.tags):
                 items = [self._with_checks(item, placed, candidate) for item in items]
-            self._offer_all(items, is_asked_for=True)
+            self._offer_all((_answering(lead, i) if lead else i for i in items), is_asked_for=True)
+        for lead in map(self._leads.find, request.skipped):
+            self._add(_answering(lead, Item(SKIPPED, lead.id, None, lead.ref)))
         for entry, evidence in stale.items():
             if entry not in replaced:
                 self._offer_all([about(entry, STALE, evidence)], is_asked_for=True)
         self._offer_all(map(_confirmation, verified), is_asked_for=True)
         self._items[start:] = [item._replace(is_from_caller=True) for item in self._items[start:]]
+
+    def _with_lead(self, given: Proposed) -> tuple[Candidate, Lead | None]:
+        if given.lead is None:
+            return given.candidate, None
+        lead = self._leads.find(given.lead)
+        return self._leads.citing(given.candidate, lead, given.quote, given.advisory), lead
 
     def _with_checks(self, item: Item, placed: Placement, given: Candidate) -> Item:
         """Put the caller's checks on the item that writes them, and try them on the code."""
@@ -83,6 +93,9 @@ class Proposer:
         if item.marker == REFINED:
             old = self._memory.bank.find(item.citation)
             held = {tag[:2] for tag in old.tags}
+            if entry.value("lead") and old.checks:
+                # A lead may neither soften a check that exists, nor make it end with a document.
+                held |= {("advisory", ""), ("source", entry.value("source") or "")}
             gained = [t for t in entry.tags if t[:2] in given.tags and t[:2] not in held]
             if not gained:
                 return item
@@ -199,6 +212,11 @@ class Proposer:
 
 def about(entry: Entry, marker: str, evidence: str | None) -> Item:
     return Item(marker, entry.id, entry.file, entry.text, evidence, before=entry.written)
+
+
+def _answering(lead: Lead, item: Item) -> Item:
+    evidence = item.evidence or (None if item.marker == SKIPPED else f"learned from {lead.ref}")
+    return item._replace(evidence=evidence, is_held=True, lead=lead.id, lead_ref=lead.ref)
 
 
 def _confirmation(entry: Entry) -> Item:

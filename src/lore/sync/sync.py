@@ -8,6 +8,7 @@ from lore.curate.entries import staled, warn_of_writing
 from lore.errors import LoreError
 from lore.files import read_text
 from lore.language.contradiction import wording
+from lore.learn.lead import answer_file
 from lore.memory.bank_edit import BankEdit, locked
 from lore.memory.copies import is_document_source, source_lines
 from lore.memory.inventory import withdrawn_in_summary
@@ -33,6 +34,7 @@ from lore.sync.proposal import (
     NEW,
     NOTICE,
     REFINED,
+    SKIPPED,
     STALE,
     WRITING_MARKERS,
     Item,
@@ -109,6 +111,9 @@ def sync(
         state = SyncState(session.repo, files)
         proposal, edit, updates_mirrors = session.ask(plan)
         edit.write(files)
+        for item in proposal.items:
+            if item.applied and item.lead:
+                files.write(*answer_file(item.lead, item.lead_ref))
         left = [item for item in proposal.items if item.is_open]
         if not is_answer:
             state.keep(left)
@@ -157,7 +162,7 @@ def _waiting(memory: Memory, state: SyncState) -> list[Item]:
 def _holds(memory: Memory, item: Item) -> bool:
     """Say whether the bank is still as the item expects."""
     bank = memory.bank
-    if item.marker == ALERT:
+    if item.marker in (ALERT, SKIPPED):
         return True
     if item.marker != NEW:
         return any(entry.written == item.before for entry in bank.named(item.citation))
@@ -202,7 +207,7 @@ def _write(memory: Memory, edit: BankEdit, items: Sequence[Item]) -> None:
     warn_of_writing(memory, edit, [item.as_entry() for item in added])
     new_ids = {item.id for item in added}
     for item in items:
-        if item.applied and item.marker != NEW:
+        if item.applied and item.marker in (STALE, REFINED):
             edit.revise(bank.find(item.citation), _revision(item, memory.today))
         elif item.marker == STALE and item.successor in new_ids:
             memory.warn(f"{item.id} stays active beside {item.successor}, which was to replace it")

@@ -15,7 +15,7 @@ CHECK_TAGS = ("forbid", "forbid-text", "forbid-dep", "forbid-import", "forbid-ru
 FLAG_TAGS = ("pin", "advisory")
 DAY_TAGS = ("added", "verified", "stale", "refined")
 REPEATING_TAGS = ("paths", *CHECK_TAGS)
-VALUED_TAGS = (*DAY_TAGS, "superseded-by", "source", "reason", *REPEATING_TAGS)
+VALUED_TAGS = (*DAY_TAGS, "superseded-by", "source", "lead", "reason", *REPEATING_TAGS)
 ID = r"(?i:ARCH|DEC|CONV)-[\w.-]*\w|[A-Z]{2,12}-[0-9]{4}-?[0-9]{2}[\w.-]*\w"
 # How the text of an entry starts if it names an alternative that was turned down.
 REJECTED = "Rejected: "

@@ -1,0 +1,1 @@
+"""Hand an agent the texts from which it can word rules."""
