@@ -6,9 +6,7 @@ from argparse import Namespace
 from lore.cli.console import Console, Parser
 from lore.learn.learn import LEARN_BUDGET, leads_document, leads_text, learn
 
-_FOR_A_PERSON = (
-    '\nThis is for an agent. Tell yours: "Run `lore learn` and do what it says."\n'
-)
+_FOR_A_PERSON = '\nThis is for an agent. Tell yours: "Run `lore learn` and do what it says."\n'
 
 
 def configure_learn(parser: Parser) -> None:

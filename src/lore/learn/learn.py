@@ -119,15 +119,13 @@ def _worth(statement: Statement) -> float:
 
 def _fitting(memory: Memory, leads: Iterable[Lead], budget: int) -> list[Lead]:
     """Take screened leads in order until the budget is spent. None is ever cut."""
-    room = whole = budget * _BYTES_PER_TOKEN - len(
-        json_text(Leads((), 0, INSTRUCTIONS, ())._asdict())
-    )
+    room = whole = budget * _BYTES_PER_TOKEN - len(INSTRUCTIONS) - _FRAME_BYTES
     shown: list[Lead] = []
     too_long: list[str] = []
     for lead in leads:
         lead = lead._replace(text=screened(lead.text))
-        # The text form puts a margin before each line.
-        size = len(json_text(lead._asdict()).encode(errors="replace")) + lead.text.count("\n")
+        # The text form adds a margin to each line.
+        size = len(json_text(lead._asdict()).encode()) + len(lead.text.split("\n"))
         if size > whole:
             too_long.append(lead.ref)
         elif (room := room - size) < 0:

@@ -43,7 +43,7 @@ def sections(memory: Memory) -> Iterator[Section]:
 def _of_file(file: str, text: str, stated: Sequence[Statement]) -> Iterator[Section]:
     is_adr = stated[0].is_adr
     text = text if is_adr else handwritten(text)[0]
-    lines, blocks = text.split("\n"), parse_document(file, text).blocks
+    lines, blocks = text.split("\n"), parse_document(file, text)[1]
     end = len(lines) + 1
     if is_adr:
         starts = {each.line if stated[1:] else 1: "" for each in stated}
