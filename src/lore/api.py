@@ -266,6 +266,7 @@ class Project:
         forbid_import: Texts = (),
         forbid_rule: Texts = (),
         advisory: bool = False,
+        dry_run: bool = False,
         allow_secret: bool = False,
         allow_unmatched: bool = False,
     ) -> EntryChange:
@@ -274,7 +275,7 @@ class Project:
         tags = [(name, value) for name, values in checks for value in _several(values)]
         tags = [("pin", "")] * pin + tags + [("advisory", "")] * advisory
         candidate = Candidate(text, layer, scope, _several(paths), replaces, tags=tuple(tags))
-        return add(self._session, candidate, allow_secret, allow_unmatched)
+        return add(self._session, candidate, allow_secret, allow_unmatched, dry_run=dry_run)
 
     @_screened
     def edit(
@@ -289,6 +290,7 @@ class Project:
         forbid_dep: Texts | None = None,
         forbid_import: Texts | None = None,
         forbid_rule: Texts | None = None,
+        advisory: bool | None = None,
         allow_secret: bool = False,
         allow_unmatched: bool = False,
     ) -> EntryChange:
@@ -296,7 +298,9 @@ class Project:
         kinds = forbid, forbid_text, forbid_dep, forbid_import, forbid_rule
         given = zip(CHECK_TAGS, kinds, strict=True)
         checks = {name: _several(values) for name, values in given if values is not None}
-        amendment = Amendment(text, None if paths is None else _several(paths), checks, pin)
+        amendment = Amendment(
+            text, None if paths is None else _several(paths), checks, pin, advisory
+        )
         return edit(self._session, id, amendment, allow_secret, allow_unmatched)
 
     @_screened

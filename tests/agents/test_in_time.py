@@ -218,6 +218,16 @@ def test_a_stop_tells_an_alert_and_holds_the_agent_only_once_in_a_turn(fixed):
     assert "newer.py:1" in prompt(fixed)
 
 
+def test_an_advisory_match_is_told_at_an_edit_and_holds_up_no_stop(fixed):
+    fixed.out("add", "Log through the logger", "--forbid", "print($$$)", "--advisory")
+    fixed.commit([], "Start the bank")
+    fixed.out("brief")
+    prompt(fixed)
+    fixed.write("new.py", "print(1)\n")
+    assert "decision" not in send(fixed, "Stop")
+    assert "[ADVISORY]" in use(fixed, "Edit", "new.py")
+
+
 def test_a_stop_tells_a_warning_that_was_held_back(fixed):
     fixed.write("a.py", START)
     failed = {"tool_name": "Shell", "tool_input": {"command": "sed -i 3d a.py && false"}}

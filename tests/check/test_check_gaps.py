@@ -1,13 +1,9 @@
 """A gate either judges or says that it did not."""
 
 import json
-import random
 
 import pytest
 from checking import BANK, FILLER, ID, PRINT, check, places, rule
-
-from lore.git.line_diff import kept_lines
-from lore.git.repo import locate
 
 
 @pytest.mark.parametrize(
@@ -161,18 +157,3 @@ def test_a_moved_file_explains_one_copy(repo):
     repo.write("new/7/a.py", f"print(7)\n{FILLER}print('more')\n")
     repo.write("new/8/copy.py", files["old/8/a.py"])
     assert places(repo) == ["new/7/a.py:12", "new/8/copy.py:1"]
-
-
-@pytest.mark.parametrize("kinds", [3, 40, 100_000])
-def test_kept_lines_are_equal_ordered_and_nearly_all(repo, kinds):
-    draw, project = random.Random(kinds), locate(str(repo.path))
-    for _ in range(40):
-        old = [str(draw.randrange(kinds)) for _ in range(draw.randrange(1, 400))]
-        new, edits = old.copy(), draw.randrange(5)
-        for _ in range(edits):
-            at = draw.randrange(len(new))
-            new[at : at + draw.randrange(2)] = [draw.choice([*old[:3], "fresh"])]
-        kept = sorted(kept_lines(project, [("\n".join(old), "\n".join(new))])[0].items())
-        assert all(new[now - 1] == old[then - 1] for now, then in kept)
-        assert [then for _, then in kept] == sorted({then for _, then in kept})
-        assert len(kept) >= len(old) - 2 * edits

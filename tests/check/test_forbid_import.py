@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lore.syntax.imports import IMPORT_LANGUAGES, find_imports, may_import
+from lore.check.rules import Rule
+from lore.sources.bank.entry import Tag
+from lore.syntax.imports import IMPORT_LANGUAGES, find_imports
 from lore.syntax.languages import LANGUAGES, language_of
 from lore.syntax.patterns import Code
 
@@ -323,6 +325,10 @@ FILES = [
 
 def marked(text):
     return [n for n, line in enumerate(text.split("\n"), start=1) if line.endswith("§")]
+
+
+def may_import(name, path, lowered):
+    return Rule(None, Tag("forbid-import", name, ""), ()).has_words(path, lowered)
 
 
 def found(name, path, text):

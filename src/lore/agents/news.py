@@ -36,7 +36,8 @@ def tell(findings: Findings) -> str:
         text = _news(conversation, findings)
         if text and findings.event.discards_answer:
             conversation.held.append(text)
-            conversation.holds_warning |= any([*findings.violations.values(), *_undone(findings)])
+            gates = (not each.advisory for own in findings.violations.values() for each in own)
+            conversation.holds_warning |= any([*gates, *_undone(findings)])
             return ""
     return text
 
@@ -46,7 +47,7 @@ def _last_warnings(findings: Findings) -> str:
     with opened(findings.repo.git_dir, findings.event.conversation) as conversation:
         if conversation.was_kept or findings.event.discards_answer:
             return ""
-        parts = [_AT_STOP, _alerts(conversation, findings.violations)]
+        parts = [_AT_STOP, _alerts(conversation, findings.violations, at_stop=True)]
         if conversation.holds_warning:
             _release_held(conversation, parts)
         for draft in _undone(findings):
@@ -173,7 +174,9 @@ def _key(item: BriefItem) -> str:
     return f"{item.key}!" if item.undone else item.key
 
 
-def _alerts(conversation: Conversation, violations: "dict[str, list[Violation]]") -> str:
+def _alerts(
+    conversation: Conversation, violations: "dict[str, list[Violation]]", *, at_stop: bool = False
+) -> str:
     """Word the violations that the last check of their file did not have, on whatever line."""
     new = []
     for path, found in violations.items():
@@ -181,8 +184,10 @@ def _alerts(conversation: Conversation, violations: "dict[str, list[Violation]]"
         known = Counter(conversation.alerted.pop(path, ()))
         for each in found:
             key = f"{each.id} {each.text}"
-            conversation.alerted.setdefault(path, []).append(key)
             known[key] -= 1
+            if known[key] < 0 and at_stop and each.advisory:
+                continue
+            conversation.alerted.setdefault(path, []).append(key)
             if known[key] < 0:
                 new.append(each)
     if not new:
@@ -190,7 +195,7 @@ def _alerts(conversation: Conversation, violations: "dict[str, list[Violation]]"
     from lore.check.result import alerts_text
 
     shown: list[Violation] = []
-    for each in new:
+    for each in sorted(new, key=lambda each: each.advisory):
         rule = shortened(each.rule, _LONGEST_RULE)
         longer = [*shown, each._replace(rule=rule)]
         if size_in_reply(alerts_text(longer)) > _MOST_ALERT_BYTES:

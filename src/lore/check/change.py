@@ -2,24 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from lore.check.texts import read_texts
 from lore.git.commit import commits_being_merged
-from lore.git.line_diff import kept_lines
 from lore.git.renames import pair_moved, touched_since
 from lore.git.repo import Repo
 from lore.text.globs import is_within
 from lore.tree import STAGED, Tree
-
-
-class Earlier(NamedTuple):
-    """A version that a file comes from. `kept` maps its unchanged lines from now to then."""
-
-    tree: Tree
-    path: str
-    text: str
-    kept: dict[int, int]
 
 
 class Change:
@@ -29,31 +18,23 @@ class Change:
         self.tree = Tree(repo, STAGED if staged else None)
         self._touched = touched_since(repo, start, staged=staged)
         self.files, self.deleted = sorted(self._touched.origins), self._touched.deleted
-        self._before = Tree(repo, start)
+        self.before = Tree(repo, start)
         # What a merge brings in was judged on its own branch.
         merged = commits_being_merged(repo) if start == repo.head else []
-        self._merged = [Tree(repo, commit) for commit in merged]
+        self.merged = [Tree(repo, commit) for commit in merged]
 
-    def earlier_versions(self, texts: dict[str, str]) -> dict[str, list[Earlier]]:
-        """Return the earlier versions of each file. `texts` maps each path to its text now."""
+    def origins(self, texts: dict[str, str]) -> dict[str, str]:
+        """Return the earlier name of each file that has one. `texts` has their texts now."""
         origins = {path: self._touched.origins[path] for path in texts}
         if self.deleted and (new := {p: texts[p] for p, origin in origins.items() if not origin}):
             # These are the texts as they are judged, which a filter may have changed.
-            origins.update(pair_moved(_encoded(_texts(self._before, self.deleted)), _encoded(new)))
-        found: dict[str, list[Earlier]] = {path: [] for path in texts}
-        same: dict[str, str | None] = {path: path for path in texts}
-        for tree in (self._before, *self._merged):
-            names = origins if tree is self._before else same
-            wanted = [name for name in names.values() if name]
-            old = _texts(tree, wanted) if wanted else {}
-            pairs = [(path, name) for path, name in names.items() if name and name in old]
-            kept = kept_lines(tree.repo, [(old[name], texts[path]) for path, name in pairs])
-            for (path, name), lines in zip(pairs, kept, strict=True):
-                found[path].append(Earlier(tree, name, old[name], lines))
-        return found
+            origins.update(pair_moved(_encoded(texts_of(self.before, self.deleted)), _encoded(new)))
+        return {path: name for path, name in origins.items() if name}
 
-    def is_new(self, path: str) -> bool:
-        return not self._touched.origins[path]
+    @property
+    def earlier_names(self) -> set[str]:
+        """Return the files that the change edited, renamed or deleted, as they were named."""
+        return {*self.deleted, *filter(None, self._touched.origins.values())}
 
     @cached_property
     def former_names(self) -> list[str]:
@@ -66,7 +47,7 @@ class Change:
         below = new.removeprefix(folder)
         if not (folder and is_within(new, folder) and old.endswith(below)):
             return False
-        is_fresh = folder not in self._before.folders and folder not in self._before
+        is_fresh = folder not in self.before.folders and folder not in self.before
         return is_fresh and old.removesuffix(below) not in self.tree.folders
 
 
@@ -74,5 +55,6 @@ def _encoded(texts: dict[str, str]) -> Iterator[tuple[str, bytes]]:
     return ((path, text.encode()) for path, text in texts.items())
 
 
-def _texts(tree: Tree, paths: Collection[str]) -> dict[str, str]:
-    return {path: text for path, text in read_texts(tree, paths) if isinstance(text, str)}
+def texts_of(tree: Tree, paths: Collection[str]) -> dict[str, str]:
+    read = read_texts(tree, paths) if paths else ()
+    return {path: text for path, text in read if isinstance(text, str)}

@@ -180,4 +180,6 @@ def _in_entries(memory: Memory, bank: str, edited: Sequence[str]) -> Iterator[tu
 
 
 def _checks(entry: Entry) -> set[tuple[str, str]]:
-    return set() if entry.is_marked_inactive else {check[:2] for check in entry.checks}
+    """Return the checks that can fail a gate."""
+    is_off = entry.is_marked_inactive or entry.is_advisory
+    return set() if is_off else {check[:2] for check in entry.checks}

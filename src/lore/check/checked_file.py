@@ -13,9 +13,10 @@ from lore.project.manifests import read_manifest
 from lore.sources.bank.entry import split_citation
 from lore.sources.mirrors import END, START
 from lore.syntax.call_patterns import spelled_words
-from lore.syntax.imports import find_imports, may_import, telling_word
+from lore.syntax.imports import find_imports, telling_word
 from lore.syntax.languages import extension_of, has_markup, language_of, script_language
-from lore.syntax.patterns import Code, may_match, parsed_parts
+from lore.syntax.patterns import Code, parsed_parts
+from lore.syntax.rule_files import whole_rules
 from lore.text.globs import names_symbols
 from lore.text.source import Excerpts, Hit, find_text, text_expression, unclear_slashes
 from lore.tree import Tree
@@ -49,6 +50,13 @@ class Finding(NamedTuple):
 
     breach: Breach
     doubt: str | None
+    # These tell it from others in another version: its file's name today, its code, its whole
+    # lines, and the lines beside those.
+    home: str
+    code: str
+    lines: tuple[str, ...]
+    above: str
+    below: str
 
 
 class CheckedFile:
@@ -82,8 +90,13 @@ class CheckedFile:
                 self.warnings.append(f"{where}: `{MARK}` needs the whole id, {entry.id}")
             place = hit.column, hit.end_line, hit.end_column
             found = entry.id, self._path, hit.line, self._excerpts.of(hit)
-            violation = Violation(*found, *place, entry.citation, entry.text, reason)
-            yield Finding(Breach(rule, violation), None if reason else doubt)
+            violation = Violation(
+                *found, *place, entry.citation, entry.text, reason, advisory=entry.is_advisory
+            )
+            above, *lines, below = self._padded_lines[hit.line - 1 : hit.end_line + 2]
+            code = hit.text if rule.parses_code else "\n".join(lines)
+            breach, doubt = Breach(rule, violation), None if reason else doubt
+            yield Finding(breach, doubt, self._path, code, tuple(lines), above, below)
 
     def lost_symbols(self, rule: Rule) -> list[str]:
         globs = rule.followed or rule.globs
@@ -100,9 +113,9 @@ class CheckedFile:
             except LoreError as error:
                 self.warnings.append(f"dependencies were not checked in {error}")
                 yield from _suspects(rule, self._text, "the manifest does not parse")
-        elif self._has_words_of(rule):
+        elif rule.has_words(self._path, self._lowered):
             yield from self._code_hits(rule)
-        if not value.isascii() and "\ufffd" in self._text:
+        if not (rule.source or value).isascii() and "\ufffd" in self._text:
             for hit in find_text(text_expression("\ufffd", rule.entry.id), self._text):
                 yield hit, "the line is not UTF-8"
 
@@ -114,13 +127,10 @@ class CheckedFile:
             hits = find_text(expression, self._text)
             yield from (hit for hit in hits if hit.line not in self._mirror_lines)
 
-    def _has_words_of(self, rule: Rule) -> bool:
-        """Say, without parsing, whether the text has the words that a pattern or import needs."""
-        if rule.check.name == "forbid-import":
-            return may_import(rule.check.value, self._path, self._lowered)
-        return may_match(rule.check.value, self._lowered)
-
     def _code_hits(self, rule: Rule) -> Iterator[tuple[Hit, str | None]]:
+        # A whole rule names its language, so it is not meant for one that lore cannot parse.
+        if (self.language or rule.source) and not rule.knows(self.language):
+            return
         if not self.language:
             extension = extension_of(self._path)
             kind = f".{extension} files" if extension else "the language of this script"
@@ -131,10 +141,7 @@ class CheckedFile:
                 rule, self._text, f"lore parses at most {_LARGEST_PARSED >> 20} MiB"
             )
             return
-        name, value, _ = rule.check
-        hits: list[Hit] = []
-        for code in self._parts:
-            hits += code.find(value) if name == "forbid" else find_imports(code, self._path, value)
+        hits = [hit for code in self._parts for hit in self._matches(rule, code)]
         yield from ((hit, None) for hit in hits)
         if self._unparsed_lines:
             judged = {line for hit in hits for line in range(hit.line, hit.end_line + 1)}
@@ -143,6 +150,15 @@ class CheckedFile:
             ):
                 if hit.line in self._unparsed_lines and hit.line not in judged:
                     yield hit, cause
+
+    def _matches(self, rule: Rule, code: Code) -> list[Hit]:
+        name, value, _ = rule.check
+        if name == "forbid-rule":
+            own = [
+                each for each in whole_rules(rule.source) if each.applies(self._path, code.language)
+            ]
+            return [hit for each in own for hit in code.find_rule(each.config)]
+        return code.find(value) if name == "forbid" else find_imports(code, self._path, value)
 
     def _declarations(self, name: str) -> Iterator[Hit]:
         declared = read_manifest(self._tree, self._path).dependencies
@@ -159,6 +175,10 @@ class CheckedFile:
         if START not in lines or END not in lines:
             return range(0)
         return range(lines.index(START) + 1, lines.index(END) + 2)
+
+    @cached_property
+    def _padded_lines(self) -> list[str]:
+        return ["", *self._text.split("\n"), "", ""]
 
     @cached_property
     def _lowered(self) -> str:
@@ -248,7 +268,15 @@ class _AllowComments:
 def _suspects(rule: Rule, text: str, cause: str) -> Iterator[tuple[Hit, str]]:
     """Yield the lines that hold the words which any match must have, each with the cause."""
     name, value, _ = rule.check
-    words = [telling_word(value)] if name == "forbid-import" else spelled_words(value)
+    if name != "forbid-rule":
+        words = [telling_word(value)] if name == "forbid-import" else spelled_words(value)
+        yield from ((hit, cause) for hit in _lines_with(name, value, words, text))
+        return
+    for words in filter(None, rule.words("")):
+        yield from ((hit, cause) for hit in _lines_with("forbid", "", words, text))
+
+
+def _lines_with(name: str, value: str, words: list[str], text: str) -> Iterator[Hit]:
     longest = max(words, key=len, default="")
     sought = re.compile(_spelling(name, value, longest), 0 if name == "forbid" else re.IGNORECASE)
     lines = text.split("\n")
@@ -259,8 +287,8 @@ def _suspects(rule: Rule, text: str, cause: str) -> Iterator[tuple[Hit, str]]:
         if name == "forbid-import" and not _IMPORTS.search(line):
             continue
         near = "\n".join(lines[max(at - _NEAR, 0) : at + _NEAR + 1])
-        if all(_has_word(near, word) for word in words if word != longest):
-            yield Hit(at + 1, found.start() + 1, at + 1, found.end() + 1, line), cause
+        if all(has_word(near, word) for word in words if word != longest):
+            yield Hit(at + 1, found.start() + 1, at + 1, found.end() + 1, line)
 
 
 def _spelling(name: str, value: str, word: str) -> str:
@@ -277,5 +305,5 @@ def _blank(comment: re.Match[str]) -> str:
     return " " * len(comment[0])
 
 
-def _has_word(text: str, word: str) -> bool:
+def has_word(text: str, word: str) -> bool:
     return bool(re.search(rf"(?i)(?<![^\W_]){word}(?![^\W_])", text))

@@ -5,12 +5,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
+from lore.check.backtest import backtest
 from lore.check.judge import distinct, judge
-from lore.check.result import Tally
-from lore.check.rules import Rule, glob_list, require_sound
+from lore.check.result import Backtest, Tally
+from lore.check.rules import Rule, glob_list, loaded
 from lore.errors import LoreError
 from lore.memory.bank_edit import find_scope_folders
 from lore.memory.session import Memory
@@ -79,13 +80,13 @@ def tally_checks(
     unmatched_hint: str = _UNMATCHED_HINT,
 ) -> tuple[Tally, ...]:
     """Count each check's matches. Raise if one is invalid or, unless allowed, can never match."""
+    tree = Tree(memory.repo)
+    rules = rules_of_new(memory, entry, tree)
     for name, value, _ in entry.checks:
-        require_sound(name, value, f"--{name}")
         if name == "forbid-text" and (hint := unclear_slashes(value)):
             raise LoreError(f"--{name} {value} needs no slashes around it", hint=hint, field=name)
-    tree = Tree(memory.repo)
     tallies = []
-    for rule in rules_of_new(memory, entry):
+    for rule in rules:
         check = rule.check
         label = f"--{check.name} {check.value}"
         for gap in find_gaps([rule], tree):
@@ -106,7 +107,14 @@ def tally_checks(
     return tuple(tallies)
 
 
-def rules_of_new(memory: Memory, entry: Entry) -> list[Rule]:
+def try_on_history(memory: Memory, entry: Entry) -> Backtest:
+    """Return the recent commits that an entry's checks would have stopped, with one line each."""
+    found = backtest(memory.repo, rules_of_new(memory, entry, Tree(memory.repo)))
+    by_commit = groupby(found.stopped, lambda stop: stop.commit)
+    return found._replace(stopped=tuple(next(stops) for _, stops in by_commit))
+
+
+def rules_of_new(memory: Memory, entry: Entry, tree: Tree) -> list[Rule]:
     """Return the rules of an entry that is not written yet, and whose scope may be new too."""
     bank = memory.bank
     if inclusions(entry.paths) or entry.scope in (GLOBAL, *bank.scopes):
@@ -114,7 +122,7 @@ def rules_of_new(memory: Memory, entry: Entry) -> list[Rule]:
     else:
         folders = find_scope_folders(memory.repo, [entry.scope]).get(entry.scope, ())
         globs = (*(f"/{folder}" for folder in folders), *entry.paths)
-    return [Rule(entry, check, globs) for check in entry.checks]
+    return [loaded(Rule(entry, check, globs), tree, f"--{check.name}") for check in entry.checks]
 
 
 class _GapFinder:

@@ -1,12 +1,12 @@
 """Judge a change by rules. `check`, `review` and the hook all come through `run_gate`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from lore.check.change import Change
 from lore.check.dead_checks import Gap, find_gaps
 from lore.check.judge import Judgement, judge
-from lore.check.result import Violation
+from lore.check.result import Violation, gating
 from lore.check.rules import Rule, following, rules_of, warn_of_moves
 from lore.memory.session import Memory
 from lore.sources.bank.entry import Entry
@@ -28,7 +28,7 @@ def run_gate(
     memory: Memory,
     entries: Sequence[Entry],
     tree: Tree,
-    files: Iterable[str],
+    files: Collection[str],
     change: Change | None,
     *,
     merged_rules: Sequence[Rule] | None = None,
@@ -48,7 +48,8 @@ def run_gate(
     errors, warnings = [], []
     for gap in gaps:
         gone = change.former_names if change else moves.lost_files(gap.rule.globs)
-        if gap.extent != "partial" and not gap.rule.is_shared and any(map(gap.rule.reads, gone)):
+        may_fail = not (gap.rule.is_shared or gap.rule.entry.is_advisory)
+        if gap.extent != "partial" and may_fail and any(map(gap.rule.reads, gone)):
             errors.append(gap.error)
         # A rule for a kind of file that the project does not have yet misses nothing in a change.
         elif gap.extent != "waiting" or not change:
@@ -66,7 +67,7 @@ def live_rules(
     memory: Memory, entries: Sequence[Entry], tree: Tree, finds_gaps: bool = True
 ) -> tuple[list[Rule], list[str], list[Gap]]:
     """Return the rules (following moved code), the broken checks and those that cannot match."""
-    rules, broken = rules_of(memory.unchecked_bank, entries)
+    rules, broken = rules_of(memory.unchecked_bank, entries, tree)
     warn_of_moves(memory, tree, entries)
     rules = following(rules, memory.scopes.moves_in(tree))
     return rules, broken, find_gaps(rules, tree) if finds_gaps else []
@@ -75,10 +76,10 @@ def live_rules(
 def violations_of(
     memory: Memory, entries: Iterable[Entry], tree: Tree
 ) -> tuple[list[Violation], list[str]]:
-    """Return the violations in a whole tree, and warnings, which include broken checks."""
+    """Return a whole tree's violations but the advisory ones, and warnings and broken checks."""
     checked = [entry for entry in entries if entry.checks]
     if not checked:
         return [], []
-    rules, broken = rules_of(memory.bank, checked)
+    rules, broken = rules_of(memory.bank, checked, tree)
     judged = judge(following(rules, memory.scopes.moves_in(tree)), tree, tree.files, is_gate=False)
-    return list(judged.violations), [*broken, *judged.unjudged, *judged.warnings]
+    return gating(judged.violations), [*broken, *judged.unjudged, *judged.warnings]

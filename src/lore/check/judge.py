@@ -2,19 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from lore.check.change import Change, Earlier
+from lore.check.change import Change
 from lore.check.checked_file import Breach, CheckedFile, Finding
+from lore.check.novelty import brought_by
 from lore.check.result import Violation
 from lore.check.rules import Rule
 from lore.check.texts import Unread, read_texts
 from lore.git.checkout import attribute_values
 from lore.project.manifests import fetch_manifests, is_manifest
 from lore.syntax.languages import extension_of, is_media, language_of, may_be_unparsed_code
-from lore.text.globs import fixed_folder, inclusions
+from lore.text.globs import inclusions
 from lore.text.plain import counted, one_line
 from lore.tree import STAGED, Tree, is_vendored
 
@@ -46,7 +47,7 @@ class Judgement(NamedTuple):
 def judge(
     rules: Sequence[Rule],
     tree: Tree,
-    paths: Iterable[str],
+    paths: Collection[str],
     change: Change | None = None,
     *,
     is_gate: bool = True,
@@ -58,7 +59,7 @@ def judge(
     governed, vendored = _governed(rules, paths)
     if any(rule.check.name == "forbid-dep" for rule in rules):
         fetch_manifests(tree, list(filter(is_manifest, governed)))
-    findings: dict[str, list[Finding]] = {}
+    findings: list[Finding] = []
     files, warnings, texts = [], [], {}
     # For each source file that was not judged, the cause and the next step.
     gaps: dict[str, str] = {}
@@ -69,7 +70,8 @@ def judge(
             continue
         if isinstance(text, Unread):
             gap = f"{path} was not checked: {text.cause}"
-            if _is_source(path, text, own):
+            gating = [rule for rule in own if not rule.entry.is_advisory]
+            if gating and _is_source(path, text, gating):
                 gaps[path] = f"{gap}. {text.next_step}"
             elif not (is_media(path) or text.is_binary):
                 warnings.append(gap)
@@ -80,32 +82,33 @@ def judge(
         is_foreign_code = not file.language and (extension_of(path) or text.startswith("#!"))
         tried = own if is_foreign_code else readers[kind]
         if found := [each for rule in tried for each in file.findings(rule)]:
-            findings[path], texts[path] = found, text if change else ""
+            findings += found
+            texts[path] = text if change else ""
         if readers[kind]:
             files.append(path)
         warnings += file.warnings
-    if change:
-        for path, versions in change.earlier_versions(texts).items():
-            if not versions and not change.is_new(path):
-                warnings.append(
-                    f"{path} is judged whole: its earlier text cannot be read; "
-                    "fetch or unlock that version to have only new lines judged"
-                )
-            for version in versions:
-                findings[path] = _new_since(version, texts[path], findings[path], change)
-    for path, found in findings.items():
-        if doubtful := next((each for each in found if each.doubt), None):
-            gaps[path] = _doubt_text(doubtful)
+    if change and findings:
+        findings, unread = brought_by(change, findings, texts, paths)
+        warnings += [
+            f"{path} is judged whole: its earlier text cannot be read; "
+            "fetch or unlock that version to have only new lines judged"
+            for path in unread
+        ]
+    for finding in (each for each in findings if each.doubt):
+        if finding.breach.violation.advisory:
+            warnings.append(_doubt_text(finding))
+        else:
+            gaps.setdefault(finding.home, _doubt_text(finding))
     unjudged, waived = _split_by_waiver(tree, gaps)
     warnings += [*waived, *(_vendored_notes(vendored) if is_gate else ())]
-    every = [each.breach for found in findings.values() for each in found if not each.doubt]
+    every = [each.breach for each in findings if not each.doubt]
     return Judgement(every, files, list(dict.fromkeys(map(one_line, warnings))), unjudged)
 
 
 def distinct(violations: Iterable[Violation]) -> tuple[Violation, ...]:
     """Return one violation for each entry and line, in the order of the files."""
     found: dict[tuple[str, int, str], Violation] = {}
-    for violation in sorted(violations, key=lambda v: (v.file, v.line, v.column)):
+    for violation in sorted(violations, key=lambda v: (v.file, v.line, v.advisory, v.column)):
         found.setdefault((violation.file, violation.line, violation.id), violation)
     return tuple(found.values())
 
@@ -170,45 +173,6 @@ def _vendored_notes(vendored: dict[str, set[str]]) -> Iterator[str]:
             "not checked: the folder counts as vendored code; name it in the entry's #paths to "
             f"check it, or as !{folder} to leave it out"
         )
-
-
-def _new_since(version: Earlier, text: str, found: list[Finding], change: Change) -> list[Finding]:
-    """Return the findings that have an added line, or whose lines were no breach before.
-
-    Taking out comment marks, or a `lore-allow` comment, makes a breach and adds no line.
-    """
-    if not found:
-        return []
-    path = found[0].breach.violation.file
-    earlier = CheckedFile(version.tree, version.path, version.text)
-    current = CheckedFile(version.tree, path, text)
-    new = []
-    by_rule: dict[Rule, list[Finding]] = {}
-    for finding in found:
-        by_rule.setdefault(finding.breach.rule, []).append(finding)
-    for rule, findings in by_rule.items():
-        if not _held_before(rule, version.path, path, change):
-            new += findings
-        elif version.text != text:
-            # Losing a symbol widens its rule, which must not make the file's old lines new.
-            before = earlier.findings(rule, anywhere=bool(current.lost_symbols(rule)))
-            old = [each.breach.violation for each in before]
-            matched = {each.line for each in old}
-            unexcused = {each.line for each in old if not each.allowed}
-            for finding in findings:
-                now = finding.breach.violation
-                lines = [version.kept.get(line) for line in range(now.line, now.end_line + 1)]
-                if None in lines or lines[0] not in (matched if now.allowed else unexcused):
-                    new.append(finding)
-    return new
-
-
-def _held_before(rule: Rule, old: str, new: str, change: Change) -> bool:
-    """Say whether the rule held for a file under its old name, or moved along with it."""
-    folders = (fixed_folder(glob.strip("/")) for glob in rule.globs)
-    is_alike = extension_of(old) == extension_of(new) or rule.suits(old)
-    was_covered = is_alike and rule.covers(old) and not rule.vendored_folder(old)
-    return old == new or was_covered or any(change.moved_with(f, old, new) for f in folders)
 
 
 def _is_no_file(tree: Tree, path: str) -> bool:

@@ -12,6 +12,8 @@ from lore.text.plain import as_document, counted, json_text, one_line
 from lore.text.screen import masked_data
 
 ACTION = "follow the rule. Only the user may override or retire it."
+_ADVICE = "follow the rule if it fits here. The check is advisory, and fails no gate."
+_MOST_STOPS_SHOWN = 5
 WHICH_LINES = (
     "`lore check` and `lore review` judge only new lines. "
     "`lore check --all`, `lore audit` and `lore sync` report the old ones too."
@@ -37,6 +39,34 @@ class Violation(NamedTuple):
     allowed: str | None = None
     # In a review: what the branch did to the rule, if only the base's version catches this.
     note: str | None = None
+    # True if it is only reported, and fails no gate.
+    advisory: bool = False
+
+    @property
+    def action(self) -> str:
+        return _ADVICE if self.advisory else ACTION
+
+    @property
+    def level(self) -> str:
+        """Return its level, which SARIF and GitHub spell alike."""
+        return "warning" if self.advisory else "error"
+
+
+class Stop(NamedTuple):
+    """A new violation in a past commit."""
+
+    commit: str
+    file: str
+    line: int
+    text: str
+
+
+class Backtest(NamedTuple):
+    """What checks would have stopped in the `commits` tried. `cut_short` says why no more were."""
+
+    commits: int
+    stopped: tuple[Stop, ...]
+    cut_short: str | None = None
 
 
 class Tally(NamedTuple):
@@ -65,21 +95,26 @@ class Check(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        return not (self.violations or self.broken)
+        return not (gating(self.violations) or self.broken)
+
+
+def gating(violations: Iterable[Violation]) -> list[Violation]:
+    """Return the violations that fail a gate."""
+    return [each for each in violations if not each.advisory]
 
 
 def alerts_text(violations: Iterable[Violation]) -> str:
     return "\n".join(
-        "[ALERT] Conflict detected:\n"
-        f'  Memory [{one_line(each.citation)}]: "{one_line(each.rule)}"\n'
+        ("[ADVISORY] Possible conflict:\n" if each.advisory else "[ALERT] Conflict detected:\n")
+        + f'  Memory [{one_line(each.citation)}]: "{one_line(each.rule)}"\n'
         f"  Current code: {one_line(each.file)}:{each.line} {one_line(each.text)}\n"
-        f"  Action: {ACTION}\n"
+        f"  Action: {each.action}\n"
         for each in violations
     )
 
 
 def check_text(found: Check) -> str:
-    if not found.passed:
+    if found.violations or found.broken:
         return alerts_text(found.violations)
     if not found.checks:
         return "No entry has a check. `lore add TEXT --forbid PATTERN` writes one.\n"
@@ -105,6 +140,20 @@ def tallies_text(tallies: Sequence[Tally]) -> str:
     # One line can break several checks, so their counts cannot be added up.
     lines = counted(max(broken), "existing line breaks", "existing lines break")
     return f"{counts}{'At least ' if broken[1:] else ''}{lines} it. {WHICH_LINES}\n"
+
+
+def backtest_text(found: Backtest | None) -> str:
+    if found is None or not (found.commits or found.cut_short):
+        return ""
+    stopped = len(found.stopped) or "none"
+    lines = [f"It would have stopped {stopped} of the last {counted(found.commits, 'commit')}."]
+    if found.cut_short:
+        lines[0] += f" No more were tried, as {found.cut_short}."
+    for each in found.stopped[:_MOST_STOPS_SHOWN]:
+        lines.append(f"  {each.commit[:7]} {one_line(f'{each.file}:{each.line} {each.text}')}")
+    if rest := found.stopped[_MOST_STOPS_SHOWN:]:
+        lines.append(f"  and {len(rest)} more, which --json lists")
+    return "\n".join(lines) + "\n"
 
 
 def by_rule(found: Check) -> list[dict[str, Any]]:
@@ -145,8 +194,8 @@ def annotations(found: Check) -> str:
         # GitHub takes columns only within one line.
         if each.line == each.end_line:
             place |= {"col": each.column, "endColumn": each.end_column}
-        message = f"{each.rule}\nFound: {each.text}\nAction: {ACTION}"
-        lines.append(_command("error", place | {"title": f"lore {each.id}"}, message))
+        message = f"{each.rule}\nFound: {each.text}\nAction: {each.action}"
+        lines.append(_command(each.level, place | {"title": f"lore {each.id}"}, message))
     lines += [_command("error", {"title": "lore"}, fault) for fault in found.broken]
     lines += [_command("warning", {"title": "lore"}, warning) for warning in found.warnings]
     return "".join(lines)
@@ -192,7 +241,7 @@ def _rule(violation: Violation) -> dict[str, Any]:
         # GitHub's limit for a description.
         "shortDescription": {"text": (violation.rule or violation.id)[:1024]},
         "fullDescription": {"text": (violation.rule or violation.id)[:1024]},
-        "help": {"text": f"From .lore/{violation.citation}. Action: {ACTION}"},
+        "help": {"text": f"From .lore/{violation.citation}. Action: {violation.action}"},
     }
 
 
@@ -209,7 +258,7 @@ def _result(violation: Violation, seen: Counter[str]) -> dict[str, Any]:
     place = {"artifactLocation": {"uri": quote(violation.file)}, "region": region}
     return {
         "ruleId": violation.id,
-        "level": "error",
+        "level": violation.level,
         "message": _message(f"{violation.rule} Found: {violation.text}"),
         "locations": [{"physicalLocation": place}],
         "partialFingerprints": {"lore/v1": f"{digest}:{seen[digest]}"},

@@ -1,5 +1,6 @@
 """An entry's checks, and the files that each one reads."""
 
+import os
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -14,13 +15,15 @@ from lore.sources.bank.entry import Entry, SharedEntry, Tag, path_of
 from lore.sources.bank.layout import BANK, file_for
 from lore.sources.bank.tags import tag_faults
 from lore.sources.mirrors import MIRROR_TARGETS
-from lore.syntax.imports import IMPORT_LANGUAGES
-from lore.syntax.languages import language_of
+from lore.syntax.call_patterns import spelled_words
+from lore.syntax.imports import IMPORT_LANGUAGES, telling_word
+from lore.syntax.languages import language_of, may_be_unparsed_code
 from lore.syntax.patterns import is_readable, parses_anywhere
+from lore.syntax.rule_files import whole_rules
 from lore.text.globs import ancestors, inclusions, is_within, selects
 from lore.text.plain import one_line, shell_word
 from lore.text.source import compile_pattern
-from lore.tree import Tree, is_vendored
+from lore.tree import STAGED, Tree, is_vendored
 
 
 class Rule(NamedTuple):
@@ -33,6 +36,8 @@ class Rule(NamedTuple):
     followed: tuple[str, ...] = ()
     # The folders of the shared rule sets.
     sets: tuple[str, ...] = ()
+    # For `forbid-rule`: the text of its file.
+    source: str = ""
 
     @property
     def is_shared(self) -> bool:
@@ -40,10 +45,30 @@ class Rule(NamedTuple):
 
     @property
     def parses_code(self) -> bool:
-        return self.check.name in ("forbid", "forbid-import")
+        return self.check.name in ("forbid", "forbid-import", "forbid-rule")
 
     def reads(self, path: str) -> bool:
         return self.suits(path) and self.covers(path) and not self.vendored_folder(path)
+
+    def may_read(self, path: str) -> bool:
+        """Say whether it reads the file, or might if the file turns out to hold code."""
+        is_fit = self.suits(path) or (self.parses_code and may_be_unparsed_code(path))
+        return is_fit and self.covers(path) and not self.vendored_folder(path)
+
+    def words(self, path: str) -> list[list[str]]:
+        """Return lists of words, one of which a match in this file has, unless it is for text."""
+        name, value, _ = self.check
+        if name == "forbid-rule":
+            return [words for each in whole_rules(self.source) for words in each.words]
+        if name == "forbid":
+            return [spelled_words(value)]
+        # A relative import need not name the folder that it is in.
+        word = telling_word(value)
+        return [[]] if word in path.lower() else [[word]]
+
+    def has_words(self, path: str, lowered: str) -> bool:
+        """Say, without parsing, whether a lower-case text could hold a match."""
+        return any(all(word.lower() in lowered for word in words) for words in self.words(path))
 
     def covers(self, path: str) -> bool:
         """Say whether the file is in its paths, and is not the bank or a mirror of it."""
@@ -65,6 +90,8 @@ class Rule(NamedTuple):
     def knows(self, language: str | None) -> bool:
         if self.check.name == "forbid-import":
             return language in IMPORT_LANGUAGES
+        if self.check.name == "forbid-rule":
+            return any(each.language == language for each in whole_rules(self.source))
         return bool(language and is_readable(self.check.value, language))
 
     def vendored_folder(self, path: str) -> str | None:
@@ -80,16 +107,19 @@ class Rule(NamedTuple):
         return None
 
 
-def rules_of(bank: Bank, entries: Iterable[Entry]) -> tuple[list[Rule], list[str]]:
-    """Return the checks that can be run, and an error message for each of the others."""
+def rules_of(bank: Bank, entries: Iterable[Entry], tree: Tree) -> tuple[list[Rule], list[str]]:
+    """Return the checks that can be run, and an error message for each of the others.
+
+    Files of rules are read from `tree`.
+    """
     rules, broken = [], []
     sets = tuple(each.folder for each in bank.shared.sets if not each.faults)
     for entry in entries:
         faults = tag_faults(entry)
         for check in () if faults else entry.checks:
             try:
-                require_sound(check.name, check.value, f"#{check.name}")
-                rules.append(Rule(entry, check, bank.written_globs(entry), sets=sets))
+                rule = Rule(entry, check, bank.written_globs(entry), sets=sets)
+                rules.append(loaded(rule, tree, f"#{check.name}"))
             except LoreError as error:
                 faults.append(str(error))
         where = f"{path_of(entry)}, line {entry.line}"
@@ -125,7 +155,32 @@ def warn_of_moves(memory: Memory, tree: Tree, entries: Iterable[Entry] = ()) -> 
             )
 
 
-def require_sound(name: str, value: str, label: str) -> None:
+def loaded(rule: Rule, tree: Tree, label: str) -> Rule:
+    """Return the rule with the text of its file, if it has one. Raise if it cannot be run."""
+    name, path, _ = rule.check
+    if name != "forbid-rule":
+        _require_sound(name, path, label)
+        return rule
+    is_found = path in tree
+    if isinstance(rule.entry, SharedEntry) and ".." not in path.split("/"):
+        path, is_found = f"{rule.entry.folder}/{path}", True
+        # No tree of this repository has the files of a submodule.
+        tree = tree if path in tree else Tree(tree.repo)
+    try:
+        if not is_found:
+            absent = "not staged" if tree.revision == STAGED else "missing, ignored by git"
+            raise LoreError(f"it is {absent}, or outside the repository")
+        # A commit has no text for a link, so a review could not read the base's copy.
+        if tree.revision is None and os.path.islink(tree.repo.on_disk(path)):
+            raise LoreError("it is a link; name a file in the repository itself")
+        whole_rules(source := tree.text(path))
+    except LoreError as error:
+        cause = str(error).removeprefix(f"{path}: ")
+        raise LoreError(f"{label} {path}: {cause}", field=name) from None
+    return rule._replace(source=source)
+
+
+def _require_sound(name: str, value: str, label: str) -> None:
     if not value.strip():
         raise LoreError(f"{label} is empty", field=name)
     if name == "forbid-text":

@@ -2,11 +2,12 @@
 
 from argparse import Namespace
 
-from lore.check.result import tallies_text
+from lore.check.result import backtest_text, tallies_text
 from lore.cli.console import Console, Parser
 from lore.cli.prompts import ask_text, ask_yes
 from lore.curate.edit import Amendment, edit, edit_in_editor
 from lore.curate.entries import (
+    EntryChange,
     add,
     entry_change_text,
     entry_list_text,
@@ -32,6 +33,7 @@ _CHECK_FLAGS = {
     "forbid-import": ("NAME", "a module whose import breaks it"),
     "forbid-rule": ("FILE", "a YAML file of ast-grep rules for code that breaks it"),
 }
+_ADVISORY = "report what its checks match, but fail no gate"
 
 
 def configure_add(parser: Parser) -> None:
@@ -47,6 +49,8 @@ def configure_add(parser: Parser) -> None:
     parser.add_argument("--replaces", metavar="ID", help="the entry that this one supersedes")
     for name, (metavar, text) in _CHECK_FLAGS.items():
         parser.add_argument(f"--{name}", dest=name, action="append", metavar=metavar, help=text)
+    parser.add_switch("--advisory", _ADVISORY)
+    parser.add_switch("--dry-run", "try its checks on the code and its history, and write nothing")
     parser.add_switch("--allow-unmatched", "accept a check that can match nothing yet")
     parser.add_allow_secret()
 
@@ -54,14 +58,19 @@ def configure_add(parser: Parser) -> None:
 def run_add(args: Namespace, console: Console) -> None:
     tags = [("pin", "")] if args.pin else []
     tags += [(name, value) for name in CHECK_TAGS for value in getattr(args, name) or ()]
+    tags += [("advisory", "")] if args.advisory else []
     paths = tuple(args.paths or ())
     candidate = Candidate(args.text, args.layer, args.scope, paths, args.replaces, tags=tuple(tags))
-    done = add(console.session, candidate, args.allow_secret, args.allow_unmatched)
+    allowances = args.allow_secret, args.allow_unmatched
+    done = add(console.session, candidate, *allowances, dry_run=args.dry_run)
+    _show_change(console, done)
+
+
+def _show_change(console: Console, done: EntryChange) -> None:
     lead = "That is known already. " if done.action == "verified" else ""
+    trial = tallies_text(done.matches) + backtest_text(done.backtest)
     console.show(
-        lambda: as_document(done),
-        lambda style: lead + entry_change_text(done) + tallies_text(done.matches),
-        done.warnings,
+        lambda: as_document(done), lambda _: lead + entry_change_text(done) + trial, done.warnings
     )
 
 
@@ -80,6 +89,12 @@ def configure_edit(parser: Parser) -> None:
     text = "put it first in briefs and the summary"
     pin.add_argument("--pin", action="store_const", const=True, help=text)
     pin.add_argument("--unpin", dest="pin", action="store_const", const=False, help="undo --pin")
+    force = parser.add_mutually_exclusive_group()
+    force.add_argument("--advisory", action="store_const", const=True, help=_ADVISORY)
+    text = "let its checks fail a gate"
+    force.add_argument(
+        "--no-advisory", dest="advisory", action="store_const", const=False, help=text
+    )
     parser.add_switch("--allow-unmatched", "accept a check that can match nothing yet")
     parser.add_allow_secret()
 
@@ -88,17 +103,13 @@ def run_edit(args: Namespace, console: Console) -> None:
     given = vars(args)
     checks = {name: tuple(given[name]) for name in _CHECK_FLAGS if given[name] is not None}
     paths = None if args.paths is None else tuple(args.paths)
-    amendment = Amendment(args.text, paths, checks, args.pin)
+    amendment = Amendment(args.text, paths, checks, args.pin, args.advisory)
     allowances = args.allow_secret, args.allow_unmatched
     if amendment == Amendment():
         done = edit_in_editor(console.session, args.id, console.can_ask, *allowances)
     else:
         done = edit(console.session, args.id, amendment, *allowances)
-    console.show(
-        lambda: as_document(done),
-        lambda style: entry_change_text(done) + tallies_text(done.matches),
-        done.warnings,
-    )
+    _show_change(console, done)
 
 
 def configure_verify(parser: Parser) -> None:

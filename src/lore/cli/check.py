@@ -36,7 +36,7 @@ def run_check(args: Namespace, console: Console) -> int:
         raise LoreError("\n".join(found.broken))
     if console.format in (None, "text") and found.checks and not (found.files or args.all):
         print("Only added lines are judged; --all judges every line.")
-    if found.violations and console.is_interactive:
+    if not found.passed and console.is_interactive:
         print(_WAYS_OUT, file=sys.stderr)
     return 0 if found.passed else 1
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from lore.check.dead_checks import tally_checks
+from lore.check.dead_checks import tally_checks, try_on_history
 from lore.curate.entries import EntryChange, warn_of_paths
-from lore.curate.placement import Placer, globs_from_root, require_active
+from lore.curate.placement import Placer, globs_from_root, require_active, rule_files_from_root
 from lore.errors import LoreError, describe_os_error
 from lore.files import read_text
 from lore.git.commit import find_editor, run_editor
@@ -16,7 +16,7 @@ from lore.memory.anchors import require_symbols
 from lore.memory.bank_edit import ensure_attributes, locked
 from lore.memory.session import Memory, Session
 from lore.sources.bank import writer
-from lore.sources.bank.entry import CHECK_TAGS, Entry
+from lore.sources.bank.entry import CHECK_TAGS, FLAG_TAGS, Entry
 from lore.sources.bank.layout import BANK, SUMMARY_FILE
 from lore.sources.bank.reader import noting_changes
 from lore.sources.bank.tags import damaged_names, split_tags, tag_faults
@@ -30,11 +30,12 @@ from lore.sources.bank.writer import (
 from lore.text.screen import refuse_credentials
 from lore.transaction import Transaction
 
-_EDITABLE = ("paths", *CHECK_TAGS, "pin")
+_EDITABLE = ("paths", *CHECK_TAGS, *FLAG_TAGS)
 _HELP = """
 # Change the entry's text and tags above. Lines that start with "# " are ignored.
 # The tags are #pin, #paths:`GLOB`, #forbid:`PATTERN`, #forbid-text:`REGEX`,
-# #forbid-dep:NAME and #forbid-import:NAME. An empty file changes nothing.
+# #forbid-dep:NAME, #forbid-import:NAME, #forbid-rule:FILE and #advisory.
+# An empty file changes nothing.
 """
 _FLAGS = "give the new text or flags, as `lore edit --help` lists them"
 
@@ -49,6 +50,7 @@ class Amendment(NamedTuple):
     paths: tuple[str, ...] | None = None
     checks: Mapping[str, tuple[str, ...]] = {}
     pin: bool | None = None
+    advisory: bool | None = None
 
 
 def edit(
@@ -84,11 +86,12 @@ def edit(
         if has_moved and not new.checks:
             warn_of_paths(memory, new.paths)
         # A check that the edit leaves alone must not stop a rewording.
-        untouched = [] if has_moved else old.checks
+        untouched = [] if has_moved or (old.is_advisory and not new.is_advisory) else old.checks
         tried = new._replace(tags=tuple(tag for tag in new.tags if tag not in untouched))
         matches = tally_checks(memory, tried, allow_unmatched) if tried.checks else ()
+        past = try_on_history(memory, tried) if tried.checks else None
         _warn_of_effects(memory, old, new)
-        return EntryChange(old.id, old.file, "edited", memory.warnings(), matches), after
+        return EntryChange(old.id, old.file, "edited", memory.warnings(), matches, past), after
 
     with locked(session) as files:
         done, text = session.ask(lambda memory: plan(memory, files))
@@ -145,7 +148,8 @@ def edit_in_editor(
 
 
 def _substance(entry: Entry) -> tuple[object, ...]:
-    return entry.text, entry.paths, [check[:2] for check in entry.checks], entry.is_pinned
+    checks = [check[:2] for check in entry.checks]
+    return entry.text, entry.paths, checks, entry.is_pinned, entry.is_advisory
 
 
 def _validated(memory: Memory, old: Entry, amendment: Amendment, allow_secret: bool) -> Amendment:
@@ -159,6 +163,8 @@ def _validated(memory: Memory, old: Entry, amendment: Amendment, allow_secret: b
         )
     paths = globs_from_root(memory.repo, amendment.paths or ())
     tags = tuple((name, value) for name, values in amendment.checks.items() for value in values)
+    tags = rule_files_from_root(memory.repo, tags)
+    checks = {kind: tuple(v for name, v in tags if name == kind) for kind in amendment.checks}
     # The old text is not tried again, so that a fault in it does not stop another change.
     given = tidied_candidate(Candidate(text or old.id, old.layer, old.scope, paths, tags=tags))
     placed = Placer(memory.bank, memory.today).place(given)
@@ -167,7 +173,8 @@ def _validated(memory: Memory, old: Entry, amendment: Amendment, allow_secret: b
         raise LoreError("the paths are empty", hint="--no-paths removes them", field="paths")
     if not allow_secret:
         refuse_credentials(placed.entry.written, "the entry")
-    return amendment._replace(text=text, paths=placed.candidate.paths if paths else amendment.paths)
+    tidy_paths = placed.candidate.paths if paths else amendment.paths
+    return amendment._replace(text=text, paths=tidy_paths, checks=checks)
 
 
 def _amended(old: Entry, wanted: Amendment, today: str) -> Entry:
@@ -183,6 +190,10 @@ def _amended(old: Entry, wanted: Amendment, today: str) -> Entry:
             new = new.with_tag(name, value)
     if wanted.pin not in (None, old.is_pinned):
         new = new.with_tag("pin") if wanted.pin else new.without("pin")
+    if wanted.advisory not in (None, old.is_advisory):
+        if wanted.advisory and not new.checks:
+            raise LoreError(f"{old.id} has no check, so it cannot be advisory", field="advisory")
+        new = new.with_tag("advisory") if wanted.advisory else new.without("advisory")
     return old if new == old else writer.faithful(noting_changes(old, new))
 
 
@@ -213,7 +224,7 @@ def _amendment(shown: Entry, saved: str) -> Amendment:
     typed = shown._replace(text=text, tags=tags)
     for tag in tags:
         if tag.name not in _EDITABLE:
-            hint = "only paths, checks and #pin can; put it in backticks to quote it"
+            hint = "only paths, checks, #advisory and #pin can; put it in backticks to quote it"
             raise LoreError(f"the tag {tag.written} cannot be set here", hint=hint, field="text")
     for fault in damaged_names(typed).values():
         raise LoreError(fault, field="text")
@@ -222,4 +233,5 @@ def _amendment(shown: Entry, saved: str) -> Amendment:
         None if typed.paths == shown.paths else typed.paths,
         {n: tuple(typed.values(n)) for n in CHECK_TAGS if typed.values(n) != shown.values(n)},
         typed.is_pinned,
+        typed.is_advisory,
     )

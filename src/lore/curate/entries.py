@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lore.audit.audit import inferred
 from lore.audit.finding import ACCEPTED_TAG
-from lore.check.dead_checks import tally_checks
-from lore.check.result import Tally
-from lore.curate.placement import Placer, globs_from_root, require_active
+from lore.check.dead_checks import tally_checks, try_on_history
+from lore.check.result import Backtest, Tally
+from lore.curate.placement import Placer, globs_from_root, require_active, rule_files_from_root
 from lore.errors import LoreError
 from lore.files import exists
 from lore.memory.anchors import require_symbols
@@ -37,8 +37,9 @@ from lore.tree import Tree
 class EntryChange(NamedTuple):
     """What was done to an entry: `added`, `edited`, `unchanged`, `verified` or `retired`.
 
-    For a plain commit or a document's rule, the action is `dismissed`.
-    `file` is named from `.lore/`. `matches` says how often each new check matches today.
+    For a plain commit or a document's rule, the action is `dismissed`, and for a dry run `tried`.
+    `file` is named from `.lore/`. `matches` says how often each new check matches today, and
+    `backtest` which past commits the new checks would have stopped.
     """
 
     id: str
@@ -46,6 +47,7 @@ class EntryChange(NamedTuple):
     action: str
     warnings: tuple[str, ...] = ()
     matches: tuple[Tally, ...] = ()
+    backtest: Backtest | None = None
 
 
 def add(
@@ -53,26 +55,38 @@ def add(
     candidate: Candidate,
     allow_secret: bool = False,
     allow_unmatched: bool = False,
+    *,
+    dry_run: bool = False,
 ) -> EntryChange:
-    """Add an entry, or confirm the one that says the same already."""
+    """Add an entry, or confirm the one that says the same already. A dry run writes nothing."""
 
     def plan(memory: Memory, edit: BankEdit) -> EntryChange:
         today = memory.today
         paths = globs_from_root(memory.repo, candidate.paths)
-        placed = Placer(memory.bank, today).place(candidate._replace(paths=paths))
+        tags = rule_files_from_root(memory.repo, candidate.tags)
+        placed = Placer(memory.bank, today).place(candidate._replace(paths=paths, tags=tags))
         entry, tidy, replaced, duplicate, near = placed
+        if ("advisory", "") in tags and not entry.checks:
+            hint = "give one, such as --forbid PATTERN"
+            raise LoreError(
+                "only an entry with a check can be advisory", hint=hint, field="advisory"
+            )
+        if duplicate and duplicate.checks and entry.checks:
+            _require_same_force(duplicate, entry)
         require_symbols(memory.repo, tidy.paths if paths else ())
         if not entry.checks:
             warn_of_paths(memory, tidy.paths)
         if not allow_secret:
             refuse_credentials(entry.written, "the entry")
         matches: tuple[Tally, ...] = ()
+        past = None
         if entry.checks:
             # A check that is only carried over from the replaced entry must not stop a rewording.
             is_lenient = allow_unmatched or not any(
                 name in CHECK_TAGS for name, _ in candidate.tags
             )
-            matches = tally_checks(memory, entry._replace(id=(duplicate or entry).id), is_lenient)
+            tried = entry._replace(id=(duplicate or entry).id)
+            matches, past = tally_checks(memory, tried, is_lenient), try_on_history(memory, tried)
         if duplicate:
             edit.revise(duplicate, lambda old: with_extras(old, tidy).with_tag("verified", today))
         else:
@@ -90,9 +104,20 @@ def add(
                 f"if that no longer holds, run `lore retire {other.id} --reason ...`"
             )
         action = "verified" if duplicate else "added"
-        return EntryChange(kept.id, kept.file, action, memory.warnings(), matches)
+        return EntryChange(kept.id, kept.file, action, memory.warnings(), matches, past)
 
+    if dry_run:
+        return session.ask(lambda memory: plan(memory, BankEdit(memory)))._replace(action="tried")
     return edit_bank(session, plan)
+
+
+def _require_same_force(known: Entry, given: Entry) -> None:
+    """Refuse to change in passing whether an entry's checks fail a gate."""
+    if known.is_advisory != given.is_advisory:
+        force, flag = ("are advisory", "no-") if known.is_advisory else ("fail a gate", "")
+        cause = f"{known.id} says the same, and its checks {force}"
+        hint = f"to change that, run `lore edit {known.id} --{flag}advisory`"
+        raise LoreError(cause, hint=hint, field="advisory")
 
 
 def warn_of_paths(memory: Memory, paths: Sequence[str]) -> None:
@@ -169,6 +194,10 @@ def entry_list_text(entries: Iterable[ListedEntry], style: Style) -> str:
 def entry_change_text(change: EntryChange) -> str:
     if change.action == "unchanged":
         return one_line(f"Nothing changed in {change.id}.") + "\n"
+    if change.action == "tried":
+        return (
+            one_line(f"Nothing was written. It would be {change.id} in {BANK}/{change.file}") + "\n"
+        )
     if change.action == "dismissed":
         done = one_line(f"Dismissed {change.id} in {BANK}/{change.file}")
         return f"{done}\nCommit that file to tell the team. Delete it to undo this.\n"

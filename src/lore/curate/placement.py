@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from lore.errors import LoreError, UnknownScopeError
@@ -10,6 +10,7 @@ from lore.git.repo import Repo
 from lore.language.contradiction import Wording, is_near, similarity, wording
 from lore.language.sentences import infer_layer
 from lore.memory.bank import Bank
+from lore.memory.targets import from_root
 from lore.sources.bank.entry import CHECK_TAGS, FLAG_TAGS, Entry, new_entry_id
 from lore.sources.bank.layout import GLOBAL, file_for, parse_scope
 from lore.sources.bank.tags import damaged_names
@@ -103,6 +104,21 @@ def globs_from_root(repo: Repo, typed: Sequence[str]) -> tuple[str, ...]:
         globs.append(sign + _from_root(repo, _with_slashes(file)) + ending)
     # An empty glob between commas is harmless, but an empty value is refused later.
     return tuple(filter(None, globs)) or tuple(typed)
+
+
+def rule_files_from_root(
+    repo: Repo, tags: Iterable[tuple[str, str]]
+) -> tuple[tuple[str, str], ...]:
+    """Return the tags with each file of rules, typed from here or the root, named from the root."""
+
+    def rooted(typed: str) -> str:
+        typed = typed.replace("\\", "/")
+        is_here = os.path.lexists(repo.on_disk(os.path.join(repo.prefix, typed)))
+        return from_root(repo if is_here else repo._replace(prefix=""), typed)
+
+    return tuple(
+        (name, rooted(value) if name == "forbid-rule" and value else value) for name, value in tags
+    )
 
 
 def new_entry(candidate: Candidate, scope: str, layer: str, today: str, taken: set[str]) -> Entry:

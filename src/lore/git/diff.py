@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from lore.errors import GitError
@@ -98,6 +98,15 @@ class Patch(NamedTuple):
         hunks = f"\n{self.text}".split("\n@@")[1:]
         own = [each for each in hunks if any(text in each.partition("\n")[2] for text in texts)]
         return self._replace(text="@@" + "\n@@".join(own)) if own else self
+
+
+class BlobPatch(NamedTuple):
+    """A file's hunks, with lines of context. The blob of a side that lacks the file is empty."""
+
+    path: str
+    old_blob: str
+    new_blob: str
+    text: str
 
 
 def read_changes(output: bytes) -> Iterator[tuple[str, list[FileChange]]]:
@@ -233,6 +242,28 @@ def commit_patches(
         found.update((c, list(read_patches(text))) for c, text in (read if is_whole else read[:-1]))
         pairs = [] if is_whole else pairs[max(len(read), 1) :]
     return found
+
+
+def blob_patches(
+    repo: Repo, commits: Sequence[str], paths: Collection[str], seconds: float
+) -> dict[str, list[BlobPatch]]:
+    """Return what each commit changed, up to the first one whose objects are missing.
+
+    Raises TimeoutError after `seconds`.
+    """
+    shape = ["--stdin", "-r", "--root", "--always", "--no-renames", "--full-index"]
+    args = [*PATCH_SETTINGS, "diff-tree", *shape, *PATCH_FLAGS, "-U3", "--", *repo.pathspec(paths)]
+    output, is_whole = read_available(repo.root, args, OLD_TEXT, as_input(commits), seconds)
+    parts = re.split(r"\n([0-9a-f]{40,64})(?=\n)", f"\n{decode(output)}")
+    found: dict[str, list[BlobPatch]] = {commit: [] for commit in parts[1::2]}
+    for commit, text in zip(found, parts[2::2], strict=True):
+        for part in text.split("\ndiff --git ")[1:]:
+            head, mark, hunks = part.partition("\n@@")
+            if facts := re.search(r"\nindex (\w+)\.\.(\w+).*\n--- (.*)\n\+\+\+ (.*)", head):
+                old, new = (blob if blob.strip("0") else "" for blob in facts.group(1, 2))
+                path = _name(facts[4]) or _name(facts[3])
+                found[commit].append(BlobPatch(path, old, new, mark + hunks))
+    return found if is_whole else dict(list(found.items())[:-1])
 
 
 def working_patches(repo: Repo, base: str, paths: Sequence[str] = ()) -> list[Patch]:

@@ -136,6 +136,7 @@ _PROPOSAL: dict[str, Any] = {
         **dict.fromkeys(("evidence", "old_text", "superseded_by"), NotRequired[str]),
         **dict.fromkeys(("paths", "guidance", "checks", "examples"), NotRequired[list[str]]),
         violations=NotRequired[int],
+        backtest=NotRequired[_as_json(check_result.Backtest)],
     ),
     "pending": bool,
     "omitted": int,

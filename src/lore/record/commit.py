@@ -247,6 +247,7 @@ def _broken_rules(session: Session) -> list[str]:
     first_of_each = {each.id: each for each in reversed(found.violations)}
     return [
         f'{each.file}:{each.line} breaks {each.id}: "{each.rule}"'
+        + (" (advisory)" if each.advisory else "")
         for each in reversed(first_of_each.values())
     ]
 

@@ -15,6 +15,7 @@ from lore.sources.bank.entry import Entry, SharedEntry
 from lore.sources.bank.reader import as_statement
 from lore.statement import Statement
 from lore.sync.promotion import is_worth_keeping, overturned_refs
+from lore.tree import Tree
 
 
 class Snapshot(NamedTuple):
@@ -61,9 +62,9 @@ class KnowledgeDiff(NamedTuple):
     revived: tuple[str, ...]
 
 
-def snapshot(memory: Memory) -> Snapshot:
+def snapshot(memory: Memory, commit: str | None = None) -> Snapshot:
     bank = memory.unchecked_bank
-    rules, broken = rules_of(bank, bank.enforced())
+    rules, broken = rules_of(bank, bank.enforced(), Tree(memory.repo, commit))
     broken += memory.shared_faults
     broken += [str(problem) for problem in bank.problems if problem.severity == "error"]
     records = memory.lifecycle.settle_all()
@@ -92,7 +93,7 @@ def snapshot(memory: Memory) -> Snapshot:
 def snapshot_at(session: Session, commit: str) -> Snapshot:
     """Return the memory at a commit, read from git's objects and not from the branch's files."""
     found, unfetched = session.at(commit).ask(
-        lambda memory: (snapshot(memory), _unfetched(memory)), revision=commit
+        lambda memory: (snapshot(memory, commit), _unfetched(memory)), revision=commit
     )
     # Without the base's rules, a branch could drop one unseen. If the branch's own sets cannot be
     # read either, the review fails for that reason.
@@ -243,6 +244,8 @@ def _differences(
         yield f"its paths went from {','.join(old_globs)} to {','.join(new_globs)}"
     if old.is_pinned != new.is_pinned:
         yield "it is now pinned" if new.is_pinned else "it is no longer pinned"
+    if old.is_advisory != new.is_advisory:
+        yield "it is now advisory" if new.is_advisory else "it is no longer advisory"
     for verb, ours, theirs in (("drops", old, new), ("gains", new, old)):
         for check in ours.checks:
             if check.value not in theirs.values(check.name):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lore.brief.render import BriefItem
-from lore.check.result import Violation
+from lore.check.result import Violation, gating
 from lore.review.knowledge_diff import AtRisk, Remark
 from lore.review.review import Review
 from lore.text.markdown import as_code, as_prose
@@ -24,7 +24,11 @@ def review_document(review: Review) -> dict[str, Any]:
 
 def review_markdown(review: Review) -> str:
     review = masked_data(review)
-    found = counted(len(review.violations), "violation") if review.violations else "no violations"
+    failing = gating(review.violations)
+    advisory = [each for each in review.violations if each.advisory]
+    found = counted(len(failing), "violation") if failing else "no violations"
+    if advisory:
+        found += f", {counted(len(advisory), 'advisory match', 'advisory matches')}"
     if review.broken:
         found += f", {counted(len(review.broken), 'broken check')}"
     if review.fails_on_loss:
@@ -34,7 +38,8 @@ def review_markdown(review: Review) -> str:
     blocks = [
         f"## Project memory: {found}",
         f"{counted(len(review.files), 'file')} changed since {as_code(review.base)}.",
-        *_section("Violations", map(_violation, review.violations)),
+        *_section("Violations", map(_violation, failing)),
+        *_section("Advisory matches, which fail no gate", map(_violation, advisory)),
         *_section("Checks that cannot be run", map(as_code, review.broken)),
         *_section("Allowed by a comment", map(_violation, review.allowed)),
         *_section("Earlier work that this change undoes", map(_undone, review.undone)),

@@ -14,7 +14,7 @@ from lore.check.check import base_named, warn_of_ended_checks
 from lore.check.checked_file import Breach
 from lore.check.gate import run_gate
 from lore.check.judge import distinct
-from lore.check.result import Violation
+from lore.check.result import Violation, gating
 from lore.check.rules import Rule
 from lore.errors import GitError, LoreError
 from lore.git.commit import current_branch
@@ -79,7 +79,7 @@ class Review(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        return not (self.violations or self.broken or self.fails_on_loss)
+        return not (gating(self.violations) or self.broken or self.fails_on_loss)
 
 
 class _Base(NamedTuple):
@@ -165,7 +165,7 @@ def _undone_and_guidance(memory: Memory, base: str) -> tuple[tuple[BriefItem, ..
 
 
 def _rule_key(rule: Rule) -> tuple[object, ...]:
-    return rule.entry.id, rule.check.name, rule.check.value, rule.globs
+    return rule.entry.id, rule.check[:2], rule.globs, rule.source, rule.entry.is_advisory
 
 
 def _with_notes(
@@ -173,16 +173,20 @@ def _with_notes(
 ) -> Iterator[Violation]:
     """Yield the violations, with a note on each that `lore check` on the branch would miss."""
     kept, at_fork = set(map(_rule_key, now.rules)), set(map(_rule_key, base.at_fork.rules))
-    still_caught = {found[:3] for rule, found in breaches if _rule_key(rule) in kept}
+    still_caught = {
+        (found[:3], found.advisory) for rule, found in breaches if _rule_key(rule) in kept
+    }
     written = Counterparts(memory.bank.entries_and_shared())
     for rule, found in breaches:
         remains = written.of(rule.entry)
-        if found[:3] in still_caught:
+        if (found[:3], found.advisory) in still_caught:
             note = None
         elif _rule_key(rule) not in at_fork:
             note = f"{base.name} gained this check after the branch left it"
         elif remains is None:
             note = "this branch deletes the rule that it breaks"
+        elif remains in now.entries and remains.is_advisory and not found.advisory:
+            note = "this branch makes the rule that it breaks advisory"
         elif remains in now.entries:
             note = "this branch narrows the rule that it breaks"
         else:

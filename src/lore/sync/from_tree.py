@@ -144,7 +144,7 @@ def _new_dependencies(
     had = {(each.spot.file if each.spot.file in now.tree else "", each.name)
            for each in before.dependencies if each.group != "indirect"}  # fmt: skip
     own = {manifest.name for manifest in now.manifests}
-    rules, _ = rules_of(memory.bank, list(memory.bank.with_checks()))
+    rules, _ = rules_of(memory.bank, list(memory.bank.with_checks()), now.tree)
     # A dependency that a rule forbids is a violation, so it is not proposed as an entry.
     barred = {
         (each.spot.file, each.renames or each.name)

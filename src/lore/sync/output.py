@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from lore.check.result import WHICH_LINES
+from lore.check.result import WHICH_LINES, backtest_text
 from lore.curate.entries import entry_change_text
 from lore.record.commit import Committed
 from lore.sync.consent import Retiring
 from lore.sync.proposal import ALERT, FORMS, NEW, NOTICE, REFINED, SKIPPED, STALE, Item
 from lore.sync.sync import Proposal
-from lore.text.plain import counted, one_line
+from lore.text.plain import as_document, counted, one_line
 from lore.text.style import Style, paragraphs
 
 _HEADINGS = {
@@ -93,6 +93,7 @@ def _item_document(item: Item) -> dict[str, Any]:
         "paths": item.as_entry().paths,
         "checks": [check.written for check in item.as_entry().checks],
         "examples": item.examples,
+        "backtest": item.backtest and as_document(item.backtest),
     }
     document = {name: getattr(item, name) for name in ("marker", "id", "file", "text", "applied")}
     document |= {} if item.violations is None else {"violations": item.violations}
@@ -125,3 +126,4 @@ def _item_lines(item: Item, proposal: Proposal, style: Style) -> Iterator[str]:
         yield from (f"    {one_line(example)}" for example in item.examples)
     elif item.violations == 0:
         yield "  No line breaks it today."
+    yield from (f"  {line}" for line in backtest_text(item.backtest).splitlines())

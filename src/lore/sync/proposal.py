@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from lore.check.result import Backtest, Stop
 from lore.errors import LoreError
 from lore.sources.bank.entry import CHECK_TAGS, Entry, Tag, split_citation
 from lore.sources.bank.writer import Candidate, tidy_text
@@ -73,6 +74,7 @@ class Item(NamedTuple):
     # For an item that brings a check: how many lines break it today, and the first few.
     violations: int | None = None
     examples: tuple[str, ...] = ()
+    backtest: Backtest | None = None
     # The id and the ref of the lead that it answers.
     lead: str | None = None
     lead_ref: str = ""
@@ -115,6 +117,9 @@ class Item(NamedTuple):
 def item_from_state(fields: dict[str, Any]) -> Item:
     item = Item(**{name: value for name, value in fields.items() if name in Item._fields})
     item = item._replace(examples=tuple(item.examples))
+    if item.backtest:
+        commits, stopped, cause = item.backtest
+        item = item._replace(backtest=Backtest(commits, tuple(map(Stop._make, stopped)), cause))
     return item._replace(tags=tuple(map(Tag._make, item.tags)), scope_paths=tuple(item.scope_paths))
 
 

@@ -2,9 +2,15 @@
 
 from collections.abc import Container, Iterable
 
-from lore.check.dead_checks import rules_of_new, tally_checks
+from lore.check.dead_checks import rules_of_new, tally_checks, try_on_history
 from lore.check.judge import judge
-from lore.curate.placement import Placement, Placer, globs_from_root, require_active
+from lore.curate.placement import (
+    Placement,
+    Placer,
+    globs_from_root,
+    require_active,
+    rule_files_from_root,
+)
 from lore.errors import LoreError
 from lore.language.contradiction import relation, wording
 from lore.learn.answers import KnownLeads
@@ -61,6 +67,9 @@ class Proposer:
         self._leaving.update(entry.citation for entry in leaving)
         start = len(self._items)
         for candidate, lead in map(self._with_lead, request.entries):
+            candidate = candidate._replace(
+                tags=rule_files_from_root(self._memory.repo, candidate.tags)
+            )
             paths = globs_from_root(self._memory.repo, candidate.paths)
             placed = self._placer.place(candidate._replace(paths=paths), self._leaving)
             evidence = stale.get(placed.target) if placed.target else None
@@ -228,6 +237,7 @@ def _tried(memory: Memory, item: Item, entry: Entry) -> Item:
     hint = "correct the paths, or use `lore add --allow-unmatched` for code that is to come"
     tally_checks(memory, entry, unmatched_hint=hint)
     tree = Tree(memory.repo)
-    found = judge(rules_of_new(memory, entry), tree, tree.files, is_gate=False).violations
+    found = judge(rules_of_new(memory, entry, tree), tree, tree.files, is_gate=False).violations
     examples = tuple(f"{each.file}:{each.line}: {each.text}" for each in found[:_MOST_EXAMPLES])
-    return item._replace(is_held=True, violations=len(found), examples=examples)
+    past = try_on_history(memory, entry)
+    return item._replace(is_held=True, violations=len(found), examples=examples, backtest=past)

@@ -137,12 +137,6 @@ class _Module:
         return re.sub(f"^(?:{SYNTAX[self._language].prefix})", "", written)
 
 
-def may_import(name: str, path: str, lowered: str) -> bool:
-    """Say, without parsing, whether `find_imports` could find something in a lower-case text."""
-    word = telling_word(name)
-    return word in path.lower() or word in lowered
-
-
 def find_imports(code: Code, path: str, name: str) -> list[Hit]:
     """Return one hit for each line that imports the module or one of its submodules."""
     language = code.language

@@ -14,7 +14,6 @@ from lore.syntax.call_patterns import (
     find_calls,
     longest_word,
     spanning,
-    spelled_words,
 )
 from lore.syntax.call_syntax import (
     find_names,
@@ -84,6 +83,9 @@ class Code:
                     hits += [_in_macro(node, body) for node in _matches(body.root, each, "rust")]
         # The set removes duplicates, as both ast-grep and `find_calls` find a plain call.
         return sorted(set(hits), key=lambda hit: (hit.line, hit.column, -len(hit.text)))
+
+    def find_rule(self, config: Any) -> list[Hit]:
+        return list(map(self.hit, self.root.find_all(config)))
 
     def unparsed_lines(self) -> set[int]:
         """Return the lines that hold code which the grammar could not make sense of."""
@@ -167,11 +169,6 @@ def why_dead(pattern: str, languages: Collection[str]) -> str | None:
         f"`{pattern}` does not match even the code that it spells out. A wildcard stands for a "
         "whole name, string or expression, never for part of one. Use --forbid-text for a part."
     )
-
-
-def may_match(pattern: str, lowered: str) -> bool:
-    """Say, without parsing, whether a lower-case text has every word of the pattern."""
-    return all(word.lower() in lowered for word in spelled_words(pattern))
 
 
 def _wildcard_slip(pattern: str, languages: Collection[str]) -> str | None:
