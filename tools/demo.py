@@ -1,6 +1,7 @@
-"""Show what lore says on its first run, in a scratch repository with no records and no set-up."""
+"""Show in a scratch repository what lore says with no set-up, and how it keeps a correction."""
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -34,14 +35,20 @@ HISTORY = [
 ]
 
 
-def run(folder: Path, *command: str, day: str = "2025-03-01") -> None:
+def run(folder: Path, *command: str, day: str = "2025-03-01", exits: int = 0) -> None:
     """The user's own git settings, such as signing and hooks, stay out of the example."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     for role in ("AUTHOR", "COMMITTER"):
         env[f"GIT_{role}_NAME"], env[f"GIT_{role}_EMAIL"] = "Dev", "dev@example.com"
         env[f"GIT_{role}_DATE"] = f"{day}T12:00:00Z"
-    subprocess.run(command, cwd=folder, env=env, check=True)
+    if subprocess.run(command, cwd=folder, env=env, check=False).returncode != exits:
+        sys.exit(f"{shlex.join(command)} did not exit with {exits}")
+
+
+def show_lore(folder: Path, *words: str, exits: int = 0) -> None:
+    print(f"\n$ lore {shlex.join(words)}", flush=True)
+    run(folder, sys.executable, "-m", "lore", *words, exits=exits)
 
 
 def make_example(folder: Path) -> None:
@@ -55,6 +62,20 @@ def make_example(folder: Path) -> None:
     client.write_text(START)
 
 
+def show_correction(folder: Path) -> None:
+    run(folder, "git", "restore", ".")
+    print('\nLater you correct your agent: "No! We never cache with shelve. Remember that."')
+    print("It words the rule, and with your yes it runs this.")
+    rule = "Never cache with `shelve`, since users would share its entries"
+    show_lore(folder, "add", rule, "--paths", "src/**", "--forbid", "shelve.open($$$)")
+    run(folder, "git", "add", ".")
+    run(folder, "git", "commit", "-qm", "Keep the rule on caches")
+    print("\nA colleague's agent never heard you, and writes src/users.py.")
+    print("Its hook runs this check after the edit.")
+    (folder / "src" / "users.py").write_text("USERS = shelve.open('users')\n")
+    show_lore(folder, "check", exits=1)
+
+
 def main() -> None:
     print("This scratch repository has four ordinary commits, no records and no set-up.")
     print("An edit has just removed a retry that looked needless.")
@@ -64,8 +85,8 @@ def main() -> None:
         make_example(folder)
         print("\n$ git diff", flush=True)
         run(folder, "git", "--no-pager", "diff")
-        print("\n$ lore brief --diff", flush=True)
-        run(folder, sys.executable, "-m", "lore", "brief", "--diff")
+        show_lore(folder, "brief", "--diff")
+        show_correction(folder)
     print('\nTry it on a repository of your own: make run ARGS="-C PATH brief FILE"')
 
 

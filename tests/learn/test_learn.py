@@ -20,7 +20,7 @@ Thank you for your interest in the project.
 
 - {BAN}
 - Never call `time.sleep` unless a test needs it.
-- Prefer `pathlib` to `os.getcwd`.
+- Prefer [`pathlib`](https://example.com) to `os.getcwd`.
 
 ### Bad
 
@@ -80,7 +80,7 @@ def test_withdrawn_text_is_no_lead_and_a_long_section_comes_in_parts(repo, lead)
         ({"forbid": "yaml.$F($$$)", "quote": "can run code"}, True),
         ({"forbid": "read_settings($$$)", "quote": "can run code"}, True),
         ({"forbid": "time.sleep($$$)", "quote": "Never call time.sleep"}, True),
-        ({"forbid": "os.getcwd()", "quote": "Prefer `pathlib`"}, True),
+        ({"forbid": "os.getcwd()", "quote": "Prefer pathlib to"}, True),
         ({"forbid": "os.getcwd()", "quote": "Prefer `pathlib`", "advisory": False}, False),
     ],
 )

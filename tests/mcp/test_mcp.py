@@ -6,8 +6,8 @@ import pytest
 from mcp_client import serving
 from support import record
 
-READERS = {"brief", "query", "why", "check", "history", "audit"}
-WRITERS = {"sync", "apply", "commit", "retire"}
+READERS = {"brief", "query", "why", "check", "history", "audit", "learn"}
+WRITERS = {"add", "sync", "apply", "commit", "retire"}
 LIMIT = "Ten requests a second"
 
 
@@ -29,7 +29,9 @@ def test_every_tool(repo, rule, mode, version):
         assert {tool.name for tool in tools if tool.annotations.read_only_hint} == READERS
         assert all(tool.output_schema for tool in tools)
         # An agent reads this much in every conversation.
-        assert len(json.dumps([(tool.description, tool.input_schema) for tool in tools])) < 7000
+        keys = {"name", "description", "input_schema"}
+        sent = [tool.model_dump(by_alias=True, include=keys) for tool in tools]
+        assert len(json.dumps(sent)) <= 6000
 
         repo.write("src/a.py", "a = 1\nprint(a)\n")
         for tool, arguments, words, expected in [
@@ -69,6 +71,15 @@ def test_every_tool(repo, rule, mode, version):
         assert {"Made meanwhile", "Indent with gaps"} <= agent.rules()
         repo.git("reset", "-q", "HEAD~")
         assert "Made meanwhile" not in agent.rules()
+
+        agent("add", text="Never nap", paths=str(repo.path / "src"), forbid="nap($$$)")
+        assert "Never nap" in agent.rules()
+        repo.write("AGENTS.md", "# Time\n\nNever call `now`.\n\n# Thanks\n\nWe thank you all.\n")
+        ban, thanks = (lead["id"] for lead in agent("learn")["leads"])
+        entry = {"text": "Use the clock", "forbid": "now()", "lead": ban, "quote": "Never call"}
+        name = agent("sync", entries=[entry], skipped=[thanks])["proposal"]
+        agent("apply", proposal=name, reply="accept all")
+        assert agent("learn")["leads"] == [] and "Use the clock" in agent.rules()
         assert agent.answered == set(agent.tools) == READERS | WRITERS
 
 

@@ -25,7 +25,7 @@ def test_from_outside(repo, tmp_path_factory):
             return found
 
         assert all("cwd" in tool.input_schema["properties"] for tool in agent.tools.values())
-        assert [name for name, tool in agent.tools.items() if tool.meta] == ["apply"]
+        assert [name for name, tool in agent.tools.items() if tool.meta] == ["add", "apply"]
         assert "`cwd`" in agent.error("brief")
         assert "is no folder" in agent.error("brief", cwd="gone")
 

@@ -47,6 +47,7 @@ def test_make_run_shows_the_first_example_of_the_readme(repo):
     shown = blocks("README.md", "console")[0]
     assert "Your change undoes this" in shown
     assert re.sub(VARYING, "…", shown) in re.sub(VARYING, "…", result.stdout)
+    assert "Current code: src/users.py:1" in result.stdout.partition("$ lore add")[2]
 
 
 def test_the_readme(repo):

@@ -14,6 +14,8 @@ from lore.statement import checksum_of
 from lore.text.plain import fold, one_line
 
 ANSWERED = f"{BANK}/answered"
+# The marks of a quotation, of emphasis, of code, and of a link with its address.
+_MARKUP = r"(?m)^ *>|\]\([^()\s]*\)|[*`\[\]]"
 
 
 class Lead(NamedTuple):
@@ -29,7 +31,7 @@ class Lead(NamedTuple):
 
 def bare_words(text: str) -> str:
     """Return a text without what quoting or reformatting may change."""
-    return " ".join(re.sub(r"(?m)^ *>|[*`]", "", fold(text)).split())
+    return " ".join(re.sub(_MARKUP, "", fold(text)).split())
 
 
 def lead_id(text: str) -> str:

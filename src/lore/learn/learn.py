@@ -91,7 +91,9 @@ def _best_sections(memory: Memory, answered: Container[str]) -> list[Lead]:
     for lead, stated, _ in sections(memory):
         uncited = [each for each in stated if checksum_of(each.text) not in cited]
         if uncited and lead.id not in answered:
-            worth.setdefault(lead.id, (sum(nlargest(_BEST_FEW, map(_worth, uncited))), lead))
+            best = sum(nlargest(_BEST_FEW, map(_worth, uncited)))
+            shows_code = "```" in lead.text
+            worth.setdefault(lead.id, (best * (1 + shows_code), lead))
     return [lead for _, lead in sorted(worth.values(), key=lambda pair: -pair[0])]
 
 
@@ -113,8 +115,10 @@ def _best_comments(comments: Iterable[tuple[Lead, str]]) -> list[Lead]:
 def _worth(statement: Statement) -> float:
     """Rate a statement by how likely it is to forbid or require some code."""
     chance = _CHANCE_OF_DECISION if statement.is_adr else statement.rule_chance
-    names_code = any("/" not in name for name in statement.names.splitlines())
-    return chance * (4 if names_code else 1) * (1 + forbids(statement.text) + statement.is_firm)
+    # A bare name in mixed case is as often a product, and one with a slash is a path.
+    names = (name for name in statement.names.splitlines() if "/" not in name)
+    names_code = any("_" in name or f"`{name}" in statement.text for name in names)
+    return chance * (6 if names_code else 1) * (1 + forbids(statement.text) + statement.is_firm)
 
 
 def _fitting(memory: Memory, leads: Iterable[Lead], budget: int) -> list[Lead]:

@@ -14,9 +14,10 @@ from lore.brief.subject import DEFAULT_BUDGET
 from lore.check.check import check
 from lore.check.result import Check, by_rule, check_document, check_text
 from lore.errors import LoreError, NoRepositoryError
+from lore.learn.learn import LEARN_BUDGET, leads_document, leads_text, learn
 from lore.mcp import schemas
 from lore.mcp.results import PLAIN, Answer, failure, page, result
-from lore.mcp.schemas import Cwd, Offset, Texts, about
+from lore.mcp.schemas import Texts, about
 from lore.memory.session import Memory, Session
 from lore.query.history import History, history, history_text
 from lore.query.query import DEFAULT_LIMIT, answer_text, query
@@ -25,6 +26,7 @@ from lore.text.plain import as_document
 
 T = TypeVar("T")
 
+_LARGEST_BUDGET = 5500
 _FEWER_TARGETS = "Ask about fewer files at a time, or run `lore brief` in a shell."
 
 
@@ -34,37 +36,35 @@ class Readers:
 
     def brief(
         self,
-        targets: Annotated[
-            Texts, about("Files, folders, globs, FILE:N-M or FILE::NAME; none: project")
-        ] = None,
-        diff: Annotated[str | None, about("HEAD or a branch: add files changed since")] = None,
-        task: Annotated[str | None, about("What you are about to do")] = None,
-        budget: Annotated[int, about("Size limit, in tokens")] = DEFAULT_BUDGET,
-        all: Annotated[bool, about("Also what the brief left out")] = False,
-        cwd: Cwd = None,
+        targets: Annotated[Texts, about("Paths, FILE:N-M or FILE::NAME")] = None,
+        diff: Annotated[str | None, about("Base, like HEAD")] = None,
+        task: str | None = None,
+        budget: Annotated[int, about("Tokens")] = DEFAULT_BUDGET,
+        all: bool = False,
+        cwd: str | None = None,
     ) -> Annotated[CallToolResult, schemas.Brief]:
-        """Before you edit: the rules that hold in these files, and what was already rejected."""
+        """Before you edit: these files' rules, and what was rejected."""
         found = self._ask(cwd, lambda memory: brief(memory, targets or (), diff, task, budget, all))
         return result(brief_document(found), found.text, _FEWER_TARGETS)
 
     def query(
         self,
-        question: Annotated[str, about("Keywords or a question")],
-        scope: Annotated[str | None, about("Only this scope, or _global")] = None,
-        layer: Annotated[str | None, about("Only arch, dec or conv")] = None,
-        all: Annotated[bool, about("Also what is no longer in force")] = False,
-        limit: Annotated[int, about("Number of results")] = DEFAULT_LIMIT,
-        cwd: Cwd = None,
+        question: str,
+        scope: str | None = None,
+        layer: str | None = None,
+        all: bool = False,
+        limit: int = DEFAULT_LIMIT,
+        cwd: str | None = None,
     ) -> Annotated[CallToolResult, schemas.Answer]:
-        """Search the project's recorded facts, decisions and rules."""
+        """Search facts, decisions and rules."""
         found = self._ask(cwd, lambda memory: query(memory, question, scope, layer, all, limit))
         return result(as_document(found), answer_text(found, PLAIN))
 
     def why(
         self,
-        target: Annotated[str, about("FILE, FILE:N, FILE:N-M or FILE::NAME")],
-        offset: Offset = 0,
-        cwd: Cwd = None,
+        target: Annotated[str, about("FILE, FILE:N-M or FILE::NAME")],
+        offset: int = 0,
+        cwd: str | None = None,
     ) -> Annotated[CallToolResult, schemas.Why]:
         """The decisions and commits behind some lines."""
         found = self._ask(cwd, lambda memory: why(memory, target))
@@ -72,14 +72,14 @@ class Readers:
 
     def check(
         self,
-        paths: Annotated[Texts, about("Only these files or folders")] = None,
-        staged: Annotated[bool, about("Judge the staged lines")] = False,
-        base: Annotated[str | None, about("Judge the lines added since this revision")] = None,
-        all: Annotated[bool, about("Judge every line")] = False,
-        offset: Offset = 0,
-        cwd: Cwd = None,
+        paths: Texts = None,
+        staged: bool = False,
+        base: str | None = None,
+        all: bool = False,
+        offset: int = 0,
+        cwd: str | None = None,
     ) -> Annotated[CallToolResult, schemas.Check]:
-        """After you edit: find the lines added since HEAD that break a rule's check."""
+        """After you edit: find new lines that break a rule."""
         found = self._ask(
             cwd, lambda memory: check(memory, paths or (), staged=staged, base=base, everything=all)
         )
@@ -90,14 +90,14 @@ class Readers:
 
     def history(
         self,
-        target: Annotated[str | None, about("An entry's id, a file or a folder")] = None,
-        scope: Annotated[str | None, about("In place of a target")] = None,
-        since: Annotated[str | None, about("First day, YYYY-MM-DD")] = None,
-        follow_superseded: Annotated[bool, about("Also the entries that replaced it")] = False,
-        offset: Offset = 0,
-        cwd: Cwd = None,
+        target: str | None = None,
+        scope: str | None = None,
+        since: str | None = None,
+        follow_superseded: bool = False,
+        offset: int = 0,
+        cwd: str | None = None,
     ) -> Annotated[CallToolResult, schemas.History]:
-        """The commits behind an entry, a path or a scope."""
+        """The commits behind an entry, path or scope."""
         found = self._ask(
             cwd, lambda memory: history(memory, target, scope, since, follow_superseded)
         )
@@ -105,13 +105,25 @@ class Readers:
 
     def audit(
         self,
-        days: Annotated[int, about("Age at which to re-verify an entry")] = DEFAULT_DAYS,
-        offset: Offset = 0,
-        cwd: Cwd = None,
+        days: int = DEFAULT_DAYS,
+        offset: int = 0,
+        cwd: str | None = None,
     ) -> Annotated[CallToolResult, schemas.Audit]:
-        """Find the entries that the code contradicts or has left behind."""
+        """Find entries that no longer fit the code."""
         found = self._ask(cwd, lambda memory: audit_existing(memory, days))
         return result(*_audit_page(found, offset))
+
+    def learn(
+        self,
+        reviews: Annotated[str | None, about("A file of review comments")] = None,
+        budget: int = LEARN_BUDGET,
+        cwd: str | None = None,
+    ) -> Annotated[CallToolResult, schemas.Leads]:
+        """Get parts of guides to turn into rules."""
+        file = reviews and os.path.join(self._folder, os.path.expanduser(cwd or ""), reviews)
+        # A longer answer would be shortened, and a lead must be whole.
+        found = self._ask(cwd, lambda memory: learn(memory, file, min(budget, _LARGEST_BUDGET)))
+        return result(leads_document(found), leads_text(found))
 
     def _ask(self, cwd: str | None, question: Callable[[Memory], T]) -> T:
         return open_session(self._folder, cwd).ask(question)

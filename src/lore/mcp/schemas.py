@@ -15,11 +15,14 @@ from typing_extensions import TypedDict
 from lore.audit import audit
 from lore.brief import brief
 from lore.check import result as check_result
+from lore.curate.entries import EntryChange
+from lore.learn import learn
 from lore.query import history, query
 from lore.query.why import PlainCommit
 
 # The JSON of these types leaves out a field that has no value.
-_SPARSE = ("Brief", "BriefItem", "Violation")
+_SPARSE = ("Brief", "BriefItem", "Lead", "Violation")
+_UNSAID = ("$defs", "$ref", "title", "default")
 # Models often send one string where a list is asked for.
 Texts = Annotated[
     list[str] | None, BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
@@ -30,19 +33,16 @@ def about(description: str) -> Any:
     return Field(description=description)
 
 
-Cwd = Annotated[str | None, about("Your working folder")]
-Offset = Annotated[int, about("Items to skip")]
-
-
 def lean(schema: dict[str, Any], definitions: dict[str, Any] | None = None) -> dict[str, Any]:
-    """Remove references and nulls, which some clients cannot read. A null is still accepted."""
+    """Remove references and nulls, which some clients cannot read, and what an agent need not know.
+
+    A null is still accepted, and an unknown key still refused.
+    """
     definitions = schema.get("$defs", definitions or {})
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
     choices = [choice for choice in schema.get("anyOf", ()) if choice != {"type": "null"}]
-    kept = {key: value for key, value in schema.items() if key not in ("$defs", "$ref", "title")}
-    if not kept.get("default"):
-        kept.pop("default", None)
+    kept = {key: value for key, value in schema.items() if key not in _UNSAID}
     if len(choices) == 1:
         del kept["anyOf"]
         return lean(choices[0], definitions) | kept
@@ -50,7 +50,7 @@ def lean(schema: dict[str, Any], definitions: dict[str, Any] | None = None) -> d
         kept["items"] = lean(kept["items"], definitions)
     if "properties" in kept:
         kept["properties"] = {k: lean(v, definitions) for k, v in kept["properties"].items()}
-        kept["additionalProperties"] = False
+        kept.pop("additionalProperties", None)
     return kept
 
 
@@ -95,6 +95,8 @@ def _list_of(name: str, /, **keys: Any) -> Any:
 
 Brief = _output("Brief", **_keys(brief.Brief, "text"))
 Answer = _output("Answer", **_keys(query.Answer))
+Leads = _output("Leads", **_keys(learn.Leads))
+Added = _output("Added", **_keys(EntryChange), branch=str | None)
 Check = _paged("Check", **_keys(check_result.Check))
 History = _paged("History", **_keys(history.History))
 Audit = _paged(

@@ -41,8 +41,10 @@ class Server(MCPServer[None]):
             "lore", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
         )
         read, write = Readers(folder), Writers(folder)
-        for tool in (read.brief, read.query, read.why, read.check, read.history, read.audit):
+        readers = read.brief, read.query, read.why, read.check, read.history, read.audit, read.learn
+        for tool in readers:
             self.add_tool(tool, annotations=_READS)
+        self.add_tool(write.add, annotations=_WRITES, meta=_ASKS_A_PERSON)
         self.add_tool(write.sync, annotations=_WRITES)
         self.add_tool(write.apply, annotations=_WRITES, meta=_ASKS_A_PERSON)
         self.add_tool(write.commit, annotations=_WRITES)

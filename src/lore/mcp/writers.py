@@ -7,27 +7,31 @@ from typing import Annotated, Any
 from mcp.types import CallToolResult
 from pydantic import BaseModel, ConfigDict
 
+from lore.check.result import tallies_text
+from lore.curate.entries import add, entry_change_text
 from lore.files import is_inside
 from lore.git.commit import current_branch
 from lore.git.repo import Repo
 from lore.mcp import schemas
 from lore.mcp.readers import open_session
 from lore.mcp.results import PLAIN, result
-from lore.mcp.schemas import Cwd, Texts, about
+from lore.mcp.schemas import Texts, about
 from lore.memory.targets import from_root
 from lore.record.commit import CommitOptions, Committed, commit
+from lore.sources.bank import writer
+from lore.sources.bank.entry import CHECK_TAGS
 from lore.sources.records.draft import draft_of
 from lore.sources.records.vocabulary import SCALES, json_key
 from lore.sync import consent
 from lore.sync.output import proposal_document, proposal_text, retirement_document, retirement_text
-from lore.sync.proposal import FORMS, request_from_json
+from lore.sync.proposal import request_from_json
 from lore.sync.sync import Proposal, sync
+from lore.text.plain import as_document
 
 _TRAILERS = (
     "Constraint, Rejected ('option | reason'), Directive, Tested, Not-tested, "
     + "".join(f"{key} ({'|'.join(levels)}), " for key, levels in SCALES.items())
-    + "Supersedes (an id; restate what still holds), Depends-on, Related, "
-    + "Applies-to (paths; give it in a wide commit)"
+    + "Supersedes (id), Depends-on, Related, Applies-to (paths)"
 )
 _NEXT_STEP = "Show it to the user and wait. Then pass their reply to `apply`."
 _FEWER = "Propose fewer at a time, so that the user sees all that they answer."
@@ -38,23 +42,27 @@ _SEE_CHANGES = "`git diff` and `git log` show what was written."
 class Candidate(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    text: Annotated[str, about("One lasting statement")]
-    layer: Annotated[str | None, about("arch (what is), dec (why) or conv (a rule)")] = None
-    scope: Annotated[str | None, about("A package's name")] = None
-    paths: Annotated[Texts, about("Globs from the root")] = None
-    replaces: Annotated[str | None, about("The id that it ends")] = None
-    refines: Annotated[str | None, about("The id that it rewords")] = None
-    forbid: Annotated[Texts, about("Code, like fetch($$$)")] = None
-    forbid_text: Annotated[Texts, about("Regexes")] = None
-    forbid_dep: Annotated[Texts, about("Packages")] = None
-    forbid_import: Annotated[Texts, about("Modules")] = None
+    text: str
+    layer: str | None = None
+    scope: str | None = None
+    paths: Texts = None
+    replaces: str | None = None
+    refines: str | None = None
+    forbid: Texts = None
+    forbid_text: Texts = None
+    forbid_dep: Texts = None
+    forbid_import: Texts = None
+    forbid_rule: Texts = None
+    advisory: bool | None = None
+    lead: str | None = None
+    quote: str | None = None
 
 
 class Stale(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    id: Annotated[str, about("An entry's id")]
-    evidence: Annotated[str, about("What shows it")]
+    id: str
+    evidence: str
 
 
 class Writers:
@@ -65,25 +73,55 @@ class Writers:
         # Two locks, so that a slow commit hook holds up only other commits.
         self._committing, self._syncing = Lock(), Lock()
 
+    def add(
+        self,
+        text: str,
+        layer: Annotated[str | None, about("arch, dec or conv")] = None,
+        scope: str | None = None,
+        paths: Annotated[Texts, about("Globs")] = None,
+        pin: bool = False,
+        replaces: str | None = None,
+        forbid: Annotated[Texts, about("Code, like fetch($$$)")] = None,
+        forbid_text: Annotated[Texts, about("Regexes")] = None,
+        forbid_dep: Texts = None,
+        forbid_import: Texts = None,
+        forbid_rule: Annotated[Texts, about("ast-grep files")] = None,
+        advisory: bool = False,
+        allow_unmatched: bool = False,
+        cwd: str | None = None,
+    ) -> Annotated[CallToolResult, schemas.Added]:
+        """Keep a lasting rule or correction that the user stated."""
+        kinds = forbid, forbid_text, forbid_dep, forbid_import, forbid_rule
+        checks = zip(CHECK_TAGS, kinds, strict=True)
+        tags = [(name, value) for name, values in checks for value in values or ()]
+        tags = [("pin", "")] * pin + tags + [("advisory", "")] * advisory
+        session = open_session(self._folder, cwd)
+        given = writer.Candidate(text, layer, scope, tuple(paths or ()), replaces, tags=tuple(tags))
+        done = add(session, given, allow_unmatched=allow_unmatched)
+        said = entry_change_text(done) + tallies_text(done.matches)
+        return _on_branch(session.repo, as_document(done), said, _SEE_CHANGES)
+
     def sync(
         self,
-        entries: Annotated[list[Candidate] | None, about("Candidates")] = None,
-        stale: Annotated[list[Stale] | None, about("What no longer holds")] = None,
-        verified: Annotated[Texts, about("Ids that still hold")] = None,
-        promote: Annotated[Texts, about("Lines to keep: a1b2c3d4.2 or FILE:LINE")] = None,
-        if_needed: Annotated[bool, about("Only if enough changed")] = False,
-        rescue: Annotated[bool, about("Find squashed records")] = False,
-        cwd: Cwd = None,
+        entries: list[Candidate] | None = None,
+        stale: list[Stale] | None = None,
+        verified: Texts = None,
+        skipped: Annotated[Texts, about("Lead ids")] = None,
+        promote: Annotated[Texts, about("a1b2c3d4.2 or FILE:LINE")] = None,
+        if_needed: bool = False,
+        rescue: bool = False,
+        cwd: str | None = None,
     ) -> Annotated[CallToolResult, schemas.Proposal]:
-        """Propose entries and checks. Writes only what sync_trust allows."""
+        """Propose entries, worded as for `add`."""
         with self._syncing:
             session = open_session(self._folder, cwd)
             request = None
-            if entries or stale or verified or promote or rescue:
+            if entries or stale or verified or skipped or promote or rescue:
                 given = {
                     "entries": [_candidate(session.repo, each) for each in entries or ()],
                     "stale": [each.model_dump() for each in stale or ()],
                     "verified": verified,
+                    "skipped": skipped,
                 }
                 request = request_from_json(given)._replace(
                     promote=tuple(promote or ()), rescue=rescue
@@ -92,21 +130,21 @@ class Writers:
 
     def retire(
         self,
-        ref: Annotated[str, about("As cited: an id, a1b2c3d4.2, a commit or FILE:LINE")],
-        reason: Annotated[str, about("Why it no longer holds")],
-        cwd: Cwd = None,
+        ref: Annotated[str, about("As cited")],
+        reason: str,
+        cwd: str | None = None,
     ) -> Annotated[CallToolResult, schemas.Proposal]:
-        """Propose to withdraw a rule or decision. Only `apply` carries it out."""
+        """Propose to withdraw a rule or decision."""
         session = open_session(self._folder, cwd)
         return _of_retirement(session.repo, consent.propose_retirement(session, ref, reason))
 
     def apply(
         self,
-        proposal: Annotated[str, about("From `sync` or `retire`")],
-        reply: Annotated[str, about(f"The user's answer, worded like: {FORMS}")],
-        cwd: Cwd = None,
+        proposal: str,
+        reply: Annotated[str, about("accept all, reject all, accept #id or drop #id")],
+        cwd: str | None = None,
     ) -> Annotated[CallToolResult, schemas.Applied]:
-        """Pass on the user's reply to a proposal that you showed them. Never reply for them."""
+        """Pass on the user's reply to a proposal. Never reply for them."""
         if proposal.startswith(consent.SYNC_PREFIX):
             with self._syncing:
                 session = open_session(self._folder, cwd)
@@ -117,15 +155,15 @@ class Writers:
 
     def commit(
         self,
-        intent: Annotated[str | None, about("Why, in one line; needed unless amending")] = None,
-        body: Annotated[str | None, about("Context")] = None,
+        intent: Annotated[str | None, about("Why, in one line")] = None,
+        body: str | None = None,
         trailers: Annotated[dict[str, str | list[str]] | None, about(_TRAILERS)] = None,
-        amend: Annotated[bool, about("Amend HEAD")] = False,
-        allow_empty: Annotated[bool, about("With nothing staged")] = False,
-        no_verify_refs: Annotated[bool, about("Accept unknown ids")] = False,
-        cwd: Cwd = None,
+        amend: bool = False,
+        allow_empty: bool = False,
+        no_verify_refs: bool = False,
+        cwd: str | None = None,
     ) -> Annotated[CallToolResult, schemas.Committed]:
-        """Git-commit what is staged, and record only what will still be true next year."""
+        """Git-commit what is staged. Record only what will last."""
         draft = draft_of(intent, body, trailers or {})
         options = CommitOptions(amend, allow_empty, verify_refs=not no_verify_refs)
         with self._committing:
