@@ -72,6 +72,8 @@ def test_every_tool(repo, rule, mode, version):
         repo.git("reset", "-q", "HEAD~")
         assert "Made meanwhile" not in agent.rules()
 
+        agent("add", text="Never nap", forbid="nap($$$)", dry_run=True)
+        assert "Never nap" not in agent.rules()
         agent("add", text="Never nap", paths=str(repo.path / "src"), forbid="nap($$$)")
         assert "Never nap" in agent.rules()
         repo.write("AGENTS.md", "# Time\n\nNever call `now`.\n\n# Thanks\n\nWe thank you all.\n")

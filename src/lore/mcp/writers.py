@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from mcp.types import CallToolResult
 from pydantic import BaseModel, ConfigDict
 
-from lore.check.result import tallies_text
+from lore.check.result import backtest_text, tallies_text
 from lore.curate.entries import add, entry_change_text
 from lore.files import is_inside
 from lore.git.commit import current_branch
@@ -87,6 +87,7 @@ class Writers:
         forbid_import: Texts = None,
         forbid_rule: Annotated[Texts, about("ast-grep files")] = None,
         advisory: bool = False,
+        dry_run: bool = False,
         allow_unmatched: bool = False,
         cwd: str | None = None,
     ) -> Annotated[CallToolResult, schemas.Added]:
@@ -97,8 +98,8 @@ class Writers:
         tags = [("pin", "")] * pin + tags + [("advisory", "")] * advisory
         session = open_session(self._folder, cwd)
         given = writer.Candidate(text, layer, scope, tuple(paths or ()), replaces, tags=tuple(tags))
-        done = add(session, given, allow_unmatched=allow_unmatched)
-        said = entry_change_text(done) + tallies_text(done.matches)
+        done = add(session, given, allow_unmatched=allow_unmatched, dry_run=dry_run)
+        said = entry_change_text(done) + tallies_text(done.matches) + backtest_text(done.backtest)
         return _on_branch(session.repo, as_document(done), said, _SEE_CHANGES)
 
     def sync(
