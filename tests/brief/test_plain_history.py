@@ -296,3 +296,11 @@ def test_a_reverted_change_that_came_back_in_other_lines_is_not_told(repo, fix):
     again = "RESPONSES: Shelf = shelve.open(cache_path, writeback=True)\n"
     repo.commit({FILE: again + FIXED}, "Keep answers per user")
     assert not refs(repo, FILE, "--all", section="reverted")
+
+
+def test_one_commit_that_reverts_two_is_told_once(repo, fix):
+    first = repo.commit({FILE: CACHE + FIXED}, "Cache responses on disk")
+    second = repo.commit({FILE: CACHE + FIXED + "warm_up()\n"}, "Warm the cache up")
+    reverts = f"This reverts commit {second}.\nThis reverts commit {first}."
+    revert = repo.commit({FILE: FIXED}, f"Remove the cache\n\n{LEAK}\n\n{reverts}")[:7]
+    assert refs(repo, FILE, section="reverted") == [revert]

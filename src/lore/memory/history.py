@@ -124,11 +124,14 @@ def as_statement(commit: PlainCommit, message: PlainMessage, kind: str = "change
 def reverted_changes(memory: Memory, reverts: list[RevertCommit]) -> list[Reverted]:
     """Tell each revert by what it reverted and why, unless that change is back or overtaken."""
     repo, found = memory.repo, []
-    hashes = [each.hash for each in reverts]
+    # A commit that reverts several others comes once for each.
+    by_hash = {each.hash: each for each in reverts}
+    hashes = list(by_hash)
     targets = {own: (commits.revert_of(memory.db, own) or ("", None))[1] for own in hashes}
     touched = files_of_commits(repo, list(filter(None, targets.values())))
     patches = commit_patches(repo, hashes)
-    for revert, commit in zip(reverts, read_commits(memory, hashes), strict=True):
+    for commit in read_commits(memory, hashes):
+        revert = by_hash[commit.hash]
         every, tried = patches.get(commit.hash, []), touched.get(targets[commit.hash] or "", ())
         # A revert may do other work too. If a rename hides which part is the revert, all counts.
         own = [each for each in every if (each.path or each.old_path) in tried] or every
