@@ -3,6 +3,8 @@
 import re
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from typing import NamedTuple
 
 from lore.check.checked_file import CheckedFile, Finding, has_word
@@ -22,15 +24,14 @@ COMMITS, SECONDS = 500, 3.0
 _BATCH = 100
 
 
-class _Edit(NamedTuple):
-    """What a commit did to a file, in the hunks that have a rule's words."""
+class _Suspect(NamedTuple):
+    """One version of a file, and those of its changed lines that may belong to a match."""
 
     rule: Rule
-    patch: BlobPatch
-    # The lines at which a match may have been added.
-    added: set[int]
-    # True if those hunks may have had a match before.
-    had_words: bool
+    revision: str
+    path: str
+    blob: str
+    lines: set[int]
 
 
 def backtest(
@@ -68,75 +69,66 @@ def _stops_by_commit(
 ) -> Iterator[list[Stop]]:
     globs = [glob for rule in rules for glob in inclusions(rule.followed or rule.globs)]
     folders = {fixed_folder(from_ignore_style(glob)) for glob in globs}
-    for at in range(0, len(commits), _BATCH):
-        batch = commits[at : at + _BATCH]
-        patches = blob_patches(repo, batch, folders, deadline - time.monotonic())
-        edits = {commit: list(_edits(rules, own)) for commit, own in patches.items()}
-        wanted = [
-            blob
-            for own in edits.values()
-            if any(each.added for each in own)
-            for each in own
-            for blob in (each.patch.old_blob, each.patch.new_blob)
-        ]
-        blobs = read_blobs(repo, filter(None, wanted), LARGEST_READ)
-        for commit, own in edits.items():
-            found = _new_in(repo, commit, own, blobs, deadline)
-            broken = (each.breach.violation for each in found if not each.doubt)
-            stopping = distinct(each for each in broken if not each.allowed)
-            yield [Stop(commit, each.file, each.line, each.text) for each in stopping]
-        if len(patches) < len(batch):
-            return
+    batches = [commits[at : at + _BATCH] for at in range(0, len(commits), _BATCH)]
+
+    def read(batch: Sequence[str]) -> dict[str, list[BlobPatch]]:
+        return blob_patches(repo, batch, folders, deadline - time.monotonic())
+
+    # Git compares the next commits while these are parsed.
+    with ThreadPoolExecutor(max_workers=1) as reader:
+        for batch, patches in zip(batches, reader.map(read, batches), strict=True):
+            sides = {commit: _sides(rules, commit, own) for commit, own in patches.items()}
+            wanted = (each.blob for old, new in sides.values() for each in (*old, *new))
+            blobs = read_blobs(repo, wanted, LARGEST_READ)
+            for commit, (old, new) in sides.items():
+                added = _findings(repo, new, blobs, deadline)
+                removed = _findings(repo, old if added else [], blobs, deadline)
+                fresh = (added[each].quoted(each) for each in surplus([*added], [*removed]))
+                found = distinct(each.breach.violation for each in fresh if not each.doubt)
+                yield [Stop(commit, v.file, v.line, v.text) for v in found if not v.allowed]
+            if len(patches) < len(batch):
+                return
 
 
-def _new_in(
-    repo: Repo, commit: str, edits: list[_Edit], blobs: dict[str, bytes], deadline: float
-) -> list[Finding]:
-    def findings(edit: _Edit, revision: str, blob: str) -> list[Finding]:
+def _findings(
+    repo: Repo, suspects: list[_Suspect], blobs: dict[str, bytes], deadline: float
+) -> dict[Finding, CheckedFile]:
+    """Return what the rules find on the suspect lines, each with its file."""
+    found = {}
+    for rule, revision, path, blob, lines in suspects:
         if time.monotonic() > deadline:
             raise TimeoutError
-        if blob not in blobs:
-            return []
-        file = CheckedFile(Tree(repo, revision), edit.patch.path, as_text(blobs[blob]))
-        return list(file.findings(edit.rule))
-
-    now, added = [], []
-    for edit in (each for each in edits if each.added):
-        for finding in findings(edit, commit, edit.patch.new_blob):
-            now.append(finding)
-            place = finding.breach.violation
-            if edit.added.intersection(range(place.line, place.end_line + 1)):
-                added.append(finding)
-    # Unless the commit touched an earlier match, none can have moved, so old files need no parsing.
-    if not (added and any(edit.had_words for edit in edits)):
-        return added
-    before = []
-    for edit in edits:
-        now += [] if edit.added else findings(edit, commit, edit.patch.new_blob)
-        before += findings(edit, f"{commit}^", edit.patch.old_blob)
-    return surplus(now, before)
+        file = CheckedFile(Tree(repo, revision), path, as_text(blobs.get(blob, b"")))
+        for finding in file.findings(rule):
+            if not lines.isdisjoint(range(finding.hit.line, finding.hit.end_line + 1)):
+                found[finding] = file
+    return found
 
 
-def _edits(rules: Sequence[Rule], patches: list[BlobPatch]) -> Iterator[_Edit]:
-    for rule in rules:
-        for patch in patches:
-            is_text = rule.check.name == "forbid-text"
-            may_matter = is_text or rule.has_words(patch.path, patch.text.lower())
-            if may_matter and rule.may_read(patch.path):
-                edit = _edit(rule, patch)
-                if edit.added or edit.had_words:
-                    yield edit
+def _sides(
+    rules: Sequence[Rule], commit: str, patches: list[BlobPatch]
+) -> tuple[list[_Suspect], list[_Suspect]]:
+    """Return where a commit may have removed a match, and where it may have added one."""
+    old, new = [], []
+    for rule, (path, old_blob, new_blob, text) in product(rules, patches):
+        is_text = rule.check.name == "forbid-text"
+        if (is_text or rule.has_words(path, text.lower())) and rule.may_read(path):
+            if lines := _changed_lines(rule, path, text, "-"):
+                old.append(_Suspect(rule, f"{commit}^", path, old_blob, lines))
+            if lines := _changed_lines(rule, path, text, "+"):
+                new.append(_Suspect(rule, commit, path, new_blob, lines))
+    return old if new else [], new
 
 
-def _edit(rule: Rule, patch: BlobPatch) -> _Edit:
-    added, had_words = set[int](), False
-    for hunk in patch.text.split("\n@@")[1:]:
+def _changed_lines(rule: Rule, path: str, patch: str, sign: str) -> set[int]:
+    """Return the numbers of the removed or added lines that may belong to a match."""
+    found = set[int]()
+    for hunk in (each for each in patch.split("\n@@")[1:] if f"\n{sign}" in each):
         header, *lines = hunk.replace("\r\n", "\n").split("\n")
-        old, new = ([line for line in lines if line[:1] in (" ", "", mark)] for mark in "-+")
-        had_words = had_words or bool(_telling(rule, patch.path, old))
-        start = int(re.findall(r"\+(\d+)", header)[0])
-        added.update(start + at for at in _telling(rule, patch.path, new) if new[at][:1] == "+")
-    return _Edit(rule, patch, added, had_words)
+        side = [line for line in lines if line[:1] in (" ", "", sign)]
+        start = int(re.findall(rf"[{sign}](\d+)", header)[0])
+        found.update(start + at for at in _telling(rule, path, side) if side[at][:1] == sign)
+    return found
 
 
 def _telling(rule: Rule, path: str, marked: list[str]) -> list[int]:

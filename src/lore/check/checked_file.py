@@ -50,13 +50,17 @@ class Finding(NamedTuple):
 
     breach: Breach
     doubt: str | None
-    # These tell it from others in another version: its file's name today, its code, its whole
-    # lines, and the lines beside those.
+    hit: Hit
+    # These tell it from others in another version: its file's name today, its whole lines, and
+    # the lines beside those.
     home: str
-    code: str
     lines: tuple[str, ...]
     above: str
     below: str
+
+    @property
+    def code(self) -> str:
+        return self.hit.text if self.breach.rule.parses_code else "\n".join(self.lines)
 
 
 class CheckedFile:
@@ -89,14 +93,19 @@ class CheckedFile:
                 where = f"{self._path}:{hit.line}"
                 self.warnings.append(f"{where}: `{MARK}` needs the whole id, {entry.id}")
             place = hit.column, hit.end_line, hit.end_column
-            found = entry.id, self._path, hit.line, self._excerpts.of(hit)
+            found = entry.id, self._path, hit.line, ""
             violation = Violation(
                 *found, *place, entry.citation, entry.text, reason, advisory=entry.is_advisory
             )
             above, *lines, below = self._padded_lines[hit.line - 1 : hit.end_line + 2]
-            code = hit.text if rule.parses_code else "\n".join(lines)
             breach, doubt = Breach(rule, violation), None if reason else doubt
-            yield Finding(breach, doubt, self._path, code, tuple(lines), above, below)
+            yield Finding(breach, doubt, hit, self._path, tuple(lines), above, below)
+
+    def quoted(self, finding: Finding) -> Finding:
+        """Fill in the violation's text. `findings` does not, as masking credentials is slow."""
+        rule, violation = finding.breach
+        shown = violation._replace(text=self._excerpts.of(finding.hit))
+        return finding._replace(breach=Breach(rule, shown))
 
     def lost_symbols(self, rule: Rule) -> list[str]:
         globs = rule.followed or rule.globs

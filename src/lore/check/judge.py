@@ -82,7 +82,7 @@ def judge(
         is_foreign_code = not file.language and (extension_of(path) or text.startswith("#!"))
         tried = own if is_foreign_code else readers[kind]
         if found := [each for rule in tried for each in file.findings(rule)]:
-            findings += found
+            findings += map(file.quoted, found)
             texts[path] = text if change else ""
         if readers[kind]:
             files.append(path)

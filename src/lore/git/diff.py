@@ -101,7 +101,7 @@ class Patch(NamedTuple):
 
 
 class BlobPatch(NamedTuple):
-    """A file's hunks, with lines of context. The blob of a side that lacks the file is empty."""
+    """A file's hunks, with lines of context."""
 
     path: str
     old_blob: str
@@ -260,9 +260,8 @@ def blob_patches(
         for part in text.split("\ndiff --git ")[1:]:
             head, mark, hunks = part.partition("\n@@")
             if facts := re.search(r"\nindex (\w+)\.\.(\w+).*\n--- (.*)\n\+\+\+ (.*)", head):
-                old, new = (blob if blob.strip("0") else "" for blob in facts.group(1, 2))
                 path = _name(facts[4]) or _name(facts[3])
-                found[commit].append(BlobPatch(path, old, new, mark + hunks))
+                found[commit].append(BlobPatch(path, facts[1], facts[2], mark + hunks))
     return found if is_whole else dict(list(found.items())[:-1])
 
 
