@@ -157,8 +157,8 @@ def _check_page(found: Check, offset: int) -> Answer:
     def render(part: slice) -> Answer:
         allowed = found.allowed[_after(len(found.violations), part)]
         shown = found._replace(violations=found.violations[part], allowed=allowed)
-        text = check_text(found if found.passed else shown)
-        if shown.passed and not found.passed:
+        text = check_text(shown if found.violations else found)
+        if found.violations and not shown.violations:
             text = "The violations are on earlier pages. The rest is allowed by comment.\n"
         return check_document(shown) | totals, text
 
