@@ -23,6 +23,8 @@ from lore.language import model
 FOLDS = 5
 # A word in this share of files or fewer is as rare as can be.
 RARE_SHARE = 0.025
+# The share of the prompts without a rule that may get the cue.
+FALSE_CUES = 0.05
 
 
 def logistic(examples, strength, smallest=0.01):
@@ -62,6 +64,34 @@ def rarities(examples):
     return {word: rarity for word, rarity in found.items() if rarity < 0.9}
 
 
+def by_best_sentence(examples):
+    """Return the weights for sentences, when only each whole prompt has a label.
+
+    Prompts of one sentence give a first fit, which picks the rule in each of the longer ones.
+    """
+    fit = partial(logistic, strength=3, smallest=0.15)
+    others, cases = [row for row in examples if not row.label], solvable_cases(examples)
+    first = fit(others + [case[0] for case in cases if len(case) == 1])
+    return fit(others + [max(case, key=partial(score, first)) for case in cases])
+
+
+def cross_validated(examples):
+    """Return the threshold for `FALSE_CUES`, and the share of the rules that then are found."""
+    scores = {False: defaultdict(list), True: defaultdict(list)}
+    for fold in range(FOLDS):
+        weights = by_best_sentence([row for row in examples if int(row.case) % FOLDS != fold])
+        for row in (row for row in examples if int(row.case) % FOLDS == fold):
+            scores[row.label][row.case].append(score(weights, row))
+    others, rules = ([*map(max, each.values())] for each in scores.values())
+    threshold = numpy.quantile(others, 1 - FALSE_CUES)
+    return threshold, numpy.mean(numpy.greater(rules, threshold))
+
+
+def corrections(examples):
+    weights = by_best_sentence(examples)
+    return weights | {"": weights[""] - cross_validated(examples)[0]}
+
+
 TABLES = {
     "rarity": rarities,
     "lasts": partial(logistic, strength=0.5, smallest=0.1),
@@ -72,6 +102,7 @@ TABLES = {
     "tidies": partial(logistic, strength=4, smallest=0.15),
     "fixes": partial(logistic, strength=3, smallest=0.15),
     "reasons": partial(logistic, strength=1, smallest=0.12),
+    "corrects": corrections,
 }
 
 
@@ -86,6 +117,9 @@ def held_out(table, examples):
     """Return a figure for the rows, each scored by weights that never saw its repository."""
     if not any(row.label for row in examples):
         return "has no labels"
+    if table == "corrects":
+        found = cross_validated(examples)[1]
+        return f"of prompts left out, {found:.0%} of the rules and {FALSE_CUES:.0%} of the others"
     repositories, scores = sorted({row.repository for row in examples}), {}
     for fold in range(min(FOLDS, len(repositories))):
         left_out = repositories[fold::FOLDS]

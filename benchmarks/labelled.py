@@ -19,6 +19,12 @@ def read_table(table):
         return list(csv.DictReader(rows, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
+def prompts(name):
+    """Return each prompt of a table, and whether it states a lasting rule. `\\n` breaks a line."""
+    rows = read_table(LABELS / name)
+    return [(row["text"].replace("\\n", "\n"), row["rule"] == "1") for row in rows]
+
+
 def grouped(rows, *columns):
     groups = defaultdict(list)
     for row in rows:

@@ -15,7 +15,7 @@ import rows
 from clones import git, scratch_checkout
 from fit import TABLES, refit
 from history_replay import Replay
-from labelled import LABELS, grouped, read_table, words
+from labelled import LABELS, grouped, prompts, read_table, words
 from quality import WITHOUT_RECORDS
 from rows import Row
 
@@ -27,6 +27,7 @@ from lore.git.checkout import content_at
 from lore.git.diff import commit_patches
 from lore.language.messages import fix_signals, reason_signals, subject_signals
 from lore.language.model import lasting_signals
+from lore.language.prompts import prompt_signals
 from lore.language.rule_chance import Prose, rule_signals
 from lore.language.subjects import is_source
 from lore.language.words import cues
@@ -159,6 +160,11 @@ def reasons(args):
             yield Row(repository, signals, str(number) in row["reasons"].split(","))
 
 
+def corrects(args):
+    for number, (prompt, is_rule) in enumerate(prompts("written_prompts.tsv")):
+        yield from (Row(rows.WRITTEN, s, is_rule, str(number)) for s in prompt_signals(prompt))
+
+
 def labelled_messages(clones):
     """Yield the real messages of messages.tsv, and then the examples written for lore."""
     table = read_table(LABELS / "messages.tsv")
@@ -210,7 +216,8 @@ def main():
     parser.add_argument("--cases", type=Path, help="a folder with more labels, in relevance.tsv")
     parser.add_argument("--only", nargs="+", choices=TABLES, help="measure only these tables")
     args = parser.parse_args()
-    for measure in (rarity, lasts, concerns, rules, tidies, fixes, reasons, fits, explains):
+    measures = (rarity, lasts, concerns, rules, tidies, fixes, reasons, fits, explains, corrects)
+    for measure in measures:
         if measure.__name__ in (args.only or TABLES):
             rows.write(measure.__name__, measure(args))
             # The signals of the later tables depend on the earlier ones.

@@ -19,6 +19,8 @@ import questions
 import replay
 from clones import scratch_checkout
 
+from lore.language.prompts import states_rule
+
 ACCEPTED = Path(__file__).with_suffix(".json")
 # A figure may fall this many points below the accepted one.
 TOLERANCE = 2
@@ -110,7 +112,17 @@ def audit(args):
     return {"drift found": (real, planted), "findings real": (real, len(findings))}
 
 
-OWN_MEASURES = (history, hook, edits, records, own_changes, answers, audit)
+def cue(args):
+    judged = [(is_rule, states_rule(p)) for p, is_rule in labelled.prompts("held_out_prompts.tsv")]
+    found = [is_cued for is_rule, is_cued in judged if is_rule]
+    passed = [not is_cued for is_rule, is_cued in judged if not is_rule]
+    return {
+        "lasting rule found": (sum(found), len(found)),
+        "other prompt left alone": (sum(passed), len(passed)),
+    }
+
+
+OWN_MEASURES = (history, hook, edits, records, own_changes, answers, audit, cue)
 CASE_MEASURES = (relevance, changes)
 
 

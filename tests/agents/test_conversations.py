@@ -11,6 +11,8 @@ import re
 import pytest
 from support import LORE, record
 
+from lore.language.prompts import states_rule
+
 PROJECT_RULE = "Log through the logger"
 AUTH_RULE = "Ten requests a second"
 PAY_RULE = "Always verify webhook signatures"
@@ -370,3 +372,79 @@ def test_a_command_that_edits_and_then_fails_raises_its_alert(project, kind, eve
     heard = fail("Write", {"file_path": f"{agent.root}/src/auth.py"})
     assert AUTH_RULE in heard and ALERT not in heard
     assert ALERT in fail(shell, {"command": "sed -i 's/a = 1/print(1)/' src/auth.py && false"})
+
+
+NOTE, CUE = "`lore commit`", "may have just stated a lasting rule"
+RULE = "No. We never call zanzibar directly in this codebase."
+
+
+class PluginUser(Claude):
+    """It runs the hook in any repository, whether lore is set up there or not."""
+
+    def commands(self, event, tool):
+        return ["lore hook"]
+
+
+def set_up_only(repo, kind, routes=ALONE):
+    repo.commit("a.py", "Start")
+    repo.out("setup", kind.name)
+    repo.out("brief", "a.py")
+    return kind(repo, routes)
+
+
+@pytest.mark.parametrize("memory", ["none", "bank", "records", "set-up"])
+def test_only_a_project_with_a_memory_gets_the_note(repo, memory):
+    repo.commit("a.py", record("a", "Constraint: Be quick") if memory == "records" else "Start")
+    if memory == "bank":
+        repo.out("add", "Amounts are integer cents", "--paths", "a.py")
+    if memory == "set-up":
+        repo.out("setup", "codex")
+    repo.out("brief")
+    heard = PluginUser(repo, ALONE).start()
+    assert (NOTE in heard, "`lore add" in heard) == (memory != "none",) * 2
+    assert len(heard.encode()) <= 300
+
+
+@pytest.mark.parametrize("kind", [Claude, VSCode])
+def test_the_note_comes_again_only_after_compaction_and_never_to_a_subagent(repo, kind):
+    agent = set_up_only(repo, kind)
+    assert NOTE in agent.start()
+    assert agent.delegate() + agent.take_back() + agent.send("SessionStart", source="resume") == ""
+    assert (agent.compact() + agent.read("a.py")).count(NOTE) == 1
+
+
+@pytest.mark.parametrize("kind", [Claude, Codex, Cursor, Gemini, VSCode, CopilotCLI, Cline])
+def test_every_agent_hears_the_note_and_the_cue_once(repo, kind):
+    agent = set_up_only(repo, kind)
+    heard = agent.start() + agent.prompt(RULE) + agent.read("a.py")
+    assert (heard.count(NOTE), heard.count(CUE)) == (1, 1)
+    stored = (path for path in repo.path.rglob("*") if path.is_file())
+    assert not [path for path in stored if b"zanzibar" in path.read_bytes()]
+
+
+def test_three_prompts_get_the_cue_even_if_lore_is_registered_twice(repo):
+    agent = set_up_only(repo, Claude, WITH_PLUGIN)
+    assert agent.prompt("Find out why the upload never finishes") == ""
+    assert [agent.prompt(RULE).count(CUE) for _ in range(4)] == [1, 1, 1, 0]
+
+
+def test_a_subagent_s_task_gets_no_cue(repo):
+    agent = set_up_only(repo, VSCode)
+    assert agent.send("SubagentStart", agent_id="helper") + agent.prompt(RULE) == ""
+
+
+def test_lore_does_not_answer_its_own_text(repo):
+    agent = set_up_only(repo, Gemini)
+    repo.out("add", "Keep this module free of threads", "--paths", "a.py")
+    repo.out("brief", "a.py")
+    earlier = f"<hook_context>Rules for a.py\n{RULE}\n</hook_context>\n\n"
+    assert agent.prompt(f"{earlier}Say hello") == ""
+    assert CUE in agent.prompt(earlier + RULE)
+
+
+def test_a_rule_is_found_in_a_long_prompt_but_not_in_what_was_pasted():
+    task = "Fix the failing test. " * 1000
+    assert states_rule(f"{task}{RULE} Tell me what you find.")
+    assert not states_rule(task)
+    for pasted in (f"```\n{RULE}\n```", f"> {RULE}", f"    {RULE}", f"// {RULE}"):
+        assert not states_rule(f"What does this mean?\n{pasted}")

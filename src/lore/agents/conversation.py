@@ -18,7 +18,7 @@ _LOCK_WAIT_SECONDS = 0.3
 _MOST_OWED = 20
 _MOST_TRIES = 3
 _MOST_REPLACED_BYTES = 4_000
-_KNOWLEDGE = ("told", "briefed", "alerted", "rules", "warned", "held", "head", "stamp")
+_KNOWLEDGE = ("told", "briefed", "alerted", "rules", "warned", "held", "head", "stamp", "had_note")
 _MOST_ECHOES = 8
 
 # By file: those that could not be saved. They last for this one event.
@@ -53,6 +53,10 @@ class Conversation:
         self.warned: list[str] = []
         self.had_notice = False
         self.owed_notice = ""
+        # How often the agent was told that a prompt may state a rule.
+        self.cues = 0
+        # Whether it was told how to add to the memory.
+        self.had_note = False
         self.transcript_size = 0
         # The answers that wait for an event at which the agent takes context.
         self.held: list[str] = []
@@ -84,6 +88,7 @@ class Conversation:
     def forget(self) -> None:
         self.told, self.briefed, self.alerted, self.rules = [], {}, {}, {}
         self.warned, self.held, self.holds_warning = [], [], False
+        self.had_note = False
 
     def delegate(self) -> None:
         """Hand over to a subagent, which knows nothing of what its parent was told."""

@@ -25,6 +25,8 @@ from lore.text.screen import screened
 
 _KINDS = {event.lower(): kind for hooks in ALL_HOOKS for event, kind in hooks.kinds.items()}
 _DELEGATORS = {tool for hooks in ALL_HOOKS for tool in hooks.delegators}
+# Gemini CLI puts the hooks' earlier answers in front of what the user typed.
+_EARLIER_ANSWERS = r"(?s)\A(?:\s*<hook_context>.*?</hook_context>)+\s*"
 _CLINE_COMMAND_LINE = {
     "agent_start": "TaskStart",
     "prompt_submit": "UserPromptSubmit",
@@ -62,6 +64,8 @@ class Event(NamedTuple):
     prompts_subagents: bool = False
     # False for the subagents that Claude Code starts without the project's instruction files.
     has_instructions: bool = True
+    # Whether the event names a subagent as its sender.
+    is_from_subagent: bool = False
 
     @property
     def shows_notices(self) -> bool:
@@ -111,7 +115,7 @@ def read_event(raw: bytes) -> Event | None:
         touched=touched,
         forgets=kind == COMPACTION or is_afresh,
         transcript_if_unsure=_text(payload, "transcript_path") if is_unsure else "",
-        prompt=_text(payload, "prompt") if kind == PROMPT else "",
+        prompt=re.sub(_EARLIER_ANSWERS, "", _text(payload, "prompt")) if kind == PROMPT else "",
         part=part_read(given, touched.command) if touched.read else None,
         agent=sender,
         discards_answer=is_discarded or is_cleared or is_final or name == "BeforeTool",
@@ -119,6 +123,7 @@ def read_event(raw: bytes) -> Event | None:
         checksum=zlib.crc32(raw),
         prompts_subagents=kind == DELEGATION and "agent_id" in payload,
         has_instructions=_text(payload, "agent_type") not in ("Explore", "Plan"),
+        is_from_subagent=bool(subagent),
     )
 
 

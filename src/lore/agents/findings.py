@@ -15,13 +15,14 @@ from lore.errors import LoreError
 from lore.git.commit import REBASE, REBASE_APPLY, operations_in_progress
 from lore.git.path_filters import has_filters
 from lore.git.repo import Repo
-from lore.index import commits
+from lore.index import commits, record_rows
 from lore.index.connect import NotReadyError
 from lore.index.file_history import has_past
 from lore.memory.session import Memory, Session
 from lore.memory.targets import Target
-from lore.platforms import START, STOP
+from lore.platforms import AGENT_FILES, START, STOP
 from lore.text.plain import shell_word
+from lore.transaction import Transaction
 
 if TYPE_CHECKING:
     from lore.check.result import Violation
@@ -61,6 +62,8 @@ class Findings:
         self.tried_checks: list[str] = []
         self.tried_briefs: list[str] = []
         self.why_sync_is_due = ""
+        # Whether a conversation with the user starts, in a project that keeps a memory.
+        self.invites_records = False
         # The warnings for stderr.
         self.problems: list[str] = []
         # The shared rule sets, documents and history that the briefs could not see.
@@ -113,6 +116,9 @@ class Findings:
         except LoreError as error:
             self.problems.append(str(error))
         self.withdrawn = self._withdrawn(memory)
+        is_with_user = not (self._known.subagents or self.event.is_from_subagent)
+        if is_with_user and PROJECT in self._known.owed_briefs:
+            self.invites_records = _keeps_memory(memory)
         if self.event.prompt:
             request = self._request._replace(task=self.event.prompt)
             self.for_prompt = choose_for_prompt(Subject(memory, [], request))
@@ -185,3 +191,15 @@ class Findings:
         if subject.ran_out_of_time:
             self.unfinished.append(path)
         return draft
+
+
+def _keeps_memory(memory: Memory) -> bool:
+    """Say whether the project has a bank, records or lore's set-up. A plugin runs in any other."""
+    if memory.has_entries or record_rows.has_any(memory.db) or memory.unchecked_bank.exists:
+        return True
+    from lore.setup.settings import Settings
+
+    files = Transaction(memory.repo.root, memory.repo.git_dir)
+    with suppress(LoreError):
+        return any(map(Settings(memory.repo.root, files).is_set_up, AGENT_FILES))
+    return False

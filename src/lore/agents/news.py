@@ -19,6 +19,10 @@ _AT_STOP = (
     "Before you stop: lore found the following in files that changed during your work. "
     "Correct it, or tell the user why it stays. If the change is not yours, leave it alone.\n"
 )
+_HOW_TO_RECORD = (
+    "This project keeps its memory with lore. When the user states a lasting rule, offer to keep "
+    'it with `lore add "RULE"`. When a commit makes a real decision, make it with `lore commit`.\n'
+)
 _LONGEST_RULE, _LONGEST_WITHDRAWN, _LONGEST_REASON = 500, 100, 200
 
 
@@ -107,6 +111,9 @@ def _news(conversation: Conversation, findings: Findings) -> str:
     # A rule that is still held back must not come after the news of its withdrawal.
     if not (held and is_heard):
         parts.append(_withdrawals(conversation, findings, _room(parts)))
+    if findings.invites_records and not conversation.had_note:
+        conversation.had_note = True
+        parts.append(_HOW_TO_RECORD)
     if findings.for_prompt:
         _add_news(conversation, findings.for_prompt, parts)
     for path, found in briefs.items():

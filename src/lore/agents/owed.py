@@ -16,6 +16,11 @@ _MOST_NAMED, _MOST_SEARCHED = 200, 10
 _MOST_UNCOMMITTED = 500
 # Less than a conversation holds when Gemini CLI compresses it, so the rules come early, not late.
 _BYTES_BETWEEN_COMPACTIONS = 1 << 20
+_MOST_CUES = 3
+_CUE = (
+    "Project memory: the user may have just stated a lasting rule. If so, offer to keep it for "
+    'the whole team with `lore add "RULE"`, and add it only if they agree.\n'
+)
 _PLUGIN_VARIABLES = ("LORE_PLUGIN", "CLAUDE_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT")
 
 
@@ -59,6 +64,9 @@ def note_what_is_owed(event: Event, repo: Repo, folder: str) -> Conversation | N
             known.edit_times[path] = _time_of(repo, path)
         if begins_turn:
             known.begin_turn(uncommitted)
+        if event.prompt and _earns_cue(event, known):
+            known.cues += 1
+            known.owed_notice += _CUE
         if base and has_moved:
             known.owe_committed(base, committed)
     # No platform takes context along with its notice of compaction, or of a subagent's end.
@@ -67,6 +75,19 @@ def note_what_is_owed(event: Event, repo: Repo, folder: str) -> Conversation | N
     is_owed = known.owed_briefs or known.owed_checks or known.owed_notice or known.held
     may_be_withdrawn = known.rules and (has_moved or touched.edited or "lore" in touched.command)
     return known if is_owed or event.prompt or may_be_withdrawn else None
+
+
+def _earns_cue(event: Event, known: Conversation) -> bool:
+    # A subagent's prompt was written by its parent, and not by the user.
+    if known.cues >= _MOST_CUES or known.subagents or event.is_from_subagent:
+        return False
+    from lore.language.prompts import states_rule
+
+    return states_rule(event.prompt) and not _is_echo(event, known)
+
+
+def _is_echo(event: Event, known: Conversation) -> bool:
+    return known.is_echo(event.checksum, is_plugin=any(map(os.getenv, _PLUGIN_VARIABLES)))
 
 
 def _note_stop(event: Event, repo: Repo) -> Conversation | None:
@@ -141,7 +162,7 @@ def _follow_listener(event: Event, known: Conversation) -> bool:
     is_amid_subagents = event.kind in (PROMPT, START) and known.subagents
     if not (event.forgets or event.kind in (DELEGATION, RETURN) or is_amid_subagents):
         return event.kind == START
-    if known.is_echo(event.checksum, is_plugin=any(map(os.getenv, _PLUGIN_VARIABLES))):
+    if _is_echo(event, known):
         return False
     if event.kind == DELEGATION:
         known.delegate()
