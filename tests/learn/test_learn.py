@@ -89,6 +89,27 @@ def test_only_an_outright_ban_or_the_user_makes_a_gate(repo, lead, given, is_adv
     assert ("#advisory" in repo.read(RULES)) == is_advisory
 
 
+@pytest.mark.parametrize("link", [None, "refines", "replaces"])
+def test_a_lead_does_not_soften_a_gate(repo, lead, link):
+    repo.out("add", "Keep paths portable", "--forbid", "os.getcwd()")
+    old = repo.read(RULES).partition("[CONV-")[2].partition("]")[0][-4:]
+    entry = {"text": "Keep paths portable", "forbid": "os.chdir($A)"}
+    if link:
+        entry |= {"text": "Build each path with pathlib", link: old}
+    assert answer(repo, entry | {"lead": lead, "quote": "Prefer pathlib"}).returncode == 0
+    assert "os.chdir" in repo.read(RULES) and "#advisory" not in repo.read(RULES)
+
+
+@pytest.mark.parametrize(("name", "is_advisory"), [("std::stoi", False), ("std::stol", True)])
+def test_a_ban_on_a_qualified_name_needs_no_backticks(repo, name, is_advisory):
+    guide = "# Contributing\n\n- Never call std::stoi.\n"
+    repo.commit({"a.cpp": "int x;\n", "CONTRIBUTING.md": guide}, "Start")
+    cited = {"lead": repo.json("learn")["leads"][0]["id"], "quote": "Never call"}
+    entry = {"text": "Parse with from_chars", "forbid": f"{name}($$$)", **cited}
+    assert answer(repo, entry).returncode == 0
+    assert ("#advisory" in repo.read(RULES)) == is_advisory
+
+
 def test_a_wrong_answer_changes_nothing(repo, lead):
     for entry, more, cause in [
         ({"lead": lead, "quote": "YAML is forbidden"}, {}, "is not in the lead"),

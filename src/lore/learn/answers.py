@@ -66,7 +66,7 @@ def _is_banned(statement: Statement, kind: str, check: str) -> bool:
     # A pattern's variables and a regex's escapes name no code.
     checked = identifiers(re.sub(r"\$+[A-Z_0-9]*|\\[a-zA-Z]", " ", check))
     for ban in outright_bans(statement.text):
-        named = [*code_names(ban), *ban.split("`")[1::2]]
+        named = [*code_names(ban), *ban.split("`")[1::2], *re.findall(r"\b\w+(?:::\w+)+", ban)]
         callees = (identifiers(name.partition("(")[0]) for name in named)
         if checked <= identifiers(" ".join(named)) and any(e and e <= checked for e in callees):
             return True

@@ -92,7 +92,12 @@ class Proposer:
         if given.lead is None:
             return given.candidate, None
         lead = self._leads.find(given.lead)
-        return self._leads.citing(given.candidate, lead, given.quote, given.advisory), lead
+        advisory = given.advisory
+        if advisory is None and (ref := given.candidate.replaces or given.candidate.refines):
+            old = require_active(self._memory.bank, ref)
+            # What takes the place of a gate is a gate, unless the caller says otherwise.
+            advisory = False if old.checks and not old.is_advisory else None
+        return self._leads.citing(given.candidate, lead, given.quote, advisory), lead
 
     def _with_checks(self, item: Item, placed: Placement, given: Candidate) -> Item:
         """Put the caller's checks on the item that writes them, and try them on the code."""
