@@ -22,6 +22,8 @@ from lore.text.markdown import without_code
 _MOST_FILES = 60
 # The least fit of an unmistakable tie, which is enough for any brief.
 _CERTAIN = 0.6
+# A name that more statements have is the project's everyday vocabulary.
+_MOST_SHARING = 3
 # What code is searched for: `clock.now` of `clock.now(tz=UTC)`, and `Client` of `Client<T>`.
 _CALLEE = r"([@.]?[\w$]+(?:(?:\.|::)[\w$]+)*!?)(?:[(<\[].*)?"
 _COMPOUND = r"\w[_.:]+\w|[a-z][A-Z]|^[@.]|!$| "
@@ -74,6 +76,8 @@ def mentions(statements: Sequence[Statement], subject: Subject) -> dict[str, lis
     """Return by citation how each statement names the targets, the strongest way first."""
     found: dict[str, list[Mention]] = {}
     for statement, tie in ties(statements, subject):
+        if not statement.is_added and _only_describes(statement):
+            continue
         fit = max(chance("fits", tie.signals), _CERTAIN * _is_unmistakable(statement, tie.signals))
         mention = Mention(tie.evidence, fit, tie.note)
         found.setdefault(statement.citation, []).append(mention)
@@ -82,10 +86,23 @@ def mentions(statements: Sequence[Statement], subject: Subject) -> dict[str, lis
 
 def _is_unmistakable(statement: Statement, signals: dict[str, float]) -> bool:
     """Say whether the tie is so plain that no guess about the statement's words may outweigh it."""
-    if signals.get("added") and signals["called by the change"]:
-        return bool(signals["a compound name"]) or statement.rule_chance >= _CERTAIN
-    is_call_removed = signals.get("removed") and signals["called by the change"]
-    return statement.is_guidance and bool(is_call_removed or "names the file" in signals)
+    if "names the file" in signals:
+        return statement.is_guidance
+    if not signals.get("called by the change") or signals["rules with the name"] > log(
+        _MOST_SHARING
+    ):
+        return False
+    if not signals["a compound name"]:
+        return statement.rule_chance >= _CERTAIN
+    # Prose that sets two pieces of code side by side chooses between them, whatever its words.
+    return statement.is_guidance or ("added" in signals and signals["names"] > 0)
+
+
+def _only_describes(statement: Statement) -> bool:
+    """Say whether it is a label beside a name, as in "Test file: `a.test.ts`"."""
+    own = without_code(statement.text, "").rpartition(": ")[2]
+    is_glossary = re.match(r"\W*[-\u2013\u2014] ", own) and statement.rule_chance < _CERTAIN
+    return bool(is_glossary) or (not cues(own) and not statement.is_firm)
 
 
 def ties(statements: Sequence[Statement], subject: Subject) -> Iterator[tuple[Statement, Tie]]:
@@ -139,7 +156,7 @@ def _ties_to_path(
 
 def _ties_to_code(name: str, file: _File, spread: Counter[str]) -> Iterator[Tie]:
     sought = _sought(name)
-    if not (sought in file.text or sought in file.removed) or "/" in sought:
+    if not (sought in file.text or sought in file.removed) or "/" in sought or "↵" in name:
         return
     word = re.compile(r"(?<![\w$])" * sought[0].isalnum() + re.escape(sought) + r"(?![\w$])")
     uses, added, removed = (len(word.findall(t)) for t in (file.text, file.added, file.removed))

@@ -29,6 +29,10 @@ _LONGEST_BRANCH = 8
 _CAME_BACK = 0.7
 # A pin is overtaken once no more than this share of the lines that the revert restored is left.
 _OVERTAKEN = 0.5
+# A revert is told unasked while so much of its files, and of the lines it restored, is left.
+_LEAST_KEPT = 0.6
+# Whatever a revert's body says is likely its reason, so a low chance will do.
+_MAY_SAY_WHY = 0.15
 # A commit to more files than this is a reason for none of them.
 MOST_FILES = 20
 T = TypeVar("T")
@@ -136,21 +140,32 @@ def reverted_changes(memory: Memory, reverts: list[RevertCommit]) -> list[Revert
         # A revert may do other work too. If a rename hides which part is the revert, all counts.
         own = [each for each in every if (each.path or each.old_path) in tried] or every
         message = revert_message(memory, commit)
-        if message and _is_still_out(memory, revert, own[:MOST_FILES], message):
+        if message and (kept := _share_kept(memory, revert, own[:MOST_FILES], message)) is not None:
             paths = [each.path or each.old_path for each in own] if own != every else None
-            statement = as_statement(commit, message, "reverted")
-            # While it is the last thing that happened to its files, the next edit may be a retry.
-            is_due = message.reason or (not message.is_tidying and _is_last(memory, revert, own))
-            objection = "" if is_due else "gives no reason"
-            objection = "changed many files" if len(own) > MOST_FILES else objection
-            found.append(Reverted(statement, paths, objection))
+            objection = _objection(memory, revert, own, message, kept)
+            found.append(Reverted(as_statement(commit, message, "reverted"), paths, objection))
     return found
 
 
-def _is_still_out(
+def _objection(
+    memory: Memory, revert: RevertCommit, patches: list[Patch], message: PlainMessage, kept: float
+) -> str:
+    if len(patches) > MOST_FILES:
+        return "changed many files"
+    if kept < _LEAST_KEPT:
+        return "the code has changed much since"
+    # While it is the last thing that happened to its files, the next edit may be a retry.
+    is_due = message.why_in_body >= _MAY_SAY_WHY or (
+        not message.is_tidying and _is_last(memory, revert, patches)
+    )
+    return "" if is_due else "gives no reason"
+
+
+def _share_kept(
     memory: Memory, revert: RevertCommit, patches: list[Patch], message: PlainMessage
-) -> bool:
-    """Judge by the code whether a reverted change has neither come back nor been overtaken."""
+) -> float | None:
+    """Return how much of the code around a revert is left, or None if it is back or overtaken."""
+    files = _Tally()
     lines, words, restored, is_pin = _Tally(), _Tally(), _Tally(), True
     for patch in patches:
         out = [line for hunk in patch.hunks() for line in hunk.removed]
@@ -165,9 +180,12 @@ def _is_still_out(
         )
         words.add(Counter(_words(out) - _words(then)), Counter(_words(now)))
         restored.add(added, _code(now))
+        files.add(_code(then), _code(now))
         is_pin &= _words(out) == _words(back)
     is_overtaken = (is_pin or message.is_tidying) and restored.share(unknown=1) <= _OVERTAKEN
-    return not is_overtaken and max(lines.share(), words.share()) < _CAME_BACK
+    if is_overtaken or max(lines.share(), words.share()) >= _CAME_BACK:
+        return None
+    return min(files.share(unknown=1), restored.share(unknown=1))
 
 
 def _is_last(memory: Memory, revert: RevertCommit, patches: list[Patch]) -> bool:
