@@ -6,6 +6,7 @@ import pytest
 from support import Repo
 
 from lore import Project
+from lore.language.contradiction import outright_bans
 
 RULES = ".lore/_global/CONVENTIONS.md"
 BAN = "Do not call `yaml.load`, since it can run code. Use `read_settings`."
@@ -98,6 +99,11 @@ def test_a_lead_does_not_soften_a_gate(repo, lead, link):
         entry |= {"text": "Build each path with pathlib", link: old}
     assert answer(repo, entry | {"lead": lead, "quote": "Prefer pathlib"}).returncode == 0
     assert "os.chdir" in repo.read(RULES) and "#advisory" not in repo.read(RULES)
+
+
+def test_a_quoted_word_sets_no_condition_on_a_ban():
+    assert outright_bans('Never use the words "failed when" in `Errorf`.')
+    assert not outright_bans("Never use `Errorf` when the cause is known.")
 
 
 @pytest.mark.parametrize(("name", "is_advisory"), [("std::stoi", False), ("std::stol", True)])

@@ -172,7 +172,9 @@ def outright_bans(text: str) -> list[str]:
     found = []
     for sentence in sentences(text.replace(": ", " ")):
         claim = re.split(f"{_REASON}|{_LOSER.removeprefix('(?i)')}", sentence, maxsplit=1)[0]
-        if forbids(claim) and _CONDITIONS.isdisjoint(words_of(sentence.replace("so that", ""))):
+        # A word such as "when" sets no condition inside a quotation or a piece of code.
+        own_words = words_of(re.sub(r'"[^"]*"|`[^`]*`|so that', " ", sentence))
+        if forbids(claim) and _CONDITIONS.isdisjoint(own_words):
             found.append(claim)
     return found
 
