@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lore import __version__
-from lore.platforms import AGENTS, SERVER_NAME, START
-from lore.setup.json_settings import HOOK_COMMAND, with_part
+from lore.platforms import AGENTS, HOOK_COMMAND, SERVER_NAME, START
+from lore.setup.json_settings import with_part
 
 PROJECT = Path(__file__).resolve().parents[1]
 SKILL = PROJECT / "src/lore/skill"

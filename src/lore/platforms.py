@@ -11,8 +11,17 @@ START, PROMPT, TOOL, COMPACTION, STOP = "start", "prompt", "tool", "compaction",
 DELEGATION, RETURN = "delegation", "return"
 # The hook answers within 2 seconds. The rest is for a machine that is slow to start Python.
 TIMEOUT_SECONDS = 10
+HOOK_COMMAND = "lore hook"
+# This succeeds where lore is not installed, in sh and in PowerShell 5, which has no `||`.
+# Cursor cannot take it, in its own settings or in Claude Code's: it appends the event to the
+# command as a here-document. Neither of those two is stopped by a missing command.
+SURE_COMMAND = f"{HOOK_COMMAND} ; exit 0"
+# Only cmd reads on after the `#`. It passes the words before the `&` to the hook.
+SURE_COMMAND_FOR_CMD = f"{SURE_COMMAND} # & exit 0"
 
 SERVER_NAME = "lore"
+# The server's tools that change something. Each agent must ask the user before it calls one.
+WRITING_TOOLS = ("add", "sync", "apply", "commit", "retire")
 AGENTS_FILE = "AGENTS.md"
 AGENTS_OVERRIDE = "AGENTS.override.md"
 CLINE_RULES = ".clinerules"
@@ -45,6 +54,18 @@ class ServerList(NamedTuple):
         return {"type": "stdio", **entry} if self.is_typed else entry
 
 
+class Permissions(NamedTuple):
+    """Where to make the writing tools ask, for an agent that ignores their annotations."""
+
+    file: str
+    key: str
+    leniency: Leniency = ""
+
+    @property
+    def tools(self) -> list[str]:
+        return [f"{SERVER_NAME}_{tool}" for tool in WRITING_TOOLS]
+
+
 class Registration(NamedTuple):
     event: str
     matcher: str | None
@@ -63,6 +84,7 @@ class Hooks(NamedTuple):
     readers: tuple[str, ...]
     editors: tuple[str, ...]
     shells: tuple[str, ...]
+    command: str = HOOK_COMMAND
     # The pattern around the tools' names. With None, the hook runs after every tool.
     matcher: str | None = "{}"
     # Flat: {"version": 1, "hooks": {EVENT: [{"command", "matcher"}]}}.
@@ -92,7 +114,7 @@ class Hooks(NamedTuple):
 
 
 # What lore adds to one settings file.
-Part = ServerList | Hooks
+Part = ServerList | Hooks | Permissions
 
 
 class Script(NamedTuple):
@@ -118,6 +140,7 @@ class Platform(NamedTuple):
     skill_folder: str = ".agents/skills/lore"
     servers: tuple[ServerList, ...] = ()
     hooks: Hooks | None = None
+    permissions: Permissions | None = None
     # The steps that are left for the user after `setup`.
     approval: str = ""
     # The root files that it is certain to load: of each group, the first that exists. It follows
@@ -129,7 +152,7 @@ class Platform(NamedTuple):
 
     @property
     def parts(self) -> tuple[Part, ...]:
-        return (*self.servers, self.hooks) if self.hooks else self.servers
+        return tuple(part for part in (*self.servers, self.hooks, self.permissions) if part)
 
 
 def _sent_by_copilot_cli(payload: dict[str, Any], name: str) -> bool:
@@ -188,6 +211,7 @@ AGENTS = {
             readers=(),
             editors=("apply_patch",),
             shells=("Bash",),
+            command=SURE_COMMAND_FOR_CMD,
         ),
         approval="trust the project, then trust lore's hooks in /hooks; "
         "until then they are skipped",
@@ -241,6 +265,7 @@ AGENTS = {
             readers=("read_file", "read_many_files", "grep_search"),
             editors=("replace", "write_file"),
             shells=("run_shell_command",),
+            command=SURE_COMMAND,
             delegators=("invoke_agent",),
             matcher="^({})$",
             leniency="comments",
@@ -276,6 +301,7 @@ AGENTS = {
                 *("replace_string_in_file", "multi_replace_string_in_file"),
             ),
             shells=("bash", "powershell", "run_in_terminal"),
+            command=SURE_COMMAND,
             matcher=None,
             is_flat=True,
             reply_key="additionalContext",
@@ -316,7 +342,8 @@ AGENTS = {
     "opencode": Platform(
         "OpenCode",
         (AGENTS_FILE,),
-        # The plugin also registers the server, so the user's settings need no edit.
+        permissions=Permissions("opencode.json", "permission", _EDITOR_JSON),
+        # The plugin also registers the server.
         scripts=(Script(".opencode/plugins/lore.js", "opencode.js"),),
         approval="restart it, in version 1.18.29 or later",
         loads=((AGENTS_FILE, "CLAUDE.md"),),

@@ -68,7 +68,7 @@ def assert_set_up(repo, agent):
         server = load(repo, file)[key]["lore"]
         assert (server["command"], server["args"]) == ("lore", ["mcp"])
     hooks = json.dumps(load(repo, HOOK_PLATFORMS[agent].file)["hooks"])
-    assert hooks.count('"lore hook"') == len(HOOK_PLATFORMS[agent].events)
+    assert hooks.count('"lore hook') == len(HOOK_PLATFORMS[agent].events)
     assert repo.read(CLAUDE_SKILL if agent == "claude" else SHARED_SKILL) == SKILL
 
 
@@ -99,7 +99,7 @@ def test_setup_twice_then_uninstall_leaves_the_users_settings(repo, agent):
     before = tree(repo)
     assert [repo.json("setup", agent)["changed"] for _ in range(2)] == [True, False]
     assert_set_up(repo, agent)
-    assert commands(repo, agent, platform.events[0].event) == ["make lint", "lore hook"]
+    assert commands(repo, agent, platform.events[0].event) == ["make lint", platform.command]
     repo.out("setup", agent, "--uninstall")
     assert tree(repo) == before
 

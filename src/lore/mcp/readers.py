@@ -131,7 +131,13 @@ class Readers:
 
 def open_session(folder: str, cwd: str | None) -> Session:
     """Open a session for one call, which so sees the HEAD and settings of that moment."""
-    place = os.path.join(folder, os.path.expanduser(cwd)) if cwd else folder
+    given = os.path.expanduser(cwd or "")
+    # Copilot starts a plugin's server in the plugin's folder, which may lie in a clone of lore.
+    plugin = os.environ.get("PLUGIN_ROOT")
+    if plugin and os.path.realpath(plugin) == os.path.realpath(folder) and not os.path.isabs(given):
+        hint = "pass the project's absolute path as `cwd`, in this and every later call"
+        raise LoreError("this server does not know your project", hint=hint, field="cwd")
+    place = os.path.join(folder, given) if given else folder
     if cwd and not os.path.isdir(place):
         raise LoreError(f"cwd: {place} is no folder", hint="give an absolute path", field="cwd")
     try:

@@ -19,6 +19,7 @@ from lore.mcp.readers import Readers
 from lore.mcp.results import failure
 from lore.mcp.schemas import lean
 from lore.mcp.writers import Writers
+from lore.platforms import WRITING_TOOLS
 from lore.text.json_input import LARGEST_INPUT, expect_keys
 
 _INSTRUCTIONS = (
@@ -27,7 +28,7 @@ _INSTRUCTIONS = (
     "In a worktree or another repository, pass its absolute path as `cwd`."
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_PROPOSES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+# Codex asks the user only about a tool that is destructive.
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 # Claude Code then never approves the call by itself.
 _ASKS_A_PERSON = {"anthropic/requiresUserInteraction": True}
@@ -44,11 +45,9 @@ class Server(MCPServer[None]):
         readers = read.brief, read.query, read.why, read.check, read.history, read.audit, read.learn
         for tool in readers:
             self.add_tool(tool, annotations=_READS)
-        self.add_tool(write.add, annotations=_WRITES, meta=_ASKS_A_PERSON)
-        self.add_tool(write.sync, annotations=_WRITES)
-        self.add_tool(write.apply, annotations=_WRITES, meta=_ASKS_A_PERSON)
-        self.add_tool(write.commit, annotations=_WRITES)
-        self.add_tool(write.retire, annotations=_PROPOSES)
+        for name in WRITING_TOOLS:
+            meta = _ASKS_A_PERSON if name in ("add", "apply") else None
+            self.add_tool(getattr(write, name), annotations=_WRITES, meta=meta)
 
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()

@@ -2,9 +2,18 @@
 
 import re
 from collections.abc import Collection, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
-from lore.platforms import SERVER_NAME, Hooks, Part, ServerList, is_lores_server
+from lore.platforms import (
+    HOOK_COMMAND,
+    SERVER_NAME,
+    Hooks,
+    Part,
+    Permissions,
+    ServerList,
+    is_lores_server,
+)
 from lore.text.json_spans import SPACE, Dialect, JsonText, Keys
 from lore.text.plain import newline_of
 
@@ -13,8 +22,7 @@ from lore.text.plain import newline_of
 BLANK_FILE = "blank file"
 _OWN_VERSION, _NO_VERSION = "had a version", "had no version"
 
-HOOK_COMMAND = "lore hook"
-_LORES_COMMAND = re.compile(rf"{HOOK_COMMAND}(?: +(?!-C)[\w=-]+)*")
+_LORES_COMMAND = re.compile(rf"{HOOK_COMMAND}(?: +(?!-C)[\w=-]+)*(?: [;#&]| exit 0)*")
 _RUNS_HOOK = re.compile(r"""(?<![\w.-])lore(?:\.exe)?["']? +(?:-C +\S+ +)?hook(?![\w-])""")
 
 
@@ -27,6 +35,8 @@ def with_part(text: str, part: Part) -> str:
         settings = _opened(text + "{}" + newline, part)
     if isinstance(part, ServerList):
         _put_server(settings, part)
+    elif isinstance(part, Permissions):
+        _put_permissions(settings, part)
     else:
         _put_hooks(settings, part)
     return settings.text
@@ -37,6 +47,11 @@ def without_part(text: str, part: Part, users_own: Collection[str]) -> str | Non
     settings = _opened(text, part)
     if isinstance(part, Hooks):
         _remove_hooks(settings, part, users_own)
+    elif isinstance(part, Permissions):
+        for tool in part.tools:
+            if settings.get((part.key, tool)) == "ask":
+                settings.remove((part.key, tool))
+                _prune(settings, (part.key,), users_own)
     elif is_lores_server(settings.shaped((part.key,), dict).get(SERVER_NAME)):
         settings.remove((part.key, SERVER_NAME))
         _prune(settings, (part.key,), users_own)
@@ -58,7 +73,7 @@ def empty_parts(text: str, parts: Sequence[Part]) -> list[str]:
     names = []
     containers: list[Keys] = [()]
     for part in parts:
-        if isinstance(part, ServerList):
+        if not isinstance(part, Hooks):
             containers.append((part.key,))
             continue
         containers += [("hooks",), *(("hooks", event) for event in part.kinds)]
@@ -96,6 +111,22 @@ def _put_server(settings: JsonText, part: ServerList) -> None:
             settings.put((*keys, name), value)
 
 
+def _put_permissions(settings: JsonText, part: Permissions) -> None:
+    """Make each tool ask that would run unasked. The last pattern that matches a tool decides."""
+    if isinstance(for_all := settings.get((part.key,)), str):
+        if for_all != "allow":
+            return
+        settings.put((part.key,), {"*": for_all})
+    rules = settings.shaped((part.key,), dict)
+    for tool in part.tools:
+        actions = ["allow", *(rules[pattern] for pattern in rules if fnmatchcase(tool, pattern))]
+        if actions[-1] == "allow":
+            action = "deny" if rules.get(tool) == "deny" else "ask"
+            if tool in rules:
+                settings.remove((part.key, tool))
+            settings.put((part.key, tool), action)
+
+
 def _put_hooks(settings: JsonText, platform: Hooks) -> None:
     if platform.is_flat and not settings.has(("version",)):
         settings.put(("version",), 1)
@@ -112,7 +143,7 @@ def _put_hook(settings: JsonText, platform: Hooks, event: str, matcher: str | No
         settings.shaped(("hooks", event, index), dict)
         if not platform.is_flat:
             settings.shaped(("hooks", event, index, "hooks"), list)
-    handler = {"command": HOOK_COMMAND, **platform.fields}
+    handler = {"command": platform.command, **platform.fields}
     lores = _lores_handlers(settings, platform, event)
     # The entry that holds the matcher may run the user's commands too.
     updatable = [
