@@ -6,7 +6,7 @@ PRETTIER := .venv/npm/node_modules/prettier/bin/prettier.cjs
 # Without bytecode, every start of lore would compile its source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint pytest bench quality fit docs
+.PHONY: run test lint pytest agents bench quality fit docs
 
 # With ARGS it runs that lore command here. Without, it shows a first use in a scratch repository.
 run: .venv/.installed
@@ -24,6 +24,11 @@ lint: .venv/.installed-dev
 
 pytest: .venv/.installed-dev
 	$(BIN)/pytest -q -n auto
+
+# It runs the real agents against a scripted model. AGENT_MODULES is a node_modules that has them.
+agents: .venv/.installed
+	$(BIN)/python tools/agents/run.py $(if $(AGENTS),--agents $(AGENTS)) \
+		$(if $(ROUTES),--routes $(ROUTES)) $(if $(AGENT_MODULES),--modules $(AGENT_MODULES))
 
 bench: .venv/.installed-dev
 	$(BIN)/python benchmarks/speed.py $(BENCH)

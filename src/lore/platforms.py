@@ -307,7 +307,7 @@ AGENTS = {
             reply_key="additionalContext",
             sent=_sent_by_copilot_cli,
             nests_start_too=True,
-            discards_answer_at=("UserPromptSubmit", "PostToolUseFailure"),
+            discards_answer_at=("PostToolUseFailure",),
         ),
         approval="trust the folder and the lore server",
         # Only what both the command line and VS Code load, so that neither misses a rule.

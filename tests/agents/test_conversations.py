@@ -194,8 +194,6 @@ class VSCode(Claude):
 
 
 class CopilotCLI(VSCode):
-    deaf = (*VSCode.deaf, "UserPromptSubmit")
-
     def common(self):
         return {"session_id": "s", "cwd": self.root} | STAMP
 

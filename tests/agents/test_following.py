@@ -65,6 +65,17 @@ def test_a_search_or_a_mention_briefs_the_file_that_it_names(project):
     assert RULE in send(project, "UserPromptSubmit", prompt="see @src/auth.py.", session_id="p")
 
 
+def test_a_search_briefs_the_file_that_its_filter_names(project):
+    assert tool(project, "grep_search", {"dir_path": "src", "include_pattern": "*.py"}) == ""
+    for name, given in (
+        ("grep_search", {"include_pattern": "src/auth.py"}),
+        ("grep_search", {"dir_path": "src", "include_pattern": "auth.py"}),
+        ("grep_search", {"dir_path": "src/auth.py"}),
+        ("grep", {"path": "src", "include": "auth.py"}),
+    ):
+        assert RULE in tool(project, name, given, session_id=str(given))
+
+
 def test_cursor_s_windows_roots_lose_their_slash():
     payload = {"hook_event_name": "postToolUse", "workspace_roots": ["/c:/other", "/c:/shop"]}
     payload |= {"tool_name": "Read", "tool_input": {"file_path": "c:/shop/a.py"}}

@@ -118,6 +118,14 @@ def test_a_conversation_with_opencode(ruled, tmp_path, version):
     without_lore = play(("new", *read), ("new", "read", None), env={"PATH": str(tmp_path)})
     assert without_lore["shown"] == ["done", "done"]
 
+    ruled.out("add", "Never print", "--forbid-text", "print")
+    turn, idle = ("last", "prompt", "Go on"), ("last", "idle", None)
+    _, warning, once_more = play(turn, ("script", "src/b.py", "print(1)\n"), idle, idle)["shown"]
+    assert "Before you stop" in warning and "src/b.py:1" in warning and once_more == ""
+    if version == "1":
+        cancelled = turn, ("script", "src/c.py", "print(1)\n"), ("last", "error", None), idle
+        assert play(*cancelled)["shown"][-1] == ""
+
 
 @needs_node
 @pytest.mark.skipif(not (MODULES / "@opencode").exists(), reason="`make test` installs the types")

@@ -70,7 +70,7 @@ class Event(NamedTuple):
     @property
     def shows_notices(self) -> bool:
         """Say whether the agent can show a notice when it stops, and not only be told to go on."""
-        return self.shape is None
+        return self.shape is None and self.agent != "opencode"
 
 
 def read_event(raw: bytes) -> Event | None:

@@ -18,8 +18,10 @@ _EDITORS = {tool.lower() for hooks in ALL_HOOKS for tool in hooks.editors}
 _SHELLS = {tool.lower() for hooks in ALL_HOOKS for tool in hooks.shells}
 _PATH_FIELDS = (
     *("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file"),
-    *("paths", "include", "files", "replacements"),
+    *("paths", "dir_path", "files", "replacements"),
 )
+# A search's filter, which names one file of its folder unless it has a wildcard.
+_FILTER_FIELDS = ("include", "include_pattern", "glob")
 _PATCH_FIELDS = ("command", "input", "patch")
 _FOLDER_FIELDS = ("workdir", "working_directory", "dir_path", "cwd")
 _TEXT_FIELDS = (
@@ -60,7 +62,9 @@ def files_touched(tool: str, given: Any) -> Touched:
     tool = tool.lower()
     fields = given if isinstance(given, dict) else {"command": given}
     if tool in _READERS or (tool in _EDITORS and fields.get("command") == "view"):
-        return Touched(_paths(fields), [])
+        folder = next(iter(_strings(fields, ("dir_path", "path"))), "")
+        filtered = [os.path.join(folder, name) for name in _strings(fields, _FILTER_FIELDS)]
+        return Touched(_paths(fields) + filtered, [])
     if tool in _EDITORS:
         patches = "\n".join(_strings(fields, _PATCH_FIELDS))
         return Touched([], _paths(fields) + patched_files(patches))

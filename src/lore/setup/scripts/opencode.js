@@ -19,7 +19,8 @@ function runHook(cwd, event) {
     const options = { cwd, timeout: TIMEOUT_MS, windowsHide: true };
     const child = execFile("lore", ["hook"], options, (_error, stdout) => {
       try {
-        resolve(JSON.parse(stdout).hookSpecificOutput.additionalContext ?? "");
+        const reply = JSON.parse(stdout);
+        resolve(reply.reason ?? reply.hookSpecificOutput.additionalContext ?? "");
       } catch {
         resolve("");
       }
@@ -58,6 +59,8 @@ function conversations(cwd) {
       });
     },
     /** @param {string} session_id */
+    stop: (session_id) => runHook(cwd, { hook_event_name: "Stop", session_id }),
+    /** @param {string} session_id */
     async compaction(session_id) {
       started.delete(session_id);
       await runHook(cwd, { hook_event_name: "PreCompact", session_id });
@@ -76,13 +79,39 @@ async function quietly(work) {
 }
 
 /** @type {import("@opencode-ai/plugin").Plugin} */
-const server = async ({ directory }) => {
+const server = async ({ directory, client }) => {
   const lore = conversations(directory);
+  // By session: the prompt of the turn under way. A turn that fails or is cancelled is left to end.
+  const turns = new Map();
+
+  /** @param {string} id */
+  async function warnAtIdle(id) {
+    const turn = turns.get(id);
+    // Nobody waits for a subagent that has given its answer.
+    if (!turns.delete(id) || (await client.session.get({ path: { id } })).data?.parentID) return;
+    const text = await lore.stop(id);
+    if (!text) return;
+    // Without the turn's own agent, one that may only plan would go on as one that may edit.
+    const { agent, model } = turn;
+    await client.session.promptAsync({
+      path: { id },
+      body: { agent, model, parts: [{ type: "text", text, synthetic: true }] },
+    });
+  }
+
   return {
+    event: ({ event }) =>
+      quietly(async () => {
+        if (event.type === "session.error") turns.delete(event.properties.sessionID);
+        if (event.type === "session.idle") await warnAtIdle(event.properties.sessionID);
+      }),
     config: (config) => quietly(() => ((config.mcp ??= {}).lore ??= mcpServer())),
     "chat.message": (input, output) =>
       quietly(async () => {
         const typed = output.parts.flatMap((p) => (p.type === "text" && !p.synthetic ? p.text : []));
+        // lore's own warning begins no turn.
+        if (output.parts.every((part) => part.type === "text" && part.synthetic)) return;
+        turns.set(input.sessionID, output.message);
         const text = await lore.prompt(input.sessionID, typed.join("\n"));
         const last = output.parts.at(-1);
         if (!text || !last) return;
@@ -125,6 +154,14 @@ const setup = async (context) => {
   );
   await context.session.hook("compaction", (event) =>
     quietly(() => lore.compaction(event.sessionID)),
+  );
+  await quietly(() =>
+    context.session.hook("experimental.idle", ({ sessionID }) =>
+      quietly(async () => {
+        const text = await lore.stop(sessionID);
+        if (text) await context.session.synthetic({ sessionID, text });
+      }),
+    ),
   );
   await quietly(() =>
     context.mcp.transform((servers) => {
