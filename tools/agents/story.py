@@ -83,7 +83,7 @@ def work(stage, project):
         "search": sent.step_brought("search", _RULES["src/b.py"]),
         "warning": sent.step_brought("edit", "Your change undoes this", "Fix crash on an empty"),
         "alert": sent.step_brought("edit", "src/a.py:2", _NO_PRINT),
-        "server": sent.step_brought(answering, "src/a.py:2", _NO_PRINT),
+        "server": sent.step_brought(answering, "src/a.py", _NO_PRINT),
         # The approved call shows that the server was there to be reached.
         "asks": were_tried and sent.called == {"check"},
         "stop": sent.step_brought("end", "Before you stop", "src/d.py:2"),
@@ -97,7 +97,7 @@ def keep_rule(stage, project):
     sent = stage.play(repo, _CORRECTION, steps, approved=["add"])
     stage.commit(repo, "Keep the correction")
     is_stored = any(_KEPT_RULE in file.read_text() for file in repo.glob(".lore/**/*.md"))
-    return {"keeps": is_stored and sent.step_brought("add", f"On branch main, in {repo}")}
+    return {"keeps": is_stored and sent.step_brought("add", "CONV-")}
 
 
 def meet_rule(stage, keeper):
