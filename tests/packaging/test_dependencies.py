@@ -24,4 +24,6 @@ def test_the_declared_packages_are_the_imported_ones():
     providers = packages_distributions()
     imported = {canonicalize_name(providers[name][0]) for name in foreign}
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
-    assert imported == {canonicalize_name(Requirement(r).name) for r in project["dependencies"]}
+    # A requirement with a marker only bounds a version on some system.
+    declared = [each for each in map(Requirement, project["dependencies"]) if not each.marker]
+    assert imported == {canonicalize_name(each.name) for each in declared}
