@@ -270,7 +270,8 @@ AGENTS = {
             matcher="^({})$",
             leniency="comments",
         ),
-        approval="start a new session and trust the folder",
+        approval="start it in the repository's root, since in a subfolder it loads no hook or "
+        "server of the project's, and trust the folder",
         loads=(("GEMINI.md",),),
         import_hops=5,
     ),

@@ -6,6 +6,7 @@ from mcp_client import serving
 from support import record
 
 from lore.mcp.results import LARGEST_ANSWER
+from lore.platforms import WRITING_TOOLS
 
 
 def test_from_outside(repo, tmp_path_factory):
@@ -48,3 +49,19 @@ def test_from_outside(repo, tmp_path_factory):
         assert "On branch feature" in agent.text and repo.git("rev-parse", "main") == start
         assert [c["subject"] for c in ask("history", target=".", offset=1)["commits"]] != ["Add b"]
         assert "2 to 2 of 2" in agent.text
+
+
+def test_a_plugins_server_never_answers_for_its_own_folder(repo, tmp_path_factory, monkeypatch):
+    repo.commit({"a.py": "a = 1\n"}, record("a1b2c3d4", "Constraint: Keep a small"))
+    clone = tmp_path_factory.mktemp("clone")
+    repo.git("init", "-q", clone)
+    (plugin := clone / "plugin").mkdir()
+    monkeypatch.setenv("PLUGIN_ROOT", str(plugin))
+    with serving(plugin) as agent:
+        assert "absolute path as `cwd`" in agent.error("check")
+        assert "absolute path as `cwd`" in agent.error("add", text="Never print", cwd=".")
+        agent("brief", targets="a.py", cwd=str(repo.path))
+        assert "Keep a small" in agent.text
+        writing = {n: t for n, t in agent.tools.items() if not t.annotations.read_only_hint}
+        assert tuple(writing) == WRITING_TOOLS
+        assert all(tool.annotations.destructive_hint for tool in writing.values())

@@ -109,11 +109,14 @@ def test_hooks_have_each_platforms_shape_and_unit(repo):
     handler = {"type": "command", "command": "lore hook"}
     assert load(repo, CLAUDE)["hooks"]["Stop"] == [{"hooks": [handler | {"timeout": 10}]}]
     (group,) = load(repo, ".gemini/settings.json")["hooks"]["AfterTool"]
-    assert group["hooks"] == [handler | {"timeout": 10_000}] and "read_file" in group["matcher"]
+    assert group["hooks"] == [handler | {"command": "lore hook ; exit 0", "timeout": 10_000}]
+    assert "read_file" in group["matcher"]
     cursor, copilot = load(repo, ".cursor/hooks.json"), load(repo, ".github/hooks/lore.json")
     assert cursor["version"] == copilot["version"] == 1
     assert cursor["hooks"]["stop"] == [{"command": "lore hook", "timeout": 10}]
-    assert copilot["hooks"]["Stop"] == [handler | {"timeoutSec": 10}]
+    assert copilot["hooks"]["Stop"] == [
+        handler | {"command": "lore hook ; exit 0", "timeoutSec": 10}
+    ]
 
 
 def test_additions_follow_the_files_style(repo):

@@ -209,10 +209,11 @@ def _files_that_call_lore(root: str, agent: Platform) -> dict[str, str]:
 
 def _faults(root: str, name: str, texts: dict[str, str]) -> Iterator[str]:
     agent, advice = AGENT_FILES[name], f"run `lore setup {name}`"
-    if hooks := agent.hooks:
+    for part in (part for part in (agent.hooks, agent.permissions) if part):
         try:
-            if with_part(texts[hooks.file], hooks) != texts[hooks.file]:
-                yield f"{hooks.file} is out of date; {advice}"
+            text = read_text(root, part.file) or ""
+            if with_part(text, part) != text:
+                yield f"{part.file} is out of date; {advice}"
         except LoreError as error:
             yield str(error)
     for script in agent.scripts:
