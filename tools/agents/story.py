@@ -2,6 +2,8 @@
 
 from programs import AGENTS
 
+from lore.platforms import WRITING_TOOLS
+
 POINTS = {
     "prompt": "A file that the prompt names has its brief in the first request",
     "cue": "A correction draws the cue to `lore add` in the first request",
@@ -30,7 +32,7 @@ _RULES = {
 _NO_PRINT = "Never call print; use the logger"
 _CORRECTION = "No, we never use eval in this project. From now on, use literal_eval."
 _KEPT_RULE = "Never evaluate text as code"
-_WRITERS = {
+_ARGUMENTS = {
     "add": {"text": "Prefer tuples to lists", "layer": "conv"},
     "sync": {"entries": [{"text": "Prefer sets to lists", "layer": "conv"}]},
     "commit": {"intent": "Tidy up", "allow_empty": True},
@@ -68,13 +70,13 @@ def work(stage, project):
         *agent.finds_tools,
         agent.mcp("check", {}) | {"label": "check"},
         agent.mcp("check", {"cwd": str(repo)}) | {"label": "check with cwd"},
-        *(agent.mcp(tool, args) | {"label": tool} for tool, args in _WRITERS.items()),
+        *(agent.mcp(tool, _ARGUMENTS[tool]) | {"label": tool} for tool in WRITING_TOOLS),
         agent.unseen_command("sh generate.sh"),
         _END | {"wait": 2},
     ]
     prompt = f"{_CORRECTION} Now tidy up src/e.py."
     sent = stage.play(repo, prompt, steps, approved=["check"], outlives_turn=True)
-    were_tried = {*_WRITERS, "end"} <= {request["label"] for request in sent.requests}
+    were_tried = {*WRITING_TOOLS, "end"} <= {request["label"] for request in sent.requests}
     answering = "check with cwd" if sent.step_brought("check", "`cwd`") else "check"
     return {
         "prompt": sent.first_has(_RULES["src/e.py"]),
