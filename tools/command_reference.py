@@ -20,29 +20,34 @@ def spelled(action):
     return f"{', '.join(action.option_strings)} {shapes.get(action.nargs, value)}".strip()
 
 
-def table(actions):
-    rows = [
-        (f"`{spelled(action)}`", (action.help or "") % vars(action))
+def row(*cells):
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def argument_rows(actions):
+    return [
+        row(f"`{spelled(action)}`", (action.help or "") % vars(action))
         for action in actions
         if action.help != argparse.SUPPRESS and action.dest != "help"
     ]
-    lines = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows]
-    return ["| Argument | Meaning |", "|---|---|", *lines, ""] if rows else []
 
 
 def reference():
     common = [action for action in bare_parser()._actions if action.dest != "version"]
     known = set(map(spelled, common))
-    lines = [INTRODUCTION, *table(common)]
+    lines = [INTRODUCTION, "| Argument | Meaning |", "|---|---|", *argument_rows(common), ""]
     firsts = {}
     for title, group in GROUPS.items():
-        lines += [f"## {title}", ""]
+        lines += [f"## {title}", "", "| Command or argument | Meaning |", "|---|---|"]
         for name, command in group.items():
             own = [each for each in command_parser(name)._actions if spelled(each) not in known]
-            lines += [f"### `{name}`", "", f"{command.summary}: `lore {command.example}`", ""]
-            rows = table(own)
+            rows = argument_rows(own)
             first = firsts.setdefault((command.code, *rows), name)
-            lines += rows if first == name else [f"It takes the arguments of `{first}`.", ""]
+            summary = f"**{command.summary}:** `lore {command.example}`"
+            if first != name:
+                summary, rows = f"{summary}. It takes the arguments of `{first}`.", []
+            lines += [row(f"**lore {name}**", summary), *rows]
+        lines.append("")
     return "\n".join(lines)
 
 
