@@ -7,7 +7,7 @@ from lore.errors import GitError, LoreError
 if TYPE_CHECKING:
     from lore.api import Project
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["GitError", "LoreError", "Project"]
 
 

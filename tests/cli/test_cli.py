@@ -122,7 +122,10 @@ def test_colour_is_only_for_a_terminal_that_wants_it(repo, monkeypatch):
 
 
 def test_help_names_every_command_and_shows_an_example(repo):
-    overview = repo.out("--help")
+    everyday, overview = repo.out("--help"), repo.out("--help", "--all")
+    listed = [name for name in COMMANDS if f"\n  {name} " in everyday]
+    assert len(listed) == 10 and "brief" in listed and "--help --all" in everyday
+    assert overview == repo.out("help", "--all")
     for name in COMMANDS:
         assert f"\n  {name} " in overview
         assert f"example:\n  lore {name}" in repo.out(name, "--help")

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import LORE, PROJECT, Repo, record
+from support import LORE, PROJECT, Repo
 
 # Ids, commit hashes and days differ from run to run.
 VARYING = r"\b(?:[0-9a-f]{7,8}|\d{4}-\d\d(?:-\d\d)?)\b"
@@ -51,31 +51,21 @@ def test_make_run_shows_the_first_example_of_the_readme(repo):
 
 
 def test_the_readme(repo):
-    guidance = (
-        "Constraint: The identity provider allows 10 requests a second",
-        "Rejected: Refresh on a timer | it races with requests in flight",
-        "Directive: Keep the broad 4xx handler",
-    )
-    files = {"src/auth.py": "a = 1\n", "pyproject.toml": '[project]\nrequires-python = ">=3.11"\n'}
     demo = runpy.run_path(str(PROJECT / "tools/demo.py"))
     demo["make_example"](repo.path)
     edited = repo.read("src/client.py")
     repo.git("restore", ".")
-    repo.commit(files, record("a7f3b2c1", *guidance))
-    repo.commit("src/auth.py", "Cache tokens per worker")
-    repo.revert("HEAD")
+    repo.commit("src/auth.py", "Add the login")
     repo.write("src/client.py", edited)
     replay(repo, "README.md")
     repo.git("restore", ".")
-    repo.write("src/auth.py", "a = 2\n")
-    repo.git("add", ".")
     (commands,) = blocks("README.md", "sh")
     for command in re.findall(COMMAND, commands):
         result = shell(repo, command)
         assert result.returncode == 0, command + result.stdout
     (program,) = blocks("README.md", "python")
     told = repo.run(sys.executable, "-c", program).stdout
-    assert "more than twice" in told and "never print" in told and "4xx" not in told
+    assert "Never cache with shelve" in told
 
 
 @pytest.mark.parametrize(

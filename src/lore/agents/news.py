@@ -33,8 +33,9 @@ def tell(findings: Findings) -> str:
     # Other hooks may have spoken since the findings were begun, so the state is read again.
     with opened(findings.repo.git_dir, findings.event.conversation) as conversation:
         for warning in findings.partial:
-            if warning not in conversation.warned:
-                conversation.warned.append(warning)
+            # The details after the colon vary with the file in hand.
+            if (cause := warning.partition(": ")[0]) not in conversation.warned:
+                conversation.warned.append(cause)
                 findings.problems.append(warning)
                 conversation.owed_notice += f"Project memory: {one_line(warning)}.\n"
         text = _news(conversation, findings)

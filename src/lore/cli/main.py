@@ -14,7 +14,7 @@ from lore.cli.console import Console, Parser
 from lore.errors import LoreError, describe_os_error, library_error
 from lore.text.plain import nearest
 
-_SUMMARY = "Before you change a file, lore says which rules hold there and what was rejected."
+_SUMMARY = "lore warns when you undo a fix, keeps a correction, and enforces it for every agent."
 # These are the exit codes that a shell reports after SIGINT and SIGPIPE.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 # `history` has the exit codes of the tool that it replaces. A class comes before its base class.
@@ -37,8 +37,9 @@ class Command(NamedTuple):
     formats: tuple[str, ...] = ()
 
 
+_EVERYDAY = "Everyday commands"
 GROUPS = {
-    "Start with these": {
+    _EVERYDAY: {
         "brief": Command(
             "brief:brief", "Show what to know before you change a file", "brief src/auth.py"
         ),
@@ -59,11 +60,30 @@ GROUPS = {
             "check --staged",
             ("sarif", "github"),
         ),
+        "learn": Command(
+            "learn:learn",
+            "Have your agent turn guides and reviews into rules",
+            "learn --reviews comments.json",
+        ),
+        "review": Command(
+            "audit:review",
+            "Review a branch against the project's rules",
+            "review main",
+            ("markdown", "sarif", "github"),
+        ),
+        "why": Command(
+            "history:why", "Show the commits behind some lines", "why src/auth.py:10-24"
+        ),
+        "retire": Command(
+            "record:retire",
+            "Withdraw a rule, or dismiss a line that misleads",
+            "retire a1b2c3d4.2 --reason 'Limit lifted'",
+        ),
+        "doctor": Command(
+            "setup:doctor", "Find faults in the memory and the set-up", "doctor --fix"
+        ),
     },
     "Look something up": {
-        "why": Command(
-            "history:why", "Show the commits and records behind some lines", "why src/auth.py:10-24"
-        ),
         "context": Command(
             "listing:context", "List every decision in force for a path", "context src/auth/"
         ),
@@ -94,20 +114,11 @@ GROUPS = {
         "report": Command("audit:report", "Write one HTML page for the team", "report --open"),
     },
     "Enforce rules": {
-        "review": Command(
-            "audit:review",
-            "Review a branch against the project's rules",
-            "review main",
-            ("markdown", "sarif", "github"),
-        ),
         "hooks": Command(
             "validate:hooks", "Install or remove the commit hook", "hooks install --check"
         ),
         "audit": Command(
             "audit:audit", "Find entries that no longer fit the code", "audit --fail-on conflict"
-        ),
-        "doctor": Command(
-            "setup:doctor", "Find faults in the memory and the set-up", "doctor --fix"
         ),
     },
     "Record decisions in commits": {
@@ -115,11 +126,6 @@ GROUPS = {
             "record:commit",
             "Commit what is staged, with a record of why",
             "commit --intent 'Refresh on demand' --rejected 'A timer | it races'",
-        ),
-        "retire": Command(
-            "record:retire",
-            "Withdraw a record, an entry, a commit or a document's rule",
-            "retire a1b2c3d4.2 --reason 'Limit lifted'",
         ),
         "squash": Command(
             "record:squash", "Write a squash message that keeps the records", "squash main..HEAD"
@@ -142,11 +148,6 @@ GROUPS = {
         "verify": Command("bank:verify", "Confirm that entries still hold", "verify 7c19 b1e8"),
         "sync": Command(
             "bank:sync", "Propose entries from recent changes", "sync --reply 'accept all'"
-        ),
-        "learn": Command(
-            "learn:learn",
-            "Hand an agent the guides and reviews to make rules of",
-            "learn --reviews comments.json",
         ),
         "duplicates": Command(
             "audit:duplicates", "Find entries that repeat or contradict others", "duplicates"
@@ -210,12 +211,14 @@ def command_parser(name: str) -> Parser:
     return parser
 
 
-def bare_parser() -> Parser:
-    """Return the parser for `lore` with no command."""
+def bare_parser(shows_all: bool = False) -> Parser:
+    """Return the parser for `lore` with no command. Its help lists the everyday ones, or all."""
     lines = [_SUMMARY]
-    for title, group in GROUPS.items():
-        lines += ["", f"{title}:", *(f"  {name:<13}{each.summary}" for name, each in group.items())]
+    for title in GROUPS if shows_all else [_EVERYDAY]:
+        group = GROUPS[title].items()
+        lines += ["", f"{title}:", *(f"  {name:<13}{each.summary}" for name, each in group)]
     lines += ["", "`lore COMMAND --help` gives a command's flags and an example."]
+    lines += [] if shows_all else ["`lore --help --all` lists the other commands."]
     parser = Parser("lore", "\n".join(lines))
     parser.usage = "lore [--json] [-C DIR] COMMAND [...]"
     parser.add_argument("-V", "--version", action="version", version=__version__)
@@ -224,9 +227,10 @@ def bare_parser() -> Parser:
 
 
 def _run(name: str | None, words: list[str], console: Console) -> int:
+    shows_all = "--all" in words
     if name == "help":
         name, words = _split_command(words)[0], ["--help"]
-    parser = bare_parser() if name is None else command_parser(name)
+    parser = bare_parser(shows_all) if name is None else command_parser(name)
     # Intermixed parsing loses a `--`, and plain parsing cannot resume a list after a flag.
     parse = parser.parse_args if "--" in words else parser.parse_intermixed_args
     args = parse(words, Namespace(command=name))
@@ -254,7 +258,7 @@ def _hint_for(unknown: str) -> str:
     if unknown == "status":
         return "`lore` alone shows how the memory stands"
     near = nearest(unknown.lower(), COMMANDS)
-    return f"did you mean `lore {near[0]}`?" if near else "see `lore --help`"
+    return f"did you mean `lore {near[0]}`?" if near else "see `lore --help --all`"
 
 
 def _fail(error: LoreError, name: str | None, console: Console) -> int:

@@ -64,7 +64,7 @@ def overview_text(found: Overview, style: Style) -> str:
         f"  Bank       {_bank(found.counts)}\n"
         f"  Agents     {agents or 'none set up'}\n\n"
         f"Next: {style.key(found.next.command)}  ({one_line(found.next.reason)})\n"
-        f"{style.faint('`lore --help` lists every command.')}\n"
+        f"{style.faint('`lore --help` lists the commands.')}\n"
     )
 
 

@@ -3,7 +3,7 @@
 import re
 
 from lore.sources.documents.inline import LAYOUT_TAG
-from lore.sources.mirrors import HEADING
+from lore.sources.mirrors import HEADING, POINTERS
 from lore.sources.records.lines import fenced_lines
 from lore.text.markdown import without_code
 
@@ -32,7 +32,10 @@ def handwritten(text: str) -> tuple[str, str | None]:
         if at not in fenced and line.strip() and len(line) <= _LONGEST_MARKER
     }
     blanked = 0
-    for start, end in sorted([*_marked_blocks(marks), *_older_mirror(marks, len(lines))]):
+    pointers = [(at, at + 1) for at, line in marks.items() if line in POINTERS.values()]
+    for start, end in sorted(
+        [*_marked_blocks(marks), *_older_mirror(marks, len(lines)), *pointers]
+    ):
         for at in range(max(start, blanked), end):
             lines[at] = ""
         blanked = max(blanked, end)
