@@ -24,29 +24,36 @@ def row(*cells):
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
-def argument_rows(actions):
-    return [
-        row(f"`{spelled(action)}`", (action.help or "") % vars(action))
-        for action in actions
-        if action.help != argparse.SUPPRESS and action.dest != "help"
-    ]
+def argument_rows(command, actions, owners):
+    """`owners` keeps the first command of each argument, so that each is explained once."""
+    rows, repeated = [], {}
+    for action in actions:
+        if action.help == argparse.SUPPRESS or action.dest == "help":
+            continue
+        cells = f"`{spelled(action)}`", (action.help or "") % vars(action)
+        owner = owners.setdefault(cells, command)
+        if owner == command:
+            rows.append(row(*cells))
+        else:
+            repeated.setdefault(owner, []).append(cells[0])
+    return rows + [row(", ".join(names), f"as for `{owner}`") for owner, names in repeated.items()]
 
 
 def reference():
     common = [action for action in bare_parser()._actions if action.dest != "version"]
     known = set(map(spelled, common))
-    lines = [INTRODUCTION, "| Argument | Meaning |", "|---|---|", *argument_rows(common), ""]
-    firsts = {}
+    firsts, owners = {}, {}
+    lines = [INTRODUCTION, "| Argument | Meaning |", "|---|---|"]
+    lines += [*argument_rows("lore", common, owners), ""]
     for title, group in GROUPS.items():
         lines += [f"## {title}", "", "| Command or argument | Meaning |", "|---|---|"]
         for name, command in group.items():
             own = [each for each in command_parser(name)._actions if spelled(each) not in known]
-            rows = argument_rows(own)
-            first = firsts.setdefault((command.code, *rows), name)
-            summary = f"**{command.summary}:** `lore {command.example}`"
+            first = firsts.setdefault((command.code, *argument_rows(name, own, {})), name)
+            summary = f"{command.summary}: `lore {command.example}`"
             if first != name:
-                summary, rows = f"{summary}. It takes the arguments of `{first}`.", []
-            lines += [row(f"**lore {name}**", summary), *rows]
+                summary, own = f"{summary}. It takes the arguments of `{first}`.", []
+            lines += [row(f"**{name}**", summary), *argument_rows(name, own, owners)]
         lines.append("")
     return "\n".join(lines)
 
