@@ -53,7 +53,7 @@ def reference():
             summary = f"{command.summary}: `lore {command.example}`"
             if first != name:
                 summary, own = f"{summary}. It takes the arguments of `{first}`.", []
-            lines += [row(f"**{name}**", summary), *argument_rows(name, own, owners)]
+            lines += [row(f"**lore {name}**", summary), *argument_rows(name, own, owners)]
         lines.append("")
     return "\n".join(lines)
 
