@@ -54,7 +54,7 @@ def test_search(show, shop):
         page.get_by_label("Search").fill(typed)
         assert titles(page) == found
     expect(page.get_by_text("Nothing matches")).to_be_visible()
-    page.get_by_role("button", name="Show 1 withdrawn").click()
+    page.get_by_role("button", name="Show 1 not in force").click()
     assert titles(page) == ["Poll"]
     expect(page.locator("#list mark")).to_have_text("webhooks")
 
@@ -63,9 +63,12 @@ def test_what_is_withdrawn_is_hidden_and_then_marked(show, shop):
     page = show(shop)
     expect(page.get_by_role("status")).to_have_text("2 decisions and 1 entry")
     expect(page.locator("#list")).not_to_contain_text(re.compile("webhooks|Ten a second|tabs"))
-    page.get_by_label("Status").select_option("Withdrawn")
+    page.get_by_label("Status").select_option("Not in force")
     assert titles(page) == ["Cache", "Use tabs", "Poll"]
-    assert page.locator("#list .meta .badge").all_text_contents() == ["Stale", "Superseded"]
+    assert page.locator("#list .meta .badge").all_text_contents() == [
+        "Retired (stale)",
+        "Superseded",
+    ]
     expect(page.locator("#list .retired")).to_contain_text("Retired Ten a second")
 
 

@@ -6,12 +6,9 @@ from typing import NamedTuple
 
 from squarify import normalize_sizes, squarify
 
-from lore.git.diff import recent_changes
-from lore.memory.session import Memory
 from lore.report.places import Origin, Origins, Places
 from lore.text.globs import ancestors
 
-RECENT_COMMITS = 1000
 _MOST_AREAS = 40
 _MOST_GAPS = 8
 # Fewer commits than this do not make a folder busy.
@@ -49,10 +46,9 @@ class Tile(NamedTuple):
     narrow: Box
 
 
-def folder_map(memory: Memory, places: Places, counted: set[Origin]) -> FolderMap:
+def folder_map(changes: Sequence[Sequence[str]], places: Places, counted: set[Origin]) -> FolderMap:
     """Measure the folders by their recent commits, and by how many of `counted` hold there."""
     folders = {_folder_of(place.path) for place in places.each if place.is_tracked}
-    changes = recent_changes(memory.repo, RECENT_COMMITS)
     commits = _tally(folders & set(map(_folder_of, paths)) for paths in changes)
     knowledge = _tally(_folders_of_origins(places, counted))
     measured = [Area(*key, count, knowledge[key]) for key, count in commits.items()]

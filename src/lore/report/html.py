@@ -4,7 +4,7 @@ import json
 import os
 from base64 import b64encode
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from importlib.resources import files
 from itertools import count
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from lore.brief.render import SECTIONS
 from lore.errors import LoreError
 from lore.files import name_in
 from lore.language.model import is_one_off
@@ -23,6 +24,7 @@ from lore.report.graph import drawings
 from lore.report.items import DECISION, Item
 from lore.report.places import Origins
 from lore.report.report import Contents, Counts, report
+from lore.text.globs import from_ignore_style, split_globs, split_symbol
 from lore.text.markdown import code_spans
 from lore.text.plain import counted
 from lore.text.screen import masked_data, screened
@@ -67,7 +69,10 @@ def write_report(session: Session, output: str | None) -> Report:
         raise LoreError(f"{path} is not a regular file", hint=hint, field="output")
     if path != usual and os.path.exists(path) and not _may_replace(repo.root, path):
         raise LoreError(f"{path} exists, and is no report of lore's", hint=hint, field="output")
+    # A brief looks for new documents near its file. They must be known before any is left out.
+    session.ask(lambda memory: memory.statements_in(repo.tracked_files(), is_added=True))
     team_session, untracked = for_others(session)
+    team_session.repo = repo._replace(prefix="")
     contents = team_session.ask(report)
     page = report_html(contents).encode()
     try:
@@ -115,6 +120,11 @@ def page_data(contents: Contents) -> str:
     # Each name and each group is written once, and gets its number when it is first asked for.
     names: dict[str, int] = defaultdict(count().__next__)
     groups: dict[Origins, int] = defaultdict(count().__next__)
+    lines: dict[tuple[object, ...], int] = defaultdict(count().__next__)
+    briefs = {
+        path: [lines[at, line.ref, SECTIONS[line.section], line.note] for at, line in own]
+        for path, own in contents.briefs.items()
+    }
     places = [
         [
             names[place.path],
@@ -122,6 +132,7 @@ def page_data(contents: Contents) -> str:
             groups[place.history],
             [groups[each] for each in place.named if each],
             [groups[each] for each in place.private],
+            briefs.get(place.path),
         ]
         for place in contents.places.each
     ]
@@ -129,6 +140,8 @@ def page_data(contents: Contents) -> str:
     data = {
         "places": places,
         "everywhere": groups[contents.places.everywhere],
+        "byGlobs": [[_patterns(globs), groups[own]] for globs, own in contents.places.by_globs],
+        "briefLines": masked_data([list(line) for line in lines], screened),
         "groups": [sorted(positions[c] for c in group if c in positions) for group in groups],
         "items": masked_data([_row(item, names) for item in contents.items], screened),
         "names": list(map(screened, names)),
@@ -161,7 +174,18 @@ def _row(item: Item, names: Mapping[str, int]) -> list[Any]:
         item.facts,
         [names[path] for path in item.files],
         [names[path] for path in item.later_names],
-        int(item.is_pinned),
+        item.marks,
+        item.key,
+    ]
+
+
+def _patterns(globs: Sequence[str]) -> list[tuple[bool, str]]:
+    """Return whether each glob includes, and its rooted pattern, as `places.js` matches them."""
+    return [
+        (not glob.startswith("!"), screened(pattern))
+        for glob in globs
+        if not (glob.startswith("!") and split_symbol(glob)[1])
+        for pattern in split_globs(from_ignore_style(glob.removeprefix("!")))
     ]
 
 

@@ -4,29 +4,33 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from lore.brief.render import first_few
-from lore.index.commits import NamePeriod
+from lore.brief.render import BriefItem, first_few
+from lore.index import commits
+from lore.index.commits import NamePeriod, RevertCommit
+from lore.memory.copies import is_document_source
 from lore.memory.history import reverted_changes
 from lore.memory.lifecycle import RecordState
 from lore.memory.records import Guidance, ListedRecord, without_retirements
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
-from lore.sources.bank.entry import Entry
+from lore.report.briefs import timed
+from lore.sources.bank.entry import Entry, as_entries
 from lore.sources.bank.layout import BANK
-from lore.statement import Statement
-from lore.text.screen import masked_data
+from lore.statement import Statement, checksum_of
+from lore.text.screen import masked_data, screened
 
 DECISION, RETIREMENT = "Decision", "Retirement"
+_REVERT, _FIX = ("revert", "Tried and reverted"), ("fix", "Past fix")
 # Each revert costs a look at its files, to see whether the change came back.
-_MOST_REVERTS = 50
+_SECONDS_FOR_REVERTS, _REVERTS_AT_ONCE = 10, 10
 _MOST_FILES_NAMED = 3
 
 
 class Item(NamedTuple):
     id: str
-    # `commit`, `revert`, or the source of a statement.
+    # `commit`, `revert`, `fix`, or the source of a statement.
     source: str
-    # `Decision`, `Retirement`, `Tried and reverted`, or else the statement's source and kind.
+    # `Decision`, `Retirement`, `Tried and reverted`, `Past fix`, or a statement's source and kind.
     kind: str
     # `active`, `superseded`, `stale`, `reverted`, `retired`, or the status of an ADR.
     status: str
@@ -41,7 +45,9 @@ class Item(NamedTuple):
     files: Sequence[str] = ()
     # The names that those files were given afterwards.
     later_names: Sequence[str] = ()
-    is_pinned: bool = False
+    marks: Sequence[str] = ()
+    # What a link names it by, if its id is a line number, which any edit above it changes.
+    key: str = ""
 
     @property
     def has_withdrawn_text(self) -> bool:
@@ -58,7 +64,7 @@ def record_items(
         trailers = masked_data(record.trailers)
         facts = [(k, v) for k, values in trailers.items() if k not in shown for v in values]
         facts += [("Note", flag) for flag in record.flags]
-        commits = dict.fromkeys([record.commit, *(copy.commit for copy in state.copies)])
+        hashes = dict.fromkeys([record.commit, *(copy.commit for copy in state.copies)])
         item = Item(
             id=record.lore_id,
             source="commit",
@@ -66,7 +72,7 @@ def record_items(
             status=record.status,
             day=record.date[:10],
             title=record.intent,
-            facts=[*facts, *(("Commit", commit) for commit in commits)],
+            facts=[*facts, *(("Commit", commit) for commit in hashes)],
             author=record.author,
             body=record.body,
             lines=record.guidance,
@@ -88,6 +94,7 @@ def statement_item(memory: Memory, statement: Statement, entry: Entry | None) ->
     facts += [("May have expired", status.expired)] if status.expired else []
     facts += [("Under", statement.title)] if statement.title and not entry else []
     file = f"{BANK}/{statement.file}" if entry else statement.file
+    words = statement.title if statement.is_adr else statement.text
     return Item(
         id=statement.ref,
         source=statement.source,
@@ -96,31 +103,63 @@ def statement_item(memory: Memory, statement: Statement, entry: Entry | None) ->
         day=(entry.added or "") if entry else statement.day,
         title=entry.text if entry else statement.text,
         facts=[*facts, ("Written in", f"{file}:{statement.line}")],
-        is_pinned=statement.is_pinned,
+        marks=list(_marks(statement)),
+        key="" if statement.is_added else f"{statement.file}@{checksum_of(screened(words))}",
     )
 
 
-def reverted_items(memory: Memory) -> Iterator[tuple[int, Item]]:
-    """Yield the changes that were tried and reverted. Each is active while its revert stands."""
-    reverts = memory.lasting_reverts(None)[:_MOST_REVERTS]
+def _marks(statement: Statement) -> Iterator[str]:
+    if statement.is_pinned:
+        yield "Pinned"
+    if statement.is_adr and statement.note and not statement.ended:
+        yield "Partly superseded"
+    for entry in as_entries([statement]) if statement.as_written else ():
+        if entry.checks:
+            yield "Advisory check" if entry.is_advisory else "Checked"
+        if is_document_source(entry.value("source")):
+            yield "From a document"
+        elif entry.value("lead"):
+            yield "From a review"
+
+
+def reverted_items(memory: Memory) -> tuple[dict[int, Item], int]:
+    """Return the changes that were tried and reverted, and how many reverts were not read."""
+    reverts = list({each.hash: each for each in memory.lasting_reverts(None)}.values())
+    starts, unread = range(0, len(reverts), _REVERTS_AT_ONCE), len(reverts)
+    found: dict[int, Item] = {}
+    for start in timed(memory, "Reading batches of reverts", starts, _SECONDS_FOR_REVERTS):
+        batch = reverts[start : start + _REVERTS_AT_ONCE]
+        found.update(_revert_items(memory, batch))
+        unread -= len(batch)
+    return found, unread
+
+
+def commit_item(line: BriefItem, files: Sequence[str]) -> Item:
+    """Return the item for a plain commit that the briefs of these files tell."""
+    source, kind = _REVERT if line.kind == "reverted" else _FIX
+    facts = [("Applies-to", first_few(files, _MOST_FILES_NAMED) or "no file")]
+    return Item(line.ref, source, kind, "active", line.date or "", line.text, facts, files=files)
+
+
+def _revert_items(memory: Memory, reverts: list[RevertCommit]) -> Iterator[tuple[int, Item]]:
+    def read() -> list[BriefItem]:
+        told = (each.statement for each in reverted_changes(memory, reverts))
+        return [BriefItem(s.ref, s.source, s.kind, s.text, date=s.day) for s in told]
+
     changed = memory.files.changed_by(each.commit_id for each in reverts)
     renames = _Renames(memory)
-    for told, *_ in reverted_changes(memory, reverts):
-        revert = next(each for each in reverts if each.hash.startswith(told.ref))
-        files = sorted(changed.get(revert.commit_id, ()))
-        where = first_few(files, _MOST_FILES_NAMED)
-        item = Item(
-            id=told.ref,
-            source="revert",
-            kind="Tried and reverted",
-            status="active",
-            day=told.day,
-            title=told.text,
-            facts=[("Applies-to", where or "no file"), ("Reverted by", revert.hash)],
-            files=files,
-            later_names=renames.later_names(files, revert.depth),
-        )
-        yield revert.commit_id, item
+    for row in memory.cached("report", " ".join(each.hash for each in reverts), read):
+        line = BriefItem(*row)
+        revert = next(each for each in reverts if each.hash.startswith(line.ref))
+        item = commit_item(line, sorted(changed.get(revert.commit_id, ())))
+        _, tried = commits.revert_of(memory.db, revert.hash) or ("", None)
+        facts = [
+            *item.facts,
+            *([("Tried in", tried)] if tried else []),
+            ("Reverted by", revert.hash),
+        ]
+        later_names = renames.later_names(item.files, revert.depth)
+        yield revert.commit_id, item._replace(facts=facts, later_names=later_names)
 
 
 class _Renames:

@@ -14,15 +14,22 @@ from typing import NamedTuple
 from lore.errors import GitError, LoreError
 from lore.git.diff import staged_renames
 from lore.index.commits import NamePeriod
-from lore.memory.lifecycle import RecordState
+from lore.memory.lifecycle import RecordState, with_successors
 from lore.memory.scope import EVERYWHERE
 from lore.memory.session import Memory
-from lore.memory.targets import CoveredFiles, covered_files, parse_target, records_for, records_in
+from lore.memory.targets import (
+    CoveredFiles,
+    claimed_globs,
+    covered_files,
+    parse_target,
+    records_for,
+    records_in,
+)
 from lore.statement import Statement
 from lore.text.globs import ancestors, fixed_folder, from_ignore_style, inclusions, selects
 
-# What one item of the page was made from. A revert goes by the row of its commit.
-Origin = RecordState | Statement | int
+# What an item of the page was made from. A revert goes by its commit's row, a fix by its hash.
+Origin = RecordState | Statement | int | str
 Origins = frozenset[Origin]
 
 
@@ -45,9 +52,13 @@ class Places(NamedTuple):
     # Sorted by path. The first is the root.
     each: list[Place]
     everywhere: Origins
+    # For a file that is still to be made: globs, and what holds where they match.
+    by_globs: list[tuple[Sequence[str], Origins]]
 
 
-def find_places(memory: Memory, stored: Iterable[Statement]) -> Places:
+def find_places(
+    memory: Memory, stored: Iterable[Statement], records: Iterable[RecordState]
+) -> Places:
     repo, files = memory.repo, memory.files
     tracked, ids = set(repo.tracked_files()), files.below("")
     # The index also has what is staged, and what a sparse checkout leaves out.
@@ -78,7 +89,9 @@ def find_places(memory: Memory, stored: Iterable[Statement]) -> Places:
             before = [files.period_at(ids[old])] if old in ids else []
             private.append(_origins_in(memory, [old], before))
         places.append(Place(path, *flags, history, named[path], private))
-    return Places(places, everywhere)
+    for record in (each for each in records if each.shown.has_claims):
+        groups[tuple(claimed_globs(memory, record, {}))] += with_successors([record])
+    return Places(places, everywhere, [(globs, frozenset(own)) for globs, own in groups.items()])
 
 
 def _origins_in(memory: Memory, paths: list[str], periods: list[NamePeriod]) -> Origins:

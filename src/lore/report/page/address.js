@@ -36,10 +36,13 @@ function recall() {
   }
   refresh(Math.max(parseInt(state.get("page"), 10) - 1 || 0, 0));
   const wanted = state.get("open");
-  const item = wanted ? items.find((each) => each.key === wanted) : undefined;
+  const item = wanted ? itemNamed(wanted) : undefined;
   openItem(item);
   byId("lost").hidden = !wanted || Boolean(item);
-  byId("lost").textContent = `The link names ${wanted}, which is not in this report.`;
+  const why = /:\d+$/.test(wanted) ? "but a document's lines move. Search for it to see the rule that is there now"
+    : /@[0-9a-f]{8}/.test(wanted) ? "a rule that has since been reworded, moved or removed"
+    : "which is not in this report";
+  byId("lost").textContent = `The link names ${wanted}, ${why}.`;
 }
 
 document.addEventListener("click", (event) => {

@@ -3,7 +3,9 @@
 const [MOST_LINKS, MOST_FILES] = [50, 20];
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const row = (label, ...value) => make("div", {}, make("dt", {}, label), make("dd", {}, ...value));
-const badge = (text) => make("span", { class: "badge" }, text);
+const badge = (text, isPlain) => make("span", { class: isPlain ? "badge plain" : "badge" }, text);
+// `lore retire` ends an entry, which `list` and `query` then call stale.
+const statusOf = (item) => (item.status === "stale" ? "Retired (stale)" : capital(item.status));
 
 function highlighted(text, words) {
   if (!words.length) return [text];
@@ -28,7 +30,7 @@ function guidance(line, words) {
     reason && make("span", { class: "reason" }, reason));
   const note = line.retired ? "Retired" : line.expired && `May have expired: ${line.expired}`;
   const ref = make("code", { class: "ref" }, line.ref);
-  const oneOff = line.oneOff && [make("span", { class: "badge plain" }, "One-off"), " "];
+  const oneOff = line.oneOff && [badge("One-off", true), " "];
   const element = row(line.kind, note && [badge(note), " "], oneOff, text, " ", ref);
   element.classList.toggle("one-off", Boolean(line.oneOff));
   element.classList.toggle("retired", Boolean(line.retired));
@@ -38,7 +40,7 @@ function guidance(line, words) {
 function links(item) {
   const rows = item.links.slice(0, MOST_LINKS).map(([verb, other]) => {
     const button = make("button", { class: "link", "data-item": other.position }, prose(other.title, []));
-    return row(capital(verb), button, !other.active && [" ", badge(capital(other.status))]);
+    return row(capital(verb), button, !other.active && [" ", badge(statusOf(other))]);
   });
   const more = item.links.length - rows.length;
   return [...rows, more > 0 && row("And", `${counted(more, "more link")}: see lore trace ${item.id}`)];
@@ -64,25 +66,29 @@ function details(item, facts, words, isWhole) {
   ];
 }
 
-function card(item, lines, words, isWhole = false) {
+// The `note` is what a brief says of the item in the chosen file.
+function card(item, lines, words, isWhole = false, note = null) {
   const isEntry = item.source !== "commit";
-  const classes = ["card", isEntry && "entry", !item.active && "withdrawn"].filter(Boolean);
+  const classes = ["card", isEntry && "entry", !item.active && item.status !== "proposed" && "withdrawn"].filter(Boolean);
   // An entry's first fact says where it applies, which is too important to fold away.
-  const rest = details(item, item.facts.slice(isEntry ? 1 : 0), words, isWhole);
+  const isOpen = ([label], at) => isEntry && (!at || label === "Note");
+  const notes = new Set([...item.facts.filter(isOpen).slice(1).map(([, value]) => value), note].filter(Boolean));
+  const rest = details(item, item.facts.filter((fact, at) => !isOpen(fact, at)), words, isWhole);
   const body = make("div", {},
     make("h3", { dir: "auto" }, prose(item.title || "(no text)", words)),
     lines.length && make("dl", { class: "lines" }, lines.map((line) => guidance(line, words))),
     isEntry && make("dl", { class: "facts" }, row("Applies to", highlighted(item.facts[0][1], words))),
+    notes.size && make("dl", { class: "facts" }, [...notes].map((each) => row("Note", prose(each, words)))),
     item.links.length && make("dl", { class: "facts" }, links(item)));
   const isMatchFolded = !body.querySelector("mark") && rest.some((e) => e && e.querySelector("mark"));
   const folded = make("details", isMatchFolded ? { open: "" } : {}, make("summary", {}, "Details"), rest);
   body.append(isWhole ? make("div", {}, rest) : folded);
   const id = make("code", {}, highlighted(item.id, words));
   const meta = make("div", { class: "meta" },
-    !item.active && badge(capital(item.status)),
-    item.pinned && badge("Pinned"),
+    !item.active && badge(statusOf(item)),
+    item.marks.map((mark) => badge(mark, mark.startsWith("From "))),
     item.kind === "Retirement" && badge("Retirement"),
-    item.day && make("time", {}, item.day, ["commit", "revert"].includes(item.source) && " UTC"),
+    item.day && make("time", {}, item.day, ["commit", "revert", "fix"].includes(item.source) && " UTC"),
     make("bdi", {}, isEntry ? item.kind : item.author),
     isWhole ? id : make("button", { class: "link", "data-item": item.position, title: "Open" }, id));
   return make("article", { class: classes.join(" "), "data-id": item.id, "data-source": item.source }, meta, body);

@@ -28,6 +28,9 @@ for (const tile of document.querySelectorAll(".tile")) {
     form.reset();
     setFilters({ place: tile.dataset.folder });
     byId("browse").scrollIntoView();
-    byId("place").focus({ preventScroll: true });
+    // On a phone the filters fill the screen, and a field with the focus would raise the keyboard.
+    const isBelow = byId("list").getBoundingClientRect().top > innerHeight * 0.75;
+    if (isBelow) byId("summary").scrollIntoView();
+    byId(isBelow ? "summary" : "place").focus({ preventScroll: true });
   });
 }

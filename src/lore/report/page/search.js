@@ -1,25 +1,47 @@
 // The items, and which of them a set of filters selects.
 
 const items = data.items.map((row, position) => {
-  const [id, source, kind, status, day, author, title, body, lines, facts, files, laterNames, pinned] = row;
+  const [id, source, kind, status, day, author, title, body, lines, facts, files, laterNames, marks, key] = row;
   return {
-    position, id, source, kind, status, day, author, title, body, facts, files, laterNames, pinned,
+    position, id, source, kind, status, day, author, title, body, facts, files, laterNames, marks,
+    key: key || id,
+    pinned: marks.includes("Pinned"),
     lines: lines.map(([kind, text, ref, retired, expired, oneOff]) => ({ kind, text, ref, retired, expired, oneOff })),
     active: status === "active",
     links: [],
   };
 });
 
-// An address names an item by its id. Where several share one, the later ones are numbered.
+// An address names an item by its key. Where several share one, the later ones are numbered.
 const timesSeen = new Map();
 for (const item of items.toReversed()) {
-  const times = (timesSeen.get(item.id) ?? 0) + 1;
-  timesSeen.set(item.id, times);
-  item.key = times > 1 ? `${item.id}~${times}` : item.id;
+  const times = (timesSeen.get(item.key) ?? 0) + 1;
+  timesSeen.set(item.key, times);
+  if (times > 1) item.key += `~${times}`;
+}
+
+// A past fix is known by a short hash only, so either hash may be the longer one.
+function hasHash(item, hash, labels = ["Commit", "Reverted by", "Tried in"]) {
+  if (!/^[0-9a-f]{4,64}$/.test(hash)) return false;
+  if (item.source === "fix") return item.id.startsWith(hash) || hash.startsWith(item.id);
+  return item.facts.some(([label, value]) => labels.includes(label) && value.startsWith(hash));
+}
+
+// What a link may name: an item's key, a line's id, an entry's citation or a commit's hash.
+function itemNamed(name) {
+  const ways = [
+    (item) => item.key === name,
+    (item) => item.lines.some((line) => line.ref === name),
+    (item) => item.source === "bank" && name.endsWith(`#${item.id}`),
+    (item) => hasHash(item, name.toLowerCase(), ["Commit", "Reverted by"]),
+    (item) => hasHash(item, name.toLowerCase()),
+  ];
+  return ways.map((way) => items.find(way)).find(Boolean);
 }
 
 const PASSIVE = {
   "supersedes": "superseded by",
+  "changes a part of": "a part changed by",
   "retires": "retired by",
   "tried to replace": "reverted replacement",
   "tried to retire a line of": "reverted retirement",
@@ -34,7 +56,16 @@ for (const [source, verb, target] of data.edges) {
 }
 
 const foldedNames = data.names.map(fold);
-const wordsOf = (typed) => fold(typed).split(/\s+/).filter(Boolean);
+// The commands and the page show code spans, and the bar before a reason, in different ways.
+const searchable = (text) => fold(text).replaceAll("`", "").replace(/[\s|—]+/g, " ");
+
+// Words, and phrases in quotes. A pasted word loses the punctuation around it, and a path its `./`.
+function termsOf(typed) {
+  return [...searchable(typed).matchAll(/["“「]([^"”」]+)["”」]|\S+/g)]
+    .map(([word, phrase]) => phrase?.trim() ?? word.replace(/^[-"“「'([]*(\.\/)?|["”」'.,:;)\]。]+$/g, ""))
+    .filter(Boolean);
+}
+const wordsOf = (typed) => termsOf(typed).flatMap((term) => term.split(" "));
 
 // The lines that the filters leave of an item.
 function linesOf(item, { status, kind, lines }) {
@@ -46,9 +77,9 @@ function linesOf(item, { status, kind, lines }) {
 }
 
 function prepare(item) {
-  const { id, title, body, author, facts } = item;
-  item.folded = fold([id, title, body, author, ...facts.map((f) => f[1])].join("\n"));
-  for (const line of item.lines) line.folded = fold(`${line.ref} ${line.text}`);
+  const { id, title, body, author, day, marks, facts } = item;
+  item.folded = [id, title, body, author, day, ...marks, ...facts.map((f) => f[1])].map(searchable).join("\n");
+  for (const line of item.lines) line.folded = searchable(`${line.kind}: ${line.text} ${line.ref}`);
 }
 
 // In short turns after the page shows, so that neither it nor the first keystroke waits.
@@ -63,13 +94,14 @@ function hasWords(item, lines, words) {
   if (!item.folded) prepare(item);
   return words.every(({ word, isInName }) => item.folded.includes(word)
     || lines.some((line) => line.folded.includes(word))
-    || item.files.some(isInName) || item.laterNames.some(isInName));
+    || item.files.some(isInName) || item.laterNames.some(isInName)
+    || (item.source === "fix" && hasHash(item, word)));
 }
 
 // By every filter but the dates, so that the timeline can show what lies outside them.
 function select(filters, held) {
   const { status, source, kind, author } = filters;
-  const words = wordsOf(filters.words).map((word) => {
+  const words = termsOf(filters.words).map((word) => {
     const names = foldedNames.map((name) => name.includes(word));
     return { word, isInName: (at) => names[at] };
   });

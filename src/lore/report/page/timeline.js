@@ -63,7 +63,7 @@ function makeTimeline(onChoose) {
     bars.forEach((bar, at) => {
       const [{ since, until }, tally] = [periods[at], tallies[at]];
       const when = since === until ? since : `${since} to ${until}`;
-      const ended = tally.ended ? `, ${number(tally.ended)} withdrawn` : "";
+      const ended = tally.ended ? `, ${number(tally.ended)} not in force` : "";
       bar.setAttribute("aria-label", `${when}: ${number(tally["in-force"])} in force${ended}`);
       bar.setAttribute("aria-pressed", since === filters.since && until === filters.until);
       bar.classList.toggle("outside", until < filters.since || since > (filters.until || until));
