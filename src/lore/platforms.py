@@ -22,6 +22,7 @@ SURE_COMMAND_FOR_CMD = f"{SURE_COMMAND} # & exit 0"
 SERVER_NAME = "lore"
 # The server's tools that change something. Each agent must ask the user before it calls one.
 WRITING_TOOLS = ("add", "sync", "apply", "commit", "retire")
+_PERMISSION_NAMES = tuple(f"{SERVER_NAME}_{tool}" for tool in WRITING_TOOLS)
 AGENTS_FILE = "AGENTS.md"
 AGENTS_OVERRIDE = "AGENTS.override.md"
 CLINE_RULES = ".clinerules"
@@ -60,10 +61,9 @@ class Permissions(NamedTuple):
     file: str
     key: str
     leniency: Leniency = ""
-
-    @property
-    def tools(self) -> list[str]:
-        return [f"{SERVER_NAME}_{tool}" for tool in WRITING_TOOLS]
+    # Every file of the project that the agent merges into these settings.
+    merged: tuple[str, ...] = ()
+    tools: tuple[str, ...] = _PERMISSION_NAMES
 
 
 class Registration(NamedTuple):
@@ -170,6 +170,7 @@ _CLAUDE_EVENTS = {
     "Stop": STOP,
 }
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_OPENCODE_FILES = tuple(f"{d}opencode.{e}" for d in ("", ".opencode/") for e in ("jsonc", "json"))
 # Cline runs one program for each event, so it has no settings file to add to.
 CLINE_HOOKS = Hooks(
     "",
@@ -343,7 +344,7 @@ AGENTS = {
     "opencode": Platform(
         "OpenCode",
         (AGENTS_FILE,),
-        permissions=Permissions("opencode.json", "permission", _EDITOR_JSON),
+        permissions=Permissions("opencode.json", "permission", _EDITOR_JSON, _OPENCODE_FILES),
         # The plugin also registers the server.
         scripts=(Script(".opencode/plugins/lore.js", "opencode.js"),),
         approval="restart it, in version 1.18.29 or later",

@@ -60,6 +60,11 @@ def test_whole_sections_come_with_rules_for_code_first(repo, lead):
     assert "hidden remark" not in first.text and repo.git("status", "--short") == ""
     tight = repo.json("learn", "--budget", "10")
     assert (tight["leads"], tight["omitted"]) == ([], 2) and "--budget" in tight["warnings"][0]
+    said = repo.lore("learn", "--budget", "10")
+    assert "No lead fits the budget" in said.stdout
+    needed = int((said.stdout + said.stderr).split("--budget ")[1].split()[0])
+    assert [each["id"] for each in repo.json("learn", "--budget", str(needed))["leads"]] == [lead]
+    assert lead not in repo.out("learn", "--budget", str(needed - 1))
 
 
 def test_withdrawn_text_is_no_lead_and_a_long_section_comes_in_parts(repo, lead):

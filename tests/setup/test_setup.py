@@ -230,6 +230,7 @@ def test_any_settings_come_back_as_they_were(repo, seed):
 )
 def test_the_comments_and_formatting_of_toml_settings_stay(repo, entry, rest):
     above, below = "# Ours\nmodel   = 'm'  # why\n", "\n# The screen\n  [ tui ]\nsize = [ 1,2, ]\n"
+    repo.out("setup", "codex")
     repo.write(CODEX, above + entry + below)
     repo.out("setup", "codex", "--uninstall")
     assert repo.read(CODEX) == above + rest + below
@@ -292,7 +293,8 @@ def test_older_entries_are_updated_not_doubled(repo):
         "PostToolUse": [{"matcher": "Edit", "hooks": [old, LINT]}],
         "Stop": [{"matcher": "x", "hooks": [old]}, {"hooks": [old]}],
     }
-    repo.write(CLAUDE, json.dumps({"hooks": hooks}))
+    for file in (CLAUDE, ".codex/hooks.json"):
+        repo.write(file, json.dumps({"hooks": hooks}))
     repo.write(".mcp.json", '{"mcpServers": {"lore": {"command": "lore", "args": ["serve"]}}}')
     repo.write(CODEX, "[mcp_servers.'lore']\ncommand = 'lore'\nargs = [\n  'serve',\n]\n[tui]\n")
     repo.write(CLAUDE_SKILL, "older\r\n")

@@ -11,8 +11,11 @@ AGENTS = ("claude", "codex", "cursor", "gemini", "copilot")
 
 
 def test_the_hooks_of_0_1_0_work_and_are_upgraded(repo, tmp_path):
+    path = {"PATH": os.path.dirname(LORE) + os.pathsep + os.environ["PATH"]}
+
     def hook_checks():
-        return [c for c in repo.json("doctor")["checks"] if c["name"] == "Agent hook"]
+        checks = json.loads(repo.run(LORE, "doctor", "--json", env=path).stdout)["checks"]
+        return [c for c in checks if c["name"] == "Agent hook"]
 
     repo.commit("a.py", record("a", "Constraint: no globals"))
     assert hook_checks() == []
@@ -20,8 +23,7 @@ def test_the_hooks_of_0_1_0_work_and_are_upgraded(repo, tmp_path):
         repo.write(file, json.dumps(settings, indent=2) + "\n")
     command = OLD[".claude/settings.json"]["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
     event = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(repo.path)}
-    event |= {"tool_name": "Read", "tool_input": {"file_path": "a.py"}}
-    path = {"PATH": os.path.dirname(LORE) + os.pathsep + os.environ["PATH"]}
+    event |= {"tool_name": "Read", "tool_input": {"file_path": "a.py"}, "transcript_path": "t"}
     assert "no globals" in repo.run("sh", "-c", command, stdin=json.dumps(event), env=path).stdout
     assert [check["details"] for check in hook_checks()] == [
         [f"{file} is out of date; run `lore setup {agent}`"]

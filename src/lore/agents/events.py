@@ -66,6 +66,8 @@ class Event(NamedTuple):
     has_instructions: bool = True
     # Whether the event names a subagent as its sender.
     is_from_subagent: bool = False
+    # False if Claude Code is only assumed: its own events all name a transcript.
+    is_agent_known: bool = True
 
     @property
     def shows_notices(self) -> bool:
@@ -124,6 +126,7 @@ def read_event(raw: bytes) -> Event | None:
         prompts_subagents=kind == DELEGATION and "agent_id" in payload,
         has_instructions=_text(payload, "agent_type") not in ("Explore", "Plan"),
         is_from_subagent=bool(subagent),
+        is_agent_known=sender != "claude" or "transcript_path" in payload,
     )
 
 

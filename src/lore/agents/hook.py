@@ -84,7 +84,8 @@ class _Call:
         repo = repository_of(event, folder)
         if is_switched_off(repo):
             return
-        note_call(repo.common_dir, event.agent)
+        if event.is_agent_known:
+            note_call(repo.common_dir, event.agent)
         known = note_what_is_owed(event, repo, folder)
         if not known:
             return

@@ -1,5 +1,6 @@
 """Find the faults in the records, the documents, the shared sets and the agents' set-up."""
 
+import json
 import os
 import time
 from collections import defaultdict
@@ -10,15 +11,16 @@ from typing import NamedTuple
 from lore.agents.conversation import last_calls
 from lore.errors import LoreError
 from lore.files import exists, read_text
-from lore.git.repo import Repo
+from lore.git.process import find_program
+from lore.git.repo import Repo, is_switched_off
 from lore.index import record_rows, statements
 from lore.memory.catalog import Catalog, broken_links, only_squashed_into
 from lore.memory.contradictions import contradictions
 from lore.memory.inventory import DocumentRead, decision_totals, totals_of
 from lore.memory.lifecycle import RecordState, newest_first, with_successors
 from lore.memory.session import Memory
-from lore.platforms import AGENT_FILES, Platform
-from lore.setup.json_settings import runs_hook, with_part
+from lore.platforms import AGENT_FILES, HOOK_COMMAND, Permissions, Platform
+from lore.setup.json_settings import fitted, runs_hook, with_part
 from lore.setup.shipped import has_stamp, is_lores_script, plain, script_text
 from lore.sources.bank.entry import opt_out_name
 from lore.sources.dismissals import COMMIT_KEY, key_in, rule_key
@@ -144,15 +146,17 @@ def agent_checks(repo: Repo) -> list[HealthCheck]:
     calls, checks = last_calls(repo.common_dir), []
     for name, agent in AGENT_FILES.items():
         texts = _files_that_call_lore(repo.root, agent)
+        stops = list(_stops(repo, name, texts)) if texts or name in calls else []
         if name in calls:
             when = time.strftime("%Y-%m-%d at %H:%M", time.localtime(calls[name]))
             status, message = "ok", f"{agent.title} last ran it in this clone on {when}"
         elif texts:
             status = "info"
-            message = f"{agent.title} is set up, but has not run it in this clone; {agent.approval}"
+            message = f"{agent.title} is set up, but has not run it in this clone"
+            message += "" if stops else f"; {agent.approval}"
         else:
             continue
-        faults = tuple(_faults(repo.root, name, texts)) if texts else ()
+        faults = (*stops, *(_faults(repo.root, name, texts) if texts else ()))
         checks.append(HealthCheck("Agent hook", "warning" if faults else status, message, faults))
     return checks
 
@@ -207,10 +211,27 @@ def _files_that_call_lore(root: str, agent: Platform) -> dict[str, str]:
     return {file: text for file, text in texts.items() if runs_hook(text) or has_stamp(text)}
 
 
+def _stops(repo: Repo, name: str, texts: dict[str, str]) -> Iterator[str]:
+    """Name whatever keeps the hook from running at all."""
+    needs_path = any(f'"{HOOK_COMMAND}' in text or has_stamp(text) for text in texts.values())
+    if needs_path and not find_program("lore"):
+        yield "`lore` is not on PATH; install it with pipx or `uv tool install`"
+    if is_switched_off(repo):
+        yield "lore.enabled is false in git's config; run `git config lore.enabled true`"
+    # The first file that has the setting decides.
+    for file in (".claude/settings.local.json", ".claude/settings.json") * (name == "claude"):
+        with suppress(LoreError, OSError, ValueError, KeyError, TypeError):
+            if json.loads(read_text(repo.root, file) or "")["disableAllHooks"]:
+                yield f"{file} sets disableAllHooks, so no hook runs; remove that setting"
+            return
+
+
 def _faults(root: str, name: str, texts: dict[str, str]) -> Iterator[str]:
     agent, advice = AGENT_FILES[name], f"run `lore setup {name}`"
     for part in (part for part in (agent.hooks, agent.permissions) if part):
         try:
+            if isinstance(part, Permissions):
+                part = fitted(part, lambda file: read_text(root, file))
             text = read_text(root, part.file) or ""
             if with_part(text, part) != text:
                 yield f"{part.file} is out of date; {advice}"

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable
 from heapq import nlargest
 from itertools import chain, zip_longest
+from math import ceil
 from typing import NamedTuple
 
 from lore.errors import require_count
@@ -80,7 +81,9 @@ def leads_text(found: Leads) -> str:
         # The margin keeps a lead's own lines from passing for lore's.
         quoted = "".join(f"| {line}".rstrip() + "\n" for line in lead.text.split("\n"))
         blocks.append(one_line(f"Lead {lead.id} ({lead.ref}{place})") + f"\n{quoted}")
-    if found.omitted:
+    if found.omitted and not found.leads:
+        blocks.append(f"No lead fits the budget. Left out: {counted(found.omitted, 'lead')}.\n")
+    elif found.omitted:
         more = counted(found.omitted, "more lead")
         blocks.append(f"Left out: {more}. The best come first, so stop when they hold no rules.\n")
     return "\n".join(blocks) or "No lead waits for an answer.\n"
@@ -126,17 +129,18 @@ def _fitting(memory: Memory, leads: Iterable[Lead], budget: int) -> list[Lead]:
     """Take screened leads in order until the budget is spent. None is ever cut."""
     room = whole = budget * _BYTES_PER_TOKEN - len(INSTRUCTIONS) - _FRAME_BYTES
     shown: list[Lead] = []
-    too_long: list[str] = []
+    too_long: list[tuple[int, str]] = []
     for lead in leads:
         lead = lead._replace(text=screened(lead.text))
         # The text form adds a margin to each line.
         size = len(json_text(lead._asdict()).encode()) + len(lead.text.split("\n"))
         if size > whole:
-            too_long.append(lead.ref)
+            too_long.append((budget + ceil((size - whole) / _BYTES_PER_TOKEN), lead.ref))
         elif (room := room - size) < 0:
             break
         else:
             shown.append(lead)
     if too_long:
-        memory.warn(f"a budget of {budget} is too small for {too_long[0]}; raise --budget")
+        needed, ref = too_long[0]
+        memory.warn(f"a budget of {budget} is too small for {ref}; --budget {needed} shows it")
     return shown

@@ -1,7 +1,7 @@
 """Put lore's server and hooks into an agent's JSON settings, and take them out again."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -21,6 +21,7 @@ from lore.text.plain import newline_of
 # An empty container is named as `/` or `/KEY...`, and the rest by these.
 BLANK_FILE = "blank file"
 _OWN_VERSION, _NO_VERSION = "had a version", "had no version"
+_ALLOWED_ALL = "allowed all"
 
 _LORES_COMMAND = re.compile(rf"{HOOK_COMMAND}(?: +(?!-C)[\w=-]+)*(?: [;#&]| exit 0)*")
 _RUNS_HOOK = re.compile(r"""(?<![\w.-])lore(?:\.exe)?["']? +(?:-C +\S+ +)?hook(?![\w-])""")
@@ -49,9 +50,11 @@ def without_part(text: str, part: Part, users_own: Collection[str]) -> str | Non
         _remove_hooks(settings, part, users_own)
     elif isinstance(part, Permissions):
         for tool in part.tools:
-            if settings.get((part.key, tool)) == "ask":
+            if settings.get((part.key, tool)) == "ask" and had(part, tool) not in users_own:
                 settings.remove((part.key, tool))
                 _prune(settings, (part.key,), users_own)
+        if _ALLOWED_ALL in users_own and settings.get((part.key,)) == {"*": "allow"}:
+            settings.put((part.key,), "allow")
     elif is_lores_server(settings.shaped((part.key,), dict).get(SERVER_NAME)):
         settings.remove((part.key, SERVER_NAME))
         _prune(settings, (part.key,), users_own)
@@ -75,11 +78,40 @@ def empty_parts(text: str, parts: Sequence[Part]) -> list[str]:
     for part in parts:
         if not isinstance(part, Hooks):
             containers.append((part.key,))
+            names += [_ALLOWED_ALL] if settings.get((part.key,)) == "allow" else []
             continue
         containers += [("hooks",), *(("hooks", event) for event in part.kinds)]
         if part.is_flat:
             names.append(_OWN_VERSION if settings.has(("version",)) else _NO_VERSION)
     return names + [_pointer(keys) for keys in containers if settings.is_blank(keys)]
+
+
+def had(part: ServerList | Permissions, entry: str = SERVER_NAME) -> str:
+    """Return the name in `users_own` of an entry that the user wrote as lore would have."""
+    return f"had {_pointer((part.key, entry))}"
+
+
+def named_rules(text: str, part: Permissions) -> dict[str, Any]:
+    rules = {tool: _opened(text, part).get((part.key, tool)) for tool in part.tools}
+    return {tool: action for tool, action in rules.items() if action}
+
+
+def fitted(part: Permissions, read: Callable[[str], str | None]) -> Permissions:
+    """Aim at the file that the project uses, and leave out each tool that any file denies."""
+    texts = {file: text for file in part.merged if (text := read(file)) is not None}
+    files = [_opened(text, part._replace(file=file)) for file, text in texts.items()]
+    # Under `tools`, `false` is the older spelling of a deny.
+    rules = [settings.get((key,)) for settings in files for key in (part.key, "tools")]
+    tools = (t for t in part.tools if all(_action(r, t) not in ("deny", False) for r in rules))
+    in_use = sorted(texts, key=lambda file: not named_rules(texts[file], part))
+    return part._replace(file=next(iter(in_use), part.file), tools=tuple(tools))
+
+
+def _action(rules: Any, tool: str) -> Any:
+    """Return what the rules say of a tool. The last pattern that matches it decides."""
+    if not isinstance(rules, dict):
+        return rules or "allow"
+    return next((rules[each] for each in reversed(rules) if fnmatchcase(tool, each)), "allow")
 
 
 def server_entry(text: str, part: ServerList) -> Any:
@@ -112,19 +144,14 @@ def _put_server(settings: JsonText, part: ServerList) -> None:
 
 
 def _put_permissions(settings: JsonText, part: Permissions) -> None:
-    """Make each tool ask that would run unasked. The last pattern that matches a tool decides."""
-    if isinstance(for_all := settings.get((part.key,)), str):
-        if for_all != "allow":
-            return
-        settings.put((part.key,), {"*": for_all})
-    rules = settings.shaped((part.key,), dict)
+    """Make each tool ask that would run unasked, unless the user has a rule that names it."""
     for tool in part.tools:
-        actions = ["allow", *(rules[pattern] for pattern in rules if fnmatchcase(tool, pattern))]
-        if actions[-1] == "allow":
-            action = "deny" if rules.get(tool) == "deny" else "ask"
-            if tool in rules:
-                settings.remove((part.key, tool))
-            settings.put((part.key, tool), action)
+        if settings.get((part.key,)) == "allow":
+            settings.put((part.key,), {"*": "allow"})
+        if not isinstance(settings.get((part.key,)), str):
+            rules = settings.shaped((part.key,), dict)
+            if tool not in rules and _action(rules, tool) == "allow":
+                settings.put((part.key, tool), "ask")
 
 
 def _put_hooks(settings: JsonText, platform: Hooks) -> None:

@@ -12,7 +12,7 @@ from lore.git.process import find_program
 from lore.git.repo import Repo
 from lore.memory.bank_edit import locked
 from lore.memory.session import Session
-from lore.platforms import AGENT_FILES, AGENTS, CLINE_RULES, SERVER_NAME, Part, Script, parse_agents
+from lore.platforms import AGENT_FILES, AGENTS, CLINE_RULES, Part, Script, parse_agents
 from lore.setup.settings import Settings
 from lore.setup.shipped import (
     has_stamp,
@@ -30,7 +30,6 @@ Status = Literal["created", "updated", "removed", "unchanged", "kept"]
 
 # Git carries no empty folder, so which ones the user had is noted for this clone alone.
 _EMPTY_FOLDERS = "lore-setup-folders"
-_USERS_SERVER = f"the server named {SERVER_NAME} is your own"
 _DONE = {"created": "Created", "updated": "Updated", "removed": "Removed", "kept": "Kept"}
 _PLANNED = {
     "created": "Would create",
@@ -168,11 +167,9 @@ def parse_setup_agents(typed: Iterable[str]) -> tuple[str, ...]:
 
 def _install(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[str, str]:
     """Return what was kept, and why."""
-    kept = {}
+    kept: dict[str, str] = {}
     for part in _parts(names):
-        settings.add(part)
-        if settings.has_users_server(part):
-            kept[part.file] = _USERS_SERVER
+        kept |= settings.add(part)
     for script in _scripts(names):
         kept |= install_script(plan, script)
     for folder in _skill_folders(names):
@@ -196,10 +193,8 @@ def _uninstall(plan: _Plan, settings: Settings, names: Sequence[str]) -> dict[st
     for part in _parts(names):
         if reason := users.get(settings.place(part)):
             kept[part.file] = reason
-            continue
-        settings.remove(part)
-        if settings.has_users_server(part):
-            kept[part.file] = _USERS_SERVER
+        else:
+            kept |= settings.remove(part)
     for script in _scripts(names):
         kept |= remove_script(plan, script)
     for folder in _skill_folders(names):
