@@ -1,9 +1,10 @@
-"""A browser, and a small project to show in it."""
+"""Two browsers, and a small project to show in them."""
 
 import shutil
 from pathlib import Path
 
 import pytest
+from marionette_driver.marionette import Marionette
 from playwright.sync_api import sync_playwright
 from support import full, record
 
@@ -18,6 +19,23 @@ def browser():
         pytest.skip("needs chromium or google-chrome on PATH: on Debian, `apt install chromium`")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("needs firefox on PATH: on Debian, `apt install firefox-esr`")
+    home = tmp_path_factory.mktemp("firefox")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(home))
+        # With port 0, Firefox picks a free one.
+        log = str(home / "firefox.log")
+        client = Marionette(bin=program, port=0, headless=True, gecko_log=log, workspace=str(home))
+    try:
+        client.start_session()
+        yield client
+    finally:
+        client.cleanup()
 
 
 @pytest.fixture

@@ -1,27 +1,10 @@
-"""The page in stock Firefox, which Playwright cannot drive. One story keeps the run short."""
+"""The page in stock Firefox, which Playwright cannot drive. This story uses real keys."""
 
-import shutil
 from pathlib import Path
 
-import pytest
 from marionette_driver import By, Wait
 from marionette_driver.keys import Keys
-from marionette_driver.marionette import Marionette
 from support import full
-
-
-@pytest.fixture
-def firefox(tmp_path):
-    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
-        pytest.skip("needs firefox on PATH: on Debian, `apt install firefox-esr`")
-    log = str(tmp_path / "firefox.log")
-    # With port 0, Firefox picks a free one.
-    client = Marionette(bin=program, port=0, headless=True, gecko_log=log, workspace=str(tmp_path))
-    try:
-        client.start_session()
-        yield client
-    finally:
-        client.cleanup()
 
 
 def test_the_page_works_in_firefox(firefox, shop):

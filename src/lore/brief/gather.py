@@ -61,7 +61,7 @@ def gather_past_fixes(subject: Subject) -> list[Candidate]:
     """Return the past fixes of a few files that are opened. This reads their whole history."""
     paths = [t.path for t in subject.targets if t.kind == "file" and t.exists and not t.is_changed]
     is_wanted = 0 < len(paths) <= _MOST_FILES_WITH_FIXES and not subject.request.is_from_hook
-    if not (is_wanted and subject.memory.repo.head):
+    if not (is_wanted and subject.request.may_have_fixes and subject.memory.repo.head):
         return []
 
     def read() -> list[Candidate]:

@@ -10,12 +10,15 @@ from lore.brief.explain import Signals, explaining
 from lore.brief.subject import Subject
 from lore.git.checkout import content_at
 from lore.git.diff import files_of_commits
-from lore.index.file_history import PastCommit, file_past
+from lore.git.log import read_log
+from lore.git.renames import changes_of
+from lore.index.file_history import PastCommit, file_past, summed_up
 from lore.language.messages import fix_chance
 from lore.language.model import telling_cues
 from lore.language.subjects import is_source
 from lore.language.words import task_fits
-from lore.memory.history import MOST_FILES, Worded, worded
+from lore.memory.history import MOST_FILES, PlainCommit, Worded, messages_of, worded
+from lore.memory.session import Memory
 from lore.memory.targets import records_of_commits
 from lore.sources.commits import said_to_revert
 from lore.text.line_prints import is_code, line_print
@@ -91,6 +94,24 @@ def past_fixes(subject: Subject, path: str, is_among_others: bool) -> list[Candi
         if len(found) == _MOST_FIXES:
             break
     return found
+
+
+def files_ever_fixed(memory: Memory) -> list[str]:
+    """Read the history once for all files. `past_fixes` finds nothing in any other than these."""
+    order = ["--no-merges", "--topo-order", "--reverse", memory.repo.head]
+    rows = read_log(memory.repo, "%H %at %B", order)
+    past = [summed_up(commit, int(time or 0), message, None) for commit, time, message in rows]
+    tried = [PlainCommit(*each[:3]) for each in past if fix_chance(each.subject, ()) >= _MAY_BE_FIX]
+    fixes = {
+        commit.hash
+        for commit, message in zip(tried, messages_of(memory, tried), strict=True)
+        if message.fix >= _SURELY_FIX and message.why_in_body >= _EXPLAINED
+    }
+    found: set[str] = set()
+    for commit, changes in zip(past, changes_of(memory.repo, [c.hash for c in past]), strict=True):
+        is_fix = commit.hash in fixes and len(changes) <= MOST_FILES
+        found.update(each.path for each in changes if is_fix or each.old_path in found)
+    return sorted(found)
 
 
 def _is_explained_fix(told: Worded, files: int) -> bool:

@@ -35,6 +35,8 @@ class Request(NamedTuple):
     is_from_hook: bool = False
     # A review lists only what the change itself touches or what is aimed at its files.
     is_for_review: bool = False
+    # False if `files_ever_fixed` has shown that reading a file's history would be in vain.
+    may_have_fixes: bool = True
     # The agent that reads it, as a key of `AGENTS`. It is not told what it loads by itself.
     agent: str = ""
     # By `time.monotonic`, when slow work must give up.

@@ -53,7 +53,7 @@ function divide(brief, filters) {
   rest = matches.filter((item) => !shown.has(item) || untold(item).length).map((item) => ({
     item,
     get lines() { return untold(item); },
-    heading: told.length ? "Also applies here" : "",
+    heading: told.length ? "Beyond the brief" : "",
   }));
 }
 
