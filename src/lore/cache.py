@@ -13,7 +13,7 @@ from typing import Any
 from lore.git.repo import Repo, history_shape
 
 # Raise this whenever a table, the reading of a message, or the terms of a text change.
-VERSION = 51
+VERSION = 52
 
 
 def cached(

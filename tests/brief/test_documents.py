@@ -150,3 +150,14 @@ def test_a_heading_does_not_hide_that_two_rules_are_opposites(repo):
     files = {"AGENTS.md": rule.format("Never"), "CLAUDE.md": rule.format("Always")}
     repo.commit({"a.ts": "let x = 1\n", **files}, "Start")
     assert {*texts(repo, "a.ts")} == {"AGENTS.md:3", "CLAUDE.md:3"}
+
+
+def test_a_label_is_not_told_for_its_name_but_a_rule_that_ends_in_names_is(repo):
+    rules = [f"- Never call `helper_{n}` from a view.\n" for n in range(20)]
+    rules += ["- Assert with our helpers: use `must_equal()` and `must_fail()`\n"]
+    rules += [
+        "\n## Layout\n\n- `make_request()` — HTTP request builder\n- Test file: `a_test.py`\n"
+    ]
+    repo.commit({"AGENTS.md": "".join(rules), "a_test.py": "x = 1\n"}, "Start")
+    repo.write("a_test.py", "must_equal(make_request(), 1)\n")
+    assert list(texts(repo, "--diff")) == ["AGENTS.md:21"]

@@ -101,8 +101,8 @@ def _is_unmistakable(statement: Statement, signals: dict[str, float]) -> bool:
 def _only_describes(statement: Statement) -> bool:
     """Say whether it is a label beside a name, as in "Test file: `a.test.ts`"."""
     own = without_code(statement.text, "").rpartition(": ")[2]
-    is_glossary = re.match(r"\W*[-\u2013\u2014] ", own) and statement.rule_chance < _CERTAIN
-    return bool(is_glossary) or (not cues(own) and not statement.is_firm)
+    is_label = re.match(r"\W*(?:$|[-\u2013\u2014] )", own)
+    return bool(is_label) and statement.rule_chance < _CERTAIN and not statement.is_firm
 
 
 def ties(statements: Sequence[Statement], subject: Subject) -> Iterator[tuple[Statement, Tie]]:
