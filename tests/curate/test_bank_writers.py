@@ -159,3 +159,12 @@ def test_a_sign_or_a_first_word_does_not_lose_a_rule(repo):
     for rule in rules:
         repo.out("add", rule)
     assert {item["text"] for item in repo.json("brief", "a.py")["items"]} == set(rules)
+
+
+def test_a_rule_that_git_would_ignore_comes_with_the_remedy(repo):
+    repo.commit({"a.py": "x = 1\n"}, "Start")
+    repo.write(".gitignore", ".*\n")
+    assert "`!/.lore/`" in repo.lore("add", "Amounts are integer cents").stderr
+    repo.write(".gitignore", ".*\n!/.lore/\n")
+    assert "ignore" not in repo.lore("add", "Times are in UTC").stderr
+    assert ".lore/_global/" in repo.git("status", "--porcelain", "-uall")

@@ -18,7 +18,7 @@ from lore.memory.inventory import ListedEntry, entry_line
 from lore.memory.session import Memory, Session
 from lore.project.survey import Survey
 from lore.sources.bank.entry import CHECK_TAGS, Entry
-from lore.sources.bank.layout import BANK
+from lore.sources.bank.layout import BANK, HOW_TO_SHARE
 from lore.sources.bank.writer import (
     COMFORTABLE_ENTRY,
     Candidate,
@@ -155,6 +155,8 @@ def warn_of_writing(memory: Memory, edit: BankEdit, written: Sequence[Entry]) ->
     for entry in written:
         if len(entry.text) > COMFORTABLE_ENTRY:
             memory.warn(f"{entry.id} has {len(entry.text)} characters; above 240, split it in two")
+    if written and (rule := memory.repo.ignoring_rule(f"{BANK}/{written[0].file}")):
+        memory.warn(f"{rule} makes git ignore {BANK}/; to share the rule, {HOW_TO_SHARE}")
     for scope in edit.homeless_scopes:
         memory.warn(
             f"no folder is named {scope}, so its entries reach no file until "

@@ -23,6 +23,7 @@ from lore.memory.inventory import DocumentRead, documents_read
 from lore.memory.session import Memory, Session
 from lore.mirror.mirror import mirror_problems
 from lore.record.git_hooks import installed_in
+from lore.sources.bank.layout import HOW_TO_SHARE
 from lore.sources.records.rules import skip_patterns
 from lore.text.plain import counted, one_line
 from lore.text.style import Style, totals
@@ -142,7 +143,6 @@ def _hook(repo: Repo) -> HealthCheck:
 
 def _ignored(repo: Repo) -> HealthCheck:
     if rule := repo.ignoring_rule(CONFIG_FILE, ".lore/_global/CONVENTIONS.md"):
-        return HealthCheck(
-            "Sharing", "warning", f"git ignores .lore/ ({rule}), so no other clone gets it"
-        )
+        fault = f"git ignores .lore/ ({rule}), so no other clone gets it; {HOW_TO_SHARE}"
+        return HealthCheck("Sharing", "warning", fault)
     return HealthCheck("Sharing", "ok", "git does not ignore .lore/")

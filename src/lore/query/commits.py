@@ -23,6 +23,8 @@ _LEAST_SHARE_OF_BEST = 0.7
 _SUBJECT_BONUS = 0.3
 # A commit that gives a reason answers more than one that only names its change.
 _WITHOUT_REASON = 0.8
+# The share of its score that a commit loses if it is surely tidying, such as a version bump.
+_FOR_TIDYING = 0.5
 _SPARE_CANDIDATES, _MOST_CANDIDATES = 14, 400
 
 
@@ -103,6 +105,7 @@ def _ranked(memory: Memory, hashes: list[str], shares: Mapping[Keyword, float]) 
         if history.is_withdrawn(memory, commit.hash, ()):
             continue
         score = share + _SUBJECT_BONUS * _share_in(message.subject, shares)
+        score *= 1 - message.tidying * _FOR_TIDYING
         if not message.reason:
             score *= _WITHOUT_REASON
         scored.append((score, history.as_statement(commit, message, kind)))

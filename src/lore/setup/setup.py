@@ -255,5 +255,5 @@ def _warnings(repo: Repo, outcomes: Sequence[SetupFile]) -> list[str]:
             "install it with pipx or `uv tool install`"
         )
     if ignored := sorted(repo.ignored([outcome.file for outcome in outcomes])):
-        warnings.append(f"git ignores {', '.join(ignored)}, so other clones need `lore setup` too")
+        warnings.append(f"git ignores {', '.join(ignored)}; share them with `git add --force`")
     return warnings

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lore.errors import LoreError
 
 BANK = ".lore"
+HOW_TO_SHARE = "add the line `!/.lore/` at the end of .gitignore"
 GLOBAL = "_global"
 SUMMARY_FILE = f"{BANK}/SUMMARY.md"
 LAYER_FILES = {"ARCH": "ARCHITECTURE", "DEC": "DECISIONS", "CONV": "CONVENTIONS"}
