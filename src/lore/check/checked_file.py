@@ -1,6 +1,7 @@
 """Find where one file breaks a rule, and the lines that may hide a match."""
 
 import re
+import sys
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -187,7 +188,8 @@ class CheckedFile:
 
     @cached_property
     def _padded_lines(self) -> list[str]:
-        return ["", *self._text.split("\n"), "", ""]
+        # Equal lines of two versions become one object, so a minified one is compared only once.
+        return ["", *map(sys.intern, self._text.split("\n")), "", ""]
 
     @cached_property
     def _lowered(self) -> str:
