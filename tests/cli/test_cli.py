@@ -140,7 +140,7 @@ def test_bare_lore_shows_the_state_and_leads_on(repo, tmp_path):
     def step():
         return repo.json()["next"]["command"]
 
-    assert "Start with these:" in repo.out(cwd=tmp_path)
+    assert "Everyday commands:" in repo.out(cwd=tmp_path)
     assert step() == "lore init"
     repo.commit({"go.mod": "module a\ngo 1.22\n"}, record("a", "Constraint: Old"))
     repo.commit("a.go", record("b", "Constraint: New", "Supersedes: 0000000a"))
