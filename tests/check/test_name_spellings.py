@@ -95,12 +95,12 @@ def test_a_dot_is_the_folder_of_the_caller(repo):
 
 def test_a_path_outside_the_repository_is_refused(repo, tmp_path):
     repo.commit({"a.py": ""}, "Start")
-    for typed in (r"C:\work\src\**", f"{tmp_path}/other/**", "~/work/src"):
+    for typed in (r"C:\code\src\**", f"{tmp_path}/other/**", "~/code/src"):
         refused = repo.lore("add", "Use the logger", "--paths", typed)
         assert refused.returncode == 1 and "outside the repository" in refused.stderr
 
 
-@pytest.mark.parametrize("stored", [r"src\**", "C:/work/src/**"])
+@pytest.mark.parametrize("stored", [r"src\**", "C:/code/src/**"])
 def test_a_stored_path_that_can_never_match_fails_the_gate(repo, stored):
     rule(repo, f"#paths:`{stored}` {PRINT}", {"src/a.py": ""})
     assert "cannot be checked" in check(repo)["broken"][0]
