@@ -12,7 +12,14 @@ from lore.git.checkout import content_at
 from lore.git.diff import Hunk, Patch
 from lore.git.repo import Repo, bytes_of
 from lore.language.subjects import is_source
-from lore.text.line_prints import copies, function_print, is_code, line_print, word_prints
+from lore.text.line_prints import (
+    code_prints,
+    copies,
+    function_print,
+    is_code,
+    line_print,
+    word_prints,
+)
 
 # How many lines on each side of a change say what it is in the middle of.
 _AROUND = 8
@@ -43,10 +50,10 @@ class Edit(NamedTuple):
 
         Which of two swapped lines a diff calls moved is chance, so the neighbours count too.
         """
-        out = sorted(number for hunk in self.hunks for number in _code(hunk.removed))
-        back = sorted(number for hunk in self.hunks for number in _code(hunk.added))
+        out = sorted(number for hunk in self.hunks for number in code_prints(hunk.removed))
+        back = sorted(number for hunk in self.hunks for number in code_prints(hunk.added))
         is_small_reorder = out == back and 0 < len(out) <= _AROUND
-        is_small_reorder &= any(_code(h.removed) != _code(h.added) for h in self.hunks)
+        is_small_reorder &= any(code_prints(h.removed) != code_prints(h.added) for h in self.hunks)
         return {*chain(*self.weighed_lines())} if is_small_reorder else set()
 
     def weighed_lines(self) -> tuple[dict[int, float], dict[int, float]]:
@@ -144,10 +151,6 @@ def lines_as_edit(repo: Repo, path: str, first: int, last: int) -> Edit:
     lines = _lines(bytes_of(on_disk) if is_readable else content_at(repo, repo.head, path))
     heading = next((s for s in reversed(lines[: first - 1]) if re.match(r"[A-Za-z_$]", s)), "")
     return Edit(path, [Hunk(first, lines[first - 1 : last], [], heading)], lambda: lines)
-
-
-def _code(lines: Iterable[str]) -> list[int]:
-    return list(filter(is_code, map(line_print, lines)))
 
 
 def _lines_at(repo: Repo, commit: str, path: str) -> list[str]:

@@ -51,11 +51,10 @@ class _File:
     """A target's code: all of it, and the lines that the change adds and removes."""
 
     def __init__(self, subject: Subject, path: str) -> None:
-        self.path, is_code = path, is_code_file(path)
-        self.text = subject.text_of(path) if is_code else ""
-        hunks = [
-            h for each in subject.patches if is_code and each.path == path for h in each.hunks()
-        ]
+        self.path, has_code = path, is_code_file(path)
+        self.text = subject.text_of(path) if has_code else ""
+        patches = [each for each in subject.patches if has_code and each.path == path]
+        hunks = [hunk for patch in patches for hunk in patch.hunks()]
         self.added = _code_of([line for hunk in hunks for line in hunk.added])
         self.removed = _code_of([line for hunk in hunks for line in hunk.removed])
 
@@ -184,6 +183,7 @@ def _ties_to_code(name: str, file: _File, spread: Counter[str]) -> Iterator[Tie]
 def _signals_of_statement(rule: Statement, names: Sequence[str], file: _File) -> dict[str, float]:
     words = rule.cues.split()
     present = sum(_sought(name) in file.text or name in file.path for name in names)
+    is_of_tests, is_in_test = "test" in cues(rule.text), is_test(file.path)
     return {
         "chance of a rule": 1 if rule.kind == "decision" else rule.rule_chance,
         "decision": rule.kind == "decision",
@@ -195,9 +195,9 @@ def _signals_of_statement(rule: Statement, names: Sequence[str], file: _File) ->
         "share of its names": present / (len(names) or 1),
         "words in the file": sum(word in file.cues for word in words) / (len(words) + 3),
         "words in the change": sum(word in file.changed_cues for word in words) / (len(words) + 3),
-        "a test": is_test(file.path),
-        "of tests, in a test": "test" in cues(rule.text) and is_test(file.path),
-        "of tests, in other code": "test" in cues(rule.text) and not is_test(file.path),
+        "a test": is_in_test,
+        "of tests, in a test": is_of_tests and is_in_test,
+        "of tests, in other code": is_of_tests and not is_in_test,
         "for another language": bool(rule.languages and not re.search(rule.languages, file.path)),
     }
 

@@ -7,7 +7,7 @@ from functools import cache
 from lore.brief.edits import Edit, NetChange, net
 from lore.index.file_history import PastCommit
 from lore.language.messages import fix_chance
-from lore.text.line_prints import copies, function_print, is_code, line_print
+from lore.text.line_prints import copies, is_code, line_print
 
 _MOST_UNDONE = 0.8
 # A commit that only reordered or indented lines can be undone only if it was a fix.
@@ -87,7 +87,7 @@ def _undone_in(
     """Count for each commit its added lines that go, and its removed lines that come back."""
     out, back, rewritten = change.lost.copy(), change.gained, change.rewritten
     here = edit.prints()
-    functions = {function_print(hunk.heading) for hunk in edit.hunks}
+    functions = edit.functions()
     left = cache(lambda: copies((s for h in edit.hunks for s in h.removed), edit.old_lines()))
     for commit in past:
         for old, new, gained in commit.rewrites:

@@ -165,23 +165,20 @@ def _share_kept(
     memory: Memory, revert: RevertCommit, patches: list[Patch], message: PlainMessage
 ) -> float | None:
     """Return how much of the code around a revert is left, or None if it is back or overtaken."""
-    files = _Tally()
-    lines, words, restored, is_pin = _Tally(), _Tally(), _Tally(), True
+    files, lines, words, restored, is_pin = _Tally(), _Tally(), _Tally(), _Tally(), True
     for patch in patches:
-        out = [line for hunk in patch.hunks() for line in hunk.removed]
-        back = [line for hunk in patch.hunks() for line in hunk.added]
-        path = patch.path or patch.old_path
-        then = _lines(content_at(memory.repo, revert.hash, path))
-        now = _lines(content_at(memory.repo, memory.repo.head, _name_now(memory, path, revert)))
-        removed, added = _code(out) - _code(back), _code(back) - _code(out)
+        hunks, path = patch.hunks(), patch.path or patch.old_path
+        out = _Code.of([line for hunk in hunks for line in hunk.removed])
+        back = _Code.of([line for hunk in hunks for line in hunk.added])
+        then = _Code.at(memory, revert.hash, path)
+        now = _Code.at(memory, memory.repo.head, _name_now(memory, path, revert))
+        removed, added = out.lines - back.lines, back.lines - out.lines
         # A change that only deleted lines is back if those lines have gone again.
-        lines.add(
-            removed or added, _code(now) - _code(then) if removed else _code(then) - _code(now)
-        )
-        words.add(Counter(_words(out) - _words(then)), Counter(_words(now)))
-        restored.add(added, _code(now))
-        files.add(_code(then), _code(now))
-        is_pin &= _words(out) == _words(back)
+        lines.add(removed or added, now.lines - then.lines if removed else then.lines - now.lines)
+        words.add(Counter(out.words - then.words), Counter(now.words))
+        restored.add(added, now.lines)
+        files.add(then.lines, now.lines)
+        is_pin &= out.words == back.words
     is_overtaken = (is_pin or message.is_tidying) and restored.share(unknown=1) <= _OVERTAKEN
     if is_overtaken or max(lines.share(), words.share()) >= _CAME_BACK:
         return None
@@ -191,6 +188,23 @@ def _share_kept(
 def _is_last(memory: Memory, revert: RevertCommit, patches: list[Patch]) -> bool:
     paths = [each.path or each.old_path for each in patches[:MOST_FILES]]
     return not compare(memory.repo, "diff-tree", ["-r", revert.hash, memory.repo.head], paths)
+
+
+class _Code(NamedTuple):
+    """The prints and the identifiers of some lines, without their comments."""
+
+    lines: Counter[int]
+    words: set[str]
+
+    @classmethod
+    def of(cls, lines: list[str]) -> "_Code":
+        code = [(number, line) for line in lines if is_code(number := line_print(line))]
+        text = "\n".join(line for _, line in code)
+        return cls(Counter(number for number, _ in code), identifiers(text))
+
+    @classmethod
+    def at(cls, memory: Memory, commit: str, path: str) -> "_Code":
+        return cls.of(content_at(memory.repo, commit, path).decode(errors="replace").split("\n"))
 
 
 class _Tally:
@@ -213,18 +227,6 @@ def _name_now(memory: Memory, path: str, revert: RevertCommit) -> str:
         return path
     names = files.with_later_names([files.period_at(path_id, revert.depth)])
     return files.path_of(max(names, key=lambda each: not files.renamed_to(each)).path_id)
-
-
-def _lines(content: bytes) -> list[str]:
-    return content.decode(errors="replace").split("\n")
-
-
-def _code(lines: list[str]) -> Counter[int]:
-    return Counter(filter(is_code, map(line_print, lines)))
-
-
-def _words(lines: list[str]) -> set[str]:
-    return identifiers("\n".join(line for line in lines if is_code(line_print(line))))
 
 
 def _title_of_merge(memory: Memory, merge: str) -> str | None:

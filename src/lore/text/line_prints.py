@@ -33,6 +33,11 @@ def is_code(number: int) -> bool:
     return number % 2 == 1
 
 
+def code_prints(lines: Iterable[str]) -> list[int]:
+    """Return in order the prints of those lines that are code."""
+    return list(filter(is_code, map(line_print, lines)))
+
+
 def copies(wanted: Iterable[str], lines: Iterable[str]) -> Counter[int]:
     """Count how often each wanted line is among the lines, by print."""
     bare = {squeezed(line): line_print(line) for line in wanted}
